@@ -1,0 +1,46 @@
+import type { Bundle } from '../flow/graph';
+
+/** What one engine, at one version, has installed. Facts only, as plain data. */
+export interface Manifest {
+  readonly version: string;
+  readonly processors: readonly ProcessorType[];
+  readonly services: readonly ServiceType[];
+}
+
+export interface ExtensionType {
+  /** The full class name. */
+  readonly type: string;
+  readonly bundle: Bundle;
+  readonly properties: readonly PropertyType[];
+  readonly dynamicProperties: boolean;
+}
+
+export interface ProcessorType extends ExtensionType {
+  /** Those that exist whatever the properties are. */
+  readonly relationships: readonly string[];
+  readonly dynamicRelationships: boolean;
+  readonly input: 'required' | 'allowed' | 'forbidden';
+  readonly defaultPeriod?: string;
+  readonly defaultPenalty?: string;
+  readonly defaultYield?: string;
+}
+
+export interface ServiceType extends ExtensionType {
+  /** Full names of the interfaces that it implements. */
+  readonly provides: readonly string[];
+}
+
+export interface PropertyType {
+  readonly name: string;
+  /** Only where it differs from `name`. */
+  readonly displayName?: string;
+  readonly required?: boolean;
+  readonly default?: string;
+  readonly allowed?: readonly string[];
+  readonly sensitive?: boolean;
+  readonly expressions?: 'environment' | 'attributes';
+  /** The full name of the service interface that the value must refer to. */
+  readonly service?: string;
+  /** The property counts only while each of these has one of its `values`, or any value if none are listed. */
+  readonly dependsOn?: readonly { readonly name: string; readonly values?: readonly string[] }[];
+}

@@ -1,0 +1,21 @@
+import { TestkitError } from './errors';
+
+/** Settles as `work` does, or rejects with `TIMEOUT` and the given message. Its timer keeps the process alive. */
+export async function withDeadline<T>(
+  work: Promise<T>,
+  timeoutMs: number,
+  message: string | (() => string),
+): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = setTimeout(
+      () => reject(new TestkitError('TIMEOUT', typeof message === 'string' ? message : message())),
+      timeoutMs,
+    );
+  });
+  try {
+    return await Promise.race([work, expiry]);
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,20 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+/** The candidate that `name` is most likely a misspelling of. */
+export function nearest(name: string, candidates: readonly string[]): string | undefined {
+  if (candidates.length === 0) return undefined;
+  const folded = candidates.map((candidate) => candidate.toLowerCase());
+  const best = closest(name.toLowerCase(), folded);
+  const isClose = distance(name.toLowerCase(), best) <= Math.max(1, Math.floor(best.length / 4));
+  return isClose ? candidates[folded.indexOf(best)] : undefined;
+}
+
+/** ` Did you mean "x"?`, or nothing. */
+export function didYouMean(name: string, candidates: readonly string[]): string {
+  const match = nearest(name, candidates);
+  return match === undefined ? '' : ` Did you mean "${match}"?`;
+}
+
+export function quoted(names: Iterable<string>): string {
+  return [...names].map((name) => JSON.stringify(name)).join(', ');
+}

@@ -1,0 +1,72 @@
+import type { FlowGraph } from '../flow/graph';
+import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../flow/runtime';
+
+export const ENGINE_NAMES = ['nifi', 'minifi-cpp', 'embedded'] as const;
+export type EngineName = (typeof ENGINE_NAMES)[number];
+
+/** What is fixed when an engine boots. Two deployments can share a warm engine only if their specs are equal. */
+export interface EngineSpec {
+  readonly engine: EngineName;
+  readonly image?: string;
+  readonly version?: string;
+  readonly env?: Readonly<Record<string, string>>;
+  /** Entries of `nifi.properties` or `minifi.properties`. */
+  readonly properties?: Readonly<Record<string, string>>;
+  /** Named volumes by the path at which they are mounted. */
+  readonly volumes?: Readonly<Record<string, string>>;
+  /** Secures site-to-site, as server and as client. */
+  readonly tls?: TlsIdentity;
+  /** Queues survive a restart. */
+  readonly durable?: boolean;
+}
+
+/** Code that a flow brings along: a NAR, or a bundled module of TypeScript components. */
+export interface Attachment {
+  readonly kind: 'nar' | 'module';
+  readonly name: string;
+  readonly content: Uint8Array;
+}
+
+export interface LoadRequest {
+  /** As the user gave it: the engine resolves it against its own catalog. */
+  readonly graph: FlowGraph;
+  /** The deployment's DNS name. */
+  readonly name: string;
+  readonly attachments: readonly Attachment[];
+}
+
+export interface LoadedFlow {
+  /** The graph with full type names and every relationship spelled out, in the names that the user wrote. */
+  readonly graph: FlowGraph;
+  /** Every outlet of the flow, whether or not anything is connected to it. */
+  readonly outlets: readonly Outlet[];
+  /** The id on the wire of each public port, by component id. */
+  readonly publicPortIds: Readonly<Record<string, string>>;
+}
+
+/**
+ * One engine with one flow. It may live in another process, so every method is asynchronous and takes plain data.
+ * The order is `load`, `start`, then anything else, and last `unload`.
+ */
+export interface Engine {
+  /** Validates the flow and makes it ready. Rejects with `INVALID_FLOW`, whose details are `FlowProblem`s. */
+  load(request: LoadRequest): Promise<LoadedFlow>;
+  /**
+   * Resolves once every component runs and every listener accepts; rejects with `INVALID_FLOW` if one fails to start.
+   * `targetIds` has the wire id of each remote port, by component id.
+   */
+  start(targetIds: Readonly<Record<string, string>>): Promise<void>;
+  snapshot(): Promise<Snapshot>;
+  /** Queues FlowFiles for a processor, funnel or port. When it resolves, a snapshot counts them. */
+  send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void>;
+  /** Copies of the FlowFiles that have left by an outlet, oldest first, from the `offset`th on. */
+  flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]>;
+  /** What the engine has logged since `load`. */
+  logs(): Promise<LogLine[]>;
+  /** Oldest first. */
+  provenance(): Promise<ProvenanceEvent[]>;
+  /** The configuration that the engine was given, as text. */
+  config(): Promise<string>;
+  /** Removes the flow. True if no trace of it is left, so that the engine may serve another test. */
+  unload(): Promise<boolean>;
+}
