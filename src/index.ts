@@ -1,2 +1,9 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 export { TestkitError, type ErrorCode } from './common/errors';
+export * from './flow/public';
+export * from './catalog/public';
+export * from './formats/public';
+export * from './tls/public';
+export * from './agent/public';
+export * from './validators/public';
+export * from './cluster/public';

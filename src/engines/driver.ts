@@ -1,0 +1,46 @@
+import type { Duplex } from 'node:stream';
+import type { ContainerFile, ContainerPlan, ExecResult } from '../docker/types';
+import type { Engine, EngineSpec } from './engine';
+
+/** What differs between engines that run in a container. Drivers run in the keeper, and outlive a test. */
+export interface EngineDriver {
+  /** Resident memory to allow for, which bounds the number of warm engines. */
+  readonly memoryMb: number;
+  /** `hostname` is unique to the container and resolves on its network. The plan's image must be on the daemon. */
+  plan(spec: EngineSpec, hostname: string, images: ImageSource): Promise<ContainerPlan>;
+  /** Resolves once the engine can take a flow. The caller owns the deadline and watches for the container's exit. */
+  attach(machine: Machine, spec: EngineSpec): Promise<ContainerEngine>;
+}
+
+export interface ContainerEngine extends Engine {
+  /** Takes up the loaded flow again, after its container was stopped or killed and has started anew. */
+  resume(machine: Machine): Promise<void>;
+}
+
+export interface ImageSource {
+  has(image: string): Promise<boolean>;
+  /** Pulls the image unless the daemon has it. Rejects with `NO_IMAGE`. */
+  ensure(image: string): Promise<void>;
+  /** The name of the image that has Node and our helper and agent; built on first use. */
+  runtime(): Promise<string>;
+}
+
+/** A running container, as a driver sees it. Its /tmp is the volume that the whole cluster shares. */
+export interface Machine {
+  readonly hostname: string;
+  /** A socket to one of the container's ports, opened from inside the cluster's network. */
+  connect(port: number): Promise<Duplex>;
+  /** Hears each line of standard output and error, starting with those already printed. Returns how to stop. */
+  onLine(listener: (line: string) => void): () => void;
+  /** These two go through the daemon, at about 50 ms each. */
+  exec(command: readonly string[], options?: { readonly user?: string }): Promise<ExecResult>;
+  putFiles(files: readonly ContainerFile[]): Promise<void>;
+  /** The shared volume, through the helper, at under a millisecond each. Paths are absolute, under /tmp. */
+  readonly shared: {
+    write(path: string, content: Uint8Array): Promise<void>;
+    read(path: string): Promise<Uint8Array>;
+    /** Paths of the files at any depth, relative to the folder; none if it does not exist. */
+    names(folder: string): Promise<string[]>;
+    remove(path: string): Promise<void>;
+  };
+}
