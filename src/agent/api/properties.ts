@@ -1,0 +1,71 @@
+import type { PropertyType } from '../../catalog/types';
+import type { FlowFile } from './session';
+
+/** One property of a processor or service. Its key in the definition is the name of its option in the DSL. */
+export interface PropertyDescriptor extends Omit<PropertyType, 'name' | 'service'> {
+  /** The name in a flow definition. Default: the key. */
+  readonly name?: string;
+  readonly description?: string;
+  /** Run, before anything starts, on a value that is set or has a default. */
+  readonly validators?: readonly PropertyValidator[];
+  /** The value refers to a controller service: one made by `defineService`, or any that `provides` this name. */
+  readonly service?: string | ServiceReference;
+}
+
+export interface ServiceReference<Api = unknown> {
+  readonly definition: { readonly name: string; onEnabled(context: never): Api | Promise<Api> };
+}
+
+export type PropertyDescriptors = Readonly<Record<string, PropertyDescriptor>>;
+
+/** `true` if the input is valid, or else the explanation. The message of an error that it throws is one too. */
+export type PropertyValidator = (subject: string, input: string, context: ValidationContext) => true | string;
+
+/** A reason why a component is not valid. */
+export interface ValidationFailure {
+  readonly subject?: string;
+  readonly input?: string;
+  readonly explanation: string;
+}
+
+export interface EvaluateOptions {
+  /** Seen as attributes, ahead of the FlowFile's own. */
+  readonly variables?: Readonly<Record<string, string>>;
+  /** Applied to the result of each `${...}`, and not to the text around them. */
+  readonly decorate?: (value: string) => string;
+  /** What `getStateValue` sees. */
+  readonly state?: Readonly<Record<string, string>>;
+}
+
+/** A property's value. Each method evaluates its expressions, if it takes any; the `as` methods throw on bad text. */
+export interface Property<Unset extends undefined = undefined> {
+  readonly name: string;
+  /** With parameters filled in, and expressions as written. */
+  readonly value: string | Unset;
+  /** The property takes expressions, and the value has one. */
+  readonly hasExpression: boolean;
+  evaluate(flowFile?: FlowFile, options?: EvaluateOptions): string | Unset;
+  asInteger(flowFile?: FlowFile): number | Unset;
+  asBoolean(flowFile?: FlowFile): boolean | Unset;
+  asDurationMs(flowFile?: FlowFile): number | Unset;
+  asBytes(flowFile?: FlowFile): number | Unset;
+}
+
+export type UnsetOf<D> = D extends { readonly required: true } | { readonly default: string } ? never : undefined;
+
+/** A component's configuration. */
+export interface PropertyContext<P extends PropertyDescriptors = PropertyDescriptors> {
+  /** The component's name in the flow. */
+  readonly name: string;
+  property<K extends keyof P & string>(key: K): Property<UnsetOf<P[K]>>;
+  /** The properties that the flow sets and the definition does not list, in the flow's order. */
+  readonly dynamicProperties: readonly Property<never>[];
+  readonly annotationData: string | undefined;
+}
+
+export interface ValidationContext<P extends PropertyDescriptors = PropertyDescriptors> extends PropertyContext<P> {
+  /** The property of this name takes expressions and has one, so its value is not known yet. */
+  hasExpression(subject: string): boolean;
+  /** The real path behind a path in the flow. */
+  realPath(path: string): string;
+}

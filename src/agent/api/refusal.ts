@@ -1,0 +1,16 @@
+import { codeOf, TestkitError } from '../../common/errors';
+
+/** The explanation for something that NiFi does and the embedded engine does not. */
+export function unsupported(what: string): string {
+  return `The embedded engine does not support ${what}. Use the engine "nifi".`;
+}
+
+/** The same, for what shows only while a flow runs. The FlowFile then stays in its queue, and the check fails. */
+export function refusal(what: string): TestkitError {
+  return new TestkitError('UNSUPPORTED', unsupported(what));
+}
+
+/** For a `catch` that routes to failure: a refusal is not a failure that NiFi would have had. */
+export function rethrowRefusal(error: unknown): void {
+  if (codeOf(error) === 'UNSUPPORTED') throw error;
+}

@@ -1,0 +1,3 @@
+import type { BuiltInProcessor } from './built-in';
+
+export const MORE_PROCESSORS: readonly BuiltInProcessor[] = [];
