@@ -1,1 +1,1 @@
-export {};
+export { type Authority, createAuthority } from './authority';
