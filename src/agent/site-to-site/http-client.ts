@@ -1,0 +1,108 @@
+import { codeOf } from '../../common/errors';
+import type { FlowFileData } from '../../flow/runtime';
+import { checksumMismatch, Code, expectCode, FINISHED, Refusal, type Response } from './codes';
+import { HEADER, HttpApi, type HttpSite } from './http-api';
+import { type Packet, PacketCodec } from './packets';
+import type { Receiver, TransferSettings, Transport } from './transport';
+import { collect, protocolError, readerOf } from './wire';
+
+/** Sends FlowFiles to a public input port, in one transaction. */
+export async function pushFlowFiles(site: HttpSite, portId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
+  const packets = flowFiles.map(({ attributes, content }) => ({
+    attributes,
+    size: content.length,
+    content: [content],
+  }));
+  if (packets.length > 0) await new HttpTransport(site, portId).send(packets);
+}
+
+/** Takes FlowFiles from a public output port until it has none, or `atLeast` have come. */
+export async function pullFlowFiles(site: HttpSite, portId: string, atLeast = Infinity): Promise<FlowFileData[]> {
+  const transport = new HttpTransport(site, portId);
+  const flowFiles: FlowFileData[] = [];
+  const receiver: Receiver = {
+    accept: async ({ attributes, content }) => void flowFiles.push({ attributes, content: await collect(content) }),
+    commit: async () => {},
+  };
+  while (flowFiles.length < atLeast && (await transport.receive(receiver)));
+  return flowFiles;
+}
+
+export class HttpTransport implements Transport {
+  private readonly api: HttpApi;
+
+  constructor(
+    private readonly site: HttpSite,
+    private readonly portId: string,
+    private readonly settings: TransferSettings = {},
+  ) {
+    this.api = new HttpApi(site, settings);
+  }
+
+  send(packets: Iterable<Packet>): Promise<{ destinationFull: boolean }> {
+    return this.transact('input-ports', async (path, codec) => {
+      const response = await this.api.call('POST', `${path}/flow-files`, 'text/plain', codec.encode(packets));
+      const checksum = await this.api.text(response);
+      if (checksum !== codec.checksum) {
+        await this.end(path, Code.BAD_CHECKSUM);
+        throw checksumMismatch(codec.checksum, checksum);
+      }
+      const { code } = expectCode(await this.end(path, Code.CONFIRM_TRANSACTION), ...FINISHED);
+      return { destinationFull: code === Code.TRANSACTION_FINISHED_BUT_DESTINATION_FULL };
+    });
+  }
+
+  receive(receiver: Receiver): Promise<boolean> {
+    return this.transact('output-ports', async (path, codec) => {
+      const response = await this.api.call('GET', `${path}/flow-files`, 'application/octet-stream');
+      try {
+        if (response.statusCode !== 202) await this.api.text(response);
+        if (
+          response.readableEnded ||
+          (await codec.decodeAll(readerOf(response, this.api.timeoutMs), receiver.accept)) === 0
+        )
+          return false;
+      } catch (error) {
+        response.destroy();
+        // Otherwise the peer would hold the FlowFiles back until the transaction expires.
+        await this.end(path, Code.CANCEL_TRANSACTION).catch(() => {});
+        throw error;
+      }
+      try {
+        expectCode(await this.end(path, Code.CONFIRM_TRANSACTION, codec.checksum), Code.CONFIRM_TRANSACTION);
+      } catch (error) {
+        // The peer drops its copy before it answers. With no answer, a duplicate is better than a loss.
+        if (!(error instanceof Refusal) && codeOf(error) !== 'ECONNREFUSED') await receiver.commit();
+        throw error;
+      }
+      await receiver.commit();
+      return true;
+    });
+  }
+
+  close(): void {
+    this.site.agent.destroy();
+  }
+
+  private async transact<T>(ports: string, work: (path: string, codec: PacketCodec) => Promise<T>): Promise<T> {
+    const transactions = `/data-transfer/${ports}/${encodeURIComponent(this.portId)}/transactions`;
+    const created = await this.api.call('POST', transactions, 'application/json');
+    await this.api.text(created);
+    const id = created.headers.location?.split('/').pop();
+    if (id === undefined) throw protocolError(`${this.site.apiUrl} opened a transaction but did not say where it is`);
+    const path = `${transactions}/${id}`;
+    const extend = (): void => void this.api.json('PUT', path).catch(() => {});
+    const keepAlive = setInterval(extend, (Number(created.headers[HEADER.ttl]) || 30) * 500);
+    try {
+      return await work(path, new PacketCodec(this.settings.compressed ?? false));
+    } finally {
+      clearInterval(keepAlive);
+    }
+  }
+
+  private async end(path: string, code: number, checksum?: string): Promise<Response> {
+    const query = `?responseCode=${code}${checksum === undefined ? '' : `&checksum=${checksum}`}`;
+    const result = await this.api.json<{ responseCode: number; message?: string }>('DELETE', path + query);
+    return { code: result.responseCode, message: result.message };
+  }
+}
