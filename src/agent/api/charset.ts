@@ -44,8 +44,8 @@ function iconv(): typeof import('iconv-lite') {
 }
 
 // Java keeps a byte order mark as a character, except in plain UTF-16, which is big-endian without one.
-function decoding(id: string): { stripBOM: boolean; defaultEncoding: string } {
-  return { stripBOM: id === 'utf-16', defaultEncoding: 'utf-16be' };
+function decoding(id: string): import('iconv-lite').DecodeOptions {
+  return { stripBOM: id === 'utf-16', defaultEncoding: 'utf16be' };
 }
 
 function encode(text: string, id: string): Buffer {
