@@ -109,6 +109,8 @@ export interface PortNode extends Member {
   readonly kind: 'input-port' | 'output-port';
   /** Open to site-to-site. */
   readonly public?: boolean;
+  /** In a stateless group, a FlowFile that reaches this port fails the whole transaction. */
+  readonly failure?: boolean;
   readonly concurrentTasks?: number;
   readonly disabled?: boolean;
 }

@@ -1,0 +1,34 @@
+import type { FlowGraph, ParameterNode } from './graph';
+
+/** A `#{name}`, with any number of `#` before it: each pair stands for one literal `#`. */
+const REFERENCE = /(?<!#)(#+)\{([^{}]*)\}/g;
+
+/** Replaces each reference by what `valueOf` gives for its name, and undoes the `##{` escapes. */
+export function replaceParameterReferences(text: string, valueOf: (name: string) => string): string {
+  return text.replace(REFERENCE, (_, hashes: string, inner: string) => {
+    const literal = '#'.repeat(hashes.length >> 1);
+    return literal + (hashes.length % 2 === 0 ? `{${inner}}` : valueOf(inner.replace(/^'(.*)'$/s, '$1')));
+  });
+}
+
+export function parameterReferences(text: string): string[] {
+  const names: string[] = [];
+  replaceParameterReferences(text, (name) => String(names.push(name)));
+  return names;
+}
+
+/** The parameters that a group's components see, inherited ones included. */
+export function parametersOf(graph: FlowGraph, groupId: string): Map<string, ParameterNode> {
+  const parameters = new Map<string, ParameterNode>();
+  const visited = new Set<string>();
+  const visit = (name: string | undefined): void => {
+    const context = graph.parameterContexts.find((each) => each.name === name);
+    if (!context || visited.has(context.name)) return;
+    visited.add(context.name);
+    for (const parameter of context.parameters)
+      if (!parameters.has(parameter.name)) parameters.set(parameter.name, parameter);
+    context.inherits.forEach(visit);
+  };
+  visit(graph.groups.find((group) => group.id === groupId)?.parameterContext);
+  return parameters;
+}

@@ -1,0 +1,114 @@
+import type { ConnectionSettings, Implementation, ProcessorNode, RemoteGroupNode, RemotePortNode } from './graph';
+
+/** What the DSL records before it becomes a graph. A part's identity is that of its object. */
+
+/** A value that never shows in logs, errors or reports. */
+export class SecretValue {
+  readonly #value: string;
+
+  constructor(value: string) {
+    this.#value = value;
+  }
+
+  reveal(): string {
+    return this.#value;
+  }
+}
+
+/** Marks a parameter or a dynamic property as sensitive. */
+export function Secret(value: string): SecretValue {
+  return new SecretValue(value);
+}
+
+/** A controller service. `Api` names the interfaces that it implements. */
+export interface FlowService<Api extends string = never> {
+  readonly part: ServicePart;
+  /** For the compiler alone: a service fits wherever one of its interfaces is wanted. */
+  readonly provides?: (api: Api) => void;
+  /** A separate service with the same properties, under this name. */
+  named(name: string): FlowService<Api>;
+}
+
+export type ParameterValue = string | number | boolean | SecretValue;
+/** Undefined leaves the default, and null clears it. */
+export type PropertyValue = ParameterValue | FlowService | null | undefined;
+
+export interface ExtensionSpec {
+  readonly type: string;
+  readonly properties?: Readonly<Record<string, PropertyValue>>;
+  readonly implementation?: Implementation;
+}
+
+export interface ServicePart extends ExtensionSpec {
+  readonly name?: string;
+}
+
+export interface ProcessorPart extends ExtensionSpec {
+  readonly kind: 'processor';
+}
+
+export type RemoteGroup = Pick<RemoteGroupNode, 'url' | 'transport' | 'timeout' | 'yieldDuration'>;
+export type RemotePortOptions = Pick<RemotePortNode, 'compressed' | 'batch' | 'concurrentTasks'>;
+
+export interface PortPart {
+  readonly kind: 'input-port' | 'output-port';
+  readonly name: string;
+  readonly remote?: RemoteGroup;
+  readonly options: RemotePortOptions;
+}
+
+export type Part = ProcessorPart | PortPart | { readonly kind: 'funnel' };
+
+export const PROCESSOR_SETTINGS = [
+  'concurrentTasks',
+  'runDurationMs',
+  'penaltyDuration',
+  'yieldDuration',
+  'annotationData',
+  'bulletinLevel',
+  'primaryNodeOnly',
+  'disabled',
+] as const;
+
+export type Settings = Partial<
+  Pick<ProcessorNode, (typeof PROCESSOR_SETTINGS)[number] | 'name' | 'schedule' | 'retry' | 'excused'>
+>;
+
+export type Fact =
+  | { readonly kind: 'part'; readonly part: Part }
+  | { readonly kind: 'settings'; readonly part: Part; readonly settings: Settings; readonly replaces: Settings }
+  | Link
+  | { readonly kind: 'group'; readonly name: string; readonly inner: Step }
+  | { readonly kind: 'parameters'; readonly values: Readonly<Record<string, ParameterValue>> };
+
+export interface Link {
+  readonly kind: 'link';
+  readonly from: Part;
+  readonly to: Part;
+  readonly relationships: readonly string[];
+  readonly settings: ConnectionSettings;
+}
+
+/** Each DSL call adds one step on top of earlier ones and copies nothing, so a long chain is built in linear time. */
+export interface Step {
+  readonly after: readonly Step[];
+  readonly facts: readonly Fact[];
+}
+
+/** The facts of a step and of all before it, oldest first, each once. */
+export function factsOf(last: Step): Fact[] {
+  const facts: Fact[] = [];
+  const seen = new Set([last]);
+  const stack = [{ step: last, next: 0 }];
+  for (let top = stack.at(-1); top; top = stack.at(-1)) {
+    const earlier = top.step.after[top.next++];
+    if (!earlier) {
+      for (const fact of top.step.facts) facts.push(fact);
+      stack.pop();
+    } else if (!seen.has(earlier)) {
+      seen.add(earlier);
+      stack.push({ step: earlier, next: 0 });
+    }
+  }
+  return facts;
+}
