@@ -1,0 +1,79 @@
+import { byId, groupBy } from '../common/collections';
+import { isProcessor, type ComponentNode, type FlowGraph, type ProcessorNode, type ServiceNode } from '../flow/graph';
+import type { Outlet } from '../flow/runtime';
+import type { Catalog } from './catalog';
+import { mainRelationship, predictRelationships } from './traits';
+import type { ExtensionType } from './types';
+
+export interface ResolvedFlow {
+  readonly graph: FlowGraph;
+  /** By processor id. A processor of an unknown type has no entry. */
+  readonly relationships: ReadonlyMap<string, readonly string[]>;
+}
+
+/**
+ * Fills in what a flow leaves to the catalog: full type names, bundles, main relationships, auto-termination, and which
+ * properties are services or secrets. It refuses nothing: what it cannot resolve stays as it is, for `validateFlow`.
+ * `actual` has the relationships of processors for which an engine knows better than the catalog.
+ */
+export function resolveFlow(
+  graph: FlowGraph,
+  catalog: Catalog,
+  actual: ReadonlyMap<string, readonly string[]> = new Map(),
+): ResolvedFlow {
+  const relationships = new Map<string, readonly string[]>();
+  for (const processor of graph.components.filter(isProcessor)) {
+    const type = catalog.processor(processor);
+    if (type) relationships.set(processor.id, actual.get(processor.id) ?? predictRelationships(processor, type));
+  }
+
+  const processors = byId(graph.components.filter(isProcessor));
+  const connections = graph.connections.map((connection) => {
+    const source = processors.get(connection.sourceId);
+    if (!source || connection.relationships.length > 0) return connection;
+    const main = mainRelationship(source, relationships.get(source.id) ?? ['success']);
+    return main === undefined ? connection : { ...connection, relationships: [main] };
+  });
+
+  const outgoing = groupBy(connections, ({ sourceId }) => sourceId);
+  const components = graph.components.map((component): ComponentNode => {
+    const type = isProcessor(component) && catalog.processor(component);
+    if (!type) return component;
+    const connected = new Set(outgoing.get(component.id)?.flatMap((connection) => connection.relationships));
+    const autoTerminated = relationships.get(component.id)!.filter((name) => !connected.has(name));
+    const period = type.defaultPeriod;
+    const schedule = component.schedule ?? (period === undefined ? undefined : { strategy: 'timer', period });
+    return { ...withType(component, type), autoTerminated, ...(schedule && { schedule }) };
+  });
+  const services = graph.services.map((service) => {
+    const type = catalog.service(service);
+    return type ? withType(service, type) : service;
+  });
+  return { graph: { ...graph, components, connections, services }, relationships };
+}
+
+function withType<Node extends ProcessorNode | ServiceNode>(node: Node, type: ExtensionType): Node {
+  const marked = (known: readonly string[] = [], flag: 'service' | 'sensitive'): string[] => {
+    const declared = type.properties.filter(
+      (property) => property[flag] && Object.hasOwn(node.properties, property.name),
+    );
+    return [...new Set([...known, ...declared.map(({ name }) => name)])];
+  };
+  return {
+    ...node,
+    type: type.type,
+    bundle: type.bundle,
+    serviceProperties: marked(node.serviceProperties, 'service'),
+    sensitiveProperties: marked(node.sensitiveProperties, 'sensitive'),
+  };
+}
+
+/** Every place where FlowFiles can leave a component and stay within the engine. */
+export function outletsOf({ graph, relationships }: ResolvedFlow): Outlet[] {
+  return graph.components.flatMap((component) => {
+    const leavesEngine =
+      component.kind === 'remote-input-port' || (component.kind === 'output-port' && component.public);
+    const names = isProcessor(component) ? (relationships.get(component.id) ?? []) : leavesEngine ? [] : [''];
+    return names.map((relationship) => ({ componentId: component.id, relationship }));
+  });
+}

@@ -1,0 +1,85 @@
+import { nearest, quoted } from '../common/suggest';
+import { simpleName, type FlowGraph, type ProcessorNode, type ServiceNode } from '../flow/graph';
+import { parametersOf, replaceParameterReferences } from '../flow/parameters';
+import type { FlowProblem } from '../flow/problems';
+import type { Catalog } from './catalog';
+import { dynamicPropertiesOf } from './traits';
+import type { ExtensionType, PropertyType } from './types';
+
+type Node = ProcessorNode | ServiceNode;
+
+/** Unknown names, missing values, values that are not allowed, and services of the wrong kind. */
+export function propertyProblems(node: Node, graph: FlowGraph, catalog: Catalog): FlowProblem[] {
+  const type = catalog.typeOf(node);
+  if (!type) return [];
+  const valueOf = (property: PropertyType): string | undefined => {
+    const text = node.properties[property.name] ?? property.default;
+    if (!text?.includes('#{')) return text;
+    const parameters = parametersOf(graph, node.groupId);
+    return replaceParameterReferences(text, (name) => parameters.get(name)?.value ?? '');
+  };
+  const applies = (property: PropertyType): boolean =>
+    (property.dependsOn ?? []).every(({ name, values }) => {
+      const other = type.properties.find((each) => each.name === name);
+      const value = other && applies(other) ? valueOf(other) : undefined;
+      return value !== undefined && (!values?.length || values.includes(value));
+    });
+
+  const problems = type.properties.filter(applies).flatMap((property) => {
+    const value = valueOf(property);
+    const explanation = faultOf(property, value, graph, catalog);
+    if (explanation === undefined) return [];
+    const isShown = value !== undefined && !property.sensitive && !property.service;
+    return [{ component: node.name, subject: property.name, ...(isShown && { input: value }), explanation }];
+  });
+  return [...nameProblems(node, type), ...problems];
+}
+
+function faultOf(
+  property: PropertyType,
+  value: string | undefined,
+  graph: FlowGraph,
+  catalog: Catalog,
+): string | undefined {
+  if (value === undefined)
+    return property.required ? `${property.displayName ?? property.name} is required` : undefined;
+  if (property.service) {
+    const service = graph.services.find(({ id }) => id === value);
+    const wanted = simpleName(property.service);
+    if (!service) return `must be a controller service (${wanted}) of this flow`;
+    if (service.disabled) return `the service "${service.name}" is disabled`;
+    const fits = catalog.service(service)?.provides.includes(property.service) ?? true;
+    return fits ? undefined : `the service "${service.name}" is no ${wanted}`;
+  }
+  return !property.allowed || property.allowed.includes(value)
+    ? undefined
+    : `must be one of ${quoted(property.allowed)}`;
+}
+
+/** Names that the engine would refuse, ignore, or take for dynamic properties although they look like its own. */
+export function nameProblems(node: Pick<Node, 'name' | 'properties'>, type: ExtensionType): FlowProblem[] {
+  const unknown = dynamicPropertiesOf(node.properties, type);
+  if (unknown.length === 0) return [];
+  const spellings = new Map(
+    type.properties.flatMap(
+      ({ name, displayName = name }) =>
+        [
+          [displayName, name],
+          [name, name],
+        ] as const,
+    ),
+  );
+  return unknown.flatMap((subject) => {
+    const meant = spellings.get(nearest(subject, [...spellings.keys()]) ?? '');
+    // `mime.type` and `destination` are attributes' names, however near they are to `mime-type` and `Destination`.
+    if (type.dynamicProperties && (meant === undefined || /^[a-z][\w.]*$/.test(subject))) return [];
+    const fault = type.dynamicProperties ? 'would be taken for a dynamic property' : 'is not a supported property';
+    return [
+      {
+        component: node.name,
+        subject,
+        explanation: `${fault}.${meant === undefined ? '' : ` Did you mean "${meant}"?`}`,
+      },
+    ];
+  });
+}
