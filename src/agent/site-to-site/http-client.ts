@@ -22,7 +22,7 @@ export async function pullFlowFiles(site: HttpSite, portId: string, atLeast = In
   const flowFiles: FlowFileData[] = [];
   const receiver: Receiver = {
     accept: async ({ attributes, content }) => void flowFiles.push({ attributes, content: await collect(content) }),
-    commit: async () => {},
+    commit: () => {},
   };
   while (flowFiles.length < atLeast && (await transport.receive(receiver)));
   return flowFiles;
@@ -72,10 +72,10 @@ export class HttpTransport implements Transport {
         expectCode(await this.end(path, Code.CONFIRM_TRANSACTION, codec.checksum), Code.CONFIRM_TRANSACTION);
       } catch (error) {
         // The peer drops its copy before it answers. With no answer, a duplicate is better than a loss.
-        if (!(error instanceof Refusal) && codeOf(error) !== 'ECONNREFUSED') await receiver.commit();
+        if (!(error instanceof Refusal) && codeOf(error) !== 'ECONNREFUSED') receiver.commit();
         throw error;
       }
-      await receiver.commit();
+      receiver.commit();
       return true;
     });
   }

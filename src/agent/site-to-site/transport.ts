@@ -18,14 +18,16 @@ export interface TransferSettings {
 /** The other end of a connection. */
 export interface Peer {
   readonly host: string;
-  readonly port: number;
+  readonly port?: number;
+  /** Where provenance says that FlowFiles went, or came from. */
+  readonly url: string;
 }
 
 /** The receiving end of one transaction. */
 export interface Receiver {
   readonly accept: Accept;
   /** Called once the checksums agree. */
-  commit(): Promise<void>;
+  commit(): void;
 }
 
 /** A client of one remote port. It runs one transaction at a time. */
@@ -35,4 +37,10 @@ export interface Transport {
   /** False if the port had nothing. */
   receive(receiver: Receiver): Promise<boolean>;
   close(): void;
+}
+
+/** A handshake's limits, given as text. Zero and absence both mean no limit. */
+export function batchLimits(count: unknown, bytes: unknown, durationMs: unknown): BatchLimits {
+  const limit = (value: unknown): number | undefined => (Number(value) > 0 ? Number(value) : undefined);
+  return { count: limit(count), bytes: limit(bytes), durationMs: limit(durationMs) };
 }
