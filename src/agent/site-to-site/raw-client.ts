@@ -21,11 +21,14 @@ export class RawTransport implements Transport {
     private readonly settings: TransferSettings = {},
   ) {}
 
-  send(packets: Iterable<Packet>): Promise<{ destinationFull: boolean }> {
-    return this.transact(async (link, codec) => {
+  async send(packets: Iterable<Packet>): Promise<{ destinationFull: boolean }> {
+    const destinationFull = await this.transact(async (link, codec) => {
       await link.writePackets(utf('SEND_FLOWFILES'), codec, packets);
-      return { destinationFull: await link.confirmSent(codec) };
+      return link.confirmSent(codec);
     });
+    // A new handshake is refused while the port is full; a transaction would be left hanging.
+    if (destinationFull) this.close();
+    return { destinationFull };
   }
 
   receive(receiver: Receiver): Promise<boolean> {

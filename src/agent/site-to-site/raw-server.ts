@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
+import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../../common/errors';
-import type { ProcessSession } from '../api/session';
 import { Code, Refusal } from './codes';
 import { PacketCodec } from './packets';
 import { abandon, admit, finishedCode, type PublicPort, type Site } from './public-port';
@@ -12,6 +12,7 @@ import { DEFAULT_TIMEOUT_MS, int32, protocolError, utf } from './wire';
 // Earlier versions have no checksum.
 const OLDEST_VERSION = 4;
 const MAX_PROPERTIES = 100;
+const FULL_RECHECK_MS = 10;
 
 interface Handshake {
   readonly port: PublicPort | undefined;
@@ -85,10 +86,12 @@ async function transact(
   kind: PublicPort['kind'],
 ): Promise<void> {
   if (port?.kind !== kind) throw protocolError(`The handshake named no ${kind}`);
-  const session: ProcessSession = port.createSession();
+  const session = port.createSession();
   const codec = new PacketCodec(compressed);
   try {
     if (kind === 'input-port') {
+      // Only the handshake can refuse for back pressure. Later, as on NiFi, the sender has to wait.
+      while (port.isFull() && link.socket.writable) await setTimeout(FULL_RECHECK_MS);
       await link.readPackets(codec, receiverInto(session, peer).accept);
       await link.confirmReceived(codec);
       session.commit();

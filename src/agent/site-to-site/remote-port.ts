@@ -21,7 +21,6 @@ export interface RemotePort {
   readonly node: RemotePortNode;
   readonly group: RemoteGroupNode;
   readonly targetId: string;
-  readonly host: AgentHost;
   readonly tls?: TlsIdentity;
 }
 
@@ -44,10 +43,10 @@ export function remotePort(port: RemotePort): ProcessorDefinition {
   let lastComplaint: string | undefined;
 
   /** False if the port should rest. */
-  async function transfer(session: ProcessSession): Promise<boolean> {
+  async function transfer(session: ProcessSession, host: AgentHost): Promise<boolean> {
     const first = isSender ? session.get() : undefined;
     if (isSender && !first) return true;
-    const { transport, peer } = (client ??= await open(port, sites[failures % sites.length] as SiteAddress));
+    const { transport, peer } = (client ??= await open(port, host, sites[failures % sites.length] as SiteAddress));
     if (!first) return transport.receive(receiverInto(session, peer, { 's2s.port.id': targetId }));
     return !(await transport.send(packetsFrom(session, first, peer, settingsOf(port).batch))).destinationFull;
   }
@@ -64,7 +63,7 @@ export function remotePort(port: RemotePort): ProcessorDefinition {
     },
     async onTrigger(context, session) {
       try {
-        if (!(await transfer(session))) context.yield();
+        if (!(await transfer(session, context.host))) context.yield();
         lastComplaint = undefined;
       } catch (error) {
         session.rollback();
@@ -91,9 +90,13 @@ function settingsOf({ node: { compressed, batch }, group }: RemotePort): Transfe
 }
 
 /** A deployment is one node, so the site itself is the only peer, and its peer list is not asked for. */
-async function open(remote: RemotePort, { host, port, secure, apiUrl }: SiteAddress): Promise<Client> {
+async function open(
+  remote: RemotePort,
+  machine: AgentHost,
+  { host, port, secure, apiUrl }: SiteAddress,
+): Promise<Client> {
   async function dial(to: number, isSecure = false): Promise<Duplex> {
-    const socket = await remote.host.connect(host, to);
+    const socket = await machine.connect(host, to);
     return isSecure ? secureClient(socket, host, { ...remote.tls }) : socket;
   }
   const settings = settingsOf(remote);
