@@ -1,0 +1,57 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { TestkitError } from '../src/common/errors';
+import { CACHE, hasTool, requireTool, run } from './shell';
+
+const SYSTEM_JDKS = '/usr/lib/jvm';
+
+let jdk: Promise<string> | undefined;
+let lastBuild: Promise<unknown> = Promise.resolve();
+
+/** The home of a JDK for NiFi: 21 as in the official image, or failing that a later one. */
+export function findJdk(): Promise<string> {
+  return (jdk ??= chooseJdk());
+}
+
+async function chooseJdk(): Promise<string> {
+  const prefix = join(CACHE, 'jdk');
+  const downloaded = join(prefix, 'lib/jvm');
+  const installed = existsSync(SYSTEM_JDKS) ? readdirSync(SYSTEM_JDKS).map((name) => join(SYSTEM_JDKS, name)) : [];
+  const homes = [process.env.JAVA_HOME ?? [], downloaded, installed].flat();
+
+  const exact = homes.find((home) => versionOf(home) === 21);
+  if (exact !== undefined) return exact;
+  if (hasTool('micromamba')) {
+    // Its other packages are for drawing, which NiFi does not do.
+    await run('micromamba', ['create', '--yes', '--no-deps', '--prefix', prefix, '-c', 'conda-forge', 'openjdk=21']);
+    return downloaded;
+  }
+  const later = homes.find((home) => versionOf(home) > 21);
+  if (later !== undefined) return later;
+  throw new TestkitError(
+    'NO_IMAGE',
+    `NiFi needs a JDK of version 21 or later, and there is none in JAVA_HOME or ${SYSTEM_JDKS}. ` +
+      'Set JAVA_HOME to one, or install micromamba to have one downloaded.',
+  );
+}
+
+function versionOf(home: string): number {
+  if (!existsSync(join(home, 'bin/javac')) || !existsSync(join(home, 'release'))) return 0;
+  return Number(/^JAVA_VERSION="(\d+)/m.exec(readFileSync(join(home, 'release'), 'utf8'))?.[1] ?? 0);
+}
+
+/** Runs Maven, one build at a time: before 3.9, two processes must not share a local repository. */
+export function maven(...args: string[]): Promise<unknown> {
+  requireTool('mvn');
+  const settings = join(__dirname, 'maven-settings.xml');
+  const flags = ['--batch-mode', '--no-transfer-progress', '--threads', '3', '--global-settings', settings];
+  // NiFi's parent POM insists on Maven 3.9, which Debian 12 lacks and these builds do not need.
+  const properties = ['-Denforcer.skip', '-Dmaven.artifact.threads=8'];
+  lastBuild = lastBuild.then(async () =>
+    run('mvn', [...flags, ...properties, ...args], {
+      JAVA_HOME: await findJdk(),
+      MAVEN_OPTS: `-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${process.env.MAVEN_OPTS ?? ''}`,
+    }),
+  );
+  return lastBuild;
+}

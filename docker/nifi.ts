@@ -1,0 +1,41 @@
+import { cpSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { BASE_INPUTS } from './debian';
+import { findJdk, maven } from './java';
+import { inScratch, run } from './shell';
+import { digest, dockerBuild, imageStep } from './step';
+
+const TAG = 'nifi-testkit/nifi:2.3.0';
+const PACKAGED_HERE = ['standard-nar', 'update-attribute-nar'];
+
+export function buildNifi(base: Promise<void>): Promise<void> {
+  const source = join(__dirname, 'nifi');
+  return imageStep(TAG, digest([BASE_INPUTS], source), (label) =>
+    inScratch('nifi', async (folder) => {
+      cpSync(source, folder, { recursive: true });
+      const context = join(folder, 'image');
+      await Promise.all([gatherLib(join(folder, 'maven'), join(context, 'lib')), copyJdk(join(context, 'jdk')), base]);
+      await dockerBuild(TAG, label, context);
+    }),
+  );
+}
+
+async function gatherLib(project: string, lib: string): Promise<void> {
+  await maven('--file', project, 'package');
+  cpSync(join(project, 'published/target/lib'), lib, { recursive: true });
+  for (const module of PACKAGED_HERE) {
+    const target = join(project, module, 'target');
+    for (const nar of readdirSync(target).filter((name) => name.endsWith('.nar'))) {
+      cpSync(join(target, nar), join(lib, nar));
+    }
+  }
+}
+
+async function copyJdk(destination: string): Promise<void> {
+  const home = await findJdk();
+  const modules = (await run(join(home, 'bin/java'), ['--list-modules'])).match(/^[\w.]+/gm) ?? [];
+  // Incubating modules print a warning at every start, and jlink cannot always link itself.
+  const wanted = modules.filter((name) => !/^jdk\.(incubator|jlink|jpackage)/.test(name));
+  const flags = ['--no-header-files', '--no-man-pages', '--generate-cds-archive'];
+  await run(join(home, 'bin/jlink'), ['--add-modules', wanted.join(','), ...flags, '--output', destination]);
+}
