@@ -45,3 +45,59 @@ export interface ContainerRun {
 }
 
 export type Progress = (line: string) => void;
+
+/** How to reach a daemon. It survives `JSON.stringify`, and may hold a private key: never print it whole. */
+export interface DaemonAddress {
+  /** As in `DOCKER_HOST`. Safe to print. */
+  readonly url: string;
+  /** Where the address came from, for messages. */
+  readonly source: string;
+  /** Options of dockerode's constructor. */
+  readonly options: Readonly<Record<string, unknown>>;
+  /** A program whose standard input and output lead to the daemon. */
+  readonly tunnel?: readonly [string, ...string[]];
+}
+
+export interface Volume {
+  readonly name: string;
+  remove(): Promise<void>;
+}
+
+export interface Network {
+  readonly id: string;
+  /** An address that no other container of this network holds. */
+  reserveAddress(): string;
+  releaseAddress(address: string): void;
+  remove(): Promise<void>;
+}
+
+export interface ContainerOptions {
+  readonly network: Network;
+  readonly hostname: string;
+  /** The address of the name server that gets every query. It must know the host names too. */
+  readonly dns?: string;
+  /** A running container, made with `init`, whose end is also this one's. */
+  readonly dieWith?: Container;
+  /** Runs the command under an init, which reaps the orphans of the containers that die with this one. */
+  readonly init?: boolean;
+}
+
+export interface Container {
+  readonly id: string;
+  /** The same for the container's whole life. */
+  readonly address: string;
+  /** Misses no output, and the daemon records none. Can be called again after an exit. */
+  start(): Promise<ContainerRun>;
+  putFiles(files: readonly ContainerFile[]): Promise<void>;
+  exec(command: readonly string[], options?: { readonly user?: string }): Promise<ExecResult>;
+  /** Sends SIGTERM, and SIGKILL once the grace (default 30 s) is over. Resolves when it has exited. */
+  stop(options?: { readonly graceMs?: number }): Promise<void>;
+  /** Resolves when it has exited. */
+  kill(): Promise<void>;
+  pause(): Promise<void>;
+  unpause(): Promise<void>;
+  disconnect(): Promise<void>;
+  reconnect(): Promise<void>;
+  /** Also removes its anonymous volumes. Safe to repeat. */
+  remove(): Promise<void>;
+}

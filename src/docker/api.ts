@@ -1,0 +1,107 @@
+import { Agent as HttpAgent } from 'node:http';
+import { Agent as HttpsAgent } from 'node:https';
+import type { Duplex, Readable } from 'node:stream';
+import type Dockerode from 'dockerode';
+import { withDeadline } from '../common/deadline';
+import { TestkitError, codeOf, messageOf } from '../common/errors';
+import { TunnelAgent } from './tunnel';
+import type { DaemonAddress } from './types';
+
+const CALL_TIMEOUT_MS = 120_000;
+
+/** dockerode fills in from the environment whatever it is not given. */
+const UNSET = Object.fromEntries(
+  'socketPath host port protocol username ca cert key timeout'.split(' ').map((name) => [name, undefined]),
+);
+
+/** The daemon's HTTP status, if it was the daemon that refused. */
+export function statusOf(error: unknown): number | undefined {
+  const { statusCode, cause } = error as { statusCode?: number; cause?: { statusCode?: number } };
+  return statusCode ?? cause?.statusCode;
+}
+
+/** For `catch`: these statuses mean that the work was done already. */
+export function allow(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!statuses.includes(statusOf(error) ?? 0)) throw error;
+    return undefined;
+  };
+}
+
+/** The daemon's own words, without dockerode's prefix. */
+function reasonOf(error: unknown): string {
+  return messageOf(error)
+    .replace(/^\(HTTP code \d+\) .*? - /, '')
+    .trim();
+}
+
+/** dockerode, with a deadline and a plain error for each call. */
+export class Api {
+  readonly client: Dockerode;
+
+  constructor(readonly address: DaemonAddress) {
+    const Client = require('dockerode') as typeof Dockerode;
+    const { options, tunnel } = address;
+    const agent = tunnel
+      ? new TunnelAgent(tunnel)
+      : options.protocol === 'https'
+        ? new HttpsAgent({ keepAlive: true, rejectUnauthorized: options.rejectUnauthorized !== false })
+        : new HttpAgent({ keepAlive: true });
+    const settings = { ...UNSET, pathPrefix: '/', ...(tunnel && { host: 'docker' }), ...options, agent };
+    this.client = new Client(settings);
+  }
+
+  /** `what` completes "Could not ...". */
+  call<T>(what: string, work: Promise<T>, timeoutMs = CALL_TIMEOUT_MS): Promise<T> {
+    return withDeadline(
+      work.catch((error: unknown) => Promise.reject(this.explain(what, error))),
+      timeoutMs,
+      `Could not ${what}: the Docker daemon at ${this.address.url} gave no answer in ${timeoutMs / 1000} s.`,
+    );
+  }
+
+  explain(what: string, cause: unknown): TestkitError {
+    if (cause instanceof TestkitError) return cause;
+    if (statusOf(cause) !== undefined) {
+      return new TestkitError('ENGINE_FAILED', `Could not ${what}. Docker said: ${reasonOf(cause)}`, { cause });
+    }
+    const { url, source } = this.address;
+    const advice = ['EACCES', 'EPERM'].includes(codeOf(cause) ?? '')
+      ? 'This user has no permission on its socket: join the group that owns it (usually "docker") and log in ' +
+        'again, or set DOCKER_HOST to a rootless daemon.'
+      : 'Start Docker, or set DOCKER_HOST to a daemon that runs. LocalTestCluster needs none.';
+    return new TestkitError(
+      'NO_DAEMON',
+      `Could not ${what}: the Docker daemon at ${url} (from ${source}) cannot be reached ` +
+        `(${messageOf(cause) || codeOf(cause)}). ${advice}`,
+      { cause },
+    );
+  }
+
+  /** A request whose answer is read as a stream. dockerode's own would never settle if the daemon died half-way. */
+  post(path: string, body?: object): Promise<Readable> {
+    return this.dial({ path, file: Buffer.from(body ? JSON.stringify(body) : '') });
+  }
+
+  /** A request that becomes a two-way stream. Its body has a length, or the daemon would take it for input. */
+  upgrade(path: string, body?: object): Promise<Duplex> {
+    return this.dial({ path, hijack: true, file: Buffer.from(body ? JSON.stringify(body) : '') });
+  }
+
+  private dial<T>(request: { path: string; file: Buffer; hijack?: boolean }): Promise<T> {
+    const [path, query] = request.path.split('?');
+    const { modem } = this.client;
+    const options = {
+      ...request,
+      path: `${path}?`,
+      options: Object.fromEntries(new URLSearchParams(query)),
+      method: 'POST',
+      headers: { ...(this.address.options.headers as object | undefined), 'Content-Type': 'application/json' },
+      isStream: true,
+      statusCodes: { 200: true, 201: true },
+    };
+    return new Promise((resolve, reject) =>
+      modem.dial(options, (error, stream) => (error ? reject(error) : resolve(stream as T))),
+    );
+  }
+}

@@ -1,0 +1,141 @@
+import { json, text } from 'node:stream/consumers';
+import type Dockerode from 'dockerode';
+import { TestkitError } from '../common/errors';
+import { allow, statusOf, type Api } from './api';
+import { archive } from './archive';
+import { Attachment } from './attachment';
+import type { Container, ContainerExit, ContainerFile, ContainerOptions, ContainerRun, ExecResult } from './types';
+
+/** Makes standard input close when the attached process dies. */
+export const ATTACHED = { OpenStdin: true, StdinOnce: true, AttachStdin: true, AttachStdout: true, AttachStderr: true };
+
+/** Any other driver would record everything that a helper relays. */
+export const UNLOGGED = { LogConfig: { Type: 'none', Config: {} } };
+
+export function endpoint(address: string): Dockerode.EndpointSettings {
+  return { IPAMConfig: { IPv4Address: address } };
+}
+
+export async function startAttached(api: Api, id: string, name: string): Promise<Attachment> {
+  const path = `/containers/${id}/attach?stream=1&stdin=1&stdout=1&stderr=1`;
+  const attachment = new Attachment(api, await api.call(`attach to ${name}`, api.upgrade(path)));
+  try {
+    await api.call(`start ${name}`, api.client.getContainer(id).start());
+  } catch (error) {
+    attachment.close();
+    throw error;
+  }
+  return attachment;
+}
+
+export async function removeContainer(api: Api, id: string): Promise<void> {
+  const container = api.client.getContainer(id);
+  await api
+    .call('remove a container', container.remove({ force: true, v: true }))
+    .catch(async (error: unknown) => {
+      // 409 means that someone else is removing it.
+      if (statusOf(error) !== 409) throw error;
+      await api.call('remove a container', api.post(`/containers/${id}/wait?condition=removed`).then(text));
+    })
+    .catch(allow(404));
+}
+
+export class DockerContainer implements Container {
+  private readonly handle: Dockerode.Container;
+  private readonly name: string;
+  private exit: Promise<unknown> = Promise.resolve();
+  private removal: Promise<void> | undefined;
+
+  constructor(
+    private readonly api: Api,
+    readonly id: string,
+    readonly address: string,
+    private readonly options: ContainerOptions & { readonly writesResolver: boolean },
+  ) {
+    this.handle = api.client.getContainer(id);
+    this.name = `the container "${options.hostname}"`;
+  }
+
+  async start(): Promise<ContainerRun> {
+    const attachment = await startAttached(this.api, this.id, this.name);
+    const exit = this.awaitExit(attachment);
+    this.exit = exit.catch(() => {});
+    await this.pointResolver();
+    return { address: this.address, stdio: attachment.stdio, stderr: attachment.stderr, exit };
+  }
+
+  async putFiles(files: readonly ContainerFile[]): Promise<void> {
+    if (files.length === 0) return;
+    await this.api.call(`copy files into ${this.name}`, this.handle.putArchive(await archive(files), { path: '/' }));
+  }
+
+  async exec(command: readonly string[], options: { readonly user?: string } = {}): Promise<ExecResult> {
+    const what = `run ${command[0]} in ${this.name}`;
+    const settings = { Cmd: [...command], User: options.user, AttachStdout: true, AttachStderr: true };
+    const exec = await this.api.call(what, this.handle.exec(settings));
+    const socket = await this.api.call(what, this.api.upgrade(`/exec/${exec.id}/start`, { Detach: false, Tty: false }));
+    const attachment = new Attachment(this.api, socket);
+    const [stdout, stderr] = await this.api
+      .call(what, Promise.all([text(attachment.stdio), text(attachment.stderr)]))
+      .finally(() => attachment.close());
+    const { ExitCode } = await this.api.call(what, exec.inspect());
+    if (ExitCode === null) throw new TestkitError('ENGINE_FAILED', `Could not ${what}: its output was cut short.`);
+    return { exitCode: ExitCode, stdout, stderr };
+  }
+
+  async stop({ graceMs = 30_000 }: { readonly graceMs?: number } = {}): Promise<void> {
+    const stopping = this.handle.stop({ t: Math.ceil(graceMs / 1000) }).catch(allow(304));
+    await this.api.call(`stop ${this.name}`, Promise.all([stopping, this.exit]), graceMs + 60_000);
+  }
+
+  async kill(): Promise<void> {
+    await this.api.call(`kill ${this.name}`, Promise.all([this.handle.kill().catch(allow(409)), this.exit]));
+  }
+
+  async pause(): Promise<void> {
+    await this.api.call(`pause ${this.name}`, this.handle.pause());
+  }
+
+  async unpause(): Promise<void> {
+    await this.api.call(`unpause ${this.name}`, this.handle.unpause());
+  }
+
+  async disconnect(): Promise<void> {
+    const network = this.api.client.getNetwork(this.options.network.id);
+    await this.api.call(`disconnect ${this.name}`, network.disconnect({ Container: this.id }));
+  }
+
+  async reconnect(): Promise<void> {
+    const network = this.api.client.getNetwork(this.options.network.id);
+    const settings = { Container: this.id, EndpointConfig: endpoint(this.address) };
+    await this.api.call(`reconnect ${this.name}`, network.connect(settings));
+    await this.pointResolver();
+  }
+
+  remove(): Promise<void> {
+    this.removal ??= removeContainer(this.api, this.id).then(() => this.options.network.releaseAddress(this.address));
+    return this.removal;
+  }
+
+  private async awaitExit(attachment: Attachment): Promise<ContainerExit> {
+    const what = `watch ${this.name}`;
+    try {
+      const { StatusCode } = (await json(await this.api.post(`/containers/${this.id}/wait`))) as { StatusCode: number };
+      const [details] = await this.api.call(
+        what,
+        Promise.all([this.handle.inspect().catch(allow(404)), attachment.drain()]),
+      );
+      return { exitCode: StatusCode, outOfMemory: details?.State.OOMKilled ?? false };
+    } catch (error) {
+      attachment.close();
+      throw this.api.explain(what, error);
+    }
+  }
+
+  private async pointResolver(): Promise<void> {
+    const { dns, writesResolver } = this.options;
+    if (dns === undefined || !writesResolver) return;
+    // An image with no shell, or a container that has exited, still has the daemon's own resolver.
+    await this.exec(['sh', '-c', `echo nameserver ${dns} > /etc/resolv.conf`], { user: '0' }).catch(allow(409, 500));
+  }
+}

@@ -1,0 +1,46 @@
+import { TestkitError, codeOf, messageOf } from '../common/errors';
+import type { Api } from './api';
+
+/** What a daemon says of itself. */
+export interface DaemonFacts {
+  readonly version: string;
+  readonly podman: boolean;
+  /** In Go's words: "amd64", "arm64". */
+  readonly arch: string;
+  readonly memoryMb: number;
+  readonly cpus: number;
+  /** Whether its resolver passes queries on to a name server inside an internal network. */
+  readonly forwardsDns: boolean;
+}
+
+const CONNECT_TIMEOUT_MS = 30_000;
+const OLDEST_API_MINOR = 41;
+
+export async function describeDaemon(api: Api): Promise<DaemonFacts> {
+  const { url } = api.address;
+  const questions = Promise.all([
+    api.client.version(),
+    api.client.info() as Promise<{ MemTotal: number; NCPU: number }>,
+  ]);
+  const [version, info] = await api.call('connect to Docker', questions, CONNECT_TIMEOUT_MS).catch((cause: unknown) => {
+    if (codeOf(cause) === 'NO_DAEMON') throw cause;
+    throw new TestkitError('NO_DAEMON', `${messageOf(cause)}\nCheck that \`docker info\` works on ${url}.`, { cause });
+  });
+  if (version.Os !== 'linux' || !(Number(version.ApiVersion?.split('.')[1]) >= OLDEST_API_MINOR)) {
+    throw new TestkitError(
+      'NO_DAEMON',
+      `The daemon at ${url} is version ${version.Version}, for ${version.Os} containers. ` +
+        'Use Docker 20.10 or later, or Podman 4 or later, with Linux containers.',
+    );
+  }
+  const podman = version.Components?.some(({ Name }) => Name.includes('Podman')) ?? false;
+  return {
+    version: version.Version,
+    podman,
+    arch: version.Arch,
+    memoryMb: Math.floor(info.MemTotal / 2 ** 20),
+    cpus: info.NCPU,
+    // The fix for CVE-2024-29018 stopped all forwarding, and moby pull request 47821 restored it inside the network.
+    forwardsDns: podman || !/^2[3-6]\./.test(version.Version),
+  };
+}

@@ -1,0 +1,77 @@
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import { TestkitError } from '../common/errors';
+import { allow, type Api } from './api';
+import { credentialsFor } from './credentials';
+import type { Progress } from './types';
+
+interface ProgressRecord {
+  readonly id?: string;
+  readonly status?: string;
+  readonly error?: string;
+  readonly errorDetail?: { readonly message?: string };
+  readonly progressDetail?: { readonly current?: number; readonly total?: number };
+}
+
+const REPORT_INTERVAL_MS = 3_000;
+const STALL_MS = 300_000;
+
+export async function hasImage(api: Api, image: string): Promise<boolean> {
+  // The name becomes part of a URL.
+  if (!/^[a-z0-9][\w.:/@-]*$/i.test(image) || image.includes('..')) {
+    throw new TestkitError('NO_IMAGE', `${JSON.stringify(image)} is not an image name, such as "apache/nifi:2.3.0".`);
+  }
+  const details = api.client.getImage(image).inspect().catch(allow(400, 404));
+  return (await api.call(`look for the image "${image}"`, details)) !== undefined;
+}
+
+export async function pullImage(api: Api, image: string, progress: Progress): Promise<void> {
+  const authconfig = await credentialsFor(image, progress);
+  progress(`Pulling ${image}`);
+  const layers = new Map<string | undefined, { current: number; total: number }>();
+  let reportedAt = 0;
+  const report = ({ id, status, progressDetail: { current, total } = {} }: ProgressRecord): void => {
+    const layer = layers.get(id);
+    if (status === 'Downloading' && current && total) layers.set(id, { current, total });
+    else if (layer) layer.current = layer.total;
+    if (layers.size === 0 || Date.now() - reportedAt < REPORT_INTERVAL_MS) return;
+    reportedAt = Date.now();
+    const megabytes = (key: 'current' | 'total'): number =>
+      Math.ceil([...layers.values()].reduce((sum, sizes) => sum + sizes[key], 0) / 1e6);
+    progress(`Pulling ${image}: ${megabytes('current')} of ${megabytes('total')} MB`);
+  };
+  const what = `pull the image "${image}"`;
+  await follow(api, what, api.client.pull(image, { authconfig }), report).catch((cause: unknown) => {
+    if (!(cause instanceof TestkitError) || cause.code === 'NO_DAEMON') throw cause;
+    throw new TestkitError(
+      'NO_IMAGE',
+      `${cause.message}\nCheck its name and tag, run \`docker login\` if it is private, or bring it to the daemon ` +
+        'with `docker load`.',
+      { cause },
+    );
+  });
+  progress(`Pulled ${image}`);
+}
+
+/** Reads a stream of progress records to its end. The daemon reports a failure as one of them, under status 200. */
+export async function follow(
+  api: Api,
+  what: string,
+  request: Promise<NodeJS.ReadableStream>,
+  onRecord?: (record: ProgressRecord) => void,
+): Promise<void> {
+  const input = (await api.call(what, request, STALL_MS)) as Readable;
+  const lines = createInterface({ input })[Symbol.asyncIterator]();
+  try {
+    for (;;) {
+      const line = await api.call(what, lines.next(), STALL_MS);
+      if (line.done) return;
+      const record = JSON.parse(line.value || '{}') as ProgressRecord;
+      const failure = record.errorDetail?.message ?? record.error;
+      if (failure) throw new TestkitError('NO_IMAGE', `Could not ${what}. Docker said: ${failure}`);
+      onRecord?.(record);
+    }
+  } finally {
+    input.destroy();
+  }
+}
