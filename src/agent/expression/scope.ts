@@ -1,0 +1,56 @@
+/** A parameter as an expression sees it; `undefined` if the context has none of that name. */
+export type ParameterLookup = (
+  name: string,
+) => { readonly value?: string | null | undefined; readonly sensitive?: boolean | undefined } | undefined;
+
+export type Values = Readonly<Record<string, string | undefined>>;
+
+/** What an expression can read. A name is looked up in `extra`, `flowFile`, `attributes` and `env`, in that order. */
+export interface ExpressionScope {
+  readonly attributes?: Values | undefined;
+  /** Values that the processor adds, such as ReplaceText's `$1` or RouteText's `line`. */
+  readonly extra?: Values | undefined;
+  /** The facts about a FlowFile that NiFi offers beside its attributes. Times are epoch milliseconds. */
+  readonly flowFile?:
+    | {
+        readonly id: number | string;
+        readonly size: number;
+        readonly entryDate: number;
+        readonly lineageStartDate: number;
+        readonly lastQueueDate?: number | undefined;
+        readonly queueDateIndex?: number | undefined;
+      }
+    | undefined;
+  /** Environment variables. `TZ` sets the default time zone, which is otherwise UTC, as in NiFi's image. */
+  readonly env?: Values | undefined;
+  readonly hostname?: string | undefined;
+  readonly ip?: string | undefined;
+  /** What `getStateValue` reads. Without it that function fails, as in NiFi. */
+  readonly state?: Values | undefined;
+  readonly parameters?: ParameterLookup | undefined;
+}
+
+type FlowFileFacts = NonNullable<ExpressionScope['flowFile']>;
+
+const FACTS = new Map<string, (flowFile: FlowFileFacts) => number | string>([
+  ['flowFileId', ({ id }) => id],
+  ['fileSize', ({ size }) => size],
+  ['entryDate', ({ entryDate }) => entryDate],
+  ['lineageStartDate', ({ lineageStartDate }) => lineageStartDate],
+  ['lastQueueDate', ({ lastQueueDate, entryDate }) => lastQueueDate ?? entryDate],
+  ['queueDateIndex', ({ queueDateIndex }) => queueDateIndex ?? 0],
+]);
+
+export function ownValue(values: Values | undefined, name: string): string | undefined {
+  return values && Object.hasOwn(values, name) ? values[name] : undefined;
+}
+
+export function lookUp({ extra, flowFile, attributes, env }: ExpressionScope, name: string): string | null {
+  const fact = flowFile && FACTS.get(name)?.(flowFile).toString();
+  return ownValue(extra, name) ?? fact ?? ownValue(attributes, name) ?? ownValue(env, name) ?? null;
+}
+
+/** The names that `anyMatchingAttribute` and `allMatchingAttributes` search. */
+export function namesIn({ extra = {}, flowFile, attributes = {} }: ExpressionScope): string[] {
+  return [...new Set([...Object.keys(extra), ...(flowFile ? FACTS.keys() : []), ...Object.keys(attributes)])];
+}

@@ -1,0 +1,50 @@
+/** `String.trim`, which drops control characters but no Unicode spaces. */
+export function trim(text: string): string {
+  let start = 0;
+  let end = text.length;
+  while (start < end && text.charCodeAt(start) <= 32) start++;
+  while (end > start && text.charCodeAt(end - 1) <= 32) end--;
+  return text.slice(start, end);
+}
+
+/** `Character.toUpperCase`, which maps one character to one. */
+export function upperCodePoint(codePoint: number): number {
+  // Greek letters with a subscript iota have a one-letter capital that JavaScript never gives.
+  if (codePoint >= 0x1f80 && codePoint <= 0x1faf) return codePoint | 8;
+  if (codePoint === 0x1fb3 || codePoint === 0x1fc3 || codePoint === 0x1ff3) return codePoint + 9;
+  const [upper, more] = String.fromCodePoint(codePoint).toUpperCase();
+  return more === undefined ? upper!.codePointAt(0)! : codePoint;
+}
+
+/** The form by which Java compares characters when it ignores case. */
+export function foldCodePoint(codePoint: number): number {
+  return String.fromCodePoint(upperCodePoint(codePoint)).toLowerCase().codePointAt(0)!;
+}
+
+export function equalsIgnoreCase(first: string, second: string): boolean {
+  const fold = (text: string): string =>
+    text.replace(/[^\p{ASCII}]|[A-Z]/gu, (letter) => String.fromCodePoint(foldCodePoint(letter.codePointAt(0)!)));
+  return first.length === second.length && fold(first) === fold(second);
+}
+
+export function hashCode(text: string): number {
+  let hash = 0;
+  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
+  return hash;
+}
+
+/** The bucket of `key` in a `HashMap` that grew from the default capacity to `size` entries. */
+export function hashBucket(key: string, size: number): number {
+  let capacity = 16;
+  while (size > capacity * 0.75) capacity *= 2;
+  const hash = hashCode(key);
+  return (hash ^ (hash >>> 16)) & (capacity - 1);
+}
+
+/** Distinct keys, given in order of insertion, as a default `HashMap` or `HashSet` iterates over them. */
+export function inHashOrder(keys: readonly string[]): string[] {
+  return keys
+    .map((key) => ({ key, bucket: hashBucket(key, keys.length) }))
+    .sort((first, second) => first.bucket - second.bucket)
+    .map(({ key }) => key);
+}
