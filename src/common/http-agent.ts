@@ -20,15 +20,16 @@ export class DialingAgent extends Agent {
     done?: (error: Error | null, socket: Duplex) => void,
   ): undefined {
     this.dial(options.host ?? 'localhost', Number(options.port)).then(
-      (socket) => done?.(null, socket),
+      (socket) => done?.(null, asSocket(socket)),
       (error: Error) => done?.(error, undefined as never),
     );
   }
+}
 
-  // Node's own versions of these two call methods that only a `net.Socket` has.
-  override keepSocketAlive(): boolean {
-    return true;
-  }
-
-  override reuseSocket(): void {}
+// Node's agent calls these on the sockets that it keeps, and only a `net.Socket` has them.
+function asSocket(socket: Duplex): Duplex {
+  const ignore = (): Duplex => socket;
+  return 'setKeepAlive' in socket
+    ? socket
+    : Object.assign(socket, { setKeepAlive: ignore, setTimeout: ignore, ref: ignore, unref: ignore });
 }
