@@ -1,0 +1,55 @@
+import type { Listener } from '../agent/host';
+import type { ContainerPlan, ExecResult } from '../docker/types';
+import type { Engine, EngineSpec } from '../engines/engine';
+import type { SocketHandle } from '../rpc/sockets';
+import type { SiteFiles } from '../helper/files';
+import type { Acceptor } from '../helper/helper';
+
+/**
+ * Where one cluster's flows run: a private network and a shared /tmp, in Docker or in this process.
+ * It may live in another process, so every method is asynchronous and takes plain data or handles.
+ */
+export interface Site {
+  files(): Promise<SiteFiles>;
+  /** An engine with no flow, which answers to `name` until it is released. */
+  startEngine(name: string, spec: EngineSpec, options: EngineOptions): Promise<{ engine: Engine; box: Box }>;
+  /** Any other container. Its first name is the one that messages use. */
+  startService(names: readonly string[], plan: ContainerPlan): Promise<Box>;
+  connect(name: string, port: number): Promise<SocketHandle>;
+  /** Hands the test the connections that flows make to `name`. Names that share a port must share the acceptor. */
+  listen(name: string, port: number, acceptor: Acceptor): Promise<Listener>;
+  /** Host names that flows have looked up in vain. */
+  unknownNames(): Promise<string[]>;
+  /** Ends the lease. */
+  release(): Promise<void>;
+}
+
+export interface EngineOptions {
+  /** A new container, which no later test gets. */
+  readonly fresh: boolean;
+}
+
+/** The container, or the stand-in for one, that holds an engine or a service. */
+export interface Box {
+  /** Absent without Docker. */
+  containerId(): Promise<string | undefined>;
+  exec(command: readonly string[]): Promise<ExecResult>;
+  /** The last lines that it printed. */
+  output(): Promise<string[]>;
+  kill(): Promise<void>;
+  /** Gives it up before the cluster ends, and frees its names. */
+  release(): Promise<void>;
+}
+
+export interface Death {
+  readonly name: string;
+  /** Such as `exited with code 137`. */
+  readonly reason: string;
+  readonly lastLines: readonly string[];
+}
+
+/** What a site tells its cluster unasked. */
+export interface SiteEvents {
+  progress(line: string): Promise<void>;
+  died(death: Death): Promise<void>;
+}
