@@ -1,0 +1,120 @@
+import { TestkitError } from '../common/errors';
+import { checkOptions } from '../common/options';
+import { processorFlow, serviceOf } from '../flow/components';
+import type { Flow } from '../flow/flow';
+import type { ExtensionSpec, FlowService, PropertyValue } from '../flow/parts';
+import { checkObject, type ParameterReference } from './factory';
+import * as nifi from './generated/nifi';
+
+/** Any processor, by its full or simple class name, with properties by their exact names. */
+export function Processor<Relationship extends string = string>(
+  type: string,
+  properties: Readonly<Record<string, PropertyValue>> = {},
+): Flow<Relationship> {
+  return processorFlow(untyped('Processor', type, properties));
+}
+
+/** Any controller service, by its full or simple class name, with properties by their exact names. */
+export function ControllerService(
+  type: string,
+  properties: Readonly<Record<string, PropertyValue>> = {},
+): FlowService<string> {
+  return serviceOf(untyped('ControllerService', type, properties));
+}
+
+/** Takes the files in a directory, and deletes them. */
+export function GetFile(
+  directory: string,
+  options: Omit<nifi.GetFileOptions, 'inputDirectory'> = {},
+): ReturnType<typeof nifi.GetFile> {
+  checkCall('GetFile', 'directory', directory, options);
+  return nifi.GetFile({ ...options, inputDirectory: directory });
+}
+
+/** Writes each FlowFile to a directory, under its `filename`. */
+export function PutFile(
+  directory: string,
+  options: Omit<nifi.PutFileOptions, 'directory'> = {},
+): ReturnType<typeof nifi.PutFile> {
+  checkCall('PutFile', 'directory', directory, options);
+  return nifi.PutFile({ ...options, directory });
+}
+
+/** Paths of PEM files, as the engine sees them. */
+export interface PemFiles {
+  /** The authorities to trust. */
+  readonly caCert?: string;
+  /** This side's certificate, followed by its chain. */
+  readonly cert?: string;
+  /** The certificate's private key, if it is not in the same file. */
+  readonly key?: string;
+}
+
+/** TLS from PEM files, on every engine. Without `caCert` it trusts the system's authorities. */
+export function SSLContextService(files: PemFiles = {}): FlowService<'SSLContextProvider'> {
+  checkObject('SSLContextService()', 'options', files);
+  checkOptions('SSLContextService()', files, ['caCert', 'cert', 'key']);
+  const { caCert, cert, key = cert } = files;
+  if (cert === undefined && key !== undefined) {
+    throw new TestkitError(
+      'BAD_ARGUMENT',
+      'SSLContextService() has a "key", so it needs the "cert" that goes with it.',
+    );
+  }
+  return nifi
+    .PEMEncodedSSLContextProvider({
+      privateKeySource: cert === undefined ? 'UNDEFINED' : 'FILES',
+      privateKeyLocation: key,
+      certificateChainLocation: cert,
+      certificateAuthoritiesSource: caCert === undefined ? 'SYSTEM' : 'PROPERTIES',
+      certificateAuthorities: caCert,
+    })
+    .named('SSLContextService');
+}
+
+/** Receives HTTP posts at `/contentListener`. With `cert` it speaks TLS, and with `caCert` it requires a client's too. */
+export function ListenHTTP(
+  port: number | `${number}` | ParameterReference | `\${${string}}`,
+  options: Omit<nifi.ListenHTTPOptions, 'listeningPort'> & PemFiles = {},
+): ReturnType<typeof nifi.ListenHTTP> {
+  checkCall('ListenHTTP', 'port', port, options);
+  const { caCert, cert, key, ...rest } = options;
+  if ((cert ?? caCert ?? key) === undefined) return nifi.ListenHTTP({ ...rest, listeningPort: port });
+  if (cert === undefined || rest.sslContextService !== undefined) {
+    throw new TestkitError(
+      'BAD_ARGUMENT',
+      'For TLS, ListenHTTP() takes either "cert", with "key" and "caCert" as needed, or "sslContextService".',
+    );
+  }
+  return nifi.ListenHTTP({
+    ...rest,
+    listeningPort: port,
+    sslContextService: SSLContextService({ caCert, cert, key }),
+    clientAuthentication: rest.clientAuthentication ?? (caCert === undefined ? 'NONE' : 'REQUIRED'),
+  });
+}
+
+/** Sends an HTTP request: a GET, unless `method` says otherwise. Its `dynamicProperties` become headers. */
+export function InvokeHTTP(
+  url: string,
+  options: Omit<nifi.InvokeHTTPOptions, 'httpUrl' | 'httpMethod'> & { readonly method?: string } = {},
+): ReturnType<typeof nifi.InvokeHTTP> {
+  checkCall('InvokeHTTP', 'url', url, options);
+  const { method = 'GET', ...rest } = options;
+  return nifi.InvokeHTTP({ ...rest, httpMethod: method, httpUrl: url });
+}
+
+function untyped(factory: string, type: string, properties: ExtensionSpec['properties']): ExtensionSpec {
+  checkCall(factory, 'type', type, properties);
+  return { type, properties };
+}
+
+function checkCall(factory: string, parameter: string, first: unknown, options: unknown): void {
+  if (typeof first !== (parameter === 'port' && typeof first === 'number' ? 'number' : 'string') || first === '') {
+    throw new TestkitError(
+      'BAD_ARGUMENT',
+      `${factory}() takes the ${parameter} first: ${factory}(${parameter}, { ... }).`,
+    );
+  }
+  checkObject(`${factory}()`, 'options', options);
+}

@@ -1,0 +1,79 @@
+import { TestkitError } from '../common/errors';
+import { checkOptions, defined } from '../common/options';
+import { nearest } from '../common/suggest';
+import { processorFlow, serviceOf } from '../flow/components';
+import type { Flow } from '../flow/flow';
+import { simpleName } from '../flow/graph';
+import type { ExtensionSpec, FlowService, PropertyValue } from '../flow/parts';
+import type { Dynamic, Factory, OpenFactory, RoutingFactory } from './factory-types';
+
+/** All that generated modules are made of. */
+
+export type { Flow, FlowService };
+export type * from './factory-types';
+
+/** Each option's property name. `dynamicProperties: true` is there if the type takes them. */
+type PropertyNames<Options> = { readonly [Option in keyof Options]-?: Option extends keyof Dynamic ? true : string };
+type Names = Readonly<Record<string, string | true>>;
+
+export function processor<Options extends object, Relationship extends string>(
+  type: string,
+  names: PropertyNames<Options>,
+): Factory<Options, Flow<Relationship>> {
+  return (options?: Options) => processorFlow(specOf(type, names, options, false));
+}
+
+export function openProcessor<Options extends object, Relationship extends string>(
+  type: string,
+  names: PropertyNames<Options>,
+): OpenFactory<Options, Relationship> {
+  return (...[options]) => processorFlow(specOf(type, names, options, true));
+}
+
+export function routingProcessor<Options extends object, Relationship extends string>(
+  type: string,
+  names: PropertyNames<Options>,
+): RoutingFactory<Options, Relationship> {
+  return (options) => processorFlow(specOf(type, names, options, true));
+}
+
+export function service<Options extends object, Api extends string>(
+  type: string,
+  names: PropertyNames<Options>,
+): Factory<Options, FlowService<Api>> {
+  return (options?: Options) => serviceOf(specOf(type, names, options, false));
+}
+
+/** JavaScript callers have no compiler to tell them that they passed, say, a path where the options belong. */
+export function checkObject(owner: string, what: string, value: unknown): asserts value is object {
+  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return;
+  const kind = value === null || value === undefined ? value : Array.isArray(value) ? 'an array' : `a ${typeof value}`;
+  throw new TestkitError('BAD_ARGUMENT', `${owner} takes an object of ${what}, and was given ${kind}.`);
+}
+
+function specOf(type: string, names: Names, options: unknown = {}, isOpen: boolean): ExtensionSpec {
+  const owner = `${simpleName(type)}()`;
+  checkObject(owner, 'options', options);
+  if (isOpen) refuseNearMisses(owner, options, names);
+  else checkOptions(owner, options, Object.keys(names));
+
+  const { dynamicProperties = {}, ...rest } = defined(options as Dynamic);
+  checkObject(owner, 'dynamicProperties', dynamicProperties);
+  const properties = Object.entries<PropertyValue>(rest).map(([option, value]) => [
+    Object.hasOwn(names, option) ? names[option] : option,
+    value,
+  ]);
+  return { type, properties: { ...dynamicProperties, ...Object.fromEntries(properties) } };
+}
+
+function refuseNearMisses(owner: string, options: object, names: Names): void {
+  for (const key of Object.keys(options).filter((key) => !Object.hasOwn(names, key))) {
+    const meant = nearest(key, Object.keys(names));
+    if (meant === undefined) continue;
+    throw new TestkitError(
+      'BAD_ARGUMENT',
+      `${owner} has no option "${key}". Did you mean "${meant}"? ` +
+        `For a dynamic property of that name, write { dynamicProperties: { ${JSON.stringify(key)}: ... } }.`,
+    );
+  }
+}

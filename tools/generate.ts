@@ -1,0 +1,24 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { minifiCppManifest, nifiManifest } from '../src/catalog/manifests';
+import { fromMinifiCppManifest } from '../src/catalog/read-manifest';
+import { messageOf } from '../src/common/errors';
+import { generatedFiles } from './generated-files';
+import { imageManifest } from './image-manifest';
+
+/** Rewrites src/catalog/generated. The facts stay as committed unless `--nifi` or `--minifi-cpp FILE` renews them. */
+async function main(): Promise<void> {
+  const { values } = parseArgs({ options: { nifi: { type: 'boolean' }, 'minifi-cpp': { type: 'string' } } });
+  const agentFile = values['minifi-cpp'];
+  const nifi = values.nifi ? await imageManifest() : nifiManifest();
+  const agent = agentFile ? fromMinifiCppManifest(JSON.parse(readFileSync(agentFile, 'utf8'))) : minifiCppManifest();
+  const files = { ...generatedFiles('nifi', nifi), ...generatedFiles('minifi-cpp', agent) };
+  for (const [name, text] of Object.entries(files))
+    writeFileSync(join(__dirname, '../src/catalog/generated', name), text);
+}
+
+main().catch((error: unknown) => {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+});
