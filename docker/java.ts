@@ -4,6 +4,7 @@ import { TestkitError } from '../src/common/errors';
 import { CACHE, hasTool, requireTool, run } from './shell';
 
 const SYSTEM_JDKS = '/usr/lib/jvm';
+const SYSTEM_TRUST = '/etc/ssl/certs/java/cacerts';
 
 let jdk: Promise<string> | undefined;
 let lastBuild: Promise<unknown> = Promise.resolve();
@@ -47,10 +48,12 @@ export function maven(...args: string[]): Promise<unknown> {
   const flags = ['--batch-mode', '--no-transfer-progress', '--threads', '3', '--global-settings', settings];
   // NiFi's parent POM insists on Maven 3.9, which Debian 12 lacks and these builds do not need.
   const properties = ['-Denforcer.skip', '-Dmaven.artifact.threads=8'];
+  // A downloaded JDK lacks the authorities that this machine was set up to trust, such as a company proxy's.
+  const trust = existsSync(SYSTEM_TRUST) ? `-Djavax.net.ssl.trustStore=${SYSTEM_TRUST}` : '';
   lastBuild = lastBuild.then(async () =>
     run('mvn', [...flags, ...properties, ...args], {
       JAVA_HOME: await findJdk(),
-      MAVEN_OPTS: `-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${process.env.MAVEN_OPTS ?? ''}`,
+      MAVEN_OPTS: `-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${trust} ${process.env.MAVEN_OPTS ?? ''}`,
     }),
   );
   return lastBuild;
