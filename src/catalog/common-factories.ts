@@ -3,7 +3,7 @@ import { checkOptions } from '../common/options';
 import { processorFlow, serviceOf } from '../flow/components';
 import type { Flow } from '../flow/flow';
 import type { ExtensionSpec, FlowService, PropertyValue } from '../flow/parts';
-import { checkObject, type ParameterReference } from './factory';
+import { checkObject, optionsOf } from './factory';
 import * as nifi from './generated/nifi';
 
 /** Any processor, by its full or simple class name, with properties by their exact names. */
@@ -27,7 +27,8 @@ export function GetFile(
   directory: string,
   options: Omit<nifi.GetFileOptions, 'inputDirectory'> = {},
 ): ReturnType<typeof nifi.GetFile> {
-  checkCall('GetFile', 'directory', directory, options);
+  checkFirst('GetFile', 'directory', directory);
+  checkRest('GetFile', options, ['inputDirectory']);
   return nifi.GetFile({ ...options, inputDirectory: directory });
 }
 
@@ -36,7 +37,8 @@ export function PutFile(
   directory: string,
   options: Omit<nifi.PutFileOptions, 'directory'> = {},
 ): ReturnType<typeof nifi.PutFile> {
-  checkCall('PutFile', 'directory', directory, options);
+  checkFirst('PutFile', 'directory', directory);
+  checkRest('PutFile', options, ['directory']);
   return nifi.PutFile({ ...options, directory });
 }
 
@@ -50,10 +52,12 @@ export interface PemFiles {
   readonly key?: string;
 }
 
+const PEM_FILES = ['caCert', 'cert', 'key'];
+
 /** TLS from PEM files, on every engine. Without `caCert` it trusts the system's authorities. */
 export function SSLContextService(files: PemFiles = {}): FlowService<'SSLContextProvider'> {
   checkObject('SSLContextService()', 'options', files);
-  checkOptions('SSLContextService()', files, ['caCert', 'cert', 'key']);
+  checkOptions('SSLContextService()', files, PEM_FILES);
   const { caCert, cert, key = cert } = files;
   if (cert === undefined && key !== undefined) {
     throw new TestkitError(
@@ -74,10 +78,11 @@ export function SSLContextService(files: PemFiles = {}): FlowService<'SSLContext
 
 /** Receives HTTP posts at `/contentListener`. With `cert` it speaks TLS, and with `caCert` it requires a client's too. */
 export function ListenHTTP(
-  port: number | `${number}` | ParameterReference | `\${${string}}`,
+  port: number | string,
   options: Omit<nifi.ListenHTTPOptions, 'listeningPort'> & PemFiles = {},
 ): ReturnType<typeof nifi.ListenHTTP> {
-  checkCall('ListenHTTP', 'port', port, options);
+  checkFirst('ListenHTTP', 'port', port);
+  checkRest('ListenHTTP', options, ['listeningPort'], PEM_FILES);
   const { caCert, cert, key, ...rest } = options;
   if ((cert ?? caCert ?? key) === undefined) return nifi.ListenHTTP({ ...rest, listeningPort: port });
   if (cert === undefined || rest.sslContextService !== undefined) {
@@ -99,22 +104,34 @@ export function InvokeHTTP(
   url: string,
   options: Omit<nifi.InvokeHTTPOptions, 'httpUrl' | 'httpMethod'> & { readonly method?: string } = {},
 ): ReturnType<typeof nifi.InvokeHTTP> {
-  checkCall('InvokeHTTP', 'url', url, options);
+  checkFirst('InvokeHTTP', 'url', url);
+  checkRest('InvokeHTTP', options, ['httpUrl', 'httpMethod'], ['method']);
   const { method = 'GET', ...rest } = options;
   return nifi.InvokeHTTP({ ...rest, httpMethod: method, httpUrl: url });
 }
 
 function untyped(factory: string, type: string, properties: ExtensionSpec['properties']): ExtensionSpec {
-  checkCall(factory, 'type', type, properties);
+  checkFirst(factory, 'type', type);
+  checkObject(`${factory}()`, 'properties', properties);
   return { type, properties };
 }
 
-function checkCall(factory: string, parameter: string, first: unknown, options: unknown): void {
-  if (typeof first !== (parameter === 'port' && typeof first === 'number' ? 'number' : 'string') || first === '') {
-    throw new TestkitError(
-      'BAD_ARGUMENT',
-      `${factory}() takes the ${parameter} first: ${factory}(${parameter}, { ... }).`,
-    );
-  }
+function checkFirst(factory: string, parameter: string, value: unknown): void {
+  if (typeof value === 'number' || (typeof value === 'string' && value !== '')) return;
+  throw new TestkitError(
+    'BAD_ARGUMENT',
+    `${factory}() takes the ${parameter} first: ${factory}(${parameter}, { ... }).`,
+  );
+}
+
+/** Checks options against those of the generated factory, less the ones that a shorter spelling replaces. */
+function checkRest(
+  factory: 'GetFile' | 'PutFile' | 'ListenHTTP' | 'InvokeHTTP',
+  options: unknown,
+  replaced: readonly string[],
+  added: readonly string[] = [],
+): void {
   checkObject(`${factory}()`, 'options', options);
+  const kept = optionsOf(nifi[factory]).filter((option) => !replaced.includes(option));
+  checkOptions(`${factory}()`, options, [...added, ...kept]);
 }

@@ -16,11 +16,20 @@ export type * from './factory-types';
 type PropertyNames<Options> = { readonly [Option in keyof Options]-?: Option extends keyof Dynamic ? true : string };
 type Names = Readonly<Record<string, string | true>>;
 
+const OPTIONS = new WeakMap<object, Names>();
+
+/** The options of a factory that `processor` made, for a shorter signature on top of it. */
+export function optionsOf(factory: object): string[] {
+  return Object.keys(OPTIONS.get(factory) ?? {});
+}
+
 export function processor<Options extends object, Relationship extends string>(
   type: string,
   names: PropertyNames<Options>,
 ): Factory<Options, Flow<Relationship>> {
-  return (options?: Options) => processorFlow(specOf(type, names, options, false));
+  const factory = (options?: Options): Flow<Relationship> => processorFlow(specOf(type, names, options, false));
+  OPTIONS.set(factory, names);
+  return factory;
 }
 
 export function openProcessor<Options extends object, Relationship extends string>(

@@ -5,7 +5,8 @@ const WORD = /\p{Lu}{2,}s?(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{L}|\d+/gu;
 
 /** `sslContextService` for `SSL Context Service`, and `includeZeroRecordFlowFiles` with its inner capital. */
 export function camelCase(text: string): string {
-  const words = (text.replaceAll('OAuth', 'Oauth').match(WORD) ?? []).map((word) => word.toLowerCase());
+  const plain = text.replace(/\(s\)|'s\b/g, 's').replaceAll('OAuth', 'Oauth');
+  const words = (plain.match(WORD) ?? []).map((word) => word.toLowerCase());
   return words.map((word, index) => (index === 0 ? word : capitalize(word))).join('');
 }
 

@@ -2690,7 +2690,7 @@ export interface TailFileOptions {
   /** "tail-mode". Default: "Single file". */
   readonly tailingMode?: kit.OneOf<"Single file" | "Multiple files">;
   /** "File to Tail". Takes expressions over the environment. */
-  readonly fileSToTail: kit.Value;
+  readonly filesToTail: kit.Value;
   /** "Rolling Filename Pattern". */
   readonly rollingFilenamePattern?: kit.Value;
   /** "Post-Rollover Tail Period". Default: "0 sec". */
@@ -2719,7 +2719,7 @@ export interface TailFileOptions {
 /** org.apache.nifi.processors.standard.TailFile, from nifi-standard-nar. */
 export const TailFile = kit.processor<TailFileOptions, "success">(
   "org.apache.nifi.processors.standard.TailFile",
-  { tailingMode: "tail-mode", fileSToTail: "File to Tail", rollingFilenamePattern: "Rolling Filename Pattern", postRolloverTailPeriod: "Post-Rollover Tail Period", baseDirectory: "tail-base-directory", initialStartPosition: "Initial Start Position", stateLocation: "File Location", recursiveLookup: "tailfile-recursive-lookup", lookupFrequency: "tailfile-lookup-frequency", maximumAge: "tailfile-maximum-age", rereadWhenNulEncountered: "reread-on-nul", lineStartPattern: "Line Start Pattern", preAllocatedBufferSize: "pre-allocated-buffer-size", maxBufferSize: "Max Buffer Size" },
+  { tailingMode: "tail-mode", filesToTail: "File to Tail", rollingFilenamePattern: "Rolling Filename Pattern", postRolloverTailPeriod: "Post-Rollover Tail Period", baseDirectory: "tail-base-directory", initialStartPosition: "Initial Start Position", stateLocation: "File Location", recursiveLookup: "tailfile-recursive-lookup", lookupFrequency: "tailfile-lookup-frequency", maximumAge: "tailfile-maximum-age", rereadWhenNulEncountered: "reread-on-nul", lineStartPattern: "Line Start Pattern", preAllocatedBufferSize: "pre-allocated-buffer-size", maxBufferSize: "Max Buffer Size" },
 );
 
 export interface TransformXmlOptions extends kit.Dynamic {
@@ -2898,7 +2898,7 @@ export interface ValidateRecordOptions {
   /** "strict-type-checking". Default: "true". */
   readonly strictTypeChecking?: kit.Flag;
   /** "coerce-types". Default: "false". */
-  readonly forceTypesFromReaderSSchema?: kit.Flag;
+  readonly forceTypesFromReadersSchema?: kit.Flag;
   /** "validation-details-attribute-name". Takes expressions over attributes. */
   readonly validationDetailsAttributeName?: kit.Value;
   /** "maximum-validation-details-length". Default: "1024". Takes expressions over attributes. */
@@ -2907,7 +2907,7 @@ export interface ValidateRecordOptions {
 /** org.apache.nifi.processors.standard.ValidateRecord, from nifi-standard-nar. */
 export const ValidateRecord = kit.processor<ValidateRecordOptions, "failure" | "invalid" | "valid">(
   "org.apache.nifi.processors.standard.ValidateRecord",
-  { recordReader: "record-reader", recordWriter: "record-writer", recordWriterForInvalidRecords: "invalid-record-writer", schemaAccessStrategy: "schema-access-strategy", schemaRegistry: "schema-registry", schemaName: "schema-name", schemaBranch: "schema-branch", schemaVersion: "schema-version", schemaText: "schema-text", allowExtraFields: "allow-extra-fields", strictTypeChecking: "strict-type-checking", forceTypesFromReaderSSchema: "coerce-types", validationDetailsAttributeName: "validation-details-attribute-name", maximumValidationDetailsLength: "maximum-validation-details-length" },
+  { recordReader: "record-reader", recordWriter: "record-writer", recordWriterForInvalidRecords: "invalid-record-writer", schemaAccessStrategy: "schema-access-strategy", schemaRegistry: "schema-registry", schemaName: "schema-name", schemaBranch: "schema-branch", schemaVersion: "schema-version", schemaText: "schema-text", allowExtraFields: "allow-extra-fields", strictTypeChecking: "strict-type-checking", forceTypesFromReadersSchema: "coerce-types", validationDetailsAttributeName: "validation-details-attribute-name", maximumValidationDetailsLength: "maximum-validation-details-length" },
 );
 
 export interface ValidateXmlOptions {
@@ -3164,7 +3164,7 @@ export interface DBCPConnectionPoolOptions extends kit.Dynamic {
   /** "Database Driver Class Name". Takes expressions over the environment. */
   readonly databaseDriverClassName: kit.Value;
   /** "database-driver-locations". Takes expressions over the environment. */
-  readonly databaseDriverLocationS?: kit.Value;
+  readonly databaseDriverLocations?: kit.Value;
   /** "kerberos-user-service". */
   readonly kerberosUserService?: kit.FlowService<"KerberosUserService">;
   /** "Database User". Takes expressions over the environment. */
@@ -3193,7 +3193,7 @@ export interface DBCPConnectionPoolOptions extends kit.Dynamic {
 /** org.apache.nifi.dbcp.DBCPConnectionPool, from nifi-dbcp-service-nar. */
 export const DBCPConnectionPool = kit.service<DBCPConnectionPoolOptions, "DBCPService">(
   "org.apache.nifi.dbcp.DBCPConnectionPool",
-  { databaseConnectionUrl: "Database Connection URL", databaseDriverClassName: "Database Driver Class Name", databaseDriverLocationS: "database-driver-locations", kerberosUserService: "kerberos-user-service", databaseUser: "Database User", password: "Password", maxWaitTime: "Max Wait Time", maxTotalConnections: "Max Total Connections", validationQuery: "Validation-query", minimumIdleConnections: "dbcp-min-idle-conns", maxIdleConnections: "dbcp-max-idle-conns", maxConnectionLifetime: "dbcp-max-conn-lifetime", timeBetweenEvictionRuns: "dbcp-time-between-eviction-runs", minimumEvictableIdleTime: "dbcp-min-evictable-idle-time", softMinimumEvictableIdleTime: "dbcp-soft-min-evictable-idle-time", dynamicProperties: true },
+  { databaseConnectionUrl: "Database Connection URL", databaseDriverClassName: "Database Driver Class Name", databaseDriverLocations: "database-driver-locations", kerberosUserService: "kerberos-user-service", databaseUser: "Database User", password: "Password", maxWaitTime: "Max Wait Time", maxTotalConnections: "Max Total Connections", validationQuery: "Validation-query", minimumIdleConnections: "dbcp-min-idle-conns", maxIdleConnections: "dbcp-max-idle-conns", maxConnectionLifetime: "dbcp-max-conn-lifetime", timeBetweenEvictionRuns: "dbcp-time-between-eviction-runs", minimumEvictableIdleTime: "dbcp-min-evictable-idle-time", softMinimumEvictableIdleTime: "dbcp-soft-min-evictable-idle-time", dynamicProperties: true },
 );
 
 export interface DBCPConnectionPoolLookupOptions extends kit.Dynamic {
@@ -3210,7 +3210,7 @@ export interface HikariCPConnectionPoolOptions extends kit.Dynamic {
   /** "hikaricp-driver-classname". Takes expressions over the environment. */
   readonly databaseDriverClassName: kit.Value;
   /** "hikaricp-driver-locations". Takes expressions over the environment. */
-  readonly databaseDriverLocationS?: kit.Value;
+  readonly databaseDriverLocations?: kit.Value;
   /** "hikaricp-kerberos-user-service". */
   readonly kerberosUserService?: kit.FlowService<"KerberosUserService">;
   /** "hikaricp-username". Takes expressions over the environment. */
@@ -3231,7 +3231,7 @@ export interface HikariCPConnectionPoolOptions extends kit.Dynamic {
 /** org.apache.nifi.dbcp.HikariCPConnectionPool, from nifi-dbcp-service-nar. */
 export const HikariCPConnectionPool = kit.service<HikariCPConnectionPoolOptions, "DBCPService">(
   "org.apache.nifi.dbcp.HikariCPConnectionPool",
-  { databaseConnectionUrl: "hikaricp-connection-url", databaseDriverClassName: "hikaricp-driver-classname", databaseDriverLocationS: "hikaricp-driver-locations", kerberosUserService: "hikaricp-kerberos-user-service", databaseUser: "hikaricp-username", password: "hikaricp-password", maxWaitTime: "hikaricp-max-wait-time", maxTotalConnections: "hikaricp-max-total-conns", validationQuery: "hikaricp-validation-query", minimumIdleConnections: "hikaricp-min-idle-conns", maxConnectionLifetime: "hikaricp-max-conn-lifetime", dynamicProperties: true },
+  { databaseConnectionUrl: "hikaricp-connection-url", databaseDriverClassName: "hikaricp-driver-classname", databaseDriverLocations: "hikaricp-driver-locations", kerberosUserService: "hikaricp-kerberos-user-service", databaseUser: "hikaricp-username", password: "hikaricp-password", maxWaitTime: "hikaricp-max-wait-time", maxTotalConnections: "hikaricp-max-total-conns", validationQuery: "hikaricp-validation-query", minimumIdleConnections: "hikaricp-min-idle-conns", maxConnectionLifetime: "hikaricp-max-conn-lifetime", dynamicProperties: true },
 );
 
 export interface GrokReaderOptions {
