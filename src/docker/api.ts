@@ -4,7 +4,7 @@ import type { Duplex, Readable } from 'node:stream';
 import type Dockerode from 'dockerode';
 import { withDeadline } from '../common/deadline';
 import { TestkitError, codeOf, messageOf } from '../common/errors';
-import { TunnelAgent } from './tunnel';
+import { TunnelAgent, dialProgram } from './tunnel';
 import type { DaemonAddress } from './types';
 
 const CALL_TIMEOUT_MS = 120_000;
@@ -43,11 +43,11 @@ export class Api {
     const Client = require('dockerode') as typeof Dockerode;
     const { options, tunnel } = address;
     const agent = tunnel
-      ? new TunnelAgent(tunnel)
+      ? new TunnelAgent(() => dialProgram(tunnel))
       : options.protocol === 'https'
         ? new HttpsAgent({ keepAlive: true, rejectUnauthorized: options.rejectUnauthorized !== false })
         : new HttpAgent({ keepAlive: true });
-    const settings = { ...UNSET, pathPrefix: '/', ...(tunnel && { host: 'docker' }), ...options, agent };
+    const settings = { ...UNSET, pathPrefix: '/', ...(tunnel && { host: 'docker' }), agent, ...options };
     this.client = new Client(settings);
   }
 

@@ -1,5 +1,6 @@
-import { Duplex, PassThrough } from 'node:stream';
+import { PassThrough, type Duplex } from 'node:stream';
 import type { Api } from './api';
+import { duplexOver } from './duplex';
 
 /** Splits the one stream on which the daemon carries a process's input and both its outputs. */
 export class Attachment {
@@ -13,15 +14,7 @@ export class Attachment {
     private readonly socket: Duplex,
   ) {
     // A lost connection shows as the end of the output; the process's exit tells why.
-    this.stdio = new Duplex({
-      read: () => socket.resume(),
-      write: (chunk: Buffer, _, done) => socket.write(chunk, () => done()),
-      final: (done) => socket.end(() => done()),
-      destroy: (error, done) => {
-        socket.destroy();
-        done(error);
-      },
-    });
+    this.stdio = duplexOver(socket, socket, () => socket.destroy());
     const stdout = { write: (chunk: Buffer) => this.stdio.push(chunk) || !this.throttled || socket.pause() };
     api.client.modem.demuxStream(socket, stdout as unknown as NodeJS.WritableStream, this.stderr);
     socket.on('error', () => {}).on('end', () => socket.destroy());

@@ -4,6 +4,7 @@ import { TestkitError } from '../common/errors';
 import { allow, statusOf, type Api } from './api';
 import { archive } from './archive';
 import { Attachment } from './attachment';
+import type { Mark } from './owner';
 import type { Container, ContainerExit, ContainerFile, ContainerOptions, ContainerRun, ExecResult } from './types';
 
 /** Makes standard input close when the attached process dies. */
@@ -16,9 +17,23 @@ export function endpoint(address: string): Dockerode.EndpointSettings {
   return { IPAMConfig: { IPv4Address: address } };
 }
 
-export async function startAttached(api: Api, id: string, name: string): Promise<Attachment> {
+export function createContainer(
+  api: Api,
+  { name, labels }: Mark,
+  settings: Dockerode.ContainerCreateOptions,
+): Promise<Dockerode.Container> {
+  // Left to itself, dockerode repeats all the settings in the URL, the environment's secrets included.
+  const request = { _query: { name }, _body: { ...settings, Labels: labels } } as Dockerode.ContainerCreateOptions;
+  return api.call(`create a container from "${settings.Image}"`, api.client.createContainer(request));
+}
+
+export async function attach(api: Api, id: string, name: string): Promise<Attachment> {
   const path = `/containers/${id}/attach?stream=1&stdin=1&stdout=1&stderr=1`;
-  const attachment = new Attachment(api, await api.call(`attach to ${name}`, api.upgrade(path)));
+  return new Attachment(api, await api.call(`attach to ${name}`, api.upgrade(path)));
+}
+
+export async function startAttached(api: Api, id: string, name: string): Promise<Attachment> {
+  const attachment = await attach(api, id, name);
   try {
     await api.call(`start ${name}`, api.client.getContainer(id).start());
   } catch (error) {
@@ -42,12 +57,12 @@ export async function removeContainer(api: Api, id: string): Promise<void> {
 
 export class DockerContainer implements Container {
   private readonly handle: Dockerode.Container;
-  private readonly name: string;
+  protected readonly name: string;
   private exit: Promise<unknown> = Promise.resolve();
   private removal: Promise<void> | undefined;
 
   constructor(
-    private readonly api: Api,
+    protected readonly api: Api,
     readonly id: string,
     readonly address: string,
     private readonly options: ContainerOptions & { readonly writesResolver: boolean },
@@ -57,7 +72,7 @@ export class DockerContainer implements Container {
   }
 
   async start(): Promise<ContainerRun> {
-    const attachment = await startAttached(this.api, this.id, this.name);
+    const attachment = await this.launch();
     const exit = this.awaitExit(attachment);
     this.exit = exit.catch(() => {});
     await this.pointResolver();
@@ -115,6 +130,10 @@ export class DockerContainer implements Container {
   remove(): Promise<void> {
     this.removal ??= removeContainer(this.api, this.id).then(() => this.options.network.releaseAddress(this.address));
     return this.removal;
+  }
+
+  protected launch(): Promise<Attachment> {
+    return startAttached(this.api, this.id, this.name);
   }
 
   private async awaitExit(attachment: Attachment): Promise<ContainerExit> {

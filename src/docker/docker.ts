@@ -1,13 +1,14 @@
-import { TestkitError } from '../common/errors';
 import { Api } from './api';
 import { archive } from './archive';
-import { ATTACHED, DockerContainer, UNLOGGED, endpoint, removeContainer } from './container';
+import { ATTACHED, DockerContainer, UNLOGGED, createContainer, endpoint, removeContainer } from './container';
+import { describeDaemon, type DaemonFacts } from './facts';
 import { hasImage, pullImage } from './images';
-import { listLeftovers, listResources, removeResources, removeVolume, type Removal } from './leftovers';
+import { listLeftovers, listResources, removeResources, removeVolume, type Removal, type Resource } from './leftovers';
+import { Memo } from './memo';
 import { createNetwork, type NetworkOptions } from './network';
 import { nodeImage, shortHash } from './node-image';
 import { Owner } from './owner';
-import { describeDaemon, type DaemonFacts } from './facts';
+import { Swarm } from './swarm/swarm';
 import type {
   Container,
   ContainerFile,
@@ -21,10 +22,10 @@ import type {
 
 /** One run's use of a daemon. All that it creates is marked as the owner's. Call `removeAll` to let the process end. */
 export class Docker {
+  /** Its methods reject with `NO_DAEMON` unless the daemon is a manager. */
+  readonly swarm: Swarm;
   private readonly owner: Owner;
-  private readonly images = new Map<string, Promise<string>>();
-  private readonly creating = new Set<Promise<unknown>>();
-  private closed = false;
+  private readonly images = new Memo<string>();
 
   private constructor(
     private readonly api: Api,
@@ -32,6 +33,12 @@ export class Docker {
     ownerId: string,
   ) {
     this.owner = new Owner(api, ownerId, () => this.nodeImage(() => {}));
+    this.swarm = new Swarm(
+      this,
+      api,
+      this.owner,
+      async (node) => new Docker(node, await describeDaemon(node), ownerId),
+    );
   }
 
   /** The owner's id is unique to the run, and made of letters, digits and hyphens. */
@@ -50,22 +57,27 @@ export class Docker {
   }
 
   async ensureImage(image: string, progress: Progress): Promise<void> {
-    await this.once(image, async () => {
+    await this.images.get(image, async () => {
       if (!(await this.hasImage(image))) await pullImage(this.api, image, progress);
       return image;
     });
   }
 
-  /** An image with `node` and `sh` on its path, a user 1000, and these files. Its tag is a hash of what it holds. */
+  /** An image with `node` and `sh` on its path, and a user 1000. */
+  nodeImage(progress: Progress): Promise<string> {
+    return this.images.get('', () => nodeImage(this.api, this.facts.arch, progress));
+  }
+
+  /** The Node image with these files. Its tag is a hash of what it holds. */
   async runtimeImage(files: readonly ContainerFile[], progress: Progress): Promise<string> {
     const [base, layer] = await Promise.all([this.nodeImage(progress), archive(files)]);
     const [repo, tag] = ['nifi-testkit/runtime', shortHash(base, layer)];
     const image = `${repo}:${tag}`;
-    return this.once(image, async () => {
+    return this.images.get(image, async () => {
       if (await this.hasImage(image)) return image;
       const what = `build ${image}`;
-      const container = await this.make('build', ({ name, labels }) =>
-        this.api.call(what, this.api.client.createContainer({ name, Labels: labels, Image: base, Cmd: ['node'] })),
+      const container = await this.owner.make('build', (mark) =>
+        createContainer(this.api, mark, { Image: base, Cmd: ['node'] }),
       );
       try {
         await this.api.call(what, container.putArchive(layer, { path: '/' }));
@@ -80,11 +92,13 @@ export class Docker {
 
   /** Closed to everything outside it, the host included, unless it is `open`. It has room for 29 containers. */
   createNetwork(options: NetworkOptions = {}): Promise<Network> {
-    return this.make('network', (mark) => createNetwork(this.api, mark, { ...options, podman: this.facts.podman }));
+    return this.owner.make('network', (mark) =>
+      createNetwork(this.api, mark, { ...options, kind: this.facts.podman ? 'podman' : 'bridge' }),
+    );
   }
 
   createVolume(): Promise<Volume> {
-    return this.make('volume', async ({ name, labels }) => {
+    return this.owner.make('volume', async ({ name, labels }) => {
       await this.api.call('create a volume', this.api.client.createVolume({ Name: name, Labels: labels }));
       return { name, remove: () => removeVolume(this.api, name) };
     });
@@ -92,11 +106,9 @@ export class Docker {
 
   createContainer(plan: ContainerPlan, options: ContainerOptions): Promise<Container> {
     const { network, hostname, dns, dieWith, init } = options;
-    return this.make(hostname, async ({ name, labels }) => {
+    return this.owner.make(hostname, async (mark) => {
       const address = network.reserveAddress();
-      const creating = this.api.client.createContainer({
-        name,
-        Labels: labels,
+      const creating = createContainer(this.api, mark, {
         Image: plan.image,
         Hostname: hostname,
         Entrypoint: plan.entrypoint && [...plan.entrypoint],
@@ -116,12 +128,10 @@ export class Docker {
         },
         NetworkingConfig: { EndpointsConfig: { [network.id]: endpoint(address) } },
       });
-      const { id } = await this.api
-        .call(`create a container from "${plan.image}"`, creating)
-        .catch((error: unknown) => {
-          network.releaseAddress(address);
-          throw error;
-        });
+      const { id } = await creating.catch((error: unknown) => {
+        network.releaseAddress(address);
+        throw error;
+      });
       const writesResolver = !this.facts.forwardsDns;
       const container = new DockerContainer(this.api, id, address, { ...options, writesResolver });
       await container.putFiles(plan.files ?? []).catch(async (error: unknown) => {
@@ -134,35 +144,20 @@ export class Docker {
 
   /** Removes all that this owner made or is making, and refuses to make more. Never throws. */
   async removeAll(): Promise<Removal> {
-    this.closed = true;
-    await Promise.allSettled(this.creating);
+    const elsewhere = await this.swarm.removeAll();
     await this.owner.release();
-    return removeResources(this.api, listResources(this.api, this.owner.id));
+    const here = await removeResources(this.api, listResources(this.api, this.facts.managerId, this.owner.id));
+    const all = [here, ...elsewhere];
+    return { removed: all.flatMap(({ removed }) => removed), problems: all.flatMap(({ problems }) => problems) };
   }
 
-  /** Removes what dead runs left, from whichever machine. Never throws. */
+  /** What dead runs left, from whichever machine. */
+  leftovers(): Promise<Resource[]> {
+    return listLeftovers(this.api, this.facts.managerId);
+  }
+
+  /** Removes the leftovers. Never throws. */
   sweep(): Promise<Removal> {
-    return removeResources(this.api, listLeftovers(this.api));
-  }
-
-  private async make<T>(...args: Parameters<typeof this.owner.make<T>>): Promise<T> {
-    if (this.closed) throw new TestkitError('DISPOSED', 'The test run is over, so nothing more can be created.');
-    const work = this.owner.make(...args);
-    this.creating.add(work);
-    return work.finally(() => this.creating.delete(work));
-  }
-
-  private nodeImage(progress: Progress): Promise<string> {
-    return this.once('', () => nodeImage(this.api, this.facts.arch, progress));
-  }
-
-  /** Shares one attempt between callers. After a failure the next caller tries again. */
-  private once(key: string, obtain: () => Promise<string>): Promise<string> {
-    const known = this.images.get(key);
-    if (known) return known;
-    const attempt = obtain();
-    this.images.set(key, attempt);
-    attempt.catch(() => this.images.delete(key));
-    return attempt;
+    return removeResources(this.api, this.leftovers());
   }
 }

@@ -11,6 +11,14 @@ export interface DaemonFacts {
   readonly cpus: number;
   /** Whether its resolver passes queries on to a name server inside an internal network. */
   readonly forwardsDns: boolean;
+  /** Its id as a node, if it manages a Swarm. */
+  readonly managerId: string | undefined;
+}
+
+interface Info {
+  readonly MemTotal: number;
+  readonly NCPU: number;
+  readonly Swarm?: { readonly NodeID: string; readonly ControlAvailable: boolean };
 }
 
 const CONNECT_TIMEOUT_MS = 30_000;
@@ -18,10 +26,7 @@ const OLDEST_API_MINOR = 41;
 
 export async function describeDaemon(api: Api): Promise<DaemonFacts> {
   const { url } = api.address;
-  const questions = Promise.all([
-    api.client.version(),
-    api.client.info() as Promise<{ MemTotal: number; NCPU: number }>,
-  ]);
+  const questions = Promise.all([api.client.version(), api.client.info() as Promise<Info>]);
   const [version, info] = await api.call('connect to Docker', questions, CONNECT_TIMEOUT_MS).catch((cause: unknown) => {
     if (codeOf(cause) === 'NO_DAEMON') throw cause;
     throw new TestkitError('NO_DAEMON', `${messageOf(cause)}\nCheck that \`docker info\` works on ${url}.`, { cause });
@@ -40,6 +45,7 @@ export async function describeDaemon(api: Api): Promise<DaemonFacts> {
     arch: version.Arch,
     memoryMb: Math.floor(info.MemTotal / 2 ** 20),
     cpus: info.NCPU,
+    managerId: info.Swarm?.ControlAvailable ? info.Swarm.NodeID : undefined,
     // The fix for CVE-2024-29018 stopped all forwarding, and moby pull request 47821 restored it inside the network.
     forwardsDns: podman || !/^2[3-6]\./.test(version.Version),
   };

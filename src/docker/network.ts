@@ -2,22 +2,22 @@ import { randomInt } from 'node:crypto';
 import { BlockList } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { TestkitError, messageOf } from '../common/errors';
 import { allow, type Api } from './api';
 import type { Mark } from './owner';
 import type { Network } from './types';
 
-/** Subnets are /27 slices of 198.18.0.0/16, which RFC 2544 sets aside for tests and no default pool uses. */
-const SUBNET_SIZE = 32;
-const SUBNETS = 65_536 / SUBNET_SIZE;
 const ATTEMPTS = 20;
 const TAKEN = /overlap|already used|conflicts with/i;
+const DETACH_TIMEOUT_MS = 20_000;
 
 export interface NetworkOptions {
   /** Lets containers reach the host and whatever it reaches. */
   readonly open?: boolean;
 }
 
+/** Subnets are slices of 198.18.0.0/16, which RFC 2544 sets aside for tests and no default pool uses. */
 function addressAt(offset: number): string {
   return `198.18.${offset >> 8}.${offset & 255}`;
 }
@@ -26,40 +26,58 @@ function addressAt(offset: number): string {
 export async function createNetwork(
   api: Api,
   mark: Mark,
-  options: NetworkOptions & { readonly podman: boolean },
+  { kind, open }: NetworkOptions & { readonly kind: 'bridge' | 'overlay' | 'podman' },
 ): Promise<Network> {
-  const create = options.podman ? createOnPodman : createOnDocker;
+  // On an overlay, each node takes an address too.
+  const prefix = kind === 'overlay' ? 25 : 27;
+  const size = 2 ** (32 - prefix);
+  const taken = kind === 'overlay' ? await overlaySubnets(api) : [];
   for (let attempt = 1; ; attempt++) {
-    const base = randomInt(SUBNETS) * SUBNET_SIZE;
-    if (attempt < ATTEMPTS && isOnThisHost(addressAt(base))) continue;
+    const base = randomInt(65_536 / size) * size;
+    const subnet = `${addressAt(base)}/${prefix}`;
+    if (attempt < ATTEMPTS && (isOnThisHost(addressAt(base), prefix) || taken.includes(subnet))) continue;
     try {
-      const id = await api.call('create a network', create(api, mark, `${addressAt(base)}/27`, !options.open));
-      return new DockerNetwork(api, id, base);
+      const creating =
+        kind === 'podman' ? createOnPodman(api, mark, subnet, !open) : createOnDocker(api, mark, subnet, !open, kind);
+      return new DockerNetwork(api, await api.call('create a network', creating), base, size);
     } catch (error) {
       if (attempt >= ATTEMPTS || !TAKEN.test(messageOf(error))) throw error;
     }
   }
 }
 
-function isOnThisHost(address: string): boolean {
+/** Swarm accepts an overlapping subnet, and then never allocates the network. */
+async function overlaySubnets(api: Api): Promise<(string | undefined)[]> {
+  const networks = await api.call('list networks', api.client.listNetworks({ filters: { driver: ['overlay'] } }));
+  return networks.flatMap(({ IPAM }) => IPAM?.Config ?? []).map(({ Subnet }) => Subnet);
+}
+
+function isOnThisHost(address: string, prefix: number): boolean {
   const local = new BlockList();
   for (const entry of Object.values(networkInterfaces()).flat()) {
     if (entry?.family !== 'IPv4' || !entry.cidr) continue;
-    local.addSubnet(entry.address, Math.min(27, Number(entry.cidr.split('/')[1])));
+    local.addSubnet(entry.address, Math.min(prefix, Number(entry.cidr.split('/')[1])));
   }
   return local.check(address);
 }
 
-async function createOnDocker(api: Api, mark: Mark, subnet: string, internal: boolean): Promise<string> {
+async function createOnDocker(
+  api: Api,
+  mark: Mark,
+  subnet: string,
+  internal: boolean,
+  driver: string,
+): Promise<string> {
   const network = await api.client.createNetwork({
     Name: mark.name,
     Labels: mark.labels,
-    Driver: 'bridge',
+    Driver: driver,
+    Attachable: true,
     Internal: internal,
     EnableIPv6: false,
     IPAM: { Driver: 'default', Config: [{ Subnet: subnet }] },
-    // An internal network still reaches the host at the bridge's address, unless the bridge has none.
-    Options: internal ? { 'com.docker.network.bridge.inhibit_ipv4': 'true' } : {},
+    // An internal bridge still leads to the host at the bridge's own address, unless it has none.
+    Options: internal && driver === 'bridge' ? { 'com.docker.network.bridge.inhibit_ipv4': 'true' } : {},
   });
   return network.id;
 }
@@ -72,20 +90,33 @@ async function createOnPodman(api: Api, mark: Mark, subnet: string, internal: bo
 }
 
 export async function removeNetwork(api: Api, id: string): Promise<void> {
-  await api.call('remove a network', api.client.getNetwork(id).remove().catch(allow(404)));
+  const deadline = Date.now() + DETACH_TIMEOUT_MS;
+  for (;;) {
+    try {
+      await api.call('remove a network', api.client.getNetwork(id).remove().catch(allow(404)));
+      return;
+    } catch (error) {
+      // Swarm forgets a task some time after its container is gone, and sends no event.
+      if (!/in use by task/.test(messageOf(error)) || Date.now() > deadline) throw error;
+      await sleep(100);
+    }
+  }
 }
 
 class DockerNetwork implements Network {
   /** Oldest first, as neighbours remember an address's last holder for a while. */
   private readonly free: string[];
+  private readonly room: number;
 
   constructor(
     private readonly api: Api,
     readonly id: string,
     base: number,
+    size: number,
   ) {
-    // The first two addresses are the subnet's and the gateway's, and the last is for broadcasts.
-    this.free = Array.from({ length: SUBNET_SIZE - 3 }, (_, index) => addressAt(base + 2 + index));
+    // The subnet, its gateway and broadcasts take three. Ours go from the top down, as Swarm's go from the bottom up.
+    this.room = size - 3;
+    this.free = Array.from({ length: this.room }, (_, index) => addressAt(base + size - 2 - index));
   }
 
   reserveAddress(): string {
@@ -93,7 +124,7 @@ class DockerNetwork implements Network {
     if (address) return address;
     throw new TestkitError(
       'UNSUPPORTED',
-      `A cluster's network has room for ${SUBNET_SIZE - 3} containers. Spread the deployments over several clusters.`,
+      `A cluster's network has room for ${this.room} containers. Spread the deployments over several clusters.`,
     );
   }
 

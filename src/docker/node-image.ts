@@ -25,6 +25,10 @@ export function shortHash(...parts: (string | Uint8Array)[]): string {
     .slice(0, 12);
 }
 
+export function isFromHost(image: string): boolean {
+  return image === HOST_IMAGE;
+}
+
 /** An image with `node` and `sh`. Once one was made from the host, no later run waits on a registry. */
 export async function nodeImage(api: Api, arch: string, progress: Progress, official = OFFICIAL): Promise<string> {
   for (const image of [official, HOST_IMAGE]) if (await hasImage(api, image)) return image;

@@ -1,15 +1,22 @@
+import { TestkitError } from '../common/errors';
 import type { Api } from './api';
-import { ATTACHED, UNLOGGED, startAttached } from './container';
 import type { Attachment } from './attachment';
+import { ATTACHED, UNLOGGED, createContainer, startAttached } from './container';
+import { Memo } from './memo';
 
 export const OWNER_LABEL = 'nifi-testkit.owner';
 export const BEACON_LABEL = 'nifi-testkit.beacon';
+/** On what a whole Swarm sees: the node that has the owner's beacon, and so the only one that can judge it. */
+export const MANAGER_LABEL = 'nifi-testkit.manager';
 
-/** What makes a container, network or volume recognisable as one run's. */
+/** What makes a container, service, network or volume recognisable as one run's. */
 export interface Mark {
   readonly name: string;
   readonly labels: Record<string, string>;
 }
+
+/** Swarm's limit. */
+const LONGEST_NAME = 63;
 
 export function namePrefix(ownerId: string): string {
   return `nifi-testkit-${ownerId}-`;
@@ -17,53 +24,57 @@ export function namePrefix(ownerId: string): string {
 
 /**
  * One run's claim on what it makes. Its beacon is an idle container that ends when the run's connection does, so any
- * machine that shares the daemon can tell whether the run lives. The beacon is made first and removed last.
+ * machine that shares the daemon can tell whether the run lives.
  */
 export class Owner {
-  private beacon: Promise<{ readonly lit: Promise<Attachment> }> | undefined;
+  readonly labels: Record<string, string>;
+  private readonly beacon = new Memo<void>();
+  private readonly creating = new Set<Promise<unknown>>();
+  private lit: Promise<Attachment> | undefined;
+  private released = false;
   private count = 0;
 
   constructor(
     private readonly api: Api,
     readonly id: string,
     private readonly beaconImage: () => Promise<string>,
-  ) {}
-
-  /** Runs `create` with a new mark. The beacon starts meanwhile. */
-  async make<T>(role: string, create: (mark: Mark) => Promise<T>): Promise<T> {
-    this.beacon ??= this.createBeacon().catch((error: unknown) => {
-      this.beacon = undefined;
-      throw error;
-    });
-    await this.beacon;
-    return create(this.mark(role));
+  ) {
+    this.labels = { [OWNER_LABEL]: id };
   }
 
-  /** Waits for a beacon that is starting, and lets go of it. */
+  /** Runs `create` with a new mark, once the beacon exists. */
+  async make<T>(role: string, create: (mark: Mark) => Promise<T>): Promise<T> {
+    const image = await this.beaconImage();
+    if (this.released) throw new TestkitError('DISPOSED', 'The test run is over, so nothing more can be created.');
+    const work = this.beacon.get('', () => this.createBeacon(image)).then(() => create(this.mark(role)));
+    this.creating.add(work);
+    return work.finally(() => this.creating.delete(work));
+  }
+
+  /** Refuses further work, waits for what is being created, and lets the beacon end. */
   async release(): Promise<void> {
-    const { beacon } = this;
-    this.beacon = undefined;
-    await beacon?.then(async ({ lit }) => (await lit).close()).catch(() => {});
+    this.released = true;
+    await Promise.allSettled(this.creating);
+    await this.lit?.then((attachment) => attachment.close()).catch(() => {});
   }
 
   private mark(role: string): Mark {
-    return { name: `${namePrefix(this.id)}${++this.count}-${role}`, labels: { [OWNER_LABEL]: this.id } };
+    const name = `${namePrefix(this.id)}${++this.count}-${role}`.slice(0, LONGEST_NAME).replace(/\W+$/, '');
+    return { name, labels: this.labels };
   }
 
-  private async createBeacon(): Promise<{ readonly lit: Promise<Attachment> }> {
+  private async createBeacon(image: string): Promise<void> {
     const { name, labels } = this.mark('beacon');
-    const creating = this.api.client.createContainer({
-      name,
-      Labels: { ...labels, [BEACON_LABEL]: 'true' },
-      Image: await this.beaconImage(),
+    const mark = { name, labels: { ...labels, [BEACON_LABEL]: 'true' } };
+    const { id } = await createContainer(this.api, mark, {
+      Image: image,
       Entrypoint: ['sh', '-c', 'read line'],
       ...ATTACHED,
       NetworkDisabled: true,
       HostConfig: { ...UNLOGGED, NetworkMode: 'none' },
     });
-    const { id } = await this.api.call('create a container', creating);
-    const lit = startAttached(this.api, id, 'a container');
-    lit.catch(() => {});
-    return { lit };
+    // A beacon that is still starting counts as alive, so nothing waits for it.
+    this.lit = startAttached(this.api, id, 'a container');
+    this.lit.catch(() => {});
   }
 }

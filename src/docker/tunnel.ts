@@ -1,40 +1,50 @@
 import { spawn } from 'node:child_process';
 import { Agent } from 'node:http';
-import { Duplex } from 'node:stream';
+import type { ClientHttp2Session } from 'node:http2';
+import type { Duplex } from 'node:stream';
+import { duplexOver } from './duplex';
 
-/** Makes each connection by running a program, such as `ssh`, and talking over its standard input and output. */
+/** Carries HTTP over streams that are not sockets. */
 export class TunnelAgent extends Agent {
-  constructor(private readonly command: readonly [string, ...string[]]) {
+  constructor(private readonly open: () => Duplex) {
     super({ keepAlive: true, maxFreeSockets: 4 });
   }
 
   override createConnection(): Duplex {
-    const [program, ...args] = this.command;
-    const child = spawn(program, args);
-    const socket = new Duplex({
-      read: () => child.stdout.resume(),
-      write: (chunk: Buffer, _, done) => child.stdin.write(chunk, () => done()),
-      final: (done) => child.stdin.end(() => done()),
-      destroy: (error, done) => {
-        child.kill();
-        done(error);
-      },
-    });
-    let complaint = '';
-    const fail = (message: string): void => void socket.destroy(Object.assign(new Error(message), { code: 'ETUNNEL' }));
-    child.stdin.on('error', () => {});
-    child.stdout.on('data', (chunk) => socket.push(chunk) || child.stdout.pause());
-    child.stderr.on('data', (chunk) => (complaint = `${complaint}${chunk}`.slice(-1000)));
-    child.on('error', (error) => fail(error.message));
-    child.on('close', (code) => (code === 0 ? socket.push(null) : fail(complaint.trim() || `${program} ended`)));
-
-    // The agent treats it as a socket, and an idle one must not keep the process alive.
-    const handles = [child, child.stdin, child.stdout, child.stderr] as unknown as NodeJS.RefCounted[];
-    return Object.assign(socket, {
-      ref: () => handles.forEach((handle) => handle.ref()),
-      unref: () => handles.forEach((handle) => handle.unref()),
-      setKeepAlive: () => socket,
-      setTimeout: () => socket,
-    });
+    const stream = this.open() as Duplex & Record<string, unknown>;
+    for (const method of ['ref', 'unref', 'setKeepAlive', 'setTimeout']) stream[method] ??= (): Duplex => stream;
+    return stream;
   }
+}
+
+/** The request is not used as it is: Node garbles the batches of strings that its HTTP client writes to one. */
+export function dialSession(session: ClientHttp2Session): Duplex {
+  const request = session.request({ ':method': 'POST' });
+  const stream = duplexOver(request, request, () => request.destroy());
+  request.on('data', (chunk) => stream.push(chunk) || request.pause());
+  request.on('end', () => stream.push(null));
+  request.on('error', (error) => stream.destroy(error));
+  request.on('close', () => request.readableEnded || stream.destroy());
+  return stream;
+}
+
+/** Runs a program, such as `ssh`, and talks over its standard input and output. */
+export function dialProgram([program, ...args]: readonly [string, ...string[]]): Duplex {
+  const child = spawn(program, args);
+  const stream = duplexOver(child.stdout, child.stdin, () => child.kill());
+  let complaint = '';
+  child.stdin.on('error', () => {});
+  child.stdout.on('data', (chunk) => stream.push(chunk) || child.stdout.pause());
+  child.stderr.on('data', (chunk) => (complaint = `${complaint}${chunk}`.slice(-1000)));
+  child.on('error', (error) => stream.destroy(error));
+  child.on('close', (code) =>
+    code === 0 ? stream.push(null) : stream.destroy(new Error(complaint.trim() || `${program} ended`)),
+  );
+
+  // An idle connection must not keep the process alive.
+  const handles = [child, child.stdin, child.stdout, child.stderr] as unknown as NodeJS.RefCounted[];
+  return Object.assign(stream, {
+    ref: () => handles.forEach((handle) => handle.ref()),
+    unref: () => handles.forEach((handle) => handle.unref()),
+  });
 }
