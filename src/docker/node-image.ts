@@ -60,6 +60,7 @@ async function hostEntries(): Promise<(ContainerFile | SpecialEntry)[]> {
   const node = '/usr/local/bin/node';
   return [
     { path: '/tmp', type: 'directory', mode: 0o1777 },
+    { path: '/var/tmp', type: 'directory', mode: 0o1777 },
     { path: '/etc/passwd', content: 'root:x:0:0::/:/bin/sh\nnode:x:1000:1000::/tmp:/bin/sh\n' },
     { path: '/etc/group', content: 'root:x:0:\nnode:x:1000:\n' },
     { path: '/etc/nsswitch.conf', content: 'hosts: files dns\n' },
