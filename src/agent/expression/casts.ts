@@ -1,7 +1,7 @@
 import { JavaException } from '../java/errors';
-import { exactLong, floorDiv, formatDouble, longValue, parseDouble, parseLong } from '../java/numbers';
+import { formatDouble, longValue, parseDouble, parseLong } from '../java/numbers';
 import { trim } from '../java/strings';
-import { dateFromText, dateToText, instantFromText, instantToText, NANOS_PER_MILLI } from './times';
+import { dateFromText, dateToText, instantFromText, instantToText, millisOf, NANOS_PER_MILLI } from './times';
 import type { ResultType, Run, Term, ValueTypes } from './term';
 
 const WHOLE = /^([+-]?)(?:(\d+)|0x([\da-f]+))$/i;
@@ -16,7 +16,7 @@ function numberFromText(text: string): bigint | number | null {
   return DECIMAL.test(trimmed) ? parseDouble(trimmed) : null;
 }
 
-export function numberToText(value: bigint | number): string {
+function numberToText(value: bigint | number): string {
   return typeof value === 'bigint' ? String(value) : formatDouble(value);
 }
 
@@ -25,7 +25,6 @@ type Conversions<To extends ResultType> = {
 };
 
 const same = <T>(value: T): T => value;
-const millisOf = (instant: bigint): bigint => exactLong(floorDiv(instant, NANOS_PER_MILLI));
 const instantOf = (millis: bigint | number): bigint => longValue(millis) * NANOS_PER_MILLI;
 
 function viaNumber<T>(convert: (value: bigint | number) => T): (text: string) => T | null {

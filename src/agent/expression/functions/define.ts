@@ -28,7 +28,7 @@ interface Signature<On, Takes, Optional, Gives extends ResultType> {
   readonly optional?: Optional;
   readonly gives: Gives;
   /** The result for a null subject, if that is not null. */
-  readonly ifNull?: ValueTypes[Gives] | (() => ValueTypes[Gives]);
+  readonly ifNull?: ValueTypes[Gives];
   /** Sees the arguments that are plain strings, when the expression is compiled. */
   readonly check?: (...literals: (string | null | undefined)[]) => void;
 }
@@ -59,7 +59,7 @@ export function method<
         subject,
         evaluate(run) {
           const value = subject.evaluate(run);
-          if (value === null) return typeof ifNull === 'function' ? ifNull() : (ifNull ?? null);
+          if (value === null) return ifNull ?? null;
           const deferred = args.map((argument) => () => argument.evaluate(run));
           return apply(value, deferred as unknown as Parameters<typeof apply>[1], run);
         },

@@ -1,6 +1,7 @@
 import { UTF_8 } from '../../java/charsets';
 import { messageDigest, nameUuid } from '../../java/digests';
 import { excerpt, JavaException } from '../../java/errors';
+import * as escapes from '../../java/escapes';
 import { urlDecode, urlEncode } from '../../java/uri';
 import { mapping, type Method, method, present } from './define';
 
@@ -16,6 +17,16 @@ function base64Decode(text: string): string {
 }
 
 export const ENCODING_METHODS: Record<string, Method> = {
+  escapeJson: mapping(escapes.escapeJson, ''),
+  escapeCsv: mapping(escapes.escapeCsv, ''),
+  escapeXml: mapping((text) => escapes.escapeMarkup(text, 'xml'), ''),
+  escapeHtml3: mapping((text) => escapes.escapeMarkup(text, 'html3'), ''),
+  escapeHtml4: mapping((text) => escapes.escapeMarkup(text, 'html4'), ''),
+  unescapeJson: mapping(escapes.unescapeJson, ''),
+  unescapeCsv: mapping(escapes.unescapeCsv, ''),
+  unescapeXml: mapping((text) => escapes.unescapeMarkup(text, 'xml'), ''),
+  unescapeHtml3: mapping((text) => escapes.unescapeMarkup(text, 'html3'), ''),
+  unescapeHtml4: mapping((text) => escapes.unescapeMarkup(text, 'html4'), ''),
   urlEncode: mapping(urlEncode),
   urlDecode: mapping(urlDecode),
   base64Encode: mapping((text) => UTF_8.encode(text).toString('base64')),

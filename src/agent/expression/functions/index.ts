@@ -1,5 +1,7 @@
+import { DATE_METHODS } from './dates';
 import type { Method } from './define';
 import { ENCODING_METHODS } from './encodings';
+import { JSON_METHODS } from './json';
 import { LOGIC_METHODS, REDUCERS } from './logic';
 import { NUMBER_METHODS } from './numbers';
 import { PATTERN_METHODS } from './patterns';
@@ -11,7 +13,9 @@ const METHOD_GROUPS: Readonly<Record<string, Readonly<Record<string, Method>>>> 
   Strings: { ...STRING_METHODS, evaluateELString },
   'Regular expressions': PATTERN_METHODS,
   Encodings: ENCODING_METHODS,
+  JSON: JSON_METHODS,
   Numbers: NUMBER_METHODS,
+  Dates: DATE_METHODS,
   'Several values': REDUCERS,
 };
 

@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { JavaException, refusal } from '../../java/errors';
+import { ExpressionException, inExpression, JavaException, refusal } from '../../java/errors';
 import { memoized } from '../../java/memo';
 import { parseInteger } from '../../java/numbers';
 import { buildUri } from '../../java/uri';
@@ -48,7 +48,7 @@ export const SOURCE_FUNCTIONS: Record<string, Source> = {
         evaluate(run) {
           const methodName = name.evaluate(run);
           if (methodName === 'random' || methodName === null) return methodName && Math.random();
-          throw new JavaException(`Java has no Math.${methodName}() without arguments`);
+          throw new ExpressionException(`Java has no Math.${methodName}() without arguments`);
         },
       };
     },
@@ -68,14 +68,16 @@ export const SOURCE_FUNCTIONS: Record<string, Source> = {
         type: 'STRING',
         evaluate(run) {
           const [scheme, user, host, port, path, query, fragment] = args.map((part) => part.evaluate(run) ?? undefined);
-          return buildUri({ scheme, user, host, port: parseInteger(port ?? 'null'), path, query, fragment });
+          return inExpression(() =>
+            buildUri({ scheme, user, host, port: parseInteger(port ?? 'null'), path, query, fragment }),
+          );
         },
       };
     },
   },
 };
 
-const templateOf = memoized((text) => compileTemplate(text));
+const templateOf = memoized((text) => inExpression(() => compileTemplate(text)));
 
 /** The one place where a value is read as an expression. Parameters are hidden from it, as in NiFi. */
 export const evaluateELString = method({ on: 'STRING', gives: 'STRING' }, (text, _, { scope, depth }) => {

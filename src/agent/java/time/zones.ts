@@ -1,0 +1,75 @@
+import { ZoneOffset } from '@js-joda/core';
+import { excerpt, JavaException, refusal } from '../errors';
+import { lazy, memoized } from '../memo';
+
+/** A `ZoneId`. Times are epoch seconds, and offsets are seconds. */
+export interface Zone {
+  readonly id: string;
+  offsetAt(time: number): number;
+  nameAt(time: number, style: 'short' | 'long'): string;
+}
+
+const DAY = 86_400;
+/** Between them, these locales know the abbreviations that Java prints for the most used zones. */
+const LOCALES = ['en-US', 'en-GB', 'en-AU', 'en-IN'];
+
+/** The seconds of `+h`, `+hh:mm`, `+hhmmss` and their like. */
+export function offsetSeconds(text: string): number {
+  const [hours = 0, minutes = 0, seconds = 0] = (text.match(/\d\d?/g) ?? []).map(Number);
+  const total = hours * 3600 + minutes * 60 + seconds;
+  if (minutes > 59 || seconds > 59 || total > 18 * 3600) throw new JavaException(`The offset ${text} is out of range`);
+  return text.includes('-') ? 0 - total : total;
+}
+
+function fixedZone(prefix: string, offset: number): Zone {
+  const id = prefix && offset === 0 ? prefix : prefix + ZoneOffset.ofTotalSeconds(offset).id();
+  const longName = { UTC: 'Coordinated Universal Time', GMT: 'Greenwich Mean Time' }[id];
+  return { id, offsetAt: () => offset, nameAt: (_, style) => (style === 'long' && longName) || id };
+}
+
+function regionZone(id: string): Zone {
+  const namer = (locale: string, timeZoneName: 'short' | 'long' | 'longOffset'): ((time: number) => string) => {
+    const format = lazy(() => new Intl.DateTimeFormat(locale, { timeZone: id, timeZoneName, year: 'numeric' }));
+    return (time) =>
+      format()
+        .formatToParts(time * 1000)
+        .at(-1)!.value;
+  };
+  const offset = namer('en-US', 'longOffset');
+  const names = { long: [namer('en-US', 'long')], short: LOCALES.map((locale) => namer(locale, 'short')) };
+  return {
+    id,
+    offsetAt: (time) => offsetSeconds(offset(time)),
+    nameAt(time, style) {
+      const name = names[style].map((nameOf) => nameOf(time)).find((each) => !/\d/.test(each));
+      if (!name || time < 0) throw refusal(`the name of the time zone ${id}`);
+      return name;
+    },
+  };
+}
+
+/** `Intl` ignores case, and knows old three-letter names that `ZoneId` does not. */
+function isRegion(id: string): boolean {
+  if (/^[A-Z]{3}$/i.test(id)) return /^(CET|EET|MET|WET|UCT|PRC|ROK)$/.test(id);
+  try {
+    const known = new Intl.DateTimeFormat('en-US', { timeZone: id }).resolvedOptions().timeZone;
+    return known.toLowerCase() === id.toLowerCase() ? known === id : !/(^|\/)[a-z]|[A-Z]{4}/.test(id);
+  } catch {
+    return false;
+  }
+}
+
+/** `ZoneId.of`. */
+export const zoneOf = memoized((id): Zone => {
+  const fixed = /^(?:Z|(UTC|GMT|UT)?([+-](?:\d|\d\d(?::\d\d){0,2}|\d{4}|\d{6}))?)$/.exec(id);
+  if (fixed && id !== '') return fixedZone(fixed[1] ?? '', offsetSeconds(fixed[2] ?? ''));
+  if (!isRegion(id)) throw new JavaException(`${excerpt(id)} is not a time zone; try one such as UTC or Europe/Paris`);
+  return regionZone(id);
+});
+
+/** The epoch seconds of a wall-clock time. A time in a gap moves forward; of two in an overlap, `prefers` picks one. */
+export function timeIn(zone: Zone, wallTime: number, prefers: 'earlier' | 'later' = 'earlier'): number {
+  const candidates = [-DAY, DAY].map((shift) => wallTime - zone.offsetAt(wallTime + shift));
+  const valid = candidates.filter((time) => time + zone.offsetAt(time) === wallTime);
+  return valid.at(prefers === 'earlier' ? 0 : -1) ?? candidates[0]!;
+}
