@@ -1,61 +1,50 @@
-import { refusal } from './refusal';
+import { charsetFor, type Charset as JavaCharset } from '../java/charsets';
 
-/** A character set that decodes and encodes as Java's does: U+FFFD for bad bytes, `?` for what it cannot hold. */
-export interface Charset {
-  decode(bytes: Uint8Array): string;
-  encode(text: string): Buffer;
+/** One of Java's character sets, which can also convert content as it streams by. */
+export interface Charset extends JavaCharset {
   decodeStream(chunks: AsyncIterable<Buffer>): AsyncIterable<string>;
+  encodeStream(texts: AsyncIterable<string>): AsyncIterable<Buffer>;
 }
 
-const ALIASES: Readonly<Record<string, string>> = {
-  utf8: 'utf-8',
-  ascii: 'us-ascii',
-  latin1: 'iso-8859-1',
-  'iso8859-1': 'iso-8859-1',
-  iso8859_1: 'iso-8859-1',
-  cp1252: 'windows-1252',
-  utf16: 'utf-16',
-};
-const SINGLE_BYTE = /^(us-ascii|iso-8859-([1245679]|13|15)|windows-125[0-4]|koi8-r)$/;
-const UNICODE = /^utf-(8|16|16be|16le)$/;
-const LONE_SURROGATE = /\p{Surrogate}/gu;
-const ASTRAL = /[\u{10000}-\u{10ffff}]/gu;
-
-const UTF8: Charset = {
-  decode: (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString(),
-  encode: (text) => Buffer.from(text.replace(LONE_SURROGATE, '?')),
-  decodeStream: (chunks) => decodeStream(chunks, 'utf-8'),
-};
-
-/** Throws a refusal for a name that the engine does not know. */
+/** Throws for a name that Java, or the engine, does not know. */
 export function charset(name: string): Charset {
-  const id = ALIASES[name.toLowerCase()] ?? name.toLowerCase();
-  if (id === 'utf-8') return UTF8;
-  if (!SINGLE_BYTE.test(id) && !UNICODE.test(id)) throw refusal(`the character set "${name}"`);
+  const set = charsetFor(name);
   return {
-    decode: (bytes) => iconv().decode(bytes, id, decoding(id)),
-    encode: (text) => encode(text, id),
-    decodeStream: (chunks) => decodeStream(chunks, id),
+    ...set,
+    decodeStream: (chunks) => decodeStream(chunks, set),
+    encodeStream: (texts) => encodeStream(texts, set),
   };
 }
 
-function iconv(): typeof import('iconv-lite') {
-  return require('iconv-lite') as typeof import('iconv-lite');
+async function* decodeStream(chunks: AsyncIterable<Buffer>, set: JavaCharset): AsyncIterable<string> {
+  // UTF-16 may depend on a mark at its very start, so it is decoded in one piece.
+  const isWide = set.encode('a').length > 1;
+  let rest: Buffer[] = [];
+  for await (const chunk of chunks) {
+    if (isWide) {
+      rest.push(chunk);
+      continue;
+    }
+    const bytes = rest.length === 0 ? chunk : Buffer.concat([...rest, chunk]);
+    const end = lastBoundary(bytes);
+    yield set.decode(bytes.subarray(0, end));
+    rest = end < bytes.length ? [bytes.subarray(end)] : [];
+  }
+  if (rest.length > 0) yield set.decode(Buffer.concat(rest));
 }
 
-// Java keeps a byte order mark as a character, except in plain UTF-16, which is big-endian without one.
-function decoding(id: string): import('iconv-lite').DecodeOptions {
-  return { stripBOM: id === 'utf-16', defaultEncoding: 'utf16be' };
+async function* encodeStream(texts: AsyncIterable<string>, set: JavaCharset): AsyncIterable<Buffer> {
+  const markLength = 2 * set.encode('a').length - set.encode('aa').length;
+  let skip = 0;
+  for await (const text of texts) {
+    if (text === '') continue;
+    yield set.encode(text).subarray(skip);
+    skip = markLength;
+  }
 }
 
-function encode(text: string, id: string): Buffer {
-  if (SINGLE_BYTE.test(id)) return iconv().encode(text.replace(ASTRAL, '?').replaceAll('\ufffd', '?'), id);
-  const whole = text.replace(LONE_SURROGATE, '\ufffd');
-  return id === 'utf-16' ? iconv().encode(whole, 'utf-16be', { addBOM: text !== '' }) : iconv().encode(whole, id);
-}
-
-async function* decodeStream(chunks: AsyncIterable<Buffer>, id: string): AsyncIterable<string> {
-  const decoder = iconv().getDecoder(id, decoding(id));
-  for await (const chunk of chunks) yield decoder.write(chunk);
-  yield decoder.end() ?? '';
+/** Where a UTF-8 character that may be unfinished begins. Any place will do for a single-byte set. */
+function lastBoundary(bytes: Buffer): number {
+  for (let at = bytes.length - 1; at >= Math.max(0, bytes.length - 3); at--) if (bytes[at]! >= 0xc0) return at;
+  return bytes.length;
 }

@@ -30,7 +30,7 @@ export interface ValidationFailure {
 
 export interface EvaluateOptions {
   /** Seen as attributes, ahead of the FlowFile's own. */
-  readonly variables?: Readonly<Record<string, string>>;
+  readonly variables?: Readonly<Record<string, string | undefined>>;
   /** Applied to the result of each `${...}`, and not to the text around them. */
   readonly decorate?: (value: string) => string;
   /** What `getStateValue` sees. */
@@ -61,6 +61,8 @@ export interface PropertyContext<P extends PropertyDescriptors = PropertyDescrip
   /** The properties that the flow sets and the definition does not list, in the flow's order. */
   readonly dynamicProperties: readonly Property<never>[];
   readonly annotationData: string | undefined;
+  /** Text from elsewhere in the configuration, as a property that takes expressions. Never give it content. */
+  expression(text: string): Property<never>;
 }
 
 export interface ValidationContext<P extends PropertyDescriptors = PropertyDescriptors> extends PropertyContext<P> {

@@ -1,8 +1,9 @@
-import { codeOf, TestkitError } from '../../common/errors';
+import { TestkitError } from '../../common/errors';
+import { isRefusal } from '../java/errors';
 
 /** The explanation for something that NiFi does and the embedded engine does not. */
 export function unsupported(what: string): string {
-  return `The embedded engine does not support ${what}. Use the engine "nifi".`;
+  return `The embedded engine does not support ${what}. Run this flow with engine: 'nifi'.`;
 }
 
 /** The same, for what shows only while a flow runs. The FlowFile then stays in its queue, and the check fails. */
@@ -12,5 +13,5 @@ export function refusal(what: string): TestkitError {
 
 /** For a `catch` that routes to failure: a refusal is not a failure that NiFi would have had. */
 export function rethrowRefusal(error: unknown): void {
-  if (codeOf(error) === 'UNSUPPORTED') throw error;
+  if (isRefusal(error)) throw error;
 }

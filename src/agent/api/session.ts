@@ -11,6 +11,8 @@ export interface FlowFile {
   readonly lineageStartDate: number;
   readonly lastQueueDate: number;
   readonly penalized: boolean;
+  /** A name for it in a log. */
+  toString(): string;
 }
 
 type Chunk = string | Uint8Array;

@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
 import { parseDataSizeBytes, parseDurationMs } from '../../flow/units';
+import { validateExpression } from '../expression';
+import { INT_MAX } from '../java/numbers';
+import { compileJavaRegex } from '../java/regex';
 import { charset } from './charset';
 import type { PropertyValidator } from './properties';
-
-const INT_MAX = 2 ** 31 - 1;
 
 /** A validator of the final value, which lets an expression through because its result is not known yet. */
 export function literal(check: PropertyValidator): PropertyValidator {
@@ -42,16 +43,23 @@ function exists(kind: 'file' | 'directory'): PropertyValidator {
   });
 }
 
+function parsedBy(parse: (input: string) => unknown): PropertyValidator {
+  return literal((_, input) => {
+    parse(input);
+    return true;
+  });
+}
+
 function matches(pattern: RegExp): PropertyValidator {
   return literal((_, input) => input.search(pattern) >= 0 || `does not match ${String(pattern)}`);
 }
 
 const nonEmpty: PropertyValidator = (_, input) => input !== '' || 'cannot be empty';
 const nonBlank: PropertyValidator = (_, input) => input.trim() !== '' || 'cannot be blank';
-const characterSet = literal((_, input) => {
-  charset(input);
-  return true;
-});
+const attributeName: PropertyValidator = (subject) =>
+  subject.trim() !== '' || 'the name of an attribute cannot be blank';
+const expression: PropertyValidator = (_, input) => validateExpression(input) ?? true;
+const booleanExpression: PropertyValidator = (_, input) => validateExpression(input, 'BOOLEAN') ?? true;
 
 /**
  * Validators for the usual kinds of value. Each lets an expression through, where the property takes them.
@@ -62,6 +70,8 @@ const characterSet = literal((_, input) => {
 export const StandardValidators = {
   nonEmpty,
   nonBlank,
+  /** For a dynamic property whose name becomes an attribute's. */
+  attributeName,
   boolean: literal((_, input) => /^(true|false)$/i.test(input) || 'must be "true" or "false"'),
   integer: integerBetween(-INT_MAX - 1, INT_MAX),
   positiveInteger: integerBetween(1, INT_MAX),
@@ -72,7 +82,13 @@ export const StandardValidators = {
   timePeriodBetween,
   dataSize: dataSizeBetween(0, Infinity),
   dataSizeBetween,
-  characterSet,
+  characterSet: parsedBy(charset),
+  /** In Java's syntax. */
+  regularExpression: parsedBy(compileJavaRegex),
+  /** Text in which each `${...}` is well formed. */
+  expression,
+  /** Exactly one `${...}`, which gives true or false. */
+  booleanExpression,
   url: literal((_, input) => (URL.canParse(input) && !/[\s"<>\\^`{|}]/.test(input)) || 'is not a URL'),
   fileExists: exists('file'),
   directoryExists: exists('directory'),

@@ -1,0 +1,49 @@
+import type { LogLine } from '../../flow/runtime';
+import type { ComponentContext, ComponentLog, ProcessContext } from '../api/definition';
+import type { Configuration } from './configuration';
+import { Session } from './session';
+import type { Station, Surroundings } from './station';
+
+const LEVELS = ['trace', 'debug', 'info', 'warn', 'error'] as const;
+
+/** Keeps `info` and above, and more where the component's bulletin level asks for it. */
+export function logOf(componentId: string, logs: LogLine[], bulletinLevel = ''): ComponentLog {
+  const isVerbose = /^(debug|trace)$/i.test(bulletinLevel);
+  const writer = (level: LogLine['level']) => (message: string) => {
+    if (isVerbose || (level !== 'trace' && level !== 'debug'))
+      logs.push({ level, message: String(message), componentId });
+  };
+  return Object.fromEntries(LEVELS.map((level) => [level, writer(level)])) as ComponentLog;
+}
+
+/** `services` has what each enabled service offers, by id. */
+export function componentContext(
+  configuration: Configuration,
+  log: ComponentLog,
+  { host, signal }: Surroundings,
+  services: ReadonlyMap<string, unknown>,
+): ComponentContext {
+  let state: Readonly<Record<string, string>> = {};
+  return {
+    name: configuration.name,
+    annotationData: configuration.annotationData,
+    dynamicProperties: configuration.dynamicProperties,
+    property: (key) => configuration.property(key),
+    expression: (text) => configuration.expression(text),
+    service: (key) => services.get(configuration.property(key).value ?? ''),
+    state: { get: () => state, set: (next) => void (state = Object.freeze({ ...next })) },
+    log,
+    host,
+    signal,
+  };
+}
+
+export function processContext(base: ComponentContext, station: Station, hasInput: boolean): ProcessContext {
+  return {
+    ...base,
+    hasInput,
+    yield: () => station.yield(),
+    isAvailable: (relationship) => station.isAvailable(relationship),
+    newSession: () => new Session(station),
+  };
+}

@@ -1,0 +1,72 @@
+import type { Catalog } from '../../catalog/catalog';
+import { resolveFlow, type ResolvedFlow } from '../../catalog/resolve';
+import { enabledExtensions, extensionsOf, validateFlow } from '../../catalog/validate';
+import { messageOf } from '../../common/errors';
+import { isProcessor, simpleName, type Extension, type FlowGraph } from '../../flow/graph';
+import { parametersOf } from '../../flow/parameters';
+import type { FlowProblem } from '../../flow/problems';
+import { unsupported } from '../api/refusal';
+import type { AgentHost } from '../host';
+import { bundleOf, catalogFor, definitionOf } from './component-types';
+import { Configuration } from './configuration';
+import { settingProblems } from './settings';
+import { validateComponent } from './validation';
+
+export interface PreparedFlow extends ResolvedFlow {
+  readonly catalog: Catalog;
+  /** Of the enabled processors and services, by id. */
+  readonly configurations: ReadonlyMap<string, Configuration>;
+  /** The flow can run only if there are none. */
+  readonly problems: readonly FlowProblem[];
+}
+
+/** Resolves a flow, binds each component to its definition, and runs every check. Nothing starts. */
+export function prepareFlow(given: FlowGraph, host: AgentHost): PreparedFlow {
+  const graph = withBundles(given);
+  const catalog = catalogFor(extensionsOf(graph));
+  const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
+  const configurations = new Map<string, Configuration>();
+  const relationships = new Map<string, readonly string[]>();
+  const problems: FlowProblem[] = [];
+
+  for (const node of enabledExtensions(graph)) {
+    const type = catalog.typeOf(node);
+    if (!type) continue;
+    const definition = definitionOf(node, type);
+    if (!definition) {
+      const explanation = unsupported(`the ${node.kind} ${simpleName(type.type)}`);
+      problems.push({ component: node.name, subject: 'type', input: type.type, explanation });
+      continue;
+    }
+    const configuration = new Configuration(node, definition, scopes.get(node.groupId)!, host);
+    configurations.set(node.id, configuration);
+    if (!('onTrigger' in definition)) continue;
+    try {
+      const dynamic = definition.dynamicRelationships?.(configuration) ?? [];
+      relationships.set(node.id, [...new Set([...Object.keys(definition.relationships), ...dynamic])]);
+    } catch (error) {
+      problems.push({ component: node.name, subject: 'relationships', explanation: messageOf(error) });
+    }
+  }
+
+  const flow = resolveFlow(graph, catalog, relationships);
+  const general = validateFlow(flow, catalog);
+  problems.push(...general, ...settingProblems(flow.graph));
+  for (const node of enabledExtensions(flow.graph)) {
+    const configuration = configurations.get(node.id);
+    if (!configuration) continue;
+    const faulty = new Set(general.filter(({ component }) => component === node.name).map(({ subject }) => subject));
+    problems.push(...validateComponent(configuration, faulty, node.sensitiveProperties ?? []));
+  }
+  return { ...flow, catalog, configurations, problems };
+}
+
+function withBundles(graph: FlowGraph): FlowGraph {
+  const bundled = <Node extends Extension>(node: Node): Node =>
+    node.implementation ? { ...node, bundle: bundleOf(node.implementation) } : node;
+  return {
+    ...graph,
+    components: graph.components.map((component) => (isProcessor(component) ? bundled(component) : component)),
+    services: graph.services.map(bundled),
+  };
+}

@@ -1,0 +1,109 @@
+import type { SourceStatus } from '../../flow/runtime';
+import { Bell, type Activity } from './activity';
+import type { CronSchedule } from './cron';
+import type { Station } from './station';
+import type { Worker } from './worker';
+
+/** How long a component that found nothing to do rests, unless it is woken. */
+const IDLE_MS = 10;
+
+export interface Timing {
+  /** A period in milliseconds, or a cron schedule. */
+  readonly schedule: number | CronSchedule;
+  readonly concurrentTasks: number;
+  /** It runs whether or not there is input. */
+  readonly polls: boolean;
+  /** When it yields for want of work, that is only idle polling, which may be cut short. */
+  readonly yieldsWhenIdle: boolean;
+}
+
+/** Decides when one component runs. */
+export class Scheduler {
+  readonly #station: Station;
+  readonly #timing: Timing;
+  readonly #activity: Activity;
+  readonly #worker: Worker;
+  readonly #bell = new Bell();
+  #idleUntil = 0;
+  #wakes = 0;
+  #running = 0;
+  #runs = 0;
+
+  constructor(worker: Worker, timing: Timing, activity: Activity) {
+    this.#station = worker.station;
+    this.#timing = timing;
+    this.#activity = activity;
+    this.#worker = worker;
+  }
+
+  /** Resolves once the flow has stopped and the last run has ended. */
+  async run(): Promise<void> {
+    const { schedule, concurrentTasks } = this.#timing;
+    this.#station.wake = () => this.wake();
+    const task = async (): Promise<void> => {
+      this.#activity.begin();
+      await (schedule === 0 ? this.#runOnDemand() : this.#runOnSchedule(schedule));
+      this.#activity.end();
+    };
+    await Promise.all(Array.from({ length: concurrentTasks }, task));
+  }
+
+  status(): SourceStatus {
+    return { componentId: this.#station.id, runs: this.#runs, active: this.#running + this.#station.inFlight > 0 };
+  }
+
+  wake(): void {
+    this.#wakes++;
+    this.#idleUntil = 0;
+    this.#bell.ring();
+  }
+
+  get #isStopped(): boolean {
+    return this.#station.surroundings.signal.aborted;
+  }
+
+  /** The earliest time at which it can run, as things stand. */
+  get #readyAt(): number {
+    const station = this.#station;
+    return station.isBlocked ? Infinity : Math.max(station.yieldUntil, this.#timing.polls ? 0 : station.readyAt);
+  }
+
+  async #runOnDemand(): Promise<void> {
+    while (!this.#isStopped) {
+      const waitMs = Math.max(this.#readyAt, this.#idleUntil) - Date.now();
+      await (waitMs > 0 ? this.#rest(waitMs) : (this.#activity.pause() ?? this.#runOnce()));
+    }
+  }
+
+  /** As in NiFi, a turn at which there is nothing to do is lost. */
+  async #runOnSchedule(schedule: number | CronSchedule): Promise<void> {
+    let dueAt = typeof schedule === 'number' ? 0 : schedule(Date.now());
+    while (!this.#isStopped) {
+      if (dueAt > Date.now()) {
+        await this.#rest(dueAt - Date.now());
+        continue;
+      }
+      if (this.#readyAt <= Date.now()) await this.#runOnce();
+      dueAt =
+        typeof schedule === 'number' ? Math.max(Date.now() + schedule, this.#station.yieldUntil) : schedule(Date.now());
+    }
+  }
+
+  #rest(timeoutMs: number): Promise<void> {
+    const rested = this.#bell.wait(timeoutMs, () => this.#activity.begin());
+    this.#activity.end();
+    return rested;
+  }
+
+  async #runOnce(): Promise<void> {
+    const station = this.#station;
+    const [moves, wakes] = [station.moves, this.#wakes];
+    this.#running++;
+    const failure = await this.#worker.trigger();
+    this.#running--;
+    this.#runs++;
+    if (station.moves !== moves) return;
+    if (!failure && this.#timing.yieldsWhenIdle) station.yieldUntil = 0;
+    if (this.#wakes === wakes) this.#idleUntil = Date.now() + IDLE_MS;
+  }
+}

@@ -1,0 +1,48 @@
+import { messageOf } from '../../common/errors';
+import type { ServiceNode } from '../../flow/graph';
+import { invalidFlow } from '../../flow/problems';
+import type { ServiceDefinition } from '../api/definition';
+import { componentContext, logOf } from './contexts';
+import type { PreparedFlow } from './prepare';
+import type { Surroundings } from './station';
+
+/** A flow's controller services. Each is enabled after those that it uses, and disabled before them. */
+export class Services {
+  readonly apis = new Map<string, unknown>();
+  readonly #flow: PreparedFlow;
+  readonly #surroundings: Surroundings;
+  readonly #disablers: (() => void | Promise<void>)[] = [];
+
+  constructor(flow: PreparedFlow, surroundings: Surroundings) {
+    this.#flow = flow;
+    this.#surroundings = surroundings;
+  }
+
+  async enable(): Promise<void> {
+    for (const node of this.#flow.graph.services) await this.#enable(node, []);
+  }
+
+  async disable(): Promise<void> {
+    for (const disable of this.#disablers.splice(0).reverse()) await disable();
+  }
+
+  async #enable(node: ServiceNode, users: readonly ServiceNode[]): Promise<void> {
+    const configuration = this.#flow.configurations.get(node.id);
+    if (!configuration || this.apis.has(node.id)) return;
+    if (users.includes(node)) throw invalidFlow([{ component: node.name, explanation: 'depends on itself' }]);
+    const used = node.serviceProperties?.map((name) => node.properties[name]) ?? [];
+    for (const other of this.#flow.graph.services.filter(({ id }) => used.includes(id))) {
+      await this.#enable(other, [...users, node]);
+    }
+    const definition = configuration.definition as ServiceDefinition;
+    const log = logOf(node.id, this.#surroundings.logs, node.bulletinLevel);
+    const context = componentContext(configuration, log, this.#surroundings, this.apis);
+    try {
+      const api = await definition.onEnabled(context);
+      this.apis.set(node.id, api);
+      this.#disablers.push(() => definition.onDisabled?.(context, api));
+    } catch (error) {
+      throw invalidFlow([{ component: node.name, explanation: messageOf(error) }], 'A service could not be enabled');
+    }
+  }
+}

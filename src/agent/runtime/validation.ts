@@ -1,0 +1,54 @@
+import { messageOf } from '../../common/errors';
+import type { FlowProblem } from '../../flow/problems';
+import type { ValidationFailure } from '../api/properties';
+import type { Configuration } from './configuration';
+import type { ConfiguredProperty } from './property';
+
+/** Runs a component's own validators. `faulty` names the properties that are already known to be wrong. */
+export function validateComponent(
+  configuration: Configuration,
+  faulty: ReadonlySet<string | undefined>,
+  secret: readonly string[],
+): FlowProblem[] {
+  const { definition, listedProperties, dynamicProperties } = configuration;
+  const counts = ({ descriptor }: ConfiguredProperty): boolean =>
+    (descriptor.dependsOn ?? []).every(({ name, values = [] }) => {
+      const other = listedProperties.find((each) => each.name === name);
+      return other?.value !== undefined && counts(other) && (values.length === 0 || values.includes(other.value));
+    });
+  const failures = [...listedProperties.filter(counts), ...dynamicProperties]
+    .filter(({ name }) => !faulty.has(name))
+    .flatMap((property) => propertyFailures(property, configuration));
+  if (failures.length + faulty.size === 0) {
+    try {
+      failures.push(...(definition.validate?.(configuration) ?? []));
+    } catch (error) {
+      failures.push({ explanation: messageOf(error) });
+    }
+  }
+  return failures.map(({ subject, input, explanation }) => {
+    const isSecret = input !== undefined && secret.includes(subject ?? '');
+    return {
+      component: configuration.name,
+      ...(subject !== undefined && { subject }),
+      ...(input !== undefined && !isSecret && { input }),
+      explanation: isSecret && input !== '' ? explanation.replaceAll(input, '********') : explanation,
+    };
+  });
+}
+
+function propertyFailures(property: ConfiguredProperty, configuration: Configuration): ValidationFailure[] {
+  const { name: subject, value: input, descriptor } = property;
+  if (input === undefined) return [];
+  const shown = descriptor.service ? { subject } : { subject, input };
+  try {
+    property.check();
+    for (const validator of descriptor.validators ?? []) {
+      const verdict = validator(subject, input, configuration);
+      if (verdict !== true) return [{ ...shown, explanation: verdict || 'is not valid' }];
+    }
+    return [];
+  } catch (error) {
+    return [{ ...shown, explanation: messageOf(error) }];
+  }
+}

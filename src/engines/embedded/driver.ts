@@ -1,0 +1,59 @@
+import { Peer } from '../../rpc/peer';
+import type { ContainerEngine, EngineDriver, Machine } from '../driver';
+import type { EngineSpec, LoadedFlow, LoadRequest } from '../engine';
+import { checkSpec, type EmbeddedEngine } from './engine';
+import { CONTROL_PORT, READY_LINE, type AgentProgram } from './protocol';
+
+export const embeddedDriver: EngineDriver = {
+  memoryMb: 100,
+
+  async plan(spec, _, images) {
+    checkSpec(spec);
+    const entrypoint = ['node', '/opt/nifi-testkit/agent.js'];
+    return {
+      image: await images.runtime(),
+      entrypoint,
+      command: [],
+      user: '1000:1000',
+      env: spec.env,
+      volumes: spec.volumes,
+    };
+  },
+
+  async attach(machine, spec): Promise<ContainerEngine> {
+    let engine = await connect(machine, spec);
+    let flow: { request: LoadRequest; loaded: LoadedFlow; targetIds?: Readonly<Record<string, string>> } | undefined;
+    return {
+      async load(request) {
+        flow = { request, loaded: await engine.load(request) };
+        return flow.loaded;
+      },
+      async start(targetIds) {
+        await engine.start(targetIds);
+        flow!.targetIds = targetIds;
+      },
+      snapshot: () => engine.snapshot(),
+      send: (componentId, flowFiles) => engine.send(componentId, flowFiles),
+      flowFiles: (outlet, offset) => engine.flowFiles(outlet, offset),
+      logs: () => engine.logs(),
+      provenance: () => engine.provenance(),
+      config: () => engine.config(),
+      unload() {
+        flow = undefined;
+        return engine.unload();
+      },
+      async resume(restarted) {
+        engine = await connect(restarted, spec);
+        if (flow) await engine.load(flow.request, flow.loaded.publicPortIds);
+        if (flow?.targetIds) await engine.start(flow.targetIds);
+      },
+    };
+  },
+};
+
+async function connect(machine: Machine, spec: EngineSpec): Promise<EmbeddedEngine> {
+  let stopListening = (): void => {};
+  await new Promise<void>((resolve) => (stopListening = machine.onLine((line) => line === READY_LINE && resolve())));
+  stopListening();
+  return new Peer(await machine.connect(CONTROL_PORT), 'The embedded engine').root<AgentProgram>().engine(spec);
+}
