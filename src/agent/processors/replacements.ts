@@ -63,7 +63,9 @@ export function substituteVariables(
 ): string {
   const pieces = [''];
   let position = 0;
-  const add = (piece: string): void => void (piece !== '' && pieces.push(piece));
+  const add = (piece: string): void => {
+    if (piece !== '') pieces.push(piece);
+  };
   for (let start = text.indexOf('${'); start >= 0; start = text.indexOf('${', position)) {
     const end = text.indexOf('}', start);
     if (end < 0) break;

@@ -52,7 +52,9 @@ export const ListenHTTP = builtIn({
     }
   },
   onTrigger() {},
-  onStopped: async (_, listeners) => void (await Promise.all(listeners.map((listener) => listener.close()))),
+  async onStopped(_, listeners) {
+    await Promise.all(listeners.map((listener) => listener.close()));
+  },
 });
 
 async function listen(context: Context, port: number, takesData: boolean): Promise<Listener> {
