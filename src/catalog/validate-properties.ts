@@ -1,6 +1,6 @@
 import { nearest, quoted } from '../common/suggest';
 import { simpleName, type FlowGraph, type ProcessorNode, type ServiceNode } from '../flow/graph';
-import { parametersOf, replaceParameterReferences } from '../flow/parameters';
+import { withParameterValues } from '../flow/parameters';
 import type { FlowProblem } from '../flow/problems';
 import type { Catalog } from './catalog';
 import { dynamicPropertiesOf } from './traits';
@@ -12,27 +12,30 @@ type Node = ProcessorNode | ServiceNode;
 export function propertyProblems(node: Node, graph: FlowGraph, catalog: Catalog): FlowProblem[] {
   const type = catalog.typeOf(node);
   if (!type) return [];
-  const valueOf = (property: PropertyType): string | undefined => {
-    const text = node.properties[property.name] ?? property.default;
-    if (!text?.includes('#{')) return text;
-    const parameters = parametersOf(graph, node.groupId);
-    return replaceParameterReferences(text, (name) => parameters.get(name)?.value ?? '');
-  };
-  const applies = (property: PropertyType): boolean =>
-    (property.dependsOn ?? []).every(({ name, values }) => {
-      const other = type.properties.find((each) => each.name === name);
-      const value = other && applies(other) ? valueOf(other) : undefined;
-      return value !== undefined && (!values?.length || values.includes(value));
-    });
-
-  const problems = type.properties.filter(applies).flatMap((property) => {
-    const value = valueOf(property);
+  const problems = activeProperties(node, graph, type).flatMap((property) => {
+    const value = valueOf(node, graph, property);
     const explanation = faultOf(property, value, graph, catalog);
     if (explanation === undefined) return [];
     const isShown = value !== undefined && !property.sensitive && !property.service;
     return [{ component: node.name, subject: property.name, ...(isShown && { input: value }), explanation }];
   });
   return [...nameProblems(node, type), ...problems];
+}
+
+/** The properties whose dependencies are met. */
+export function activeProperties(node: Node, graph: FlowGraph, type: ExtensionType): PropertyType[] {
+  const applies = (property: PropertyType): boolean =>
+    (property.dependsOn ?? []).every(({ name, values }) => {
+      const other = type.properties.find((each) => each.name === name);
+      const value = other && applies(other) ? valueOf(node, graph, other) : undefined;
+      return value !== undefined && (!values?.length || values.includes(value));
+    });
+  return type.properties.filter(applies);
+}
+
+function valueOf(node: Node, graph: FlowGraph, property: PropertyType): string | undefined {
+  const text = node.properties[property.name] ?? property.default;
+  return text === undefined ? undefined : withParameterValues(text, graph, node.groupId);
 }
 
 function faultOf(

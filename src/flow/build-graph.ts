@@ -20,6 +20,7 @@ export function buildGraph(step: Step): FlowGraph {
   for (const { from, to, relationships, settings } of links) {
     builder.connect(ends.get(from)!.source, ends.get(to)!.destination, relationships, settings);
   }
+  for (const part of facts.flatMap((fact) => (fact.kind === 'services' ? fact.parts : []))) nodes.service(part);
   return builder.finish(contexts);
 }
 
@@ -64,8 +65,9 @@ class NodeMaker {
   }
 
   #port(part: PortPart, member: Pick<PortNode, 'name' | 'groupId'>): Ends {
-    const { kind, remote, options } = part;
-    const isPublic = remote !== undefined || member.groupId === this.#builder.rootId;
+    const { kind, remote } = part;
+    const { public: isPublic = remote !== undefined || member.groupId === this.#builder.rootId, ...options } =
+      part.options;
     const local = (): ComponentNode =>
       this.#builder.addComponent({ kind, ...member, ...(isPublic && { public: true }) });
     const [remoteSide, localSide] =
@@ -87,7 +89,7 @@ class NodeMaker {
     return id;
   }
 
-  #service(part: ServicePart): string {
+  service(part: ServicePart): string {
     const id =
       this.#serviceIds.get(part) ??
       this.#builder.addService({ name: part.name ?? simpleName(part.type), ...this.#extension(part) });
@@ -107,7 +109,7 @@ class NodeMaker {
       }
       if (!value.part) throw badValue(type, name);
       serviceProperties.push(name);
-      return [name, this.#service(value.part)];
+      return [name, this.service(value.part)];
     });
     return defined({
       type,

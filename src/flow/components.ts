@@ -1,6 +1,7 @@
 import { checkOptions, defined } from '../common/options';
+import type { GroupNode } from './graph';
 import { chainOf, Flow, type Branch } from './flow';
-import type { ExtensionSpec, FlowService, Part, PortPart, RemoteGroup, RemotePortOptions, ServicePart } from './parts';
+import type { ExtensionSpec, FlowService, Part, PortPart, RemoteGroup, PortOptions, ServicePart } from './parts';
 
 function flowOf<Relationship extends string>(part: Part): Flow<Relationship> {
   const step = { after: [], facts: [{ kind: 'part', part } as const] };
@@ -28,13 +29,23 @@ export function merge<Relationship extends string>(...flows: readonly Flow<Relat
   return new Flow(chainOf(flows, 'merge()'));
 }
 
-/** Puts a flow's components in a process group. Connections across its border get ports by themselves. */
+/**
+ * Puts a flow's components in a process group. Connections across its border get ports by themselves.
+ * `settings` are NiFi's fields of a group, such as `flowFileConcurrency`.
+ */
 export function ProcessGroup<Relationship extends string>(
   name: string,
   contents: Flow<Relationship> | readonly Flow<Relationship>[],
+  settings?: GroupNode['settings'],
 ): Flow<Relationship> {
   const chain = chainOf(contents as Branch, 'ProcessGroup()');
-  return new Flow({ ...chain, step: { after: [chain.step], facts: [{ kind: 'group', name, inner: chain.step }] } });
+  return new Flow({
+    ...chain,
+    step: {
+      after: [chain.step],
+      facts: [{ kind: 'group', name, inner: chain.step, settings: settings && { ...settings } }],
+    },
+  });
 }
 
 /** Another deployment, by its URL, for site-to-site. The transport is raw sockets unless it says `HTTP`. */
@@ -47,7 +58,7 @@ export function RemoteProcessGroup(url: string, options: Partial<Omit<RemoteGrou
  * With a remote group, a flow that ends in this port sends to it, and a flow that starts from it receives.
  * Without one it is a public port, or a process group's own.
  */
-export function InputPort(name: string, remote?: RemoteGroup, options: RemotePortOptions = {}): Flow<never> {
+export function InputPort(name: string, remote?: RemoteGroup, options: PortOptions = {}): Flow<never> {
   return port({ kind: 'input-port', name, remote, options });
 }
 
@@ -55,11 +66,11 @@ export function InputPort(name: string, remote?: RemoteGroup, options: RemotePor
  * With a remote group, a flow that starts from this port pulls from it, and a flow that ends in it offers FlowFiles.
  * Without one it is a public port, or a process group's own.
  */
-export function OutputPort(name: string, remote?: RemoteGroup, options: RemotePortOptions = {}): Flow<never> {
+export function OutputPort(name: string, remote?: RemoteGroup, options: PortOptions = {}): Flow<never> {
   return port({ kind: 'output-port', name, remote, options });
 }
 
 function port(part: PortPart): Flow<never> {
-  checkOptions(`The port "${part.name}"`, part.options, ['compressed', 'batch', 'concurrentTasks']);
+  checkOptions(`The port "${part.name}"`, part.options, ['compressed', 'batch', 'concurrentTasks', 'public']);
   return flowOf({ ...part, options: defined(part.options) });
 }

@@ -62,7 +62,7 @@ function placeInGroups(facts: readonly Fact[], builder: GraphBuilder): Map<Part,
   const parentIds = new Map<Fact, string>();
   for (const group of facts.filter((fact) => fact.kind === 'group').reverse()) {
     const parentId = parentIds.get(group) ?? builder.rootId;
-    const id = builder.addGroup(group.name, parentId);
+    const id = builder.addGroup(group.name, parentId, group.settings);
     for (const fact of factsOf(group.inner)) {
       if (fact.kind === 'group') parentIds.set(fact, id);
       if (fact.kind !== 'part') continue;

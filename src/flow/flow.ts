@@ -2,7 +2,15 @@ import { TestkitError } from '../common/errors';
 import { checkOptions, defined } from '../common/options';
 import { buildGraph } from './build-graph';
 import type { ConnectionSettings, FlowGraph, FlowSource, Retry } from './graph';
-import { PROCESSOR_SETTINGS, type Fact, type ParameterValue, type Part, type Settings, type Step } from './parts';
+import {
+  PROCESSOR_SETTINGS,
+  type Fact,
+  type FlowService,
+  type ParameterValue,
+  type Part,
+  type Settings,
+  type Step,
+} from './parts';
 
 /** The DSL's state: what was said so far, and the components at which a flow begins and ends. */
 export interface Chain {
@@ -105,6 +113,12 @@ export class Flow<Relationship extends string = string> implements AnyFlow {
   withParameters(values: Readonly<Record<string, ParameterValue>>): Flow<Relationship> {
     const step: Step = { after: [this.chain.step], facts: [{ kind: 'parameters', values: { ...values } }] };
     return new Flow({ ...this.chain, step });
+  }
+
+  /** Adds services that no property refers to, such as a cache server. */
+  withServices(...services: readonly FlowService[]): Flow<Relationship> {
+    const facts = [{ kind: 'services', parts: services.map(({ part }) => part) } as const];
+    return new Flow({ ...this.chain, step: { after: [this.chain.step], facts } });
   }
 
   toGraph(): FlowGraph {

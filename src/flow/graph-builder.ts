@@ -22,9 +22,9 @@ export class GraphBuilder {
     this.rootId = this.addGroup('Flow', undefined);
   }
 
-  addGroup(name: string, parentId: string | undefined): string {
+  addGroup(name: string, parentId: string | undefined, settings?: GroupNode['settings']): string {
     const id = this.#nextId();
-    this.#groups.set(id, defined({ id, name, parentId, parameterContext: this.#parameterContext }));
+    this.#groups.set(id, defined({ id, name, parentId, parameterContext: this.#parameterContext, settings }));
     return id;
   }
 
@@ -108,7 +108,7 @@ export class GraphBuilder {
   }
 }
 
-function freezeDeeply<T>(value: T): T {
+export function freezeDeeply<T>(value: T): T {
   if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(freezeDeeply);
   return value;
 }

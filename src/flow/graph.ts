@@ -87,6 +87,8 @@ export interface ProcessorNode extends Extension {
   readonly autoTerminated?: readonly string[];
   /** Relationships on which the test itself expects FlowFiles to end. */
   readonly excused?: readonly string[];
+  /** Put in place of another by a test, so its connections may name relationships that it lacks. */
+  readonly standIn?: boolean;
 }
 
 export type Schedule =
@@ -173,6 +175,8 @@ export interface ParameterNode {
   /** Absent where an export left it out. */
   readonly value?: string;
   readonly sensitive: boolean;
+  /** Its value comes from a parameter provider, so an export may leave it out. */
+  readonly provided?: boolean;
 }
 
 /** Anything that can be deployed: a DSL flow or a loaded one. */

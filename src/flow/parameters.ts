@@ -32,3 +32,8 @@ export function parametersOf(graph: FlowGraph, groupId: string): Map<string, Par
   visit(graph.groups.find((group) => group.id === groupId)?.parameterContext);
   return parameters;
 }
+
+/** The text with the values that a group's parameters have. */
+export function withParameterValues(text: string, graph: FlowGraph, groupId: string): string {
+  return replaceParameterReferences(text, (name) => parametersOf(graph, groupId).get(name)?.value ?? '');
+}

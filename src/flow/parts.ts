@@ -1,4 +1,11 @@
-import type { ConnectionSettings, Implementation, ProcessorNode, RemoteGroupNode, RemotePortNode } from './graph';
+import type {
+  ConnectionSettings,
+  GroupNode,
+  Implementation,
+  ProcessorNode,
+  RemoteGroupNode,
+  RemotePortNode,
+} from './graph';
 
 /** What the DSL records before it becomes a graph. A part's identity is that of its object. */
 
@@ -48,13 +55,16 @@ export interface ProcessorPart extends ExtensionSpec {
 }
 
 export type RemoteGroup = Pick<RemoteGroupNode, 'url' | 'transport' | 'timeout' | 'yieldDuration'>;
-export type RemotePortOptions = Pick<RemotePortNode, 'compressed' | 'batch' | 'concurrentTasks'>;
+export interface PortOptions extends Pick<RemotePortNode, 'compressed' | 'batch' | 'concurrentTasks'> {
+  /** Open to site-to-site. By default a port is, unless it lies in a process group and has no remote group. */
+  readonly public?: boolean;
+}
 
 export interface PortPart {
   readonly kind: 'input-port' | 'output-port';
   readonly name: string;
   readonly remote?: RemoteGroup;
-  readonly options: RemotePortOptions;
+  readonly options: PortOptions;
 }
 
 export type Part = ProcessorPart | PortPart | { readonly kind: 'funnel' };
@@ -78,7 +88,8 @@ export type Fact =
   | { readonly kind: 'part'; readonly part: Part }
   | { readonly kind: 'settings'; readonly part: Part; readonly settings: Settings; readonly replaces: Settings }
   | Link
-  | { readonly kind: 'group'; readonly name: string; readonly inner: Step }
+  | { readonly kind: 'group'; readonly name: string; readonly inner: Step; readonly settings?: GroupNode['settings'] }
+  | { readonly kind: 'services'; readonly parts: readonly ServicePart[] }
   | { readonly kind: 'parameters'; readonly values: Readonly<Record<string, ParameterValue>> };
 
 export interface Link {

@@ -23,7 +23,6 @@ export function toSocketHandle(socket: Duplex): SocketHandle {
   });
 }
 
-/** A stream that Node's HTTP and TLS take for a socket. */
 export function fromSocketHandle(handle: SocketHandle): Duplex {
   const socket = new Duplex({
     allowHalfOpen: false,
@@ -44,6 +43,11 @@ export function fromSocketHandle(handle: SocketHandle): Duplex {
       done(error);
     },
   });
+  return socketLike(socket);
+}
+
+/** Adds the methods that Node's HTTP and TLS expect of a socket. */
+export function socketLike(socket: Duplex): Duplex {
   const ignore = (): Duplex => socket;
   return Object.assign(socket, {
     setNoDelay: ignore,

@@ -1,0 +1,34 @@
+import { isProcessor, simpleName, type FlowGraph, type ProcessorNode } from '../flow/graph';
+import { withParameterValues } from '../flow/parameters';
+import { parseDurationMs } from '../flow/units';
+import type { Catalog } from './catalog';
+
+/** The enabled processors that run with no input. A connection to itself does not feed a processor. */
+export function sourcesOf(graph: FlowGraph, catalog: Catalog): ProcessorNode[] {
+  const fed = new Set(
+    graph.connections.filter((each) => each.sourceId !== each.destinationId).map((each) => each.destinationId),
+  );
+  return graph.components
+    .filter(isProcessor)
+    .filter((node) => !node.disabled && !fed.has(node.id) && catalog.processor(node)?.input !== 'required');
+}
+
+/** These open their port during their first run. */
+export function isListener(processor: ProcessorNode): boolean {
+  return /^(Listen[A-Z]|HandleHttpRequest$)/.test(simpleName(processor.type));
+}
+
+export function readsFiles(processor: ProcessorNode): boolean {
+  return /^(Get|List|Tail)File$/.test(simpleName(processor.type));
+}
+
+/** ListFile holds back its newest files until their time stamp is surely past. */
+const LISTING_LAG_MS = 250;
+
+/** How long after a file has appeared a running source may still pass it over. */
+export function pickUpDelayMs(processor: ProcessorNode, graph: FlowGraph): number {
+  const valueOf = (name: string): string =>
+    withParameterValues(processor.properties[name] ?? '', graph, processor.groupId);
+  const [polling = 0, age = 0] = ['Polling Interval', 'Minimum File Age'].map((name) => parseDurationMs(valueOf(name)));
+  return polling + age + (simpleName(processor.type) === 'ListFile' ? LISTING_LAG_MS : 0);
+}
