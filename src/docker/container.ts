@@ -98,6 +98,12 @@ export class DockerContainer implements Container {
     return { exitCode: ExitCode, stdout, stderr };
   }
 
+  async exposedPorts(): Promise<number[]> {
+    const { Config } = await this.api.call(`inspect ${this.name}`, this.handle.inspect());
+    const ports = Object.keys(Config.ExposedPorts ?? {}).filter((port) => port.endsWith('/tcp'));
+    return ports.map((port) => parseInt(port)).sort((a, b) => a - b);
+  }
+
   async stop({ graceMs = 30_000 }: { readonly graceMs?: number } = {}): Promise<void> {
     const stopping = this.handle.stop({ t: Math.ceil(graceMs / 1000) }).catch(allow(304));
     await this.api.call(`stop ${this.name}`, Promise.all([stopping, this.exit]), graceMs + 60_000);

@@ -90,6 +90,8 @@ export interface Container {
   start(): Promise<ContainerRun>;
   putFiles(files: readonly ContainerFile[]): Promise<void>;
   exec(command: readonly string[], options?: { readonly user?: string }): Promise<ExecResult>;
+  /** The TCP ports that its image declares, ascending. */
+  exposedPorts(): Promise<number[]>;
   /** Sends SIGTERM, and SIGKILL once the grace (default 30 s) is over. Resolves when it has exited. */
   stop(options?: { readonly graceMs?: number }): Promise<void>;
   /** Resolves when it has exited. */
