@@ -1,4 +1,4 @@
-import { compact } from '../flow/edit/collections';
+import { defined } from '../common/options';
 import type {
   Bundle,
   ComponentNode,
@@ -44,7 +44,7 @@ function writeExtension(node: Extension, kind: string, fallback: Bundle): Versio
   const descriptors = [...new Set([...services, ...secrets])].sort().map((name) => {
     return [name, { name, identifiesControllerService: services.has(name), sensitive: secrets.has(name) }] as const;
   });
-  return compact({
+  return defined({
     ...writeMember(node, kind),
     type: node.type,
     bundle: { ...(node.bundle ?? fallback) },
@@ -82,17 +82,18 @@ export function writeProcessor(node: ProcessorNode, fallback: Bundle): Versioned
 }
 
 export function writePort(node: PortNode): VersionedComponent {
-  return compact({
+  return defined({
     ...writeMember(node, node.kind),
     type: componentTypeOf(node.kind),
     allowRemoteAccess: node.public ?? false,
+    portFunction: node.failure ? 'FAILURE' : undefined,
     concurrentlySchedulableTaskCount: node.concurrentTasks ?? 1,
     scheduledState: stateOf(node),
   });
 }
 
 function writeRemotePort(node: RemotePortNode): VersionedComponent {
-  return compact({
+  return defined({
     ...writeMember({ ...node, groupId: node.remoteGroupId }, node.kind),
     remoteGroupId: node.remoteGroupId,
     targetId: node.targetId ?? node.id,
@@ -145,6 +146,6 @@ export function writeParameterContext({ name, inherits, parameters }: ParameterC
     name,
     componentType: 'PARAMETER_CONTEXT',
     inheritedParameterContexts: [...inherits],
-    parameters: parameters.map(compact),
+    parameters: parameters.map(defined),
   };
 }

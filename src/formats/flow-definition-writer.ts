@@ -1,5 +1,6 @@
 import { TestkitError } from '../common/errors';
-import { byId, compact, groupBy } from '../flow/edit/collections';
+import { byId, groupBy } from '../common/collections';
+import { defined } from '../common/options';
 import type { FlowGraph, GroupNode } from '../flow/graph';
 import { isRemotePort } from '../flow/graph';
 import type { FlowDefinition, VersionedConnection, VersionedGroup } from './flow-definition';
@@ -59,7 +60,7 @@ function need<T>(nodes: ReadonlyMap<string, T>, id: string): T {
 }
 
 function emptyGroup(group: GroupNode): VersionedGroup {
-  return compact({
+  return defined({
     ...group.settings,
     identifier: group.id,
     name: group.name,

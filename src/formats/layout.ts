@@ -1,4 +1,4 @@
-import { groupBy } from '../flow/edit/collections';
+import { groupBy } from '../common/collections';
 import type { Position } from './flow-definition';
 
 // A processor is 352 by 128 on NiFi's canvas and a group 384 by 176. A connection's label needs room between them.

@@ -1,7 +1,7 @@
 import { TestkitError } from '../../common/errors';
 import { didYouMean } from '../../common/suggest';
 import type { ComponentNode, FlowGraph, GroupNode, ServiceNode } from '../graph';
-import { groupBy } from './collections';
+import { groupBy } from '../../common/collections';
 
 const MAX_LISTED = 30;
 
@@ -32,7 +32,7 @@ export function findNode<T extends NamedNode>(graph: FlowGraph, nodes: readonly 
       if (twins.length > 1) return twins.map(({ id }) => `"${id}" (${path})`);
       return JSON.stringify(path === wanted ? `/${path}` : path);
     });
-    const message = `${matches.length} ${noun}s match ${JSON.stringify(wanted)}. Use one of: ${listed(handles)}.`;
+    const message = `${JSON.stringify(wanted)} fits more than one ${noun}. Use one of: ${listed(handles)}.`;
     throw new TestkitError('BAD_ARGUMENT', message);
   }
   const paths = [...new Set(nodes.map(pathOf))];

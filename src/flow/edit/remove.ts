@@ -1,0 +1,111 @@
+import { isRemotePort, type ComponentNode, type ConnectionNode, type FlowGraph, type GroupNode } from '../graph';
+import { cutConnections } from './cut';
+import type { NamedNode } from './find';
+import { isServer, mapExtensions, servicesUsedBy, extensionsIn, parameterUses } from './usage';
+
+/** Each component or group leaves a funnel of its name, from which what it would have got can be received. */
+export function removeNodes(graph: FlowGraph, nodes: readonly NamedNode[]): FlowGraph {
+  const removed = new Set(nodes.map(({ id }) => id));
+  // A group's members all stand for the outermost group that is removed.
+  const outermost = new Map<string, string>();
+  for (const { id, parentId } of graph.groups) {
+    const outer = outermost.get(parentId ?? '') ?? (removed.has(id) ? id : undefined);
+    if (outer !== undefined) outermost.set(id, outer);
+  }
+  const standsFor = new Map(graph.components.map(({ id, groupId }) => [id, outermost.get(groupId) ?? id]));
+  const isLeft = ({ groupId }: { readonly groupId: string }): boolean => !outermost.has(groupId);
+  const connections = graph.connections
+    .filter(isLeft)
+    .map((each) => ({
+      ...each,
+      sourceId: standsFor.get(each.sourceId)!,
+      destinationId: standsFor.get(each.destinationId)!,
+    }))
+    .filter(({ sourceId, destinationId }) => !removed.has(sourceId) || sourceId !== destinationId);
+
+  // In the place of a source, the funnel passes on what a test sends to it.
+  const fed = new Set(connections.map(({ destinationId }) => destinationId));
+  const passesOn = ({ sourceId, relationships }: ConnectionNode): boolean =>
+    !fed.has(sourceId) && !outermost.has(sourceId) && (relationships.length === 0 || relationships.includes('success'));
+  const cut = new Set(connections.filter((each) => removed.has(each.sourceId) && !passesOn(each)).map(({ id }) => id));
+
+  const edited: FlowGraph = {
+    ...graph,
+    groups: graph.groups.filter(({ id }) => !outermost.has(id)),
+    components: [
+      ...graph.components.filter(isLeft).map((node) => (removed.has(node.id) ? placeholder(node) : node)),
+      ...graph.groups.filter(({ id }) => outermost.get(id) === id).map(placeholder),
+    ],
+    connections: connections.map((each) => (removed.has(each.sourceId) ? { ...each, relationships: [] } : each)),
+    services: graph.services.filter((node) => isLeft(node) && !removed.has(node.id)),
+    remoteGroups: graph.remoteGroups.filter(isLeft),
+  };
+  return mapExtensions(
+    cutConnections(edited, ({ id }) => cut.has(id)),
+    (node) => {
+      const cleared = node.serviceProperties?.filter((name) => removed.has(node.properties[name] ?? '')) ?? [];
+      return {
+        ...node,
+        properties: { ...node.properties, ...Object.fromEntries(cleared.map((name) => [name, null])) },
+      };
+    },
+  );
+}
+
+function placeholder(node: ComponentNode | GroupNode): ComponentNode {
+  const { id, name } = node;
+  if (!('kind' in node)) return { kind: 'funnel', id, name, groupId: node.parentId! };
+  // Only a port can be reached from outside its group.
+  const isBorder = (node.kind === 'input-port' || node.kind === 'output-port') && !node.public;
+  return { kind: isBorder ? node.kind : 'funnel', id, name, groupId: node.groupId };
+}
+
+/** Keeps one group. Those around it stay as empty shells, so that it still sees their services and variables. */
+export function isolateGroup(graph: FlowGraph, group: GroupNode): FlowGraph {
+  const inside = new Set([group.id]);
+  for (const { id, parentId } of graph.groups) if (inside.has(parentId ?? '')) inside.add(id);
+  const around = new Set([group.parentId]);
+  for (const { id, parentId } of graph.groups.toReversed()) if (around.has(id)) around.add(parentId);
+  const isInside = ({ groupId }: { readonly groupId: string }): boolean => inside.has(groupId);
+
+  const components = graph.components.filter(isInside);
+  const used = servicesUsedBy(graph, extensionsIn(graph).filter(isInside));
+  return {
+    ...graph,
+    groups: graph.groups.filter(({ id }) => inside.has(id) || around.has(id)),
+    components,
+    connections: graph.connections.filter(isInside),
+    services: graph.services.filter(
+      (node) => isInside(node) || (around.has(node.groupId) && (used.has(node.id) || isServer(node))),
+    ),
+    remoteGroups: graph.remoteGroups.filter(isInside),
+  };
+}
+
+/** Drops the services, parameters and remote groups that were in use `before`, and no longer are. */
+export function dropUnused(before: FlowGraph, after: FlowGraph): FlowGraph {
+  const usedBefore = servicesUsedBy(before, extensionsIn(before));
+  const users = extensionsIn(after).filter(({ id, disabled }) => !disabled && !usedBefore.has(id));
+  const usedAfter = servicesUsedBy(after, users);
+  const services = after.services.filter(({ id, disabled }) => disabled || !usedBefore.has(id) || usedAfter.has(id));
+
+  const namesIn = (graph: FlowGraph): Set<string> =>
+    new Set(
+      extensionsIn(graph)
+        .flatMap(parameterUses)
+        .map(({ name }) => name),
+    );
+  const [namesBefore, namesAfter] = [namesIn(before), namesIn({ ...after, services })];
+  const parameterContexts = after.parameterContexts.map((context) => ({
+    ...context,
+    parameters: context.parameters.filter(({ name }) => !namesBefore.has(name) || namesAfter.has(name)),
+  }));
+
+  const reached = new Set(after.components.filter(isRemotePort).map(({ remoteGroupId }) => remoteGroupId));
+  return {
+    ...after,
+    services,
+    parameterContexts,
+    remoteGroups: after.remoteGroups.filter(({ id }) => reached.has(id)),
+  };
+}

@@ -1,0 +1,86 @@
+import { TestkitError } from '../../common/errors';
+import { didYouMean, quoted } from '../../common/suggest';
+import type { FlowGraph, GroupNode, ParameterNode } from '../graph';
+import { parametersOf } from '../parameters';
+import { SecretValue, type ParameterValue } from '../parts';
+import { enableUsedServices, extensionsIn, parameterUses } from './usage';
+
+const ADDED_CONTEXT = 'Test parameters';
+
+/** Sets each parameter or variable wherever the flow has it, and adds those that the flow only refers to. */
+export function withParameters(graph: FlowGraph, values: Readonly<Record<string, ParameterValue>>): FlowGraph {
+  const given = new Map(Object.entries(values).map(([name, value]) => [name, parameterOf(name, value)]));
+  const references = extensionsIn(graph).flatMap((node) =>
+    parameterUses(node).map(({ name, subject }) => ({
+      name,
+      groupId: node.groupId,
+      sensitive: node.sensitiveProperties?.includes(subject),
+    })),
+  );
+  checkNames(
+    graph,
+    [...given.keys()],
+    references.map(({ name }) => name),
+  );
+
+  const contexts = new Map(
+    graph.parameterContexts.map((context) => [
+      context.name,
+      {
+        ...context,
+        parameters: context.parameters.map((old) => {
+          const next = given.get(old.name);
+          return next ? { ...next, sensitive: next.sensitive || old.sensitive } : old;
+        }),
+      },
+    ]),
+  );
+  const groups = new Map(graph.groups.map((group) => [group.id, withVariables(group, given)]));
+  const visible = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
+  for (const { groupId, name, sensitive = false } of references) {
+    const parameter = given.get(name);
+    if (!parameter || visible.get(groupId)!.has(name)) continue;
+    const group = groups.get(groupId)!;
+    const contextName = group.parameterContext ?? ADDED_CONTEXT;
+    const context = contexts.get(contextName) ?? { name: contextName, inherits: [], parameters: [] };
+    if (!context.parameters.some((each) => each.name === name)) {
+      context.parameters.push({ ...parameter, sensitive: parameter.sensitive || sensitive });
+    }
+    contexts.set(contextName, context);
+    groups.set(groupId, { ...group, parameterContext: contextName });
+  }
+  return enableUsedServices({ ...graph, groups: [...groups.values()], parameterContexts: [...contexts.values()] });
+}
+
+function parameterOf(name: string, value: ParameterValue | undefined): ParameterNode {
+  if (value instanceof SecretValue) return { name, value: value.reveal(), sensitive: true };
+  if (value !== undefined && typeof value !== 'object') return { name, value: String(value), sensitive: false };
+  throw new TestkitError('BAD_ARGUMENT', `The parameter "${name}" must be text, a number, a boolean or a Secret.`);
+}
+
+function withVariables(group: GroupNode, given: ReadonlyMap<string, ParameterNode>): GroupNode {
+  if (!group.variables) return group;
+  const entries = Object.entries(group.variables).map(([name, value]) => {
+    if (given.get(name)?.sensitive) {
+      throw new TestkitError(
+        'BAD_ARGUMENT',
+        `"${name}" is a variable of this flow, and a variable cannot be a Secret.`,
+      );
+    }
+    return [name, given.get(name)?.value ?? value] as const;
+  });
+  return { ...group, variables: Object.fromEntries(entries) };
+}
+
+/** A misspelled name would leave the exported value in force, and the test would not say what it seems to. */
+function checkNames(graph: FlowGraph, names: readonly string[], referenced: readonly string[]): void {
+  const known = new Set([
+    ...graph.parameterContexts.flatMap(({ parameters }) => parameters.map(({ name }) => name)),
+    ...graph.groups.flatMap(({ variables = {} }) => Object.keys(variables)),
+    ...referenced,
+  ]);
+  const unknown = names.find((name) => !known.has(name));
+  if (unknown === undefined) return;
+  const hint = didYouMean(unknown, [...known]) || ` It has ${quoted(known) || 'none'}.`;
+  throw new TestkitError('BAD_ARGUMENT', `The flow has no parameter "${unknown}".${hint}`);
+}

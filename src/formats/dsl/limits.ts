@@ -1,0 +1,41 @@
+import { quoted } from '../../common/suggest';
+import { extensionsIn, parameterUses, serviceReferences, servicesUsedBy } from '../../flow/edit/usage';
+import type { FlowGraph, ParameterNode } from '../../flow/graph';
+import { parametersOf } from '../../flow/parameters';
+import type { FlowProblem } from '../../flow/problems';
+
+/** Each parameter in use, once for each component that uses it. */
+export function usedParameters(graph: FlowGraph): ParameterNode[] {
+  const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
+  return extensionsIn(graph).flatMap((node) =>
+    parameterUses(node).flatMap(({ name }) => scopes.get(node.groupId)!.get(name) ?? []),
+  );
+}
+
+/** What affects the flow's behaviour, and has no words in the DSL. */
+export function unsayable(graph: FlowGraph): FlowProblem[] {
+  const problems = new Map<string, FlowProblem>();
+  const add = (component: string, explanation: string): unknown =>
+    problems.set(component + explanation, { component, explanation });
+  const root = graph.groups[0]!;
+  if (graph.origin?.dialect === 'minifi-cpp') add(root.name, 'is written in the names of MiNiFi C++');
+  if (graph.components.length === 0) add(root.name, 'is empty');
+  for (const { name, settings } of [root, ...graph.remoteGroups]) {
+    if (settings) add(name, `has the settings ${quoted(Object.keys(settings))}`);
+  }
+  for (const node of [...graph.components, ...graph.services]) {
+    if (node.kind.endsWith('-port') && 'disabled' in node) add(node.name, 'is a disabled port');
+    if ('failure' in node) add(node.name, 'is a failure port');
+    if ('implementation' in node) add(node.name, 'is written in TypeScript');
+    if (node.kind !== 'service') continue;
+    if (node.annotationData) add(node.name, 'is a service with annotation data');
+    if (serviceReferences(node).length > 0 && servicesUsedBy(graph, [node]).has(node.id))
+      add(node.name, 'needs itself');
+  }
+  const values = new Map<string, string | undefined>();
+  for (const { name, value } of usedParameters(graph)) {
+    if (values.has(name) && values.get(name) !== value) add(`#{${name}}`, 'has different values in different groups');
+    values.set(name, value);
+  }
+  return [...problems.values()];
+}

@@ -1,0 +1,53 @@
+import type { Catalog } from '../catalog/catalog';
+import { typeProblems } from '../catalog/validate';
+import { extensionsIn, mapExtensions, parameterUses } from '../flow/edit/usage';
+import type { FlowGraph } from '../flow/graph';
+import { parametersOf } from '../flow/parameters';
+import { invalidFlow } from '../flow/problems';
+import { isUnset, missingValues } from './missing-values';
+import { fitStandIns } from './stand-ins';
+import { upgradeFlow } from './upgrade/upgrade-flow';
+
+/** What a loaded or edited flow needs before an engine resolves it. One error lists all that it still lacks. */
+export function prepareFlow(given: FlowGraph, catalog: Catalog): FlowGraph {
+  const graph = fitStandIns(upgradeFlow(given, catalog), catalog);
+  if (!graph.origin) return graph;
+  const missing = missingValues(graph, catalog);
+  if (missing.length > 0) {
+    throw invalidFlow(
+      [...missing, ...typeProblems(graph, catalog)],
+      `The flow from ${graph.origin.file} lacks some values`,
+    );
+  }
+  return markSecrets(clearUnset(graph), catalog);
+}
+
+function clearUnset(graph: FlowGraph): FlowGraph {
+  const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
+  return mapExtensions(graph, (node) => {
+    const cleared = parameterUses(node).flatMap(({ name, subject }) => {
+      const parameter = scopes.get(node.groupId)!.get(name);
+      return parameter && isUnset(parameter, node.properties[subject]) ? [[subject, null] as const] : [];
+    });
+    return { ...node, properties: { ...node.properties, ...Object.fromEntries(cleared) } };
+  });
+}
+
+/** A template says neither which properties nor which parameters are sensitive, and NiFi demands that they agree. */
+function markSecrets(graph: FlowGraph, catalog: Catalog): FlowGraph {
+  const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
+  const secrets = new Set(
+    extensionsIn(graph).flatMap((node) =>
+      parameterUses(node)
+        .filter(({ subject }) =>
+          catalog.typeOf(node)?.properties.some(({ name, sensitive }) => sensitive && name === subject),
+        )
+        .map(({ name }) => scopes.get(node.groupId)!.get(name)),
+    ),
+  );
+  const parameterContexts = graph.parameterContexts.map((context) => ({
+    ...context,
+    parameters: context.parameters.map((each) => (secrets.has(each) ? { ...each, sensitive: true } : each)),
+  }));
+  return { ...graph, parameterContexts };
+}

@@ -1,0 +1,211 @@
+import { defined } from '../../common/options';
+import { isWithheld, WITHHELD } from '../../flow/edit/usage';
+import type { Bundle, ConnectionNode, Extension, GroupNode, ParameterContextNode, PortNode } from '../../flow/graph';
+import type { ProcessorNode, RemoteGroupNode, RemotePortNode, Retry, Schedule } from '../../flow/graph';
+import { UNKNOWN_BUNDLE } from '../flow-definition';
+import type { Field } from './field';
+import type { Defaults } from './origin';
+
+/** Each function here reads one node's own fields. What needs other nodes is left to the caller. */
+
+type Own<Node> = Omit<Node, 'id' | 'name' | 'groupId' | 'kind'>;
+type Settings = Readonly<Record<string, string | number>>;
+
+export function nonEmpty<Value extends object>(value: Value): Value | undefined {
+  return Object.keys(value).length > 0 ? value : undefined;
+}
+
+/** Only what differs from these, NiFi's usual values, so that an engine can refuse whatever is left. */
+function readSettings(node: Field, usual: Readonly<Record<string, string | number>>): Settings | undefined {
+  const entries = Object.entries(usual).flatMap(([key, fallback]) => {
+    const value = (typeof fallback === 'number' ? node.get(key).count() : node.get(key).word()) ?? fallback;
+    return value === fallback ? [] : [[key, value] as const];
+  });
+  return nonEmpty(Object.fromEntries(entries));
+}
+
+function isDisabled(node: Field): true | undefined {
+  return node.get('scheduledState').word() === 'DISABLED' || undefined;
+}
+
+function readProperties(node: Field): Record<string, string | null> {
+  // MiNiFi C++ also takes a list of `value`s.
+  const textOf = (field: Field): string | undefined => {
+    if (!Array.isArray(field.value)) return field.text();
+    const [only, second] = field.list();
+    return second ? second.fail('a property cannot have several values here') : only?.at('value').text();
+  };
+  const entries = node.get('properties').entries();
+  return Object.fromEntries(entries.map(([name, field]) => [name, textOf(field) ?? null]));
+}
+
+function readBundle(node: Field): Bundle | undefined {
+  const [group, artifact, version] = ['group', 'artifact', 'version'].map((key) => node.at(`bundle/${key}`).word());
+  return group && artifact && version && artifact !== UNKNOWN_BUNDLE.artifact
+    ? { group, artifact, version }
+    : undefined;
+}
+
+export function readExtension(node: Field, defaults: Defaults): Own<Extension> {
+  const properties = readProperties(node);
+  const services: string[] = [];
+  const secrets = new Set(Object.keys(properties).filter((name) => isWithheld(properties[name])));
+  const withheld: [string, string][] = [];
+  for (const [name, descriptor] of node.get('propertyDescriptors').entries()) {
+    // A template has the name of the service's interface here.
+    if ((descriptor.at('identifiesControllerService').word() ?? 'false') !== 'false') services.push(name);
+    if (!descriptor.at('sensitive').flag()) continue;
+    secrets.add(name);
+    if (descriptor.at('dynamic').flag() && !Object.hasOwn(properties, name)) withheld.push([name, WITHHELD]);
+  }
+  return defined({
+    type: node.get('type').required(),
+    bundle: readBundle(node),
+    properties: { ...properties, ...Object.fromEntries(withheld) },
+    serviceProperties: nonEmpty(services.sort()),
+    sensitiveProperties: nonEmpty([...secrets].sort()),
+    annotationData: node.get('annotationData').text() || undefined,
+    bulletinLevel: node.get('bulletinLevel').word() ?? defaults.bulletinLevel,
+    disabled: isDisabled(node),
+  });
+}
+
+function readRetry(node: Field, defaults: Defaults): Retry | undefined {
+  const relationships = nonEmpty(node.get('retriedRelationships').words());
+  return (
+    relationships && {
+      relationships,
+      count: node.get('retryCount').count() ?? defaults.retryCount,
+      backoff: node.get('backoffMechanism').choice('PENALIZE_FLOWFILE', 'YIELD_PROCESSOR') ?? 'PENALIZE_FLOWFILE',
+      maxBackoffPeriod: node.get('maxBackoffPeriod').word() ?? defaults.maxBackoffPeriod,
+    }
+  );
+}
+
+function readTasks(node: Field): number {
+  // Zero is how an event-driven processor says "no limit".
+  return node.get('concurrentlySchedulableTaskCount').count() || 1;
+}
+
+export function readProcessor(node: Field, defaults: Defaults): Own<ProcessorNode> {
+  const strategy = node
+    .get('schedulingStrategy')
+    .choice('TIMER_DRIVEN', 'CRON_DRIVEN', 'EVENT_DRIVEN', 'PRIMARY_NODE_ONLY');
+  const period = node.get('schedulingPeriod');
+  const schedule: Schedule =
+    strategy === 'EVENT_DRIVEN'
+      ? { strategy: 'event' }
+      : strategy === 'CRON_DRIVEN'
+        ? { strategy: 'cron', expression: period.required() }
+        : { strategy: 'timer', period: period.word() ?? defaults.period };
+  return defined({
+    ...readExtension(node, defaults),
+    schedule,
+    concurrentTasks: readTasks(node),
+    runDurationMs: node.get('runDurationMillis').count() ?? 0,
+    penaltyDuration: node.get('penaltyDuration').word() ?? defaults.penaltyDuration,
+    yieldDuration: node.get('yieldDuration').word() ?? defaults.yieldDuration,
+    primaryNodeOnly: strategy === 'PRIMARY_NODE_ONLY' || node.get('executionNode').word() === 'PRIMARY' || undefined,
+    retry: readRetry(node, defaults),
+    autoTerminated: node.get('autoTerminatedRelationships').words(),
+  });
+}
+
+export function readPort(node: Field): Own<PortNode> {
+  return defined({
+    public: node.get('allowRemoteAccess').flag() || undefined,
+    concurrentTasks: readTasks(node),
+    failure: node.get('portFunction').word() === 'FAILURE' || undefined,
+    disabled: isDisabled(node),
+  });
+}
+
+export function readRemotePort(node: Field): Omit<Own<RemotePortNode>, 'remoteGroupId'> {
+  const batch = node.get('batchSize');
+  return defined({
+    targetId: node.get('targetId').word() ?? node.get('identifier').required(),
+    compressed: node.get('useCompression').flag(),
+    concurrentTasks: readTasks(node),
+    batch: nonEmpty(
+      defined({
+        count: batch.at('count').count(),
+        size: batch.at('size').word(),
+        duration: batch.at('duration').word(),
+      }),
+    ),
+    properties: nonEmpty(readProperties(node)),
+    disabled: isDisabled(node),
+  });
+}
+
+export function readRemoteGroup(node: Field, defaults: Defaults): Own<RemoteGroupNode> {
+  return defined({
+    url: node.get('targetUris').required(),
+    transport: node.get('transportProtocol').choice('RAW', 'HTTP') ?? 'RAW',
+    timeout: node.get('communicationsTimeout').word() ?? defaults.remoteTimeout,
+    yieldDuration: node.get('yieldDuration').word() ?? defaults.remoteYieldDuration,
+    settings: readSettings(node, {
+      proxyHost: '',
+      proxyPort: 0,
+      proxyUser: '',
+      proxyPassword: '',
+      localNetworkInterface: '',
+    }),
+  });
+}
+
+export function readQueue(
+  node: Field,
+  defaults: Defaults,
+): Omit<ConnectionNode, 'id' | 'groupId' | 'sourceId' | 'destinationId'> {
+  return defined({
+    name: node.get('name').word(),
+    relationships: node.get('selectedRelationships').words(),
+    backPressureObjectThreshold:
+      node.get('backPressureObjectThreshold').count() ?? defaults.backPressureObjectThreshold,
+    backPressureDataSizeThreshold:
+      node.get('backPressureDataSizeThreshold').word() ?? defaults.backPressureDataSizeThreshold,
+    flowFileExpiration: node.get('flowFileExpiration').word() ?? defaults.flowFileExpiration,
+    prioritizers: node.get('prioritizers').words(),
+    settings: readSettings(node, {
+      loadBalanceStrategy: 'DO_NOT_LOAD_BALANCE',
+      loadBalanceCompression: 'DO_NOT_COMPRESS',
+      partitioningAttribute: '',
+      dropEmpty: 'false',
+      swapThreshold: '',
+    }),
+  });
+}
+
+export function readGroup(node: Field): Own<GroupNode> {
+  const variables = node.get('variables').entries();
+  const isStateless = node.get('executionEngine').word() === 'STATELESS';
+  return defined({
+    parameterContext: node.get('parameterContextName').word(),
+    variables: nonEmpty(Object.fromEntries(variables.map(([name, value]) => [name, value.text() ?? '']))),
+    settings: readSettings(node, {
+      flowFileConcurrency: 'UNBOUNDED',
+      flowFileOutboundPolicy: 'STREAM_WHEN_AVAILABLE',
+      ...(isStateless && { executionEngine: '', maxConcurrentTasks: 1, statelessFlowTimeout: '1 min' }),
+    }),
+  });
+}
+
+export function readParameterContext(node: Field): ParameterContextNode {
+  const parameters = node.get('parameters').list();
+  return {
+    name: node.get('name').required(),
+    inherits: node.get('inheritedParameterContexts').words(),
+    parameters: parameters.map((parameter) => {
+      const value = parameter.get('value').text();
+      const provided = parameter.get('provided').flag() || undefined;
+      const isLeftOut = isWithheld(value) || (provided && value === 'provided:parameter');
+      return defined({
+        name: parameter.get('name').required(),
+        value: isLeftOut ? undefined : value,
+        sensitive: parameter.get('sensitive').flag() || isWithheld(value),
+        provided,
+      });
+    }),
+  };
+}

@@ -1,0 +1,15 @@
+import { Catalog } from '../catalog/catalog';
+import { nifiManifest } from '../catalog/manifests';
+import { resolveFlow } from '../catalog/resolve';
+import type { FlowSource } from '../flow/graph';
+import type { FlowDefinition } from './flow-definition';
+import { writeFlowDefinition } from './flow-definition-writer';
+
+/**
+ * NiFi's flow-definition JSON, as an object. A flow from the DSL gets NiFi 2.3.0's types and relationships; a loaded
+ * one stays as it was. The result has the flow's sensitive values in plain text, as an import needs them.
+ */
+export function toFlowDefinition(flow: FlowSource): FlowDefinition {
+  const graph = flow.toGraph();
+  return writeFlowDefinition(graph.origin ? graph : resolveFlow(graph, new Catalog(nifiManifest())).graph);
+}
