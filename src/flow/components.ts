@@ -50,7 +50,7 @@ export function ProcessGroup<Relationship extends string>(
 
 /** Another deployment, by its URL, for site-to-site. The transport is raw sockets unless it says `HTTP`. */
 export function RemoteProcessGroup(url: string, options: Partial<Omit<RemoteGroup, 'url'>> = {}): RemoteGroup {
-  checkOptions('RemoteProcessGroup()', options, ['transport', 'timeout', 'yieldDuration']);
+  checkOptions('RemoteProcessGroup()', options, ['transport', 'timeout', 'yieldDuration', 'settings']);
   return Object.freeze({ url, transport: 'RAW', ...defined(options) });
 }
 

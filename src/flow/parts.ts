@@ -54,7 +54,7 @@ export interface ProcessorPart extends ExtensionSpec {
   readonly kind: 'processor';
 }
 
-export type RemoteGroup = Pick<RemoteGroupNode, 'url' | 'transport' | 'timeout' | 'yieldDuration'>;
+export type RemoteGroup = Pick<RemoteGroupNode, 'url' | 'transport' | 'timeout' | 'yieldDuration' | 'settings'>;
 export interface PortOptions extends Pick<RemotePortNode, 'compressed' | 'batch' | 'concurrentTasks'> {
   /** Open to site-to-site. By default a port is, unless it lies in a process group and has no remote group. */
   readonly public?: boolean;

@@ -78,12 +78,13 @@ export class Declarations {
     }
   }
 
-  #remoteGroup({ id, url, transport, timeout, yieldDuration }: RemoteGroupNode): string {
+  #remoteGroup({ id, url, transport, timeout, yieldDuration, settings }: RemoteGroupNode): string {
     return this.#declare(id, 'remote', () =>
       this.use('RemoteProcessGroup', url, {
         transport: unless(transport, 'RAW'),
         timeout: unless(timeout, NIFI_DEFAULTS.remoteTimeout),
         yieldDuration: unless(yieldDuration, NIFI_DEFAULTS.remoteYieldDuration),
+        settings,
       }),
     );
   }

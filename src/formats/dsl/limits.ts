@@ -20,9 +20,8 @@ export function unsayable(graph: FlowGraph): FlowProblem[] {
   const root = graph.groups[0]!;
   if (graph.origin?.dialect === 'minifi-cpp') add(root.name, 'is written in the names of MiNiFi C++');
   if (graph.components.length === 0) add(root.name, 'is empty');
-  for (const { name, settings } of [root, ...graph.remoteGroups]) {
-    if (settings) add(name, `has the settings ${quoted(Object.keys(settings))}`);
-  }
+  if (root.settings) add(root.name, `is the outermost group, and has ${quoted(Object.keys(root.settings))}`);
+  for (const { name, settings } of graph.remoteGroups) if (settings?.proxyPassword) add(name, 'has a proxy password');
   for (const node of [...graph.components, ...graph.services]) {
     if (node.kind.endsWith('-port') && 'disabled' in node) add(node.name, 'is a disabled port');
     if ('failure' in node) add(node.name, 'is a failure port');

@@ -88,10 +88,8 @@ function behaviourOf(given) {
 }
 
 const SHARED = '../shared/flows';
-// The second binds its remote groups to a network interface.
-const UNSAYABLE = /^minifi-cpp|ProcessGroupsAndRemoteProcessGroups/;
 const published = (existsSync(SHARED) ? readdirSync(SHARED, { recursive: true }) : []).filter(
-  (file) => file.includes('/') && !UNSAYABLE.test(file),
+  (file) => file.includes('/') && !file.startsWith('minifi-cpp'),
 );
 const files = [
   'fixtures/flows/orders.json',
