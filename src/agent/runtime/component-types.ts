@@ -45,7 +45,7 @@ export function catalogFor(nodes: readonly Extension[]): Catalog {
 
 function factsOf({ name: type, properties = {}, dynamicProperties }: Definition, bundle: Bundle): ExtensionType {
   const facts = Object.entries(properties).map(([key, { name = key, service, ...rest }]): PropertyType => {
-    return { ...rest, name, service: typeof service === 'object' ? service.definition.name : service };
+    return { ...rest, name, service: typeof service === 'string' ? service : service?.definition.name };
   });
   return { type, bundle, properties: facts, dynamicProperties: dynamicProperties !== undefined };
 }
