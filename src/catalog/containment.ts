@@ -4,7 +4,8 @@ import { withParameterValues } from '../flow/parameters';
 import { enabledExtensions } from './validate';
 
 /** The bundles whose components we know. Those of any other may leave anything behind. */
-const KNOWN_BUNDLES = /^nifi-(standard|update-attribute|record-serialization-services|ssl-context-service)-nar$/;
+const KNOWN_BUNDLES =
+  /^nifi-(standard|update-attribute|record-serialization-services|ssl-context-service)-nar$|^minifi-(standard-processors|(civet|archive)-extensions)$/;
 
 /** They run code or programs, load drivers, or count across flows. */
 const UNCONTAINED_TYPES =
@@ -21,7 +22,7 @@ const WRITTEN_PATHS: Readonly<Record<string, readonly string[]>> = {
   DeleteFile: ['Directory Path', 'Filename'],
 };
 
-/** Whether removing this resolved flow from NiFi, and emptying /tmp, leaves nothing that a later flow could notice. */
+/** Whether removing this resolved flow from its engine, and emptying /tmp, leaves nothing that a later flow could notice. */
 export function isContained(graph: FlowGraph): boolean {
   const texts = graph.parameterContexts.flatMap(({ parameters }) => parameters.map(({ value }) => value));
   return (

@@ -1,0 +1,119 @@
+import type { ContainerFile } from '../../docker/types';
+import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
+import type { EngineDriver, ImageSource } from '../driver';
+import type { EngineSpec } from '../engine';
+import { NifiEngine } from './engine';
+import { LOG_PATTERN, SIGNAL_LOGGERS } from './log';
+
+const DEFAULT_VERSION = '2.3.0';
+/** Ours alone, so that an image's own configuration, and any flow that it ships, stay out of the test. */
+const CONFIG = '/opt/nifi-testkit';
+const DATA = './work/testkit';
+
+/** Starts NiFi's main class directly. The official start script forces HTTPS and a login, and costs a second JVM. */
+export const nifiDriver: EngineDriver = {
+  memoryMb: 900,
+
+  async plan(spec, hostname, images) {
+    return {
+      image: await imageFor(spec, images),
+      entrypoint: ['sh', '-c', `mkdir -p ${DATA}/tmp && exec java "$@" org.apache.nifi.NiFi`, 'java'],
+      command: JVM_FLAGS,
+      env: { LANG: 'C.UTF-8', ...spec.env },
+      files: configFiles(spec, hostname),
+      volumes: spec.volumes,
+    };
+  },
+
+  attach: (machine) => NifiEngine.attach(machine),
+};
+
+/** An image that `npm run images` assembled stands in for the official one of its version. */
+async function imageFor({ image, version }: EngineSpec, images: ImageSource): Promise<string> {
+  const assembled = `nifi-testkit/nifi:${version ?? DEFAULT_VERSION}`;
+  if (image === undefined && (await images.has(assembled))) return assembled;
+  const name = image ?? `apache/nifi:${version ?? DEFAULT_VERSION}`;
+  await images.ensure(name);
+  return name;
+}
+
+const JVM_FLAGS = [
+  '-cp',
+  'lib/*',
+  '-Xms256m',
+  '-Xmx1g',
+  '-XX:TieredStopAtLevel=1',
+  '-XX:+UseSerialGC',
+  // Both would write to /tmp, which the cluster shares and empties.
+  '-XX:-UsePerfData',
+  `-Djava.io.tmpdir=${DATA}/tmp`,
+  `-Djava.security.properties=${CONFIG}/java.security`,
+  `-Dlogback.configurationFile=${CONFIG}/logback.xml`,
+  `-Dnifi.properties.file.path=${CONFIG}/nifi.properties`,
+  '-Dorg.apache.nifi.bootstrap.config.log.dir=logs',
+  '-Dsun.net.http.allowRestrictedHeaders=true',
+  '-Djava.protocol.handler.pkgs=sun.net.www.protocol',
+  '-Djava.net.preferIPv4Stack=true',
+  '-Djava.awt.headless=true',
+];
+
+function configFiles(spec: EngineSpec, hostname: string): ContainerFile[] {
+  const quiet = ['org.apache.nifi.web.server.JettyServer', 'org.apache.nifi.runtime', ...SIGNAL_LOGGERS];
+  const open = [
+    ...quiet,
+    'org.apache.nifi.processors.standard.LogAttribute',
+    'org.apache.nifi.processors.standard.LogMessage',
+  ];
+  const files = {
+    'nifi.properties': propertiesText({ ...nifiProperties(spec, hostname), ...spec.properties }),
+    // The next test may give the same name to another container.
+    'java.security': propertiesText({ 'networkaddress.cache.ttl': '0', 'networkaddress.cache.negative.ttl': '0' }),
+    'state-management.xml': `<stateManagement><local-provider><id>local-provider</id>
+      <class>org.apache.nifi.controller.state.providers.local.WriteAheadLocalStateProvider</class>
+      <property name="Directory">${DATA}/state</property></local-provider></stateManagement>`,
+    'logback.xml': `<configuration>
+      <appender name="console" class="ch.qos.logback.core.ConsoleAppender"><encoder><pattern>${LOG_PATTERN}</pattern></encoder></appender>
+      ${open.map((name) => `<logger name="${name}" level="INFO"/>`).join('')}
+      <root level="WARN"><appender-ref ref="console"/></root></configuration>`,
+  };
+  return Object.entries(files).map(([name, content]) => ({ path: `${CONFIG}/${name}`, content }));
+}
+
+function nifiProperties({ durable }: EngineSpec, hostname: string): Record<string, string> {
+  return {
+    'nifi.web.http.port': String(SITE_TO_SITE_PORTS.http),
+    'nifi.remote.input.host': hostname,
+    'nifi.remote.input.secure': 'false',
+    'nifi.remote.input.http.enabled': 'true',
+    'nifi.remote.input.socket.port': String(SITE_TO_SITE_PORTS.raw),
+    // The cache is by URL and outlives flows.
+    'nifi.remote.contents.cache.expiration': '0 secs',
+    'nifi.sensitive.props.key': hostname.padEnd(12, '-'),
+    'nifi.sensitive.props.algorithm': 'NIFI_PBKDF2_AES_GCM_256',
+    'nifi.nar.library.directory': './lib',
+    'nifi.nar.persistence.provider.properties.directory': `${DATA}/nars`,
+    'nifi.flow.configuration.file': `${DATA}/flow.json.gz`,
+    'nifi.flow.configuration.archive.enabled': 'false',
+    'nifi.flowservice.writedelay.interval': '500 ms',
+    'nifi.flowcontroller.graceful.shutdown.period': '10 sec',
+    'nifi.database.directory': `${DATA}/database`,
+    'nifi.flowfile.repository.directory': `${DATA}/flowfiles`,
+    ...(!durable && {
+      'nifi.flowfile.repository.implementation': 'org.apache.nifi.controller.repository.VolatileFlowFileRepository',
+    }),
+    'nifi.content.repository.directory.default': `${DATA}/content`,
+    'nifi.state.management.configuration.file': `${CONFIG}/state-management.xml`,
+    'nifi.state.management.provider.local': 'local-provider',
+    // How soon a processor with an empty queue looks again.
+    'nifi.bored.yield.duration': '2 millis',
+  };
+}
+
+/** Java's properties format, in which all but plain ASCII is escaped. */
+function propertiesText(properties: Readonly<Record<string, string>>): string {
+  const escape = (text: string): string =>
+    text.replace(/[^\w./-]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return Object.entries(properties)
+    .map(([name, value]) => `${escape(name)}=${escape(value)}\n`)
+    .join('');
+}

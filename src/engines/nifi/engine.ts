@@ -1,0 +1,141 @@
+import { Catalog } from '../../catalog/catalog';
+import { isContained } from '../../catalog/containment';
+import { fromNifiManifest } from '../../catalog/read-manifest';
+import { outletsOf } from '../../catalog/resolve';
+import { withDeadline } from '../../common/deadline';
+import { DialingAgent } from '../../common/http-agent';
+import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot } from '../../flow/runtime';
+import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
+import { writeFlowDefinition } from '../../formats/flow-definition-writer';
+import type { ContainerEngine, Machine } from '../driver';
+import type { LoadedFlow, LoadRequest } from '../engine';
+import { TestkitError } from '../../common/errors';
+import type { ImportedFlow } from './imported-flow';
+import { loadFlow, type Loaded } from './load';
+import { NifiLog } from './log';
+import { installNars } from './nars';
+import { removeFlow } from './removal';
+import { Rest } from './rest';
+import { RunningFlow } from './running-flow';
+
+const LOG_LAG_MS = 3000;
+
+/** Apache NiFi in a container, driven over REST. It takes one flow after another. */
+export class NifiEngine implements ContainerEngine {
+  readonly #log = new NifiLog();
+  #rest!: Rest;
+  #catalog!: Catalog;
+  #tenant: ImportedFlow | undefined;
+  #flow: (Loaded & { readonly running: RunningFlow; readonly request: LoadRequest }) | undefined;
+  #targetIds: Readonly<Record<string, string>> | undefined;
+  #isImporting = false;
+  #isTainted = false;
+
+  static async attach(machine: Machine): Promise<NifiEngine> {
+    const engine = new NifiEngine();
+    await engine.#connect(machine);
+    return engine;
+  }
+
+  async load(request: LoadRequest): Promise<LoadedFlow> {
+    this.#log.clear();
+    const nars = request.attachments.filter(({ kind }) => kind === 'nar');
+    if (nars.length > 0) {
+      this.#isTainted = true;
+      await installNars(this.#rest, nars);
+      await this.#readCatalog();
+    }
+    const loaded = await loadFlow(this.#rest, request.graph, this.#catalog, {
+      importing: () => (this.#isImporting = true),
+      imported: (flow, { graph }) => {
+        this.#isImporting = false;
+        this.#tenant = flow;
+        // Services run from here on. Processors leave their traces only once they have started.
+        this.#isTainted ||= !isContained({ ...graph, components: [] });
+      },
+      evict: () => this.#evict(),
+    });
+    const { resolved, imported, instrumented } = loaded;
+    const publicPorts = resolved.graph.components.filter((node) => 'public' in node && node.public);
+    this.#flow = {
+      ...loaded,
+      request,
+      running: new RunningFlow(imported, instrumented, this.#catalog, async () => {}),
+    };
+    return {
+      graph: resolved.graph,
+      outlets: outletsOf(resolved),
+      publicPortIds: Object.fromEntries(publicPorts.map(({ id }) => [id, imported.nifiId(id)])),
+    };
+  }
+
+  start(targetIds: Readonly<Record<string, string>>): Promise<void> {
+    this.#targetIds = targetIds;
+    this.#isTainted ||= !isContained(this.#flow!.resolved.graph);
+    return this.#flow!.running.start(targetIds, this.#log);
+  }
+
+  snapshot(): Promise<Snapshot> {
+    return this.#flow!.running.snapshot();
+  }
+
+  send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
+    return this.#flow!.running.send(componentId, flowFiles);
+  }
+
+  async flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]> {
+    return (await this.#flow!.running.flowFiles(outlet)).slice(offset);
+  }
+
+  async logs(): Promise<LogLine[]> {
+    return this.#log.lines((id) => this.#tenant?.graphId(id));
+  }
+
+  provenance(): Promise<ProvenanceEvent[]> {
+    return this.#flow!.running.provenance();
+  }
+
+  async config(): Promise<string> {
+    return JSON.stringify(writeFlowDefinition(this.#flow!.resolved.graph), undefined, 2);
+  }
+
+  async unload(): Promise<boolean> {
+    if (this.#isTainted || this.#isImporting) return false;
+    await this.#evict();
+    return true;
+  }
+
+  async resume(machine: Machine): Promise<void> {
+    await this.#connect(machine);
+    throw new TestkitError('UNSUPPORTED', 'NiFi cannot resume a flow.');
+  }
+
+  async #connect(machine: Machine): Promise<void> {
+    const started = this.#log.next(({ message }) =>
+      /^Started Application|^Start(ing NiFi| Server) failed/.test(message),
+    );
+    this.#log.follow(machine);
+    const { message } = await started;
+    if (!message.startsWith('Started')) throw new TestkitError('ENGINE_FAILED', `NiFi did not boot: ${message}`);
+    const agent = new DialingAgent((_, port) => machine.connect(port));
+    this.#rest = new Rest({ agent, apiUrl: `http://${machine.hostname}:${SITE_TO_SITE_PORTS.http}/nifi-api` });
+    await this.#readCatalog();
+  }
+
+  async #readCatalog(): Promise<void> {
+    this.#catalog = new Catalog(fromNifiManifest(await this.#rest.get('/flow/runtime-manifest')));
+  }
+
+  /** The log comes by another way than REST, so we wait for its last line about this flow, or the next test would see it. */
+  async #evict(): Promise<void> {
+    const flow = this.#tenant;
+    if (!flow) return;
+    const logged = this.#log.next(
+      ({ message }) =>
+        message.startsWith(`StandardProcessGroup[identifier=${flow.id}`) && message.endsWith('removed from flow'),
+    );
+    await removeFlow(flow, this.#targetIds !== undefined);
+    await withDeadline(logged, LOG_LAG_MS, "NiFi's log did not catch up.");
+    this.#tenant = this.#flow = this.#targetIds = undefined;
+  }
+}

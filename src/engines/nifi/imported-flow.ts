@@ -1,0 +1,147 @@
+import { randomUUID } from 'node:crypto';
+import { poll } from '../../common/poll';
+import type { FlowGraph } from '../../flow/graph';
+import { writeFlowDefinition } from '../../formats/flow-definition-writer';
+import type {
+  ConnectionStatus,
+  Entity,
+  GroupFlow,
+  GroupStatus,
+  ProcessorEntity,
+  ProcessorStatus,
+  ServiceEntity,
+} from './entities';
+import type { Rest } from './rest';
+
+export const STEP_TIMEOUT_MS = 60_000;
+
+export interface FlowStatus {
+  readonly activeThreads: number;
+  readonly connections: ReadonlyMap<string, ConnectionStatus>;
+  readonly processors: ReadonlyMap<string, ProcessorStatus>;
+}
+
+/** A process group in NiFi that was made from a graph. NiFi gives everything new ids; this speaks in the graph's. */
+export class ImportedFlow {
+  readonly rest: Rest;
+  readonly id: string;
+  readonly graph: FlowGraph;
+  readonly #nifiIds = new Map<string, string>();
+  readonly #graphIds = new Map<string, string>();
+
+  private constructor(rest: Rest, id: string, graph: FlowGraph) {
+    this.rest = rest;
+    this.id = id;
+    this.graph = graph;
+    this.learn(graph.groups[0]!.id, id);
+  }
+
+  static async import(rest: Rest, graph: FlowGraph, headers: Readonly<Record<string, string>>): Promise<ImportedFlow> {
+    const upload = {
+      groupName: graph.groups[0]!.name,
+      positionDTO: { x: 0, y: 0 },
+      revisionDTO: { clientId: randomUUID(), version: 0 },
+      flowSnapshot: writeFlowDefinition(graph),
+    };
+    const { id } = await rest.call<Entity>('POST', '/process-groups/root/process-groups/import', upload, headers);
+    return new ImportedFlow(rest, id, graph);
+  }
+
+  nifiId(graphId: string): string {
+    return this.#nifiIds.get(graphId)!;
+  }
+
+  graphId(nifiId: string): string | undefined {
+    return this.#graphIds.get(nifiId);
+  }
+
+  learn(graphId: string | undefined, nifiId: string): void {
+    if (graphId === undefined) return;
+    this.#nifiIds.set(graphId, nifiId);
+    this.#graphIds.set(nifiId, graphId);
+  }
+
+  /** Changes the stopped flow in place. What both graphs have keeps its id. */
+  async update(graph: FlowGraph): Promise<void> {
+    const { revision } = await this.rest.get<Entity>(`/process-groups/${this.id}`);
+    const entity = { processGroupRevision: revision, versionedFlowSnapshot: writeFlowDefinition(graph) };
+    await this.rest.call('PUT', `/process-groups/${this.id}/flow-contents`, entity);
+  }
+
+  /** Reads every group, learns the ids in it, and gives the processors once NiFi has validated them. */
+  processors(): Promise<ProcessorEntity[]> {
+    const isDecided = ({ component }: ProcessorEntity): boolean =>
+      component.validationStatus !== 'VALIDATING' || component.state === 'DISABLED';
+    const read = async (): Promise<ProcessorEntity[] | false> => {
+      const processors = await this.#readGroup(this.id);
+      return processors.every(isDecided) && processors;
+    };
+    return poll(read, STEP_TIMEOUT_MS, () => 'NiFi did not finish validating the flow.');
+  }
+
+  async services(): Promise<ServiceEntity[]> {
+    const query = 'includeAncestorGroups=false&includeDescendantGroups=true&includeReferencingComponents=false';
+    const path = `/flow/process-groups/${this.id}/controller-services?${query}`;
+    const { controllerServices } = await this.rest.get<{ controllerServices: ServiceEntity[] }>(path);
+    for (const { id, component } of controllerServices) this.learn(component.versionedComponentId, id);
+    return controllerServices;
+  }
+
+  async status(): Promise<FlowStatus> {
+    const path = `/flow/process-groups/${this.id}/status?recursive=true`;
+    const { processGroupStatus } = await this.rest.get<{ processGroupStatus: { aggregateSnapshot: GroupStatus } }>(
+      path,
+    );
+    const groups = [processGroupStatus.aggregateSnapshot];
+    for (const group of groups)
+      groups.push(...group.processGroupStatusSnapshots.map((each) => each.processGroupStatusSnapshot));
+    const known = <Status extends { id: string }>(statuses: readonly Status[]): Map<string, Status> =>
+      new Map(statuses.map((status) => [this.graphId(status.id) ?? status.id, status]));
+    return {
+      activeThreads: groups[0]!.activeThreadCount,
+      connections: known(
+        groups.flatMap((group) => group.connectionStatusSnapshots.map((each) => each.connectionStatusSnapshot)),
+      ),
+      processors: known(
+        groups.flatMap((group) => group.processorStatusSnapshots.map((each) => each.processorStatusSnapshot)),
+      ),
+    };
+  }
+
+  /** Remote groups have a switch of their own. */
+  async setRunning(isRunning: boolean): Promise<void> {
+    const local = (): Promise<unknown> =>
+      this.rest.call('PUT', `/flow/process-groups/${this.id}`, {
+        id: this.id,
+        state: isRunning ? 'RUNNING' : 'STOPPED',
+      });
+    const remote = (): Promise<unknown> =>
+      this.rest.call('PUT', `/remote-process-groups/process-group/${this.id}/run-status`, {
+        state: isRunning ? 'TRANSMITTING' : 'STOPPED',
+      });
+    if (this.graph.remoteGroups.length > 0) await remote();
+    await local();
+  }
+
+  async #readGroup(id: string): Promise<ProcessorEntity[]> {
+    const { flow } = (await this.rest.get<GroupFlow>(`/flow/process-groups/${id}?uiOnly=true`)).processGroupFlow;
+    const { processGroups, processors, inputPorts, outputPorts, funnels, connections, remoteProcessGroups } = flow;
+    for (const entity of [
+      processGroups,
+      processors,
+      inputPorts,
+      outputPorts,
+      funnels,
+      connections,
+      remoteProcessGroups,
+    ].flat()) {
+      this.learn(entity.component.versionedComponentId, entity.id);
+    }
+    for (const { contents } of remoteProcessGroups.map(({ component }) => component)) {
+      for (const port of [contents?.inputPorts ?? [], contents?.outputPorts ?? []].flat())
+        this.learn(port.versionedComponentId, port.id);
+    }
+    const nested = await Promise.all(processGroups.map((group) => this.#readGroup(group.id)));
+    return [...processors, ...nested.flat()];
+  }
+}

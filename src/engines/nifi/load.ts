@@ -1,0 +1,132 @@
+import type { Catalog } from '../../catalog/catalog';
+import { resolveFlow, type ResolvedFlow } from '../../catalog/resolve';
+import {
+  connectionProblems,
+  enabledExtensions,
+  parameterProblems,
+  settingProblems,
+  typeProblems,
+} from '../../catalog/validate';
+import { poll } from '../../common/poll';
+import type { FlowGraph } from '../../flow/graph';
+import { invalidFlow, type FlowProblem } from '../../flow/problems';
+import { prepareFlow } from '../../formats/prepare';
+import type { ProcessorEntity } from './entities';
+import { IdForecast } from './id-forecast';
+import { ImportedFlow, STEP_TIMEOUT_MS } from './imported-flow';
+import { instrument, type Instrumented } from './instrument';
+import { refusal, type Rest } from './rest';
+import { enableServices, isAboutServiceState, isStale, misnamedProperties, validationProblems } from './validation';
+
+export interface Loaded {
+  readonly resolved: ResolvedFlow;
+  readonly instrumented: Instrumented;
+  readonly imported: ImportedFlow;
+}
+
+/** What the loader has put into NiFi, for whoever must take it out again. */
+export interface Tenancy {
+  /** An import is under way. One that fails leaves part of a group behind. */
+  importing(): void;
+  imported(flow: ImportedFlow, resolved: ResolvedFlow): void;
+  evict(): Promise<void>;
+}
+
+/** Imports a flow and enables its services, or rejects with every problem that we and NiFi can find in it. */
+export async function loadFlow(rest: Rest, given: FlowGraph, catalog: Catalog, tenancy: Tenancy): Promise<Loaded> {
+  const graph = prepareFlow(given, catalog);
+  refuse([
+    ...foreignProblems(graph),
+    ...typeProblems(graph, catalog),
+    ...parameterProblems(graph),
+    ...settingProblems(graph),
+  ]);
+
+  const attempt = async (actual?: ResolvedFlow['relationships']): Promise<Loaded> => {
+    const resolved = resolveFlow(graph, catalog, actual);
+    const ids = new IdForecast(graph.groups);
+    const instrumented = instrument(withoutBadConnections(resolved, catalog), catalog, ids);
+    tenancy.importing();
+    const imported = await ImportedFlow.import(rest, instrumented.graph, ids.headers).catch((error: unknown) => {
+      const answer = refusal(error, 400, 409);
+      throw answer === undefined ? error : invalidFlow([{ component: graph.groups[0]!.name, explanation: answer }]);
+    });
+    tenancy.imported(imported, resolved);
+    return { resolved, instrumented, imported };
+  };
+
+  let loaded = await attempt();
+  let processors = await loaded.imported.processors();
+  const actual = relationshipsOf(processors, loaded.imported);
+  const differs = ([id, names]: [string, readonly string[]]): boolean =>
+    String(loaded.resolved.relationships.get(id)?.toSorted() ?? names) !== String(names);
+  if ([...actual].some(differs)) {
+    // Some relationships follow from properties in ways that only the processor knows, and each needs its tap.
+    await tenancy.evict();
+    loaded = await attempt(actual);
+    processors = await loaded.imported.processors();
+  }
+
+  const { imported, resolved } = loaded;
+  const serviceProblems = await enableServices(imported);
+  if (graph.services.length > 0 && serviceProblems.length === 0) processors = await revalidated(imported);
+  const misnamed = await misnamedProperties(imported, catalog);
+  const isTold = ({ component, subject, explanation }: FlowProblem): boolean =>
+    misnamed.some((each) => each.component === component && each.subject === subject) ||
+    (serviceProblems.length > 0 && isAboutServiceState(explanation));
+  const verdicts = [...serviceProblems, ...processors.flatMap(validationProblems)];
+  refuse([...connectionProblems(resolved, catalog), ...misnamed, ...verdicts.filter((problem) => !isTold(problem))]);
+  return loaded;
+}
+
+function refuse(problems: readonly FlowProblem[]): void {
+  if (problems.length > 0) throw invalidFlow(problems);
+}
+
+function foreignProblems(graph: FlowGraph): FlowProblem[] {
+  const stateless = graph.groups.filter(({ settings }) => settings?.['executionEngine'] === 'STATELESS');
+  return [
+    ...enabledExtensions(graph)
+      .filter((node) => node.implementation)
+      .map(({ name }) => ({
+        component: name,
+        explanation: 'is written in TypeScript, which only the engine "embedded" runs',
+      })),
+    ...stateless.map(({ name }) => ({
+      component: name,
+      explanation: 'runs on the stateless engine, which shows no queues, so no check could prove anything of it',
+    })),
+  ];
+}
+
+/** They are reported later, with NiFi's own findings, and NiFi would refuse the import over them. */
+function withoutBadConnections(flow: ResolvedFlow, catalog: Catalog): ResolvedFlow {
+  const forbidden = new Set(
+    flow.graph.components
+      .filter((node) => node.kind === 'processor' && catalog.processor(node)?.input === 'forbidden')
+      .map(({ id }) => id),
+  );
+  const connections = flow.graph.connections.filter(
+    ({ sourceId, destinationId, relationships }) =>
+      !forbidden.has(destinationId) && (relationships.length > 0 || !flow.relationships.has(sourceId)),
+  );
+  return { ...flow, graph: { ...flow.graph, connections } };
+}
+
+function relationshipsOf(processors: readonly ProcessorEntity[], flow: ImportedFlow): Map<string, string[]> {
+  return new Map(
+    processors.map(({ id, component }) => [flow.graphId(id)!, component.relationships.map(({ name }) => name).sort()]),
+  );
+}
+
+function revalidated(flow: ImportedFlow): Promise<ProcessorEntity[]> {
+  const isAnyDisabled = flow.graph.services.some((service) => service.disabled);
+  const read = async (): Promise<ProcessorEntity[] | false> => {
+    const processors = await flow.processors();
+    return (
+      (isAnyDisabled || !processors.some(({ component }) => component.state !== 'DISABLED' && isStale(component))) &&
+      processors
+    );
+  };
+  return poll(read, STEP_TIMEOUT_MS, () => 'NiFi did not finish validating the flow.');
+}

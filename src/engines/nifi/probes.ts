@@ -1,0 +1,166 @@
+import { pullFlowFiles, pushFlowFiles } from '../../agent/site-to-site/http-client';
+import { poll } from '../../common/poll';
+import type { ComponentNode } from '../../flow/graph';
+import { isRemotePort } from '../../flow/graph';
+import type { FlowFileData } from '../../flow/runtime';
+import type { Entity } from './entities';
+import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
+import { isLocalPort, UNBOUNDED_QUEUE, type Tap } from './instrument';
+
+/** A listing shows no more than this. */
+const LISTING_LIMIT = 100;
+/** Up to here, reading a queue one by one is quicker than opening a port on it. */
+const FEW = 8;
+const NEW = { version: 0 };
+
+interface Listing {
+  readonly listingRequest: {
+    readonly id: string;
+    readonly finished: boolean;
+    readonly flowFileSummaries?: readonly { readonly uuid: string }[];
+  };
+}
+
+/** Opens a public port to the harness's own client. Only a secured NiFi has anything to do. */
+export type PortGrant = (kind: 'input' | 'output', portId: string) => Promise<void>;
+
+/** Puts FlowFiles into a running flow and reads its taps. Ports are added on first use, as each costs NiFi idle time. */
+export class Probes {
+  readonly #flow: ImportedFlow;
+  readonly #grant: PortGrant;
+  readonly #inlets = new Map<string, string>();
+  readonly #outlets = new Map<Tap, string>();
+  readonly #read = new Map<Tap, Map<string, FlowFileData>>();
+  readonly #pulled = new Map<Tap, number>();
+  /** The connections from our ports to the components, by NiFi's id. */
+  readonly inletTargets = new Map<string, string>();
+
+  constructor(flow: ImportedFlow, grant: PortGrant) {
+    this.#flow = flow;
+    this.#grant = grant;
+  }
+
+  /** How many FlowFiles have been taken out of a tap's queue. */
+  pulled(tap: Tap): number {
+    return this.#pulled.get(tap) ?? 0;
+  }
+
+  async send(target: ComponentNode, flowFiles: readonly FlowFileData[]): Promise<void> {
+    const isPublicInput = target.kind === 'input-port' && target.public;
+    const portId = isPublicInput
+      ? this.#flow.nifiId(target.id)
+      : (this.#inlets.get(target.id) ?? (await this.#openInlet(target)));
+    await pushFlowFiles(this.#flow.rest.site, portId, flowFiles);
+  }
+
+  async read(tap: Tap): Promise<FlowFileData[]> {
+    const queue = (await this.#flow.status()).connections.get(tap.id)!;
+    const unread = this.pulled(tap) + queue.flowFilesQueued - this.#readFrom(tap).size;
+    if (unread > FEW || queue.flowFilesQueued > LISTING_LIMIT) await this.drain(tap);
+    // A port does not give out penalized FlowFiles, but a listing shows them.
+    if (this.#readFrom(tap).size < this.pulled(tap) + queue.flowFilesQueued) await this.#list(tap);
+    return [...this.#readFrom(tap).values()];
+  }
+
+  async drain(tap: Tap): Promise<void> {
+    const portId = this.#outlets.get(tap) ?? (await this.#openOutlet(tap));
+    const flowFiles = await pullFlowFiles(this.#flow.rest.site, portId);
+    this.#pulled.set(tap, this.pulled(tap) + flowFiles.length);
+    for (const flowFile of flowFiles) this.#readFrom(tap).set(flowFile.attributes['uuid']!, flowFile);
+  }
+
+  #readFrom(tap: Tap): Map<string, FlowFileData> {
+    return this.#read.get(tap) ?? this.#read.set(tap, new Map()).get(tap)!;
+  }
+
+  async #list(tap: Tap): Promise<void> {
+    const { rest } = this.#flow;
+    const queue = `/flowfile-queues/${this.#flow.nifiId(tap.id)}`;
+    let { listingRequest } = await rest.call<Listing>('POST', `${queue}/listing-requests`);
+    const path = `${queue}/listing-requests/${listingRequest.id}`;
+    const isFinished = async (): Promise<boolean> =>
+      listingRequest.finished || ({ listingRequest } = await rest.get<Listing>(path)).listingRequest.finished;
+    await poll(isFinished, STEP_TIMEOUT_MS, () => 'NiFi did not list a queue.');
+
+    const unread = (listingRequest.flowFileSummaries ?? []).filter(({ uuid }) => !this.#readFrom(tap).has(uuid));
+    const readOne = async (uuid: string): Promise<FlowFileData> => {
+      const { flowFile } = await rest.get<{ flowFile: { attributes: Record<string, string>; size: number } }>(
+        `${queue}/flowfiles/${uuid}`,
+      );
+      const content =
+        flowFile.size === 0 ? new Uint8Array() : await rest.bytes('GET', `${queue}/flowfiles/${uuid}/content`);
+      return { attributes: flowFile.attributes, content };
+    };
+    for (const { uuid } of unread) this.#readFrom(tap).set(uuid, await readOne(uuid));
+    await rest.call('DELETE', path);
+  }
+
+  async #openOutlet(tap: Tap): Promise<string> {
+    const { rest } = this.#flow;
+    const groupId = this.#flow.nifiId(tap.groupId);
+    const port = await this.#addPort('output', groupId, tap.id);
+    const id = this.#flow.nifiId(tap.id);
+    const { revision } = await rest.get<Entity>(`/connections/${id}`);
+    await rest.call('PUT', `/connections/${id}`, {
+      revision,
+      component: { id, destination: { id: port.id, groupId, type: 'OUTPUT_PORT' } },
+    });
+    await this.#start('output-ports', port);
+    this.#outlets.set(tap, port.id);
+    return port.id;
+  }
+
+  /** Site-to-site adds attributes of its own, so a processor between the port and the target takes them off. */
+  async #openInlet(target: ComponentNode): Promise<string> {
+    const flow = this.#flow;
+    const group = flow.graph.groups.find(({ id }) => id === target.groupId)!;
+    const groupId = flow.nifiId(target.kind === 'input-port' && isLocalPort(target) ? group.parentId! : group.id);
+    const config = { properties: { 'Delete Attributes Expression': 's2s\\.(host|address|port\\.id)' } };
+    const type = 'org.apache.nifi.processors.attributes.UpdateAttribute';
+    const [port, cleaner] = await Promise.all([
+      this.#addPort('input', groupId, `inlet-${target.id}`),
+      flow.rest.call<Entity>('POST', `/process-groups/${groupId}/processors`, {
+        revision: NEW,
+        component: { type, config },
+      }),
+    ]);
+    const connect = async (
+      source: object,
+      destination: object,
+      selectedRelationships: readonly string[],
+    ): Promise<void> => {
+      const component = { source, destination, selectedRelationships, ...UNBOUNDED_QUEUE };
+      const { id } = await flow.rest.call<Entity>('POST', `/process-groups/${groupId}/connections`, {
+        revision: NEW,
+        component,
+      });
+      this.inletTargets.set(id, target.id);
+    };
+    const middle = { id: cleaner.id, groupId, type: 'PROCESSOR' };
+    const end = {
+      id: flow.nifiId(target.id),
+      groupId: flow.nifiId(isRemotePort(target) ? target.remoteGroupId : target.groupId),
+      type: target.kind.toUpperCase().replaceAll('-', '_'),
+    };
+    await connect({ id: port.id, groupId, type: 'INPUT_PORT' }, middle, []);
+    await connect(middle, end, ['success']);
+    const isValid = async (): Promise<boolean> =>
+      (await flow.rest.get<Entity<{ validationStatus: string }>>(`/processors/${cleaner.id}`)).component
+        .validationStatus === 'VALID';
+    await poll(isValid, STEP_TIMEOUT_MS, () => `NiFi did not accept a connection to "${target.name}".`);
+    await Promise.all([this.#start('processors', cleaner), this.#start('input-ports', port)]);
+    this.#inlets.set(target.id, port.id);
+    return port.id;
+  }
+
+  async #addPort(kind: 'input' | 'output', groupId: string, name: string): Promise<Entity> {
+    const entity = { revision: NEW, component: { name, allowRemoteAccess: true } };
+    const port = await this.#flow.rest.call<Entity>('POST', `/process-groups/${groupId}/${kind}-ports`, entity);
+    await this.#grant(kind, port.id);
+    return port;
+  }
+
+  async #start(collection: string, { id, revision }: Entity): Promise<void> {
+    await this.#flow.rest.call('PUT', `/${collection}/${id}/run-status`, { revision, state: 'RUNNING' });
+  }
+}

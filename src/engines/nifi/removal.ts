@@ -1,0 +1,56 @@
+import { poll } from '../../common/poll';
+import type { Entity } from './entities';
+import type { ImportedFlow } from './imported-flow';
+import { refusal, type Rest } from './rest';
+
+/** A processor that has not stopped by then is hung, and a new engine is cheaper than waiting for it. */
+const STOP_TIMEOUT_MS = 3000;
+
+/** Stops a flow and deletes it, with its queues and parameter contexts. Rejects if a thread will not end. */
+export async function removeFlow(flow: ImportedFlow, wasStarted: boolean): Promise<void> {
+  const { rest, id, graph } = flow;
+  const stuck = (): string => 'The flow did not stop.';
+  // NiFi answers 409 until the step before has taken effect.
+  const insist = (step: () => Promise<unknown>): Promise<boolean> =>
+    poll(
+      () =>
+        step().then(
+          () => true,
+          (error: unknown) => (refusal(error, 409) === undefined ? Promise.reject(error) : false),
+        ),
+      STOP_TIMEOUT_MS,
+      stuck,
+    );
+
+  if (wasStarted) await flow.setRunning(false);
+  if (graph.services.length > 0) {
+    const path = `/flow/process-groups/${id}/controller-services`;
+    await insist(() => rest.call('PUT', path, { id, state: 'DISABLED' }));
+  }
+  // A thread that ends late may queue one more FlowFile, so each attempt empties the queues anew.
+  await insist(async () => {
+    const [group] = await Promise.all([rest.get<Entity>(`/process-groups/${id}`), wasStarted && emptyQueues(rest, id)]);
+    await rest.call('DELETE', `/process-groups/${id}?version=${group.revision.version}`);
+  });
+  if (graph.parameterContexts.length > 0) await removeParameterContexts(rest);
+}
+
+/** The request goes when its queues do. */
+async function emptyQueues(rest: Rest, groupId: string): Promise<void> {
+  await rest.call('POST', `/process-groups/${groupId}/empty-all-connections-requests`);
+}
+
+/** They are global, and on the next import of the same name the old values would win. */
+async function removeParameterContexts(rest: Rest): Promise<void> {
+  type Context = Entity<{ readonly inheritedParameterContexts?: readonly { readonly id: string }[] }>;
+  let { parameterContexts } = await rest.get<{ parameterContexts: Context[] }>('/flow/parameter-contexts');
+  while (parameterContexts.length > 0) {
+    const inherited = new Set(
+      parameterContexts.flatMap(({ component }) => component.inheritedParameterContexts ?? []).map(({ id }) => id),
+    );
+    for (const { id, revision } of parameterContexts.filter((context) => !inherited.has(context.id))) {
+      await rest.call('DELETE', `/parameter-contexts/${id}?version=${revision.version}`);
+    }
+    parameterContexts = parameterContexts.filter((context) => inherited.has(context.id));
+  }
+}

@@ -1,0 +1,173 @@
+import type { Catalog } from '../../catalog/catalog';
+import { isListener, sourcesOf } from '../../catalog/sources';
+import { withDeadline } from '../../common/deadline';
+import { poll } from '../../common/poll';
+import { isProcessor, isRemotePort, type FlowGraph, type ProcessorNode } from '../../flow/graph';
+import { invalidFlow } from '../../flow/problems';
+import type { FlowFileData, Outlet, ProvenanceEvent, QueueStatus, Snapshot } from '../../flow/runtime';
+import { parseDurationMs } from '../../flow/units';
+import type { Entity } from './entities';
+import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
+import type { Instrumented } from './instrument';
+import { componentIn, type NifiLog } from './log';
+import { Probes, type PortGrant } from './probes';
+import { queryProvenance, withoutTaps } from './provenance';
+import { bulletinProblems } from './validation';
+
+const QUEUE_STATES = {
+  HEAD_OF_QUEUE_PENALIZED: 'penalized',
+  ACTIVE_QUEUE_EMPTY: 'held',
+  FLOWFILE_AVAILABLE: 'waiting',
+} as const;
+
+/** A valid flow in NiFi: starts it and watches it. */
+export class RunningFlow {
+  readonly #flow: ImportedFlow;
+  readonly #instrumented: Instrumented;
+  readonly #sources: readonly ProcessorNode[];
+  readonly #probes: Probes;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(flow: ImportedFlow, instrumented: Instrumented, catalog: Catalog, grant: PortGrant) {
+    this.#flow = flow;
+    this.#instrumented = instrumented;
+    this.#sources = sourcesOf(instrumented.graph, catalog);
+    this.#probes = new Probes(flow, grant);
+  }
+
+  /** NiFi calls a processor running as soon as it is asked to start it; only the log says that it has started. */
+  async start(targetIds: Readonly<Record<string, string>>, log: NifiLog): Promise<void> {
+    const flow = this.#flow;
+    await this.#aimRemotePorts(targetIds);
+    const waiting = new Map(
+      flow.graph.components
+        .filter(isProcessor)
+        .filter((node) => !node.disabled)
+        .map((node) => [flow.nifiId(node.id), node]),
+    );
+    const started = log.next(({ level, message }) => {
+      const id = componentIn(message) ?? '';
+      if (message.startsWith('Scheduled ')) waiting.delete(id);
+      return (
+        waiting.size === 0 ||
+        (level === 'error' && waiting.has(id) && message.includes('Failed to properly initialize'))
+      );
+    });
+    const isEmpty = waiting.size === 0;
+    await flow.setRunning(true);
+    const names = (): string => [...waiting.values()].map(({ name }) => name).join(', ');
+    const last = isEmpty
+      ? undefined
+      : await withDeadline(started, STEP_TIMEOUT_MS, () => `NiFi did not start: ${names()}.`);
+    const failed = waiting.get(componentIn(last?.message ?? '') ?? '');
+    if (failed)
+      throw invalidFlow(
+        [{ component: failed.name, explanation: `failed to start: ${causeIn(last!.message)}` }],
+        'The flow did not start',
+      );
+    await this.#awaitListeners();
+  }
+
+  snapshot(): Promise<Snapshot> {
+    return this.#inTurn(async () => {
+      const { taps, connectionIds } = this.#instrumented;
+      const { connections, processors } = await this.#flow.status();
+      const queues = [...connections].flatMap(([id, status]): QueueStatus | [] => {
+        const target = this.#probes.inletTargets.get(id);
+        const connectionId = target ?? connectionIds.get(id);
+        if (connectionId === undefined || status.flowFilesQueued === 0) return [];
+        const state = QUEUE_STATES[status.flowFileAvailability ?? 'FLOWFILE_AVAILABLE'];
+        return { connectionId, count: status.flowFilesQueued, bytes: status.bytesQueued, state };
+      });
+      const outlets = taps
+        .map((tap) => ({ ...tap.outlet, count: connections.get(tap.id)!.flowFilesQueued + this.#probes.pulled(tap) }))
+        .filter(({ count }) => count > 0);
+      const sources = this.#sources.map(({ id }) => {
+        const { taskCount, activeThreadCount } = processors.get(id)!;
+        return { componentId: id, runs: taskCount, active: activeThreadCount > 0 };
+      });
+      for (const tap of taps)
+        if (tap.blocksGroup && connections.get(tap.id)!.flowFilesQueued > 0) await this.#probes.drain(tap);
+      return { queues, outlets, sources, expired: await this.#expired() };
+    });
+  }
+
+  send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
+    const target = this.#flow.graph.components.find(({ id }) => id === componentId)!;
+    return this.#inTurn(() => this.#probes.send(target, flowFiles));
+  }
+
+  flowFiles({ componentId, relationship }: Outlet): Promise<FlowFileData[]> {
+    const tap = this.#instrumented.taps.find(
+      ({ outlet }) => outlet.componentId === componentId && outlet.relationship === relationship,
+    );
+    return this.#inTurn(async () => (tap ? this.#probes.read(tap) : []));
+  }
+
+  async provenance(): Promise<ProvenanceEvent[]> {
+    const events = await queryProvenance(this.#flow);
+    // A clone that the flow goes on with has later events, or a later clone of its own; a tap's has none but its end.
+    const alive = new Set(
+      events
+        .filter(({ type }) => type !== 'DROP' && type !== 'SEND' && type !== 'DOWNLOAD')
+        .map((event) => event.flowFileUuid),
+    );
+    const clones = events
+      .filter(({ type }) => type === 'CLONE')
+      .map(({ childUuids }) => childUuids.find((uuid) => !alive.has(uuid)));
+    return withoutTaps(events, new Set(clones.filter((uuid) => uuid !== undefined)));
+  }
+
+  /** A tap's count is right only while nothing is being taken out of it. */
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#turn.then(work);
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  /** Expiry shows in provenance alone, as an event of the queue's destination. */
+  async #expired(): Promise<Snapshot['expired']> {
+    const expiring = this.#flow.graph.connections.filter(({ flowFileExpiration = '' }) =>
+      parseDurationMs(flowFileExpiration),
+    );
+    const events = expiring.length === 0 ? [] : await queryProvenance(this.#flow, 'EXPIRE');
+    return [...new Map(expiring.map((connection) => [connection.destinationId, connection])).values()]
+      .map(({ id, destinationId }) => ({
+        connectionId: this.#instrumented.connectionIds.get(id)!,
+        count: events.filter(({ componentId }) => componentId === destinationId).length,
+      }))
+      .filter(({ count }) => count > 0);
+  }
+
+  async #aimRemotePorts(targetIds: Readonly<Record<string, string>>): Promise<void> {
+    const { graph } = this.#flow;
+    if (graph.components.filter(isRemotePort).every(({ id, targetId }) => (targetIds[id] ?? targetId) === targetId))
+      return;
+    const components = graph.components.map((node) =>
+      isRemotePort(node) ? { ...node, targetId: targetIds[node.id] ?? node.targetId } : node,
+    );
+    await this.#flow.update({ ...graph, components } satisfies FlowGraph);
+    await this.#flow.processors();
+  }
+
+  /** A listener binds in its first run. On a port that is taken it goes on running, and only a bulletin tells. */
+  async #awaitListeners(): Promise<void> {
+    const flow = this.#flow;
+    const listeners = this.#sources.filter((node) => isListener(node) && node.schedule?.strategy !== 'cron');
+    if (listeners.length === 0) return;
+    const haveRun = async (): Promise<boolean> => {
+      const { processors } = await flow.status();
+      return listeners.every(({ id }) => processors.get(id)!.taskCount > 0);
+    };
+    await poll(haveRun, STEP_TIMEOUT_MS, () => `NiFi did not start: ${listeners.map(({ name }) => name).join(', ')}.`);
+    const entities = await Promise.all(
+      listeners.map(({ id }) => flow.rest.get<Entity>(`/processors/${flow.nifiId(id)}`)),
+    );
+    const problems = entities.flatMap(bulletinProblems);
+    if (problems.length > 0) throw invalidFlow(problems, 'The flow did not start');
+  }
+}
+
+function causeIn(message: string): string {
+  return /Failure is due to (.*)/.exec(message)?.[1] ?? message;
+}
