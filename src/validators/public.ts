@@ -1,1 +1,11 @@
-export {};
+export type { ExpectedContent } from './content';
+export {
+  EmptyFilesOutputValidator,
+  MultiFileOutputValidator,
+  NamedFilesOutputValidator,
+  NoOutputValidator,
+  SingleFileOutputValidator,
+} from './files';
+export { JsonOutputValidator } from './json';
+export { LinesOutputValidator } from './lines';
+export { outputValidator, type MatchOptions, type Mismatch, type OutputFile, type OutputValidator } from './validator';

@@ -1,0 +1,30 @@
+import { isUtf8 } from 'node:buffer';
+import type { OutputFile } from './validator';
+
+const SHOWN_ITEMS = 5;
+const SHOWN_CHARACTERS = 80;
+const READ_BYTES = 1024 * 1024;
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** The first few, and how many more there are. */
+export function listed(items: readonly string[], total = items.length): string {
+  return items.slice(0, SHOWN_ITEMS).join(', ') + (total > SHOWN_ITEMS ? ` and ${total - SHOWN_ITEMS} more` : '');
+}
+
+export function describeBytes(bytes: Uint8Array): string {
+  if (!isUtf8(bytes) || bytes.includes(0)) return `${counted(bytes.length, 'byte')} of binary data`;
+  const text = Buffer.from(bytes.subarray(0, 4 * SHOWN_CHARACTERS)).toString();
+  // A byte order mark would otherwise be a difference that nobody can see.
+  const shown = JSON.stringify(text.slice(0, SHOWN_CHARACTERS)).replaceAll('\ufeff', '\\ufeff');
+  return text.length > SHOWN_CHARACTERS ? `${shown}... (${bytes.length} bytes)` : shown;
+}
+
+export async function describeFiles(files: readonly OutputFile[]): Promise<string> {
+  if (files.length === 0) return 'no files';
+  const describe = async (file: OutputFile): Promise<string> =>
+    `${file.name} (${file.size > READ_BYTES ? `${file.size} bytes` : describeBytes(await file.bytes())})`;
+  return `${counted(files.length, 'file')}: ${listed(await Promise.all(files.slice(0, SHOWN_ITEMS).map(describe)), files.length)}`;
+}

@@ -1,0 +1,47 @@
+import { isInteger, isSafeNumber, LosslessNumber, parse, stringify } from 'lossless-json';
+import { messageOf, TestkitError } from '../common/errors';
+import { describeBytes, describeFiles } from './describe';
+import type { Mismatch, OutputFile, OutputValidator } from './validator';
+
+/** Exactly one file, whose JSON equals this value. Key order and spacing do not count. Give a long integer as a `bigint`. */
+export class JsonOutputValidator implements OutputValidator {
+  readonly atLeast = false;
+  readonly #expected: Buffer;
+  readonly #description: string;
+
+  constructor(expected: unknown) {
+    const text = stringify(expected);
+    if (text === undefined)
+      throw new TestkitError('BAD_ARGUMENT', 'JsonOutputValidator takes a value that JSON can hold.');
+    this.#expected = canonical(text);
+    this.#description = `exactly 1 file, with the JSON ${describeBytes(Buffer.from(text))}`;
+  }
+
+  async validate(files: readonly OutputFile[]): Promise<Mismatch | undefined> {
+    const [file, ...others] = files;
+    const mismatch = async (note = ''): Promise<Mismatch> => ({
+      expected: this.#description,
+      received: (await describeFiles(files)) + note,
+    });
+    if (!file || others.length > 0) return mismatch();
+    const text = await file.text();
+    try {
+      const received = canonical(text);
+      if (received.equals(this.#expected)) return undefined;
+      return { ...(await mismatch()), contents: { name: file.name, expected: this.#expected, received } };
+    } catch (error) {
+      return mismatch(`, which is not JSON: ${messageOf(error)}`);
+    }
+  }
+}
+
+/** One spelling for equal values. `JSON.parse` would round two long numbers to the same one. */
+function canonical(text: string): Buffer {
+  const exactly = (digits: string): unknown =>
+    isInteger(digits) ? BigInt(digits) : isSafeNumber(digits) ? Number(digits) : new LosslessNumber(digits);
+  const sorted = (_: string, value: unknown): unknown =>
+    typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof LosslessNumber)
+      ? Object.fromEntries(Object.entries(value).sort(([first], [second]) => (first < second ? -1 : 1)))
+      : value;
+  return Buffer.from(`${stringify(parse(text, sorted, exactly), undefined, 2)}\n`);
+}

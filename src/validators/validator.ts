@@ -1,0 +1,65 @@
+import { messageOf } from '../common/errors';
+import { describeFiles } from './describe';
+
+/** A file under /tmp/output. Its content is fetched when asked for. */
+export interface OutputFile {
+  /** Relative to /tmp/output, such as `failed/a.txt`. */
+  readonly name: string;
+  readonly size: number;
+  bytes(): Promise<Buffer>;
+  /** As UTF-8. */
+  text(): Promise<string>;
+  /** For a file too large for memory. */
+  stream(): AsyncIterable<Uint8Array>;
+  /** In hexadecimal; computed where the file is. */
+  sha256(): Promise<string>;
+}
+
+/** What a validator found wrong. */
+export interface Mismatch {
+  readonly expected: string;
+  readonly received: string;
+  /** Two versions of one file, for a diff. */
+  readonly contents?: { readonly name: string; readonly expected: Uint8Array; readonly received: Uint8Array };
+}
+
+/** What counts as right output. */
+export interface OutputValidator {
+  /** An exact validator is asked only when the cluster is quiet. An at-least one may pass while FlowFiles still move. */
+  readonly atLeast: boolean;
+  /** Nothing if the files are right. */
+  validate(files: readonly OutputFile[]): Promise<Mismatch | undefined>;
+}
+
+export interface MatchOptions {
+  /** More output than this is fine too. For flows that never go quiet. */
+  readonly atLeast?: boolean;
+}
+
+/**
+ * A validator of your own. Only `true` passes: `false`, a message, a throw or a forgotten `return` fails.
+ *
+ * @example outputValidator('two large files', (files) => files.filter(({ size }) => size > 1e6).length === 2)
+ */
+export function outputValidator(
+  expected: string,
+  test: (files: readonly OutputFile[]) => boolean | string | Promise<boolean | string>,
+  { atLeast = false }: MatchOptions = {},
+): OutputValidator {
+  return {
+    atLeast,
+    async validate(files) {
+      try {
+        const verdict: unknown = await test(files);
+        if (verdict === true) return undefined;
+        if (verdict === false) return { expected, received: await describeFiles(files) };
+        return {
+          expected,
+          received: typeof verdict === 'string' ? verdict : 'no verdict: the validator must return true to pass',
+        };
+      } catch (error) {
+        return { expected, received: messageOf(error) };
+      }
+    },
+  };
+}
