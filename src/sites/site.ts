@@ -1,4 +1,3 @@
-import type { Listener } from '../agent/host';
 import type { ContainerPlan, ExecResult } from '../docker/types';
 import type { Engine, EngineSpec } from '../engines/engine';
 import type { SocketHandle } from '../rpc/sockets';
@@ -16,8 +15,8 @@ export interface Site {
   /** Any other container. Its first name is the one that messages use. */
   startService(names: readonly string[], plan: ContainerPlan): Promise<Box>;
   connect(name: string, port: number): Promise<SocketHandle>;
-  /** Hands the test the connections that flows make to `name`. Names that share a port must share the acceptor. */
-  listen(name: string, port: number, acceptor: Acceptor): Promise<Listener>;
+  /** Hands the test the connections that flows make to `name`. A port keeps its first acceptor, whatever the name. */
+  listen(name: string, port: number, acceptor: Acceptor): Promise<void>;
   /** Host names that flows have looked up in vain. */
   unknownNames(): Promise<string[]>;
   /** Ends the lease. */
@@ -46,6 +45,13 @@ export interface Death {
   /** Such as `exited with code 137`. */
   readonly reason: string;
   readonly lastLines: readonly string[];
+}
+
+/** A site as its cluster holds it. */
+export interface SiteLink {
+  readonly site: Site;
+  /** Cuts the cluster off. If the site was not released, all on it is destroyed. */
+  close(): void;
 }
 
 /** What a site tells its cluster unasked. */

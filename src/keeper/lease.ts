@@ -1,0 +1,164 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Listener } from '../agent/host';
+import { withDeadline } from '../common/deadline';
+import { TestkitError } from '../common/errors';
+import type { ContainerPlan } from '../docker/types';
+import type { ImageSource } from '../engines/driver';
+import { DRIVERS } from '../engines/drivers';
+import type { Engine, EngineSpec } from '../engines/engine';
+import type { SiteFiles } from '../helper/files';
+import type { Acceptor } from '../helper/helper';
+import { byReference } from '../rpc/peer';
+import type { SocketHandle } from '../rpc/sockets';
+import type { Box, EngineOptions, Site, SiteEvents } from '../sites/site';
+import type { Pool } from './pool';
+import type { RunningContainer } from './running-container';
+import { uniqueHostname, type WarmEngine, type WarmSite } from './warm-site';
+
+const UNLOAD_TIMEOUT_MS = 5000;
+
+/** A container that a lease holds. `warm` is set while it may serve another test. */
+interface Tenant {
+  readonly names: readonly string[];
+  readonly running: RunningContainer;
+  warm?: WarmEngine;
+}
+
+/** One cluster's use of a site. Unless the cluster releases it in good order, the site is destroyed. */
+export class Lease implements Site {
+  readonly #pool: Pool;
+  readonly #site: WarmSite;
+  readonly #images: ImageSource;
+  readonly #events: SiteEvents;
+  readonly #tenants = new Set<Tenant>();
+  readonly #stubs = new Map<number, { readonly names: Set<string>; readonly listener: Promise<Listener> }>();
+  readonly #unwatch = new Map<RunningContainer, () => void>();
+  #isOver = false;
+
+  constructor(pool: Pool, site: WarmSite, images: ImageSource, events: SiteEvents) {
+    this.#pool = pool;
+    this.#site = site;
+    this.#images = images;
+    this.#events = events;
+    this.#watch(site.helperContainer.hostname, site.helperContainer);
+    byReference(this);
+  }
+
+  async files(): Promise<SiteFiles> {
+    return this.#site.files;
+  }
+
+  async startEngine(name: string, spec: EngineSpec, { fresh }: EngineOptions): Promise<{ engine: Engine; box: Box }> {
+    const warm = (fresh ? undefined : this.#takeIdle(spec)) ?? (await this.#boot(spec));
+    warm.running.forgetLines();
+    const box = await this.#admit({ names: [name], running: warm.running, warm: fresh ? undefined : warm });
+    return { engine: byReference(warm.engine), box };
+  }
+
+  async startService(names: readonly string[], plan: ContainerPlan): Promise<Box> {
+    await this.#images.ensure(plan.image);
+    return this.#admit({ names, running: await this.#site.start(plan, uniqueHostname('service')) });
+  }
+
+  async connect(name: string, port: number): Promise<SocketHandle> {
+    const address = this.#names().find(([each]) => each.toLowerCase() === name.toLowerCase())?.[1];
+    if (address === undefined) throw new TestkitError('BAD_ARGUMENT', `Nothing in this cluster is named "${name}".`);
+    return this.#site.helper.connect(address, port);
+  }
+
+  async listen(name: string, port: number, acceptor: Acceptor): Promise<void> {
+    const stub = this.#stubs.get(port) ?? { names: new Set(), listener: this.#site.helper.listen(port, acceptor) };
+    this.#stubs.set(port, stub);
+    await stub.listener;
+    stub.names.add(name);
+    await this.#site.publishNames(this.#names());
+  }
+
+  unknownNames(): Promise<string[]> {
+    return this.#site.helper.unknownNames();
+  }
+
+  async release(): Promise<void> {
+    try {
+      await Promise.all([...this.#tenants].map((tenant) => this.#dismiss(tenant)));
+      await Promise.all([...this.#stubs.values()].map(async ({ listener }) => (await listener).close()));
+      await Promise.all([this.#site.publishNames([]), this.#site.helper.reset()]);
+    } catch {
+      return this.abandon();
+    }
+    if (this.#end()) this.#pool.giveBack(this.#site);
+  }
+
+  async abandon(): Promise<void> {
+    if (this.#end()) await this.#pool.discard(this.#site);
+  }
+
+  #end(): boolean {
+    const wasOver = this.#isOver;
+    this.#isOver = true;
+    for (const unwatch of this.#unwatch.values()) unwatch();
+    return !wasOver;
+  }
+
+  #takeIdle(spec: EngineSpec): WarmEngine | undefined {
+    const { idle } = this.#site;
+    const index = idle.findLastIndex((each) => !each.running.hasEnded && isDeepStrictEqual(each.spec, spec));
+    return index < 0 ? undefined : idle.splice(index, 1)[0];
+  }
+
+  #boot(spec: EngineSpec): Promise<WarmEngine> {
+    this.#pool.trim(DRIVERS[spec.engine]().memoryMb);
+    return this.#site.bootEngine(spec, this.#images);
+  }
+
+  async #admit(tenant: Tenant): Promise<Box> {
+    const { container } = tenant.running;
+    if (this.#isOver) {
+      // The site could not go while this container was being made on it.
+      await this.#pool.discard(this.#site);
+      throw new TestkitError('DISPOSED', 'The cluster was disposed while a container was starting.');
+    }
+    this.#tenants.add(tenant);
+    this.#watch(tenant.names[0]!, tenant.running);
+    await this.#site.publishNames(this.#names());
+    return byReference<Box>({
+      containerId: async () => container.id,
+      output: async () => tenant.running.lastLines(),
+      exec: (command) => {
+        tenant.warm = undefined;
+        return container.exec(command);
+      },
+      kill: () => container.kill(),
+      release: async () => {
+        await this.#dismiss(tenant);
+        await this.#site.publishNames(this.#names());
+      },
+    });
+  }
+
+  async #dismiss(tenant: Tenant): Promise<void> {
+    if (!this.#tenants.delete(tenant)) return;
+    const { running, warm } = tenant;
+    this.#unwatch.get(running)!();
+    const unloading = warm && !running.hasEnded ? warm.engine.unload() : Promise.resolve(false);
+    const isClean = await withDeadline(unloading, UNLOAD_TIMEOUT_MS, 'The engine did not unload its flow.').catch(
+      () => false,
+    );
+    if (isClean) this.#site.idle.push(warm!);
+    else await this.#site.remove(running);
+  }
+
+  #watch(name: string, running: RunningContainer): void {
+    const tell = (reason: string): void =>
+      void this.#events.died({ name, reason, lastLines: running.lastLines(20) }).catch(() => {});
+    this.#unwatch.set(running, running.onEnd(tell));
+  }
+
+  #names(): [name: string, address: string][] {
+    const stubNames = [...this.#stubs.values()].flatMap(({ names }) => [...names]);
+    const holders = [...this.#tenants, { names: stubNames, running: this.#site.helperContainer }];
+    return holders.flatMap(({ names, running }) =>
+      names.map((name): [string, string] => [name, running.container.address]),
+    );
+  }
+}

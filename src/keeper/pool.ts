@@ -1,0 +1,61 @@
+import type { Docker } from '../docker/docker';
+import type { ImageSource } from '../engines/driver';
+import type { EngineName } from '../engines/engine';
+import { WarmSite } from './warm-site';
+
+/** The share of the daemon's memory beyond which nothing is kept warm. */
+const MEMORY_SHARE = 0.5;
+/** Leaves most of a network's addresses to the test that leases it. */
+const MAX_IDLE_ENGINES_PER_SITE = 6;
+const MAX_IDLE_SITES = 16;
+
+/** The sites of one run. A cluster gets one to itself, and its engines stay on it for the next. */
+export class Pool {
+  readonly docker: Docker;
+  readonly #all = new Set<WarmSite>();
+  /** The longest unused first. */
+  readonly #idle: WarmSite[] = [];
+
+  constructor(docker: Docker) {
+    this.docker = docker;
+  }
+
+  /** Prefers a site that has the engine which the cluster is likely to ask for. */
+  async take(engine: EngineName, images: ImageSource): Promise<WarmSite> {
+    const site =
+      this.#idle.findLast(({ idle }) => idle.some(({ spec }) => spec.engine === engine)) ?? this.#idle.at(-1);
+    if (!site) {
+      const created = await WarmSite.create(this.docker, images);
+      this.#all.add(created);
+      return created;
+    }
+    this.#idle.splice(this.#idle.indexOf(site), 1);
+    if (!site.helperContainer.hasEnded) return site;
+    void this.discard(site);
+    return this.take(engine, images);
+  }
+
+  giveBack(site: WarmSite): void {
+    this.#idle.push(site);
+    this.trim(0);
+  }
+
+  /** What cannot be removed now is tried again when the keeper ends. */
+  async discard(site: WarmSite): Promise<void> {
+    this.#all.delete(site);
+    await site.destroy().catch(() => {});
+  }
+
+  /** Removes what has been idle longest, until `neededMb` more would fit. */
+  trim(neededMb: number): void {
+    const isTight = (): boolean =>
+      [...this.#all].reduce((sum, site) => sum + site.memoryMb, neededMb) > this.docker.memoryMb * MEMORY_SHARE;
+    for (const site of new Set([...this.#idle, ...this.#all])) {
+      while (site.idle.length > MAX_IDLE_ENGINES_PER_SITE || (site.idle.length > 0 && isTight())) {
+        site.remove(site.idle.shift()!.running).catch(() => {});
+      }
+    }
+    while (this.#idle.length > MAX_IDLE_SITES || (this.#idle.length > 0 && isTight()))
+      void this.discard(this.#idle.shift()!);
+  }
+}

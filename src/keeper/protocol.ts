@@ -1,0 +1,18 @@
+import type { DaemonAddress } from '../docker/types';
+import type { EngineName } from '../engines/engine';
+import type { Site, SiteEvents } from '../sites/site';
+
+/** The keeper reads this as JSON on its standard input, since a daemon's address may hold a key. */
+export interface KeeperConfig {
+  readonly socketPath: string;
+  readonly daemon: DaemonAddress;
+  /** The process whose end is the end of the run. Absent where engines stay warm between runs. */
+  readonly runPid?: number;
+  /** How long it lives on with no cluster. */
+  readonly idleMs: number;
+}
+
+/** What the keeper offers on each connection. The connection is the lease: when it closes, the lease ends. */
+export interface KeeperApi {
+  lease(likelyEngine: EngineName, events: SiteEvents): Promise<Site>;
+}
