@@ -6,6 +6,8 @@ const config: Config = {
   testMatch: ['**/*.test.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
   transformIgnorePatterns: ['/node_modules/', '/dist/'],
+  globalSetup: './integration-tests/support/machine.ts',
+  reporters: ['default', './integration-tests/support/skips-reporter.js'],
   testTimeout: 180_000,
 };
 

@@ -1,4 +1,5 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+import './common/disposable';
 export { TestkitError, type ErrorCode } from './common/errors';
 export * from './flow/public';
 export * from './catalog/public';

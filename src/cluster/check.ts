@@ -1,0 +1,118 @@
+import { withDeadline } from '../common/deadline';
+import { codeOf, messageOf, TestkitError } from '../common/errors';
+import type { Mismatch } from '../validators/validator';
+import { doubtAboutAbsence } from './absence';
+import { describeEnd, endsOf, isLoss, type FlowFileEnd, type Observation } from './observation';
+import { Pacer } from './pacer';
+import { QuietProof } from './quiet';
+import type { OpenSite, Session } from './session';
+import { awaitedBy } from './site-to-site';
+
+export const DEFAULT_TIMEOUT_MS = 5000;
+/** Once an at-least check has what it wants, it watches this long for a loss, unless the cluster goes quiet first. */
+const LOSS_WATCH_MS = 500;
+/** An engine that is slow to answer still gets its last word. */
+const ANSWER_GRACE_MS = 10_000;
+
+/** What a check waits for. */
+export interface Goal {
+  readonly atLeast: boolean;
+  judge(moment: { readonly isQuiet: boolean; readonly observations: readonly Observation[] }): Promise<Judgement>;
+  /** A loss that the test is looking at, and so has seen. */
+  excuses?(end: FlowFileEnd): boolean;
+}
+
+export interface Judgement {
+  readonly mismatch?: Mismatch;
+  /** The goal is met by there being nothing, which proves something only if the input was read. */
+  readonly isEmpty?: boolean;
+}
+
+/** Why a check failed, and how things stood. */
+export interface Shortfall {
+  /** Absent where the mismatch says it all. */
+  readonly cause?: string;
+  readonly mismatch?: Mismatch;
+  readonly observations: readonly Observation[];
+  readonly timeoutMs: number;
+}
+
+/** Waits for a goal under the rules that make a pass a proof. Gives nothing on a pass. */
+export async function check(
+  session: Session,
+  { files }: OpenSite,
+  goal: Goal,
+  timeoutMs: number,
+): Promise<Shortfall | undefined> {
+  while (session.deploying.size > 0) await Promise.allSettled(session.deploying);
+  const deadline = performance.now() + timeoutMs;
+  const proof = new QuietProof(timeoutMs);
+  const pacer = new Pacer(files, session.ended);
+  let observations: readonly Observation[] = [];
+  let metAt: number | undefined;
+
+  const fail = async (cause: string | undefined, judged?: Judgement): Promise<Shortfall> => {
+    const { mismatch } = judged ?? (await goal.judge({ isQuiet: false, observations }).catch((): Judgement => ({})));
+    return { cause, mismatch, observations, timeoutMs };
+  };
+
+  try {
+    for (;;) {
+      if (session.isDisposed) throw new TestkitError('DISCONNECTED', 'The cluster was disposed during a check.');
+      if (session.death) return await fail(`"${session.death.name}" ${session.death.reason}`);
+      const isLate = performance.now() >= deadline;
+      const inputs = session.inputs(files);
+      observations = await observe(session, Math.max(0, deadline - performance.now()) + ANSWER_GRACE_MS);
+      if (session.death) continue;
+      const loss = observations.flatMap(endsOf).find((end) => isLoss(end) && !goal.excuses?.(end));
+      if (loss) return await fail(describeEnd(loss));
+
+      const obstacle = obstacleOf(session);
+      const unrest = obstacle ?? (await proof.update(observations, inputs));
+      const isQuiet = unrest === undefined;
+      const isDue = isQuiet || (goal.atLeast && obstacle === undefined);
+      const judged = isDue ? await goal.judge({ isQuiet, observations }) : undefined;
+      const isMet = judged !== undefined && !judged.mismatch;
+      const doubt = isMet && judged.isEmpty ? (unrest ?? (await doubtAboutAbsence(observations, files))) : undefined;
+      if (isMet && doubt === undefined && !session.death) {
+        // The round that passes an at-least check must have begun after the goal was met, or it could miss a loss.
+        if (isQuiet || (metAt !== undefined && (isLate || performance.now() - metAt > LOSS_WATCH_MS))) return undefined;
+        metAt ??= performance.now();
+      } else if (
+        isLate &&
+        !(obstacle === undefined && proof.isConfirming && performance.now() < deadline + LOSS_WATCH_MS)
+      ) {
+        const never = isQuiet || goal.atLeast ? undefined : `the cluster did not go quiet: ${unrest}`;
+        return await fail(obstacle ?? doubt ?? never, judged);
+      }
+      await pacer.rest({
+        stillSince: proof.movedAt,
+        isBusy: observations.some(({ snapshot }) => snapshot.queues.length > 0),
+        deadline,
+      });
+    }
+  } catch (error) {
+    if (await session.mayHaveDied(error)) return await fail(`"${session.death!.name}" ${session.death!.reason}`);
+    if (codeOf(error) === 'TIMEOUT') return await fail(messageOf(error));
+    throw error;
+  }
+}
+
+function obstacleOf({ members, deploying }: Session): string | undefined {
+  if (deploying.size > 0) return 'a flow is still being deployed';
+  if (members.length === 0) return 'no flow has been deployed';
+  const waiting = members.find(({ starting }) => !starting);
+  return waiting && awaitedBy(waiting, members);
+}
+
+export async function observe(session: Session, timeoutMs: number): Promise<Observation[]> {
+  const running = session.members.filter(({ isRunning }) => isRunning);
+  const pending = new Set(running.map(({ name }) => `"${name}"`));
+  const snapshots = running.map(async (member) => {
+    const snapshot = await member.engine.snapshot();
+    pending.delete(`"${member.name}"`);
+    return { member, snapshot };
+  });
+  const round = Promise.race([Promise.all(snapshots), session.ended.then(() => [])]);
+  return withDeadline(round, timeoutMs, () => `${[...pending].join(' and ')} did not answer`);
+}

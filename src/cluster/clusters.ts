@@ -1,0 +1,52 @@
+import { TestkitError } from '../common/errors';
+import { checkOptions } from '../common/options';
+import { findDaemon } from '../docker/daemon';
+import { leaseSite } from '../keeper/client';
+import type { OutputValidator } from '../validators/validator';
+import { engineNamed, milliseconds, type DockerClusterOptions } from './options';
+import { TestCluster } from './test-cluster';
+
+/**
+ * Runs each flow in a container, on real NiFi unless told otherwise.
+ *
+ * @example
+ * await using cluster = new DockerTestCluster(new SingleFileOutputValidator('test'));
+ * await cluster.putTestData('test');
+ * await cluster.deployFlow(GetFile('/tmp/input').to(PutFile('/tmp/output')));
+ * await cluster.assertOutput();
+ */
+export class DockerTestCluster extends TestCluster {
+  constructor(validator?: OutputValidator, options: DockerClusterOptions = {}) {
+    checkOptions('DockerTestCluster', options, ['engine', 'image', 'version', 'isolation', 'keepWarmMs', 'docker']);
+    const { NIFI_TESTKIT_ENGINE, NIFI_TESTKIT_KEEP_WARM_MS } = process.env;
+    const { image, version, isolation = 'reuse' } = options;
+    if (isolation !== 'reuse' && isolation !== 'fresh') {
+      throw new TestkitError(
+        'BAD_ARGUMENT',
+        `The option "isolation" must be "reuse" or "fresh", not ${JSON.stringify(isolation)}.`,
+      );
+    }
+    const engine = options.engine
+      ? engineNamed(options.engine, 'The option "engine"')
+      : engineNamed(NIFI_TESTKIT_ENGINE || 'nifi', 'NIFI_TESTKIT_ENGINE');
+    const keepWarmMs =
+      milliseconds(
+        options.keepWarmMs ?? Number(NIFI_TESTKIT_KEEP_WARM_MS || 0),
+        'keepWarmMs (NIFI_TESTKIT_KEEP_WARM_MS)',
+      ) || undefined;
+    super(validator, { engine, image, version, isolation, hasDocker: true }, async (events) =>
+      leaseSite({ daemon: findDaemon(options.docker), likelyEngine: engine, keepWarmMs }, events),
+    );
+  }
+}
+
+/** The same with no Docker, on the embedded engine in this process. Paths, names and ports stay inside the cluster. */
+export class LocalTestCluster extends TestCluster {
+  constructor(validator?: OutputValidator) {
+    super(validator, { engine: 'embedded', hasDocker: false }, async (events) => {
+      const { LocalSite } = require('../sites/local-site') as typeof import('../sites/local-site');
+      const site = new LocalSite(events);
+      return { site, close: () => void site.release().catch(() => {}) };
+    });
+  }
+}

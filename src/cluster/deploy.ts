@@ -1,0 +1,149 @@
+import { randomBytes } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { messageOf, TestkitError } from '../common/errors';
+import { checkOptions, defined } from '../common/options';
+import { attachmentsFor } from '../engines/embedded/attachments';
+import type { Attachment, EngineSpec } from '../engines/engine';
+import { applyEdits, FLOW_EDIT_KEYS } from '../flow/edit/edits';
+import { chainOf, Flow, type AnyFlow } from '../flow/flow';
+import type { FlowGraph, FlowSource } from '../flow/graph';
+import type { Site } from '../sites/site';
+import { Member } from './member';
+import { claimName } from './names';
+import { engineNamed, type ClusterDefaults, type DeployOptions } from './options';
+import type { Session } from './session';
+import { startable, targetIdsOf, withTargetIds } from './site-to-site';
+import { withTestTimings } from './timings';
+
+export type Deployable = FlowSource | readonly AnyFlow[];
+
+const OPTIONS = [
+  'name',
+  'engine',
+  'image',
+  'version',
+  'env',
+  'engineProperties',
+  'volumes',
+  'durable',
+  'nars',
+  'timings',
+];
+
+/** Validates a flow on an engine of its own and loads it there. On failure the engine and the name are free again. */
+export async function loadMember(
+  session: Session,
+  site: Site,
+  flow: Deployable,
+  options: DeployOptions,
+  defaults: ClusterDefaults,
+): Promise<Member> {
+  checkOptions('deployFlow', options, [...OPTIONS, ...FLOW_EDIT_KEYS]);
+  const spec = specOf(options, defaults);
+  const edits = Object.fromEntries(
+    Object.entries(options).filter(([key]) => (FLOW_EDIT_KEYS as readonly string[]).includes(key)),
+  );
+  const edited = applyEdits(graphOf(flow), edits);
+  const graph = options.timings === 'as-written' ? edited : withTestTimings(edited);
+  session.secrets.learn(graph);
+
+  const name = options.name ?? `${spec.engine}-${randomBytes(3).toString('hex')}`;
+  const freeName = claimName(session, name);
+  try {
+    const attachments = await attachmentsOf(graph, spec, options, defaults);
+    const parts = await site.startEngine(name, spec, { fresh: defaults.isolation === 'fresh' });
+    try {
+      const loaded = await parts.engine.load({ graph: withTargetIds(graph, session.members), name, attachments });
+      session.secrets.learn(loaded.graph);
+      return new Member(name, spec.engine, parts, loaded);
+    } catch (error) {
+      if (!(await session.mayHaveDied(error))) await parts.box.release();
+      throw error;
+    }
+  } catch (error) {
+    freeName();
+    throw error;
+  }
+}
+
+export async function dismiss(session: Session, member: Member): Promise<void> {
+  if (session.members.includes(member)) session.members.splice(session.members.indexOf(member), 1);
+  await member.box.release();
+  session.names.delete(member.name.toLowerCase());
+}
+
+/** Starts a member, unless it must wait for a port, and with it every other that was waiting for one of its own. */
+export async function admit(session: Session, member: Member): Promise<void> {
+  const { members } = session;
+  members.push(member);
+  let previous: Promise<unknown> = Promise.allSettled(members.flatMap(({ starting }) => starting ?? []));
+  const starts = startable(members).map((next) => {
+    const targetIds = targetIdsOf(next.flow.graph, members);
+    const turn = Object.keys(targetIds).length > 0 ? previous : Promise.resolve();
+    next.starting = turn.then(() => start(session, next, targetIds));
+    previous = Promise.allSettled([previous, next.starting]);
+    return next.starting;
+  });
+  await Promise.all(starts);
+}
+
+async function start(session: Session, member: Member, targetIds: Readonly<Record<string, string>>): Promise<void> {
+  try {
+    await member.engine.start(targetIds);
+    member.isRunning = true;
+  } catch (error) {
+    if (!(await session.mayHaveDied(error))) await dismiss(session, member);
+    throw error;
+  }
+}
+
+function graphOf(flow: Deployable): FlowGraph {
+  if (Array.isArray(flow)) return new Flow(chainOf(flow, 'deployFlow')).toGraph();
+  if (typeof (flow as Partial<FlowSource> | undefined)?.toGraph === 'function') return (flow as FlowSource).toGraph();
+  const hint =
+    typeof (flow as Partial<Promise<unknown>> | undefined)?.then === 'function'
+      ? ' This is a promise: await it first.'
+      : '';
+  throw new TestkitError('BAD_ARGUMENT', `deployFlow takes a flow from the DSL or from loadFlow.${hint}`);
+}
+
+function specOf(options: DeployOptions, defaults: ClusterDefaults): EngineSpec {
+  const engine = engineNamed(options.engine ?? defaults.engine, 'The option "engine"');
+  // The cluster's image is that of its own engine, and the deployment's own choice replaces it whole.
+  const isOwn = options.image !== undefined || options.version !== undefined;
+  const { image, version } = isOwn ? options : engine === defaults.engine ? defaults : {};
+  const fromEnvironment =
+    version === undefined
+      ? process.env[`NIFI_TESTKIT_${engine.toUpperCase().replace('-', '_')}_IMAGE`] || undefined
+      : undefined;
+  const { env, engineProperties: properties, volumes, durable } = options;
+  return defined({
+    engine,
+    image: image ?? (defaults.hasDocker ? fromEnvironment : undefined),
+    version,
+    env,
+    properties,
+    volumes,
+    durable,
+  });
+}
+
+async function attachmentsOf(
+  graph: FlowGraph,
+  { engine }: EngineSpec,
+  { nars = [] }: DeployOptions,
+  { hasDocker }: ClusterDefaults,
+): Promise<Attachment[]> {
+  if (nars.length > 0 && engine !== 'nifi')
+    throw new TestkitError('UNSUPPORTED', `The engine "${engine}" cannot load a NAR. Use the engine "nifi".`);
+  if (engine === 'embedded') return hasDocker ? attachmentsFor(graph) : [];
+  const read = async (path: string): Promise<Attachment> => {
+    try {
+      return { kind: 'nar', name: basename(path), content: await readFile(path) };
+    } catch (cause) {
+      throw new TestkitError('BAD_ARGUMENT', `Could not read the NAR ${path}: ${messageOf(cause)}`, { cause });
+    }
+  };
+  return Promise.all(nars.map(read));
+}

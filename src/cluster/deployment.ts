@@ -1,0 +1,188 @@
+import { mainRelationship } from '../catalog/traits';
+import { TestkitError } from '../common/errors';
+import { checkOptions } from '../common/options';
+import { didYouMean, quoted } from '../common/suggest';
+import type { ExecResult } from '../docker/types';
+import type { EngineName } from '../engines/engine';
+import { findComponent } from '../flow/edit/find';
+import { isProcessor, type ComponentNode } from '../flow/graph';
+import type { LogLine, Outlet, ProvenanceEvent } from '../flow/runtime';
+import { counted } from '../validators/describe';
+import { DEFAULT_TIMEOUT_MS, type Goal } from './check';
+import { bytesOf } from './cluster-files';
+import type { Member } from './member';
+import { outletKey } from './observation';
+import { milliseconds } from './options';
+import type { Session } from './session';
+import { awaitedBy } from './site-to-site';
+import { assertGoal } from './verdict';
+
+export interface FlowFileInput {
+  readonly content?: string | Uint8Array;
+  readonly attributes?: Readonly<Record<string, string>>;
+}
+
+export interface ReceivedFlowFile {
+  readonly attributes: Readonly<Record<string, string>>;
+  readonly content: Buffer;
+  /** The content as UTF-8. */
+  readonly text: string;
+}
+
+export interface ReceiveOptions {
+  /** Default: the one that `.to()` follows. */
+  readonly relationship?: string;
+  /** Exactly this many. With neither this nor `atLeast`: all that there are once the cluster is quiet. */
+  readonly count?: number;
+  /** For a flow that never goes quiet. */
+  readonly atLeast?: number;
+  readonly timeoutMs?: number;
+}
+
+/** A flow on its engine. Components are found by name, or by a path such as `Orders/Validate`. */
+export class Deployment {
+  /** Its host name on the cluster's network. */
+  readonly name: string;
+  readonly engine: EngineName;
+  readonly #session: Session;
+  readonly #member: Member;
+  readonly #received = new Map<string, number>();
+
+  constructor(session: Session, member: Member) {
+    this.name = member.name;
+    this.engine = member.engineName;
+    this.#session = session;
+    this.#member = member;
+  }
+
+  /** Queues FlowFiles for a processor, funnel or port. */
+  send(component: string, input: FlowFileInput | readonly FlowFileInput[]): Promise<void> {
+    return this.#session.run('send', () => {
+      const { id } = findComponent(this.#member.flow.graph, component);
+      const flowFiles = [input].flat().map((each) => {
+        if (typeof each !== 'object' || ArrayBuffer.isView(each))
+          throw new TestkitError('BAD_ARGUMENT', 'send takes { content, attributes }, or an array of them.');
+        checkOptions('A FlowFile', each, ['content', 'attributes']);
+        const attributes = Object.entries(each.attributes ?? {}).map(([name, value]) => [name, `${value}`]);
+        return {
+          content: bytesOf(each.content ?? ''),
+          attributes: Object.fromEntries(attributes) as Record<string, string>,
+        };
+      });
+      if (!this.#member.isRunning)
+        throw new TestkitError(
+          'BAD_ARGUMENT',
+          `Nothing can be sent yet: ${awaitedBy(this.#member, this.#session.members)}.`,
+        );
+      return this.#session.input(() => this.#member.engine.send(id, flowFiles));
+    });
+  }
+
+  /**
+   * Copies of the FlowFiles that have left a component since the last call for the same place. They still go where the
+   * flow sends them. It is a check: it fails on a wrong count, a loss elsewhere or a dead container.
+   */
+  receive(component: string, options: ReceiveOptions = {}): Promise<ReceivedFlowFile[]> {
+    return this.#session.run('receive', async (open) => {
+      checkOptions('receive', options, ['relationship', 'count', 'atLeast', 'timeoutMs']);
+      const { count, atLeast, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+      const node = findComponent(this.#member.flow.graph, component);
+      const outlet = this.#outletOf(node, options.relationship);
+      const key = outletKey(outlet);
+      const offset = this.#received.get(key) ?? 0;
+      const place = outlet.relationship === '' ? node.name : `"${outlet.relationship}" of ${node.name}`;
+      let arrived = 0;
+      const goal: Goal = {
+        atLeast: atLeast !== undefined && count === undefined,
+        excuses: (end) =>
+          end.deployment === this.name && end.componentId === node.id && end.relationship === outlet.relationship,
+        judge: async ({ observations }) => {
+          const outlets = observations.find(({ member }) => member === this.#member)?.snapshot.outlets ?? [];
+          arrived = (outlets.find((each) => outletKey(each) === key)?.count ?? 0) - offset;
+          if (arrived === (count ?? arrived) && arrived >= (atLeast ?? 0)) return { isEmpty: arrived === 0 };
+          const expected = `${count === undefined ? 'at least' : 'exactly'} ${counted(count ?? atLeast!, 'FlowFile')} from ${place}`;
+          return { mismatch: { expected, received: counted(arrived, 'FlowFile') } };
+        },
+      };
+      await assertGoal(this.#session, open, 'receive', goal, milliseconds(timeoutMs, 'timeoutMs'));
+
+      const flowFiles = arrived === 0 ? [] : (await this.#member.engine.flowFiles(outlet, offset)).slice(0, arrived);
+      if (flowFiles.length < arrived) {
+        throw new TestkitError(
+          'ENGINE_FAILED',
+          `${counted(arrived, 'FlowFile')} left by ${place}, but the engine gave out only ${flowFiles.length}. The rest may be penalized.`,
+        );
+      }
+      this.#received.set(key, offset + arrived);
+      return flowFiles.map(({ attributes, content }) => received({ ...attributes }, Buffer.from(content)));
+    });
+  }
+
+  /** What the engine has logged for this flow, with the component's name where it says one. */
+  logs(): Promise<(LogLine & { readonly component?: string })[]> {
+    return this.#session.run('logs', async () => this.#named(await this.#member.engine.logs()));
+  }
+
+  /** Oldest first. */
+  provenance(): Promise<(ProvenanceEvent & { readonly component?: string })[]> {
+    return this.#session.run('provenance', async () => this.#named(await this.#member.engine.provenance()));
+  }
+
+  /** The flow in the engine's own format, with secrets masked. */
+  config(): Promise<string> {
+    return this.#session.run('config', async () => this.#session.secrets.mask(await this.#member.engine.config()));
+  }
+
+  /** Runs a command in the engine's container, which no later test then gets. */
+  exec(command: readonly string[]): Promise<ExecResult> {
+    return this.#session.run('exec', () => this.#session.input(() => this.#member.box.exec(command)));
+  }
+
+  /** Undefined on a `LocalTestCluster`. */
+  containerId(): Promise<string | undefined> {
+    return this.#session.run('containerId', () => this.#member.box.containerId());
+  }
+
+  /** Ends the engine at once, as a crash would. */
+  kill(): Promise<void> {
+    return this.#session.run('kill', () => this.#member.box.kill());
+  }
+
+  #named<Item extends { readonly componentId?: string }>(
+    items: readonly Item[],
+  ): (Item & { readonly component?: string })[] {
+    return this.#session.secrets.mask(
+      items.map((item) => ({ ...item, component: this.#member.index.components.get(item.componentId ?? '')?.name })),
+    );
+  }
+
+  #outletOf(node: ComponentNode, wanted: string | undefined): Outlet {
+    const outlets = this.#member.flow.outlets.filter(({ componentId }) => componentId === node.id);
+    const names = outlets.map(({ relationship }) => relationship);
+    const name = wanted ?? (isProcessor(node) ? mainRelationship(node, names) : '');
+    const outlet = outlets.find(({ relationship }) => relationship === name);
+    if (outlet) return outlet;
+    if (!isProcessor(node)) {
+      const reason =
+        outlets.length > 0
+          ? 'has no relationships, so leave that option out'
+          : 'gives its FlowFiles to another engine. Receive them there, or from the component before it';
+      throw new TestkitError('BAD_ARGUMENT', `"${node.name}" ${reason}.`);
+    }
+    const fault =
+      wanted === undefined
+        ? 'has no main relationship, so name one.'
+        : `has no relationship "${wanted}".${didYouMean(wanted, names)}`;
+    throw new TestkitError('BAD_ARGUMENT', `"${node.name}" ${fault} It has ${quoted(names)}.`);
+  }
+}
+
+function received(attributes: Record<string, string>, content: Buffer): ReceivedFlowFile {
+  return {
+    attributes,
+    content,
+    get text() {
+      return content.toString();
+    },
+  };
+}

@@ -1,0 +1,25 @@
+import type { Engine, EngineName, LoadedFlow } from '../engines/engine';
+import type { Box } from '../sites/site';
+import { FlowIndex } from './observation';
+
+/** A loaded flow, as its cluster keeps it. Users get a `Deployment`. */
+export class Member {
+  readonly name: string;
+  readonly engineName: EngineName;
+  readonly engine: Engine;
+  readonly box: Box;
+  readonly flow: LoadedFlow;
+  readonly index: FlowIndex;
+  /** Set once it has been told to start. Until then it waits for a site-to-site port. */
+  starting: Promise<void> | undefined;
+  isRunning = false;
+
+  constructor(name: string, engineName: EngineName, parts: { engine: Engine; box: Box }, flow: LoadedFlow) {
+    this.name = name;
+    this.engineName = engineName;
+    this.engine = parts.engine;
+    this.box = parts.box;
+    this.flow = flow;
+    this.index = new FlowIndex(flow.graph);
+  }
+}

@@ -1,0 +1,115 @@
+import { pickUpDelayMs, readsFiles } from '../catalog/sources';
+import type { ProcessorNode } from '../flow/graph';
+import type { SourceStatus } from '../flow/runtime';
+import { parseDurationMs } from '../flow/units';
+import type { Member } from './member';
+import { describeEnd, endsOf, type Observation } from './observation';
+
+/** A snapshot is not atomic: one, or two in a row, can miss a FlowFile that is on the move. */
+const STILL_ROUNDS = 3;
+/** A source that runs this often is taken to run all the time. */
+const ALWAYS_DUE_MS = 100;
+
+export interface Inputs {
+  /** Changes with every write or send by the test. */
+  readonly version: number;
+  readonly isWriting: boolean;
+  readonly lastAt: number;
+  /** Whether /tmp/input holds a file. Asked only where it matters. */
+  areLeft(): Promise<boolean>;
+}
+
+/** Where a source stood when the cluster last moved. */
+interface Mark {
+  readonly status: SourceStatus;
+  /** The runs that it takes from here until one has surely begun, and ended, after the mark. */
+  runsNeeded: number;
+  wasIdle: boolean;
+}
+
+/**
+ * The proof that nothing more will come. The cluster is quiet when, over several rounds, no queue holds anything and no
+ * count moves, and each source that is due has had a whole run since then, with nothing to show for it.
+ */
+export class QuietProof {
+  readonly #patienceMs: number;
+  readonly #marks = new Map<string, Mark>();
+  #counts = '';
+  #stillRounds = 0;
+  /** When anything last moved. */
+  movedAt = performance.now();
+
+  /** A source on a schedule is waited for only if it has input to read, and runs again within `patienceMs`. */
+  constructor(patienceMs: number) {
+    this.#patienceMs = patienceMs;
+  }
+
+  /** Nothing is queued, and only further rounds are missing. */
+  get isConfirming(): boolean {
+    return this.#stillRounds > 0 && this.#stillRounds < STILL_ROUNDS;
+  }
+
+  /** Takes the next round of snapshots. Gives what keeps the cluster from being quiet, or nothing if it is. */
+  async update(observations: readonly Observation[], inputs: Inputs): Promise<string | undefined> {
+    const counts = JSON.stringify([
+      inputs.version,
+      observations.map(({ snapshot }) => [snapshot.outlets, snapshot.expired]),
+    ]);
+    const busy = observations.find(({ snapshot }) => snapshot.queues.length > 0);
+    if (counts !== this.#counts) this.movedAt = performance.now();
+    if (counts !== this.#counts || busy || inputs.isWriting) {
+      this.#counts = counts;
+      this.#stillRounds = 0;
+      this.#marks.clear();
+    }
+    if (busy) return describeEnd(endsOf(busy).at(-1)!);
+    if (inputs.isWriting) return 'the test is still writing input';
+
+    let unrest = ++this.#stillRounds < STILL_ROUNDS ? 'FlowFiles are still on the move' : undefined;
+    for (const { member, snapshot } of observations) {
+      for (const status of snapshot.sources) {
+        const reason = await this.#unrestOf(member, status, inputs);
+        if (this.#stillRounds >= STILL_ROUNDS) unrest ??= reason;
+      }
+    }
+    return unrest;
+  }
+
+  async #unrestOf(member: Member, status: SourceStatus, inputs: Inputs): Promise<string | undefined> {
+    const node = member.index.components.get(status.componentId) as ProcessorNode;
+    const isCron = node.schedule?.strategy === 'cron';
+    if (status.runs === 0 && !isCron) return `${node.name} has not finished its first run`;
+
+    const intervalMs = isCron ? Infinity : intervalOf(node);
+    const delayMs = readsFiles(node) ? pickUpDelayMs(node, member.index.graph) : 0;
+    const isWorthWaiting =
+      readsFiles(node) &&
+      intervalMs + delayMs > 0 &&
+      intervalMs + delayMs < this.#patienceMs &&
+      (await inputs.areLeft());
+    if (isWorthWaiting && performance.now() < inputs.lastAt + delayMs)
+      return `${node.name} has yet to look at the latest input`;
+
+    const key = `${member.name} ${node.id}`;
+    const tasks = node.concurrentTasks ?? 1;
+    const mark = this.#marks.get(key) ?? { status, runsNeeded: tasks + 1, wasIdle: false };
+    // Idle twice with the same count: no run that began before the mark is still to be counted.
+    if (this.#marks.has(key) && !mark.status.active && !status.active && status.runs === mark.status.runs)
+      mark.runsNeeded = 1;
+    mark.wasIdle ||= !status.active;
+    this.#marks.set(key, mark);
+
+    const isDue = intervalMs === 0 || isWorthWaiting;
+    // Engines count runs over a window of minutes, so in a long test the count can also fall.
+    const hasRun = Math.abs(status.runs - mark.status.runs) >= mark.runsNeeded;
+    if (isDue && !hasRun) return status.active ? `${node.name} is still at work` : `${node.name} has yet to run again`;
+    return mark.wasIdle || (isDue && tasks === 1) ? undefined : `${node.name} is still at work`;
+  }
+}
+
+/** The longest that an idle source rests between runs, as far as the flow says. Engines keep an unset yield short. */
+function intervalOf({ schedule, yieldDuration = '' }: ProcessorNode): number {
+  const periodMs = schedule?.strategy === 'timer' ? (parseDurationMs(schedule.period) ?? Infinity) : 0;
+  const restMs = Math.max(periodMs, parseDurationMs(yieldDuration) ?? 0);
+  return restMs <= ALWAYS_DUE_MS ? 0 : restMs;
+}

@@ -1,0 +1,46 @@
+import { extensionsOf } from '../catalog/validate';
+import type { FlowGraph } from '../flow/graph';
+
+const MASK = '********';
+
+/** The sensitive values of a cluster's flows, to keep them out of all that it shows. */
+export class Secrets {
+  readonly #values = new Set<string>();
+
+  learn(graph: FlowGraph): void {
+    const parameters = graph.parameterContexts.flatMap((context) =>
+      context.parameters.filter(({ sensitive }) => sensitive).map(({ value }) => value),
+    );
+    const properties = extensionsOf(graph).flatMap((node) =>
+      (node.sensitiveProperties ?? []).map((name) => node.properties[name]),
+    );
+    for (const value of [...parameters, ...properties]) {
+      // A reference to a parameter is no secret, and helps to find the fault.
+      if (value && !/^#\{[^}]*\}$/.test(value)) this.#values.add(value).add(JSON.stringify(value).slice(1, -1));
+    }
+  }
+
+  /** A copy of plain data, with each secret masked in every string. */
+  mask<T>(data: T): T {
+    if (this.#values.size === 0) return data;
+    const longestFirst = [...this.#values].sort((first, second) => second.length - first.length);
+    const maskText = (text: string): string =>
+      longestFirst.reduce((masked, value) => masked.replaceAll(value, MASK), text);
+    const visit = (value: unknown, key?: string): unknown => {
+      if (typeof value === 'string') return key !== undefined && STRUCTURAL.test(key) ? value : maskText(value);
+      if (ArrayBuffer.isView(value)) return Buffer.from(this.#maskBytes(value as Uint8Array, longestFirst), 'latin1');
+      if (Array.isArray(value)) return value.map((item) => visit(item));
+      if (typeof value !== 'object' || value === null) return value;
+      return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, visit(field, name)]));
+    };
+    return visit(data) as T;
+  }
+
+  #maskBytes(bytes: Uint8Array, values: readonly string[]): string {
+    const raw = (data: Uint8Array | string): string => Buffer.from(data).toString('latin1');
+    return values.reduce((masked, value) => masked.replaceAll(raw(value), MASK), raw(bytes));
+  }
+}
+
+/** Fields that are ours, and that a short secret such as `1` would otherwise break. */
+const STRUCTURAL = /^(id|kind|level|fate|type|\w+Id|\w+Uuid)$/;

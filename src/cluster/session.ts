@@ -1,0 +1,138 @@
+import { withDeadline } from '../common/deadline';
+import { codeOf, TestkitError } from '../common/errors';
+import { INPUT, type SiteFiles } from '../helper/files';
+import type { Death, Site, SiteEvents, SiteLink } from '../sites/site';
+import type { Member } from './member';
+import type { Inputs } from './quiet';
+import { Secrets } from './secrets';
+
+/** Long enough to pull a large image. Every step inside has a deadline of its own. */
+const OPERATION_TIMEOUT_MS = 30 * 60_000;
+const RELEASE_TIMEOUT_MS = 30_000;
+/** A call to a container fails a moment before the daemon tells of its exit. */
+const OBITUARY_MS = 3000;
+
+export interface OpenSite {
+  readonly site: Site;
+  readonly files: SiteFiles;
+}
+
+/** What the parts of one cluster share: its site, its deployments, and whether anything has died. */
+export class Session {
+  readonly members: Member[] = [];
+  readonly secrets = new Secrets();
+  /** The DNS names in use, in lower case. */
+  readonly names = new Set<string>();
+  /** Deployments under way. A check waits for them. */
+  readonly deploying = new Set<Promise<unknown>>();
+  death: Death | undefined;
+  /** Resolves on a death, or on disposal. */
+  readonly ended: Promise<void>;
+  readonly #lease: (events: SiteEvents) => Promise<SiteLink>;
+  #end!: () => void;
+  #link: Promise<SiteLink> | undefined;
+  #open: Promise<OpenSite> | undefined;
+  #inputVersion = 0;
+  #lastInputAt = -Infinity;
+  #writes = 0;
+  #isDisposed = false;
+
+  constructor(lease: (events: SiteEvents) => Promise<SiteLink>) {
+    this.#lease = lease;
+    this.ended = new Promise((resolve) => (this.#end = resolve));
+  }
+
+  get isDisposed(): boolean {
+    return this.#isDisposed;
+  }
+
+  /** The site is leased on first use, so that a constructor neither waits nor fails. */
+  open(): Promise<OpenSite> {
+    this.#link ??= this.#lease({
+      progress: async (line) => void process.stderr.write(`nifi-testkit: ${line}\n`),
+      died: async (death) => {
+        if (!this.#isDisposed) this.death ??= death;
+        this.#end();
+      },
+    });
+    this.#open ??= this.#link.then(async ({ site }) => ({ site, files: await site.files() }));
+    return this.#open;
+  }
+
+  /** Runs one call of the public API. Its error has no secrets, and a stack that starts at the user's line. */
+  async run<T>(call: string, work: (open: OpenSite) => Promise<T>): Promise<T> {
+    const caller = new Error();
+    try {
+      if (this.#isDisposed) throw disposed(call);
+      return await withDeadline(this.open().then(work), OPERATION_TIMEOUT_MS, `${call} did not finish.`);
+    } catch (error) {
+      throw this.#presentable(await this.#realCause(call, error), caller);
+    }
+  }
+
+  /** Counts `work` as input, which ends any quiet. */
+  async input<T>(work: () => Promise<T>): Promise<T> {
+    this.#writes++;
+    try {
+      return await work();
+    } finally {
+      this.#writes--;
+      this.#inputVersion++;
+      this.#lastInputAt = performance.now();
+    }
+  }
+
+  inputs(files: SiteFiles): Inputs {
+    let left: Promise<boolean> | undefined;
+    const areLeft = (): Promise<boolean> => (left ??= files.names(INPUT).then((names) => names.length > 0));
+    return { version: this.#inputVersion, isWriting: this.#writes > 0, lastAt: this.#lastInputAt, areLeft };
+  }
+
+  /** Whether an error may be the first sign of a death. If so, waits a little for the news. */
+  async mayHaveDied(error: unknown): Promise<boolean> {
+    const isCutOff = /^(DISCONNECTED|ECONN\w+|EPIPE|EHOSTUNREACH|ERR_STREAM_\w+)$/.test(codeOf(error) ?? '');
+    if (isCutOff) await withDeadline(this.ended, OBITUARY_MS, '').catch(() => {});
+    return isCutOff && this.death !== undefined;
+  }
+
+  /** Never throws, since a throwing disposal hides the test's own failure. */
+  async dispose(): Promise<void> {
+    this.#isDisposed = true;
+    this.#end();
+    const isMidway = this.deploying.size > 0 || this.#writes > 0;
+    const closing = this.#link?.then(async (link) => {
+      // What is midway could still touch the site, so no other test may get it.
+      const release = isMidway ? Promise.resolve() : link.site.release();
+      await withDeadline(release, RELEASE_TIMEOUT_MS, '').finally(() => link.close());
+    });
+    await withDeadline(closing ?? Promise.resolve(), RELEASE_TIMEOUT_MS, '').catch(() => {});
+  }
+
+  async #realCause(call: string, error: unknown): Promise<unknown> {
+    if (!(await this.mayHaveDied(error)))
+      return this.#isDisposed && codeOf(error) === 'DISCONNECTED' ? disposed(call) : error;
+    const { name, reason, lastLines } = this.death!;
+    return new TestkitError('ENGINE_FAILED', [`${call} failed: "${name}" ${reason}.`, ...lastLines].join('\n  '), {
+      cause: error,
+    });
+  }
+
+  #presentable(error: unknown, caller: Error): unknown {
+    if (!(error instanceof TestkitError)) return error;
+    const [message, details] = this.secrets.mask([error.message, error.details] as const);
+    const shown = new TestkitError(error.code, message, {
+      details,
+      ...(message === error.message && error.cause !== undefined && { cause: error.cause }),
+    });
+    const frames = caller.stack!.split('\n').slice(1);
+    shown.stack = [`${shown.name}: ${message}`, ...frames.filter((frame) => !frame.includes(__dirname))].join('\n');
+    return shown;
+  }
+}
+
+function disposed(call: string): TestkitError {
+  return new TestkitError(
+    'DISPOSED',
+    `${call} was called on a cluster that has been disposed. Await every call inside its \`await using\` block, or make a new cluster.`,
+  );
+}

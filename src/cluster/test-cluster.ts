@@ -1,0 +1,188 @@
+import { randomUUID } from 'node:crypto';
+import { posix } from 'node:path';
+import { codeOf, TestkitError } from '../common/errors';
+import { checkOptions } from '../common/options';
+import type { FlowProblem } from '../flow/problems';
+import { INPUT, RESOURCES } from '../helper/files';
+import type { SiteEvents, SiteLink } from '../sites/site';
+import type { OutputFile, OutputValidator } from '../validators/validator';
+import { DEFAULT_TIMEOUT_MS, type Goal } from './check';
+import {
+  bytesOf,
+  explainFileError,
+  holdErrors,
+  outputFiles,
+  pathIn,
+  readWhole,
+  sharedPath,
+  writeWhole,
+  type Contents,
+} from './cluster-files';
+import { admit, dismiss, loadMember, type Deployable } from './deploy';
+import { Deployment } from './deployment';
+import { milliseconds, type CheckOptions, type ClusterDefaults, type DeployOptions } from './options';
+import { Session, type OpenSite } from './session';
+import { failureOf } from './verdict';
+
+/** Flows on a private network, with files that they share. Dispose of it with `await using`, or call `dispose()`. */
+export abstract class TestCluster implements AsyncDisposable {
+  readonly #session: Session;
+  readonly #validator: OutputValidator | undefined;
+  readonly #defaults: ClusterDefaults;
+  #disposal: Promise<void> | undefined;
+
+  protected constructor(
+    validator: OutputValidator | undefined,
+    defaults: ClusterDefaults,
+    lease: (events: SiteEvents) => Promise<SiteLink>,
+  ) {
+    if (validator !== undefined && !isValidator(validator)) throw notAValidator(new.target.name);
+    this.#validator = validator;
+    this.#defaults = defaults;
+    this.#session = new Session(lease);
+  }
+
+  /** Writes a file to /tmp/input, under a random name unless one is given. It appears whole or not at all. Gives its path. */
+  putTestData(contents: Contents, options: { readonly name?: string } = {}): Promise<string> {
+    holdErrors(contents);
+    return this.#session.run('putTestData', (open) => {
+      if (typeof options !== 'object')
+        throw new TestkitError('BAD_ARGUMENT', 'putTestData takes the contents first, and then { name }.');
+      checkOptions('putTestData', options, ['name']);
+      return this.#write(open, pathIn(INPUT, options.name ?? randomUUID()), contents, false);
+    });
+  }
+
+  /** Writes or replaces a file under /tmp/resources. Gives its path. */
+  putTestResource(name: string, contents: Contents): Promise<string> {
+    holdErrors(contents);
+    return this.#session.run('putTestResource', (open) => this.#write(open, pathIn(RESOURCES, name), contents, true));
+  }
+
+  /** Paths here and below are the ones that flows use, such as /tmp/input/app.log. */
+  appendFile(path: string, contents: string | Uint8Array): Promise<void> {
+    return this.#session.run('appendFile', ({ files }) =>
+      this.#session
+        .input(() => files.append(sharedPath(path), bytesOf(contents)))
+        .catch(explainFileError('append to', path)),
+    );
+  }
+
+  renameFile(from: string, to: string): Promise<void> {
+    return this.#session.run('renameFile', ({ files }) =>
+      this.#session.input(() => files.rename(sharedPath(from), sharedPath(to))).catch(explainFileError('rename', from)),
+    );
+  }
+
+  readFile(path: string): Promise<Buffer> {
+    return this.#session.run('readFile', ({ files }) =>
+      readWhole(files, sharedPath(path)).catch(explainFileError('read', path)),
+    );
+  }
+
+  /** The files under /tmp/output as they are now. It waits for nothing, so call it after a check. */
+  readOutput(): Promise<OutputFile[]> {
+    return this.#session.run('readOutput', ({ files }) => outputFiles(files));
+  }
+
+  /**
+   * Gives a flow its own engine and host name, and resolves once it runs. A broken flow rejects with `INVALID_FLOW`.
+   * A site-to-site client whose port does not exist yet resolves when it is valid, and starts when the port comes.
+   */
+  deployFlow(flow: Deployable, options: DeployOptions = {}): Promise<Deployment> {
+    return this.#deploying('deployFlow', async ({ site }) => {
+      const member = await loadMember(this.#session, site, flow, options, this.#defaults);
+      await admit(this.#session, member);
+      return new Deployment(this.#session, member);
+    });
+  }
+
+  /** What `deployFlow` would refuse the flow for. No processor starts. */
+  validateFlow(flow: Deployable, options: DeployOptions = {}): Promise<FlowProblem[]> {
+    return this.#deploying('validateFlow', async ({ site }) => {
+      try {
+        await dismiss(this.#session, await loadMember(this.#session, site, flow, options, this.#defaults));
+        return [];
+      } catch (error) {
+        const { details } = error as TestkitError;
+        if (codeOf(error) === 'INVALID_FLOW' && Array.isArray(details))
+          return this.#session.secrets.mask(details as FlowProblem[]);
+        throw error;
+      }
+    });
+  }
+
+  /** Whether the output is right, nothing was lost and nothing has died. */
+  checkOutput(options?: CheckOptions): Promise<boolean>;
+  checkOutput(validator: OutputValidator, options?: CheckOptions): Promise<boolean>;
+  checkOutput(first?: OutputValidator | CheckOptions, second?: CheckOptions): Promise<boolean> {
+    return this.#session.run(
+      'checkOutput',
+      async (open) => (await this.#check(open, 'checkOutput', first, second)) === undefined,
+    );
+  }
+
+  /** As `checkOutput`, but it throws the explanation. */
+  assertOutput(options?: CheckOptions): Promise<void>;
+  assertOutput(validator: OutputValidator, options?: CheckOptions): Promise<void>;
+  assertOutput(first?: OutputValidator | CheckOptions, second?: CheckOptions): Promise<void> {
+    return this.#session.run('assertOutput', async (open) => {
+      const failure = await this.#check(open, 'assertOutput', first, second);
+      if (failure) throw failure;
+    });
+  }
+
+  /** Safe to call twice, and never throws. */
+  dispose(): Promise<void> {
+    this.#disposal ??= this.#session.dispose();
+    return this.#disposal;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.dispose();
+  }
+
+  async #write({ files }: OpenSite, path: string, contents: Contents, replace: boolean): Promise<string> {
+    await this.#session.input(() => writeWhole(files, path, contents, replace)).catch(explainFileError('write', path));
+    return path;
+  }
+
+  #deploying<T>(call: string, work: (open: OpenSite) => Promise<T>): Promise<T> {
+    const { deploying } = this.#session;
+    const running: Promise<T> = this.#session.run(call, work).finally(() => deploying.delete(running));
+    deploying.add(running);
+    return running;
+  }
+
+  #check(
+    open: OpenSite,
+    call: string,
+    first: OutputValidator | CheckOptions = {},
+    second: CheckOptions = {},
+  ): Promise<TestkitError | undefined> {
+    if (typeof first !== 'object') throw notAValidator(call);
+    const options = isValidator(first) ? { ...second, validator: first } : first;
+    checkOptions(call, options, ['timeoutMs', 'validator']);
+    const { validator = this.#validator, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+    if (!isValidator(validator)) throw notAValidator(call);
+    const goal: Goal = {
+      atLeast: validator.atLeast,
+      judge: async ({ isQuiet }) => {
+        // PutFile writes under a hidden name first. Once all is quiet, a hidden file is output like any other.
+        const files = (await outputFiles(open.files)).filter(
+          ({ name }) => isQuiet || !posix.basename(name).startsWith('.'),
+        );
+        return { mismatch: await validator.validate(files), isEmpty: files.length === 0 };
+      },
+    };
+    return failureOf(this.#session, open, call, goal, milliseconds(timeoutMs, 'timeoutMs'));
+  }
+}
+
+function isValidator(value: unknown): value is OutputValidator {
+  return typeof (value as Partial<OutputValidator> | undefined)?.validate === 'function';
+}
+
+function notAValidator(call: string): TestkitError {
+  return new TestkitError('BAD_ARGUMENT', `${call} needs a validator, such as new SingleFileOutputValidator('text').`);
+}
