@@ -7,7 +7,7 @@ import type { LogLine, ProvenanceEvent } from '../flow/runtime';
 import type { Flow } from '../flow/flow';
 import { nativeHost } from './native-host';
 import type { Agent } from './runtime/agent';
-import type { PreparedFlow } from './runtime/prepare';
+import type { BoundFlow } from './runtime/bind';
 import type { Worker } from './runtime/worker';
 
 /** A FlowFile that a processor transferred. */
@@ -56,7 +56,7 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
 
   /** Why the processor or its services are not valid; empty if they are. */
   validate(): readonly FlowProblem[] {
-    return this.#prepare().problems;
+    return this.#bind().problems;
   }
 
   enqueue(content: string | Uint8Array = '', attributes: Readonly<Record<string, string>> = {}): this {
@@ -130,14 +130,14 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
     return this.#started;
   }
 
-  #prepare(): PreparedFlow {
-    const { prepareFlow } = require('./runtime/prepare') as typeof import('./runtime/prepare');
+  #bind(): BoundFlow {
+    const { bindFlow } = require('./runtime/bind') as typeof import('./runtime/bind');
     const node = { ...this.#node, properties: { ...this.#node.properties, ...this.#properties } };
-    return prepareFlow({ ...this.#source.toGraph(), components: [node], connections: [] }, this.#host);
+    return bindFlow({ ...this.#source.toGraph(), components: [node], connections: [] }, this.#host);
   }
 
   async #start(): Promise<{ agent: Agent; worker: Worker }> {
-    const flow = this.#prepare();
+    const flow = this.#bind();
     if (flow.problems.length > 0) throw invalidFlow(flow.problems, 'The processor is not valid');
     const { Agent } = require('./runtime/agent') as typeof import('./runtime/agent');
     const agent = new Agent(flow, this.#host, { fed: this.#inputs.length > 0 ? [this.#node.id] : [] });

@@ -13,7 +13,7 @@ import { Configuration } from './configuration';
 import { bytesOf, ContentStore } from './content';
 import { componentContext, logOf, processContext } from './contexts';
 import { Network } from './network';
-import type { PreparedFlow } from './prepare';
+import type { BoundFlow } from './bind';
 import { newRecord } from './record';
 import { Scheduler, type Timing } from './scheduler';
 import { Services } from './services';
@@ -44,7 +44,7 @@ export class Agent {
   readonly publicPortIds: Readonly<Record<string, string>>;
   /** By component id, once it is open. */
   readonly workers = new Map<string, Worker>();
-  readonly #flow: PreparedFlow;
+  readonly #flow: BoundFlow;
   readonly #tls: TlsIdentity | undefined;
   readonly #network: Network;
   readonly #services: Services;
@@ -54,7 +54,7 @@ export class Agent {
   readonly #tasks: Promise<void>[] = [];
   #site: Listener | undefined;
 
-  constructor(flow: PreparedFlow, host: AgentHost, { tls, publicPortIds, fed = [] }: AgentOptions = {}) {
+  constructor(flow: BoundFlow, host: AgentHost, { tls, publicPortIds, fed = [] }: AgentOptions = {}) {
     const { signal } = this.#stopper;
     setMaxListeners(0, signal);
     this.surroundings = { host, contents: new ContentStore(host.workFolder), logs: [], provenance: [], signal };

@@ -1,7 +1,7 @@
 import { byId } from '../../common/collections';
 import { isProcessor, isRemotePort, type ComponentNode, type ConnectionSettings } from '../../flow/graph';
 import { parseDurationMs } from '../../flow/units';
-import type { PreparedFlow } from './prepare';
+import type { BoundFlow } from './bind';
 import { Queue } from './queue';
 import { stationSettingsOf } from './settings';
 import { Station, type StationSettings, type Surroundings } from './station';
@@ -14,7 +14,7 @@ export class Network {
   /** The components that another one is connected to. */
   readonly fed = new Set<string>();
 
-  constructor(flow: PreparedFlow, surroundings: Surroundings) {
+  constructor(flow: BoundFlow, surroundings: Surroundings) {
     for (const node of flow.graph.components) {
       this.stations.set(node.id, new Station(node.id, settingsOf(node, flow), surroundings));
     }
@@ -44,7 +44,7 @@ export class Network {
   }
 }
 
-function settingsOf(node: ComponentNode, { graph, catalog, relationships }: PreparedFlow): StationSettings {
+function settingsOf(node: ComponentNode, { graph, catalog, relationships }: BoundFlow): StationSettings {
   if (isProcessor(node)) {
     return stationSettingsOf(node, graph, catalog.processor(node), relationships.get(node.id) ?? []);
   }

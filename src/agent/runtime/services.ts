@@ -3,17 +3,17 @@ import type { ServiceNode } from '../../flow/graph';
 import { invalidFlow } from '../../flow/problems';
 import type { ServiceDefinition } from '../api/definition';
 import { componentContext, logOf } from './contexts';
-import type { PreparedFlow } from './prepare';
+import type { BoundFlow } from './bind';
 import type { Surroundings } from './station';
 
 /** A flow's controller services. Each is enabled after those that it uses, and disabled before them. */
 export class Services {
   readonly apis = new Map<string, unknown>();
-  readonly #flow: PreparedFlow;
+  readonly #flow: BoundFlow;
   readonly #surroundings: Surroundings;
   readonly #disablers: (() => void | Promise<void>)[] = [];
 
-  constructor(flow: PreparedFlow, surroundings: Surroundings) {
+  constructor(flow: BoundFlow, surroundings: Surroundings) {
     this.#flow = flow;
     this.#surroundings = surroundings;
   }

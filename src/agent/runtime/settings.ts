@@ -3,9 +3,10 @@ import { byId } from '../../common/collections';
 import { messageOf } from '../../common/errors';
 import { quoted } from '../../common/suggest';
 import { isProcessor, simpleName, type FlowGraph, type ProcessorNode } from '../../flow/graph';
-import { parametersOf, replaceParameterReferences } from '../../flow/parameters';
+import { withParameterValues } from '../../flow/parameters';
 import type { FlowProblem } from '../../flow/problems';
 import { parseDurationMs } from '../../flow/units';
+import { NIFI_DEFAULTS } from '../../formats/flow-definition';
 import { unsupported } from '../api/refusal';
 import { parseCron, type CronSchedule } from './cron';
 import { PRIORITIZERS } from './prioritizers';
@@ -49,15 +50,14 @@ export function settingProblems(graph: FlowGraph): FlowProblem[] {
   return problems;
 }
 
-function withParameters(text: string, node: ProcessorNode, graph: FlowGraph): string {
-  return replaceParameterReferences(text, (name) => parametersOf(graph, node.groupId).get(name)?.value ?? '');
-}
-
-/** An event-driven processor of NiFi 1 runs whenever it has work, as one with a period of zero does. */
+/** A period in milliseconds, or a cron schedule. */
 export function scheduleOf(node: ProcessorNode, graph: FlowGraph, timezone = 'UTC'): number | CronSchedule {
   const { schedule } = node;
-  if (schedule?.strategy === 'cron') return parseCron(withParameters(schedule.expression, node, graph), timezone);
-  return schedule?.strategy === 'timer' ? (parseDurationMs(withParameters(schedule.period, node, graph)) ?? 0) : 0;
+  if (schedule?.strategy === 'cron')
+    return parseCron(withParameterValues(schedule.expression, graph, node.groupId), timezone);
+  return schedule?.strategy === 'timer'
+    ? (parseDurationMs(withParameterValues(schedule.period, graph, node.groupId)) ?? 0)
+    : 0;
 }
 
 export function stationSettingsOf(
@@ -66,11 +66,11 @@ export function stationSettingsOf(
   type: ProcessorType | undefined,
   relationships: readonly string[],
 ): StationSettings {
-  const ms = (text: string): number => parseDurationMs(withParameters(text, node, graph)) ?? 0;
+  const ms = (text: string): number => parseDurationMs(withParameterValues(text, graph, node.groupId)) ?? 0;
   return {
     relationships,
-    penaltyMs: ms(node.penaltyDuration ?? type?.defaultPenalty ?? '30 sec'),
-    yieldMs: ms(node.yieldDuration ?? type?.defaultYield ?? '1 sec'),
+    penaltyMs: ms(node.penaltyDuration ?? type?.defaultPenalty ?? NIFI_DEFAULTS.penaltyDuration),
+    yieldMs: ms(node.yieldDuration ?? type?.defaultYield ?? NIFI_DEFAULTS.yieldDuration),
     retry: node.retry && { ...node.retry, maxBackoffMs: ms(node.retry.maxBackoffPeriod) },
   };
 }

@@ -4,19 +4,15 @@ import type { ValidationFailure } from '../api/properties';
 import type { Configuration } from './configuration';
 import type { ConfiguredProperty } from './property';
 
-/** Runs a component's own validators. `faulty` names the properties that are already known to be wrong. */
+/** Runs a component's own validators, on its `active` properties but for the `faulty` ones, which already have a problem. */
 export function validateComponent(
   configuration: Configuration,
+  active: readonly string[],
   faulty: ReadonlySet<string | undefined>,
   secret: readonly string[],
 ): FlowProblem[] {
   const { definition, listedProperties, dynamicProperties } = configuration;
-  const counts = ({ descriptor }: ConfiguredProperty): boolean =>
-    (descriptor.dependsOn ?? []).every(({ name, values = [] }) => {
-      const other = listedProperties.find((each) => each.name === name);
-      return other?.value !== undefined && counts(other) && (values.length === 0 || values.includes(other.value));
-    });
-  const failures = [...listedProperties.filter(counts), ...dynamicProperties]
+  const failures = [...listedProperties.filter(({ name }) => active.includes(name)), ...dynamicProperties]
     .filter(({ name }) => !faulty.has(name))
     .flatMap((property) => propertyFailures(property, configuration));
   if (failures.length + faulty.size === 0) {

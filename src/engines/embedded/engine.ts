@@ -1,13 +1,14 @@
 import type { AgentHost } from '../../agent/host';
 import { unsupported } from '../../agent/api/refusal';
 import { Agent } from '../../agent/runtime/agent';
-import { prepareFlow, type PreparedFlow } from '../../agent/runtime/prepare';
+import { bindFlow, type BoundFlow } from '../../agent/runtime/bind';
 import { nifiManifest } from '../../catalog/manifests';
 import { outletsOf } from '../../catalog/resolve';
 import { extensionsOf } from '../../catalog/validate';
 import { TestkitError } from '../../common/errors';
 import { invalidFlow } from '../../flow/problems';
 import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot } from '../../flow/runtime';
+import { writeFlowDefinition } from '../../formats/flow-definition-writer';
 import type { Engine, EngineSpec, LoadedFlow, LoadRequest } from '../engine';
 
 /** Throws if a deployment asks for what only a real engine has. */
@@ -25,7 +26,7 @@ export function checkSpec({ durable, properties = {}, version, image }: EngineSp
 export class EmbeddedEngine implements Engine {
   readonly #host: AgentHost;
   readonly #spec: EngineSpec;
-  #loaded: { readonly flow: PreparedFlow; readonly agent: Agent } | undefined;
+  #loaded: { readonly flow: BoundFlow; readonly agent: Agent } | undefined;
 
   constructor(host: AgentHost, spec: EngineSpec) {
     const env = { ...host.env, ...spec.env };
@@ -40,7 +41,7 @@ export class EmbeddedEngine implements Engine {
     if (graph.origin?.dialect === 'minifi-cpp') {
       throw new TestkitError('UNSUPPORTED', "This flow is written for MiNiFi C++. Run it with engine: 'minifi-cpp'.");
     }
-    const flow = prepareFlow(graph, this.#host);
+    const flow = bindFlow(graph, this.#host);
     if (flow.problems.length > 0) throw invalidFlow(flow.problems);
     const agent = new Agent(flow, this.#host, { tls: this.#spec.tls, publicPortIds });
     this.#loaded = { flow, agent };
@@ -76,7 +77,7 @@ export class EmbeddedEngine implements Engine {
   }
 
   async config(): Promise<string> {
-    return this.#loaded ? JSON.stringify(this.#loaded.flow.graph, null, 2) : '';
+    return this.#loaded ? JSON.stringify(writeFlowDefinition(this.#loaded.flow.graph), null, 2) : '';
   }
 
   async unload(): Promise<boolean> {

@@ -1,10 +1,12 @@
 import type { Catalog } from '../../catalog/catalog';
 import { resolveFlow, type ResolvedFlow } from '../../catalog/resolve';
 import { enabledExtensions, extensionsOf, validateFlow } from '../../catalog/validate';
+import { activeProperties } from '../../catalog/validate-properties';
 import { messageOf } from '../../common/errors';
 import { isProcessor, simpleName, type Extension, type FlowGraph } from '../../flow/graph';
 import { parametersOf } from '../../flow/parameters';
 import type { FlowProblem } from '../../flow/problems';
+import { prepareFlow } from '../../formats/prepare';
 import { unsupported } from '../api/refusal';
 import type { AgentHost } from '../host';
 import { bundleOf, catalogFor, definitionOf } from './component-types';
@@ -12,7 +14,7 @@ import { Configuration } from './configuration';
 import { settingProblems } from './settings';
 import { validateComponent } from './validation';
 
-export interface PreparedFlow extends ResolvedFlow {
+export interface BoundFlow extends ResolvedFlow {
   readonly catalog: Catalog;
   /** Of the enabled processors and services, by id. */
   readonly configurations: ReadonlyMap<string, Configuration>;
@@ -21,9 +23,9 @@ export interface PreparedFlow extends ResolvedFlow {
 }
 
 /** Resolves a flow, binds each component to its definition, and runs every check. Nothing starts. */
-export function prepareFlow(given: FlowGraph, host: AgentHost): PreparedFlow {
-  const graph = withBundles(given);
-  const catalog = catalogFor(extensionsOf(graph));
+export function bindFlow(given: FlowGraph, host: AgentHost): BoundFlow {
+  const catalog = catalogFor(extensionsOf(given));
+  const graph = prepareFlow(withBundles(given), catalog);
   const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
   const configurations = new Map<string, Configuration>();
   const relationships = new Map<string, readonly string[]>();
@@ -55,8 +57,9 @@ export function prepareFlow(given: FlowGraph, host: AgentHost): PreparedFlow {
   for (const node of enabledExtensions(flow.graph)) {
     const configuration = configurations.get(node.id);
     if (!configuration) continue;
+    const active = activeProperties(node, flow.graph, catalog.typeOf(node)!).map(({ name }) => name);
     const faulty = new Set(general.filter(({ component }) => component === node.name).map(({ subject }) => subject));
-    problems.push(...validateComponent(configuration, faulty, node.sensitiveProperties ?? []));
+    problems.push(...validateComponent(configuration, active, faulty, node.sensitiveProperties ?? []));
   }
   return { ...flow, catalog, configurations, problems };
 }
