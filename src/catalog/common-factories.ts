@@ -28,7 +28,7 @@ export function GetFile(
   options: Omit<nifi.GetFileOptions, 'inputDirectory'> = {},
 ): ReturnType<typeof nifi.GetFile> {
   checkFirst('GetFile', 'directory', directory);
-  checkRest('GetFile', options, ['inputDirectory']);
+  checkRest('GetFile', nifi.GetFile, options, ['inputDirectory']);
   return nifi.GetFile({ ...options, inputDirectory: directory });
 }
 
@@ -38,7 +38,7 @@ export function PutFile(
   options: Omit<nifi.PutFileOptions, 'directory'> = {},
 ): ReturnType<typeof nifi.PutFile> {
   checkFirst('PutFile', 'directory', directory);
-  checkRest('PutFile', options, ['directory']);
+  checkRest('PutFile', nifi.PutFile, options, ['directory']);
   return nifi.PutFile({ ...options, directory });
 }
 
@@ -82,7 +82,7 @@ export function ListenHTTP(
   options: Omit<nifi.ListenHTTPOptions, 'listeningPort'> & PemFiles = {},
 ): ReturnType<typeof nifi.ListenHTTP> {
   checkFirst('ListenHTTP', 'port', port);
-  checkRest('ListenHTTP', options, ['listeningPort'], PEM_FILES);
+  checkRest('ListenHTTP', nifi.ListenHTTP, options, ['listeningPort'], PEM_FILES);
   const { caCert, cert, key, ...rest } = options;
   if ((cert ?? caCert ?? key) === undefined) return nifi.ListenHTTP({ ...rest, listeningPort: port });
   if (cert === undefined || rest.sslContextService !== undefined) {
@@ -105,7 +105,7 @@ export function InvokeHTTP(
   options: Omit<nifi.InvokeHTTPOptions, 'httpUrl' | 'httpMethod'> & { readonly method?: string } = {},
 ): ReturnType<typeof nifi.InvokeHTTP> {
   checkFirst('InvokeHTTP', 'url', url);
-  checkRest('InvokeHTTP', options, ['httpUrl', 'httpMethod'], ['method']);
+  checkRest('InvokeHTTP', nifi.InvokeHTTP, options, ['httpUrl', 'httpMethod'], ['method']);
   const { method = 'GET', ...rest } = options;
   return nifi.InvokeHTTP({ ...rest, httpMethod: method, httpUrl: url });
 }
@@ -126,12 +126,13 @@ function checkFirst(factory: string, parameter: string, value: unknown): void {
 
 /** Checks options against those of the generated factory, less the ones that a shorter spelling replaces. */
 function checkRest(
-  factory: 'GetFile' | 'PutFile' | 'ListenHTTP' | 'InvokeHTTP',
+  factory: string,
+  generated: object,
   options: unknown,
   replaced: readonly string[],
   added: readonly string[] = [],
 ): void {
   checkObject(`${factory}()`, 'options', options);
-  const kept = optionsOf(nifi[factory]).filter((option) => !replaced.includes(option));
+  const kept = optionsOf(generated).filter((option) => !replaced.includes(option));
   checkOptions(`${factory}()`, options, [...added, ...kept]);
 }

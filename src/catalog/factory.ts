@@ -60,7 +60,8 @@ export function checkObject(owner: string, what: string, value: unknown): assert
   throw new TestkitError('BAD_ARGUMENT', `${owner} takes an object of ${what}, and was given ${kind}.`);
 }
 
-function specOf(type: string, names: Names, options: unknown = {}, isOpen: boolean): ExtensionSpec {
+/** Turns a factory's options into properties. In an open factory, other keys are dynamic properties. */
+export function specOf(type: string, names: Names, options: unknown = {}, isOpen: boolean): ExtensionSpec {
   const owner = `${simpleName(type)}()`;
   checkObject(owner, 'options', options);
   if (isOpen) refuseNearMisses(owner, options, names);

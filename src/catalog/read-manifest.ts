@@ -67,7 +67,7 @@ function unwrap(json: unknown, key: string): RawManifest {
   throw new TestkitError('BAD_ARGUMENT', `This is not the expected manifest: it has no "${key}" with "bundles".`);
 }
 
-/** Engines list types, relationships and interfaces in hash order. Sorted, the same engine gives the same facts. */
+/** Engines list types, relationships, interfaces and some values in hash order. Sorted, the facts are stable. */
 function readManifest(raw: RawManifest): Manifest {
   const read = <Type extends ExtensionType>(
     kind: 'processors' | 'controllerServices',
@@ -118,7 +118,7 @@ function readService(raw: RawExtension, bundle: Bundle): ServiceType {
 function readProperty(raw: RawProperty): PropertyType {
   const service = raw.typeProvidedByValue?.type;
   // For a service, the allowable values are the ids of whichever instances the engine had at that moment.
-  const allowed = service === undefined ? raw.allowableValues?.map(({ value }) => value) : undefined;
+  const allowed = service === undefined ? raw.allowableValues?.map(({ value }) => value).sort(compare) : undefined;
   const dependsOn = raw.dependencies
     ?.map(({ propertyName, dependentValues }) =>
       defined({ name: propertyName, values: some(dependentValues?.toSorted()) }),

@@ -33,7 +33,7 @@ export interface AppendHostInfoOptions {
   /** "IP Attribute". Default: "source.ipv4". */
   readonly ipAttribute?: kit.Value;
   /** "Refresh Policy". Default: "On schedule". */
-  readonly refreshPolicy?: kit.OneOf<"On schedule" | "On every trigger">;
+  readonly refreshPolicy?: kit.OneOf<"On every trigger" | "On schedule">;
 }
 /** org.apache.nifi.minifi.processors.AppendHostInfo, from minifi-standard-processors. */
 export const AppendHostInfo = kit.processor<AppendHostInfoOptions, "success">(
@@ -107,11 +107,11 @@ export const DefragmentText = kit.processor<DefragmentTextOptions, "failure" | "
 
 export interface EvaluateJsonPathOptions extends kit.Dynamic {
   /** "Destination". Default: "flowfile-attribute". */
-  readonly destination?: kit.OneOf<"flowfile-content" | "flowfile-attribute">;
+  readonly destination?: kit.OneOf<"flowfile-attribute" | "flowfile-content">;
   /** "Null Value Representation". Default: "empty string". */
   readonly nullValueRepresentation?: kit.OneOf<"empty string" | "the string 'null'">;
   /** "Path Not Found Behavior". Default: "ignore". */
-  readonly pathNotFoundBehavior?: kit.OneOf<"warn" | "ignore" | "skip">;
+  readonly pathNotFoundBehavior?: kit.OneOf<"ignore" | "skip" | "warn">;
   /** "Return Type". Default: "auto-detect". */
   readonly returnType?: kit.OneOf<"auto-detect" | "json" | "scalar">;
 }
@@ -147,15 +147,15 @@ export interface FetchFileOptions {
   /** "File to Fetch". Takes expressions over attributes. */
   readonly fileToFetch?: kit.Value;
   /** "Completion Strategy". Default: "None". */
-  readonly completionStrategy?: kit.OneOf<"None" | "Move File" | "Delete File">;
+  readonly completionStrategy?: kit.OneOf<"Delete File" | "Move File" | "None">;
   /** "Move Destination Directory". Takes expressions over attributes. */
   readonly moveDestinationDirectory?: kit.Value;
   /** "Move Conflict Strategy". Default: "Rename". */
-  readonly moveConflictStrategy?: kit.OneOf<"Rename" | "Replace File" | "Keep Existing" | "Fail">;
+  readonly moveConflictStrategy?: kit.OneOf<"Fail" | "Keep Existing" | "Rename" | "Replace File">;
   /** "Log level when file not found". Default: "ERROR". */
-  readonly logLevelWhenFileNotFound?: kit.OneOf<"TRACE" | "DEBUG" | "INFO" | "WARN" | "ERROR" | "CRITICAL" | "OFF">;
+  readonly logLevelWhenFileNotFound?: kit.OneOf<"CRITICAL" | "DEBUG" | "ERROR" | "INFO" | "OFF" | "TRACE" | "WARN">;
   /** "Log level when permission denied". Default: "ERROR". */
-  readonly logLevelWhenPermissionDenied?: kit.OneOf<"TRACE" | "DEBUG" | "INFO" | "WARN" | "ERROR" | "CRITICAL" | "OFF">;
+  readonly logLevelWhenPermissionDenied?: kit.OneOf<"CRITICAL" | "DEBUG" | "ERROR" | "INFO" | "OFF" | "TRACE" | "WARN">;
 }
 /** org.apache.nifi.minifi.processors.FetchFile, from minifi-standard-processors. */
 export const FetchFile = kit.processor<FetchFileOptions, "failure" | "not.found" | "permission.denied" | "success">(
@@ -169,7 +169,7 @@ export interface GenerateFlowFileOptions {
   /** "Batch Size". Default: "1". */
   readonly batchSize?: kit.Value;
   /** "Data Format". Default: "Binary". */
-  readonly dataFormat?: kit.OneOf<"Text" | "Binary">;
+  readonly dataFormat?: kit.OneOf<"Binary" | "Text">;
   /** "Unique FlowFiles". Default: "true". */
   readonly uniqueFlowFiles?: kit.Value;
   /** "Custom Text". Takes expressions over attributes. */
@@ -251,7 +251,7 @@ export const HashContent = kit.processor<HashContentOptions, "failure" | "succes
 
 export interface InvokeHTTPOptions {
   /** "HTTP Method". Default: "GET". */
-  readonly httpMethod?: kit.OneOf<"GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "CONNECT" | "HEAD" | "OPTIONS" | "TRACE">;
+  readonly httpMethod?: kit.OneOf<"CONNECT" | "DELETE" | "GET" | "HEAD" | "OPTIONS" | "PATCH" | "POST" | "PUT" | "TRACE">;
   /** "Remote URL". Takes expressions over attributes. */
   readonly remoteUrl?: kit.Value;
   /** "Connection Timeout". Default: "5 s". */
@@ -291,7 +291,7 @@ export interface InvokeHTTPOptions {
   /** "Penalize on "No Retry"". Default: "false". */
   readonly penalizeOnNoRetry?: kit.Value;
   /** "Invalid HTTP Header Field Handling Strategy". Default: "transform". */
-  readonly invalidHttpHeaderFieldHandlingStrategy?: kit.OneOf<"fail" | "transform" | "drop">;
+  readonly invalidHttpHeaderFieldHandlingStrategy?: kit.OneOf<"drop" | "fail" | "transform">;
   /** "Upload Speed Limit". */
   readonly uploadSpeedLimit?: kit.Value;
   /** "Download Speed Limit". */
@@ -327,7 +327,7 @@ export interface ListenHTTPOptions {
   /** "SSL Certificate Authority". */
   readonly sslCertificateAuthority?: kit.Value;
   /** "SSL Verify Peer". Default: "no". */
-  readonly sslVerifyPeer?: kit.OneOf<"yes" | "no">;
+  readonly sslVerifyPeer?: kit.OneOf<"no" | "yes">;
   /** "SSL Minimum Version". Default: "TLS1.2". */
   readonly sslMinimumVersion?: kit.OneOf<"TLS1.2">;
   /** "HTTP Headers to receive as Attributes (Regex)". */
@@ -357,7 +357,7 @@ export interface ListenSyslogOptions {
   /** "SSL Context Service". */
   readonly sslContextService?: kit.FlowService<"SSLContextServiceInterface">;
   /** "Client Auth". Default: "NONE". */
-  readonly clientAuth?: kit.OneOf<"NONE" | "WANT" | "REQUIRED">;
+  readonly clientAuth?: kit.OneOf<"NONE" | "REQUIRED" | "WANT">;
 }
 /** org.apache.nifi.minifi.processors.ListenSyslog, from minifi-standard-processors. */
 export const ListenSyslog = kit.processor<ListenSyslogOptions, "invalid" | "success">(
@@ -375,7 +375,7 @@ export interface ListenTCPOptions {
   /** "SSL Context Service". */
   readonly sslContextService?: kit.FlowService<"SSLContextServiceInterface">;
   /** "Client Auth". Default: "NONE". */
-  readonly clientAuth?: kit.OneOf<"NONE" | "WANT" | "REQUIRED">;
+  readonly clientAuth?: kit.OneOf<"NONE" | "REQUIRED" | "WANT">;
   /** "Message Delimiter". Default: "\n". */
   readonly messageDelimiter?: kit.Value;
   /** "Consume Delimiter". Default: "true". */
@@ -429,7 +429,7 @@ export const ListFile = kit.processor<ListFileOptions, "success">(
 
 export interface LogAttributeOptions {
   /** "Log Level". */
-  readonly logLevel?: kit.OneOf<"trace" | "debug" | "info" | "warn" | "error" | "critical">;
+  readonly logLevel?: kit.OneOf<"critical" | "debug" | "error" | "info" | "trace" | "warn">;
   /** "Attributes to Log". */
   readonly attributesToLog?: kit.Value;
   /** "Attributes to Ignore". */
@@ -459,7 +459,7 @@ export interface PutFileOptions {
   /** "Directory". Default: ".". Takes expressions over attributes. */
   readonly directory?: kit.Value;
   /** "Conflict Resolution Strategy". Default: "fail". */
-  readonly conflictResolutionStrategy?: kit.OneOf<"fail" | "replace" | "ignore">;
+  readonly conflictResolutionStrategy?: kit.OneOf<"fail" | "ignore" | "replace">;
   /** "Create Missing Directories". Default: "true". */
   readonly createMissingDirectories?: kit.Value;
   /** "Maximum File Count". Default: "-1". */
@@ -509,11 +509,11 @@ export const PutUDP = kit.processor<PutUDPOptions, "failure" | "success">(
 
 export interface ReplaceTextOptions {
   /** "Evaluation Mode". Default: "Line-by-Line". */
-  readonly evaluationMode?: kit.OneOf<"Line-by-Line" | "Entire text">;
+  readonly evaluationMode?: kit.OneOf<"Entire text" | "Line-by-Line">;
   /** "Line-by-Line Evaluation Mode". Default: "All". */
-  readonly lineByLineEvaluationMode?: kit.OneOf<"All" | "First-Line" | "Last-Line" | "Except-First-Line" | "Except-Last-Line">;
+  readonly lineByLineEvaluationMode?: kit.OneOf<"All" | "Except-First-Line" | "Except-Last-Line" | "First-Line" | "Last-Line">;
   /** "Replacement Strategy". Default: "Regex Replace". */
-  readonly replacementStrategy?: kit.OneOf<"Prepend" | "Append" | "Regex Replace" | "Literal Replace" | "Always Replace" | "Substitute Variables">;
+  readonly replacementStrategy?: kit.OneOf<"Always Replace" | "Append" | "Literal Replace" | "Prepend" | "Regex Replace" | "Substitute Variables">;
   /** "Search Value". Takes expressions over attributes. */
   readonly searchValue?: kit.Value;
   /** "Replacement Value". Takes expressions over attributes. */
@@ -535,7 +535,7 @@ export interface RetryFlowFileOptions extends kit.Dynamic {
   /** "Fail on Non-numerical Overwrite". Default: "false". */
   readonly failOnNonNumericalOverwrite?: kit.Value;
   /** "Reuse Mode". Default: "Fail on Reuse". */
-  readonly reuseMode?: kit.OneOf<"Fail on Reuse" | "Warn on Reuse" | "Reset Reuse">;
+  readonly reuseMode?: kit.OneOf<"Fail on Reuse" | "Reset Reuse" | "Warn on Reuse">;
 }
 /** org.apache.nifi.minifi.processors.RetryFlowFile, from minifi-standard-processors. */
 export const RetryFlowFile = kit.processor<RetryFlowFileOptions, "failure" | "retries_exceeded" | "retry">(
@@ -555,7 +555,7 @@ export interface RouteTextOptions extends kit.Dynamic {
   /** "Routing Strategy". Default: "Dynamic Routing". */
   readonly routingStrategy?: kit.OneOf<"Dynamic Routing" | "Route On All" | "Route On Any">;
   /** "Matching Strategy". */
-  readonly matchingStrategy: kit.OneOf<"Starts With" | "Ends With" | "Contains" | "Equals" | "Matches Regex" | "Contains Regex" | "Satisfies Expression">;
+  readonly matchingStrategy: kit.OneOf<"Contains" | "Contains Regex" | "Ends With" | "Equals" | "Matches Regex" | "Satisfies Expression" | "Starts With">;
   /** "Ignore Leading/Trailing Whitespace". Default: "true". */
   readonly ignoreLeadingTrailingWhitespace?: kit.Value;
   /** "Ignore Case". Default: "false". */
@@ -591,7 +591,7 @@ export interface SplitContentOptions {
   /** "Keep Byte Sequence". Default: "false". */
   readonly keepByteSequence?: kit.Value;
   /** "Byte Sequence Location". Default: "Trailing". */
-  readonly byteSequenceLocation?: kit.OneOf<"Trailing" | "Leading">;
+  readonly byteSequenceLocation?: kit.OneOf<"Leading" | "Trailing">;
 }
 /** org.apache.nifi.minifi.processors.SplitContent, from minifi-standard-processors. */
 export const SplitContent = kit.processor<SplitContentOptions, "original" | "splits">(
@@ -651,7 +651,7 @@ export interface TailFileOptions {
   /** "Input Delimiter". Default: "\\n". */
   readonly inputDelimiter?: kit.Value;
   /** "tail-mode". Default: "Single file". */
-  readonly tailingMode?: kit.OneOf<"Single file" | "Multiple file">;
+  readonly tailingMode?: kit.OneOf<"Multiple file" | "Single file">;
   /** "tail-base-directory". Takes expressions over attributes. */
   readonly baseDirectory?: kit.Value;
   /** "Recursive lookup". Default: "false". */
@@ -661,13 +661,13 @@ export interface TailFileOptions {
   /** "Rolling Filename Pattern". Default: "${filename}.*". */
   readonly rollingFilenamePattern?: kit.Value;
   /** "Initial Start Position". Default: "Beginning of File". */
-  readonly initialStartPosition?: kit.OneOf<"Beginning of Time" | "Beginning of File" | "Current Time">;
+  readonly initialStartPosition?: kit.OneOf<"Beginning of File" | "Beginning of Time" | "Current Time">;
   /** "Attribute Provider Service". */
   readonly attributeProviderService?: kit.FlowService<"AttributeProviderService">;
   /** "Batch Size". Default: "0". */
   readonly batchSize?: kit.Value;
   /** "Result Mode". Default: "Flow file per delimiter". */
-  readonly resultMode?: kit.OneOf<"Flow file per delimiter" | "Flow file per batch">;
+  readonly resultMode?: kit.OneOf<"Flow file per batch" | "Flow file per delimiter">;
 }
 /** org.apache.nifi.minifi.processors.TailFile, from minifi-standard-processors. */
 export const TailFile = kit.processor<TailFileOptions, "success">(
@@ -814,7 +814,7 @@ export interface XMLRecordSetWriterOptions {
   /** "Array Tag Name". */
   readonly arrayTagName?: kit.Value;
   /** "Wrap Elements of Arrays". Default: "No Wrapping". */
-  readonly wrapElementsOfArrays?: kit.OneOf<"Use Property as Wrapper" | "Use Property for Elements" | "No Wrapping">;
+  readonly wrapElementsOfArrays?: kit.OneOf<"No Wrapping" | "Use Property as Wrapper" | "Use Property for Elements">;
   /** "Omit XML Declaration". Default: "false". */
   readonly omitXmlDeclaration?: kit.Value;
   /** "Pretty Print XML". Default: "false". */

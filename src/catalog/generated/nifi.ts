@@ -75,7 +75,7 @@ export interface CompressContentOptions {
   /** "Mode". Default: "compress". */
   readonly mode?: kit.OneOf<"compress" | "decompress">;
   /** "Compression Format". Default: "use mime.type attribute". */
-  readonly compressionFormat?: kit.OneOf<"use mime.type attribute" | "gzip" | "deflate" | "bzip2" | "xz-lzma2" | "lzma" | "snappy" | "snappy-hadoop" | "snappy framed" | "lz4-framed" | "zstd" | "brotli">;
+  readonly compressionFormat?: kit.OneOf<"brotli" | "bzip2" | "deflate" | "gzip" | "lz4-framed" | "lzma" | "snappy" | "snappy framed" | "snappy-hadoop" | "use mime.type attribute" | "xz-lzma2" | "zstd">;
   /** "Compression Level". Default: "1". Required when "Compression Format" is brotli or deflate or gzip or use mime.type attribute or xz-lzma2 or zstd and "Mode" is compress. */
   readonly compressionLevel?: kit.OneOf<"0" | "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" | 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9>;
   /** "Update Filename". Default: "false". */
@@ -89,7 +89,7 @@ export const CompressContent = kit.processor<CompressContentOptions, "failure" |
 
 export interface ControlRateOptions {
   /** "Rate Control Criteria". Default: "data rate". */
-  readonly rateControlCriteria?: kit.OneOf<"data rate" | "flowfile count" | "attribute value" | "data rate or flowfile count">;
+  readonly rateControlCriteria?: kit.OneOf<"attribute value" | "data rate" | "data rate or flowfile count" | "flowfile count">;
   /** "Time Duration". Default: "1 min". */
   readonly timeDuration?: kit.Value;
   /** "Maximum Rate". Applies when "Rate Control Criteria" is attribute value or data rate or flowfile count. */
@@ -149,7 +149,7 @@ export interface CountTextOptions {
   /** "split-words-on-symbols". Default: "false". */
   readonly splitWordsOnSymbols?: kit.Flag;
   /** "character-encoding". Default: "UTF-8". */
-  readonly characterEncoding?: kit.OneOf<"ISO-8859-1" | "UTF-8" | "UTF-16" | "UTF-16LE" | "UTF-16BE" | "US-ASCII">;
+  readonly characterEncoding?: kit.OneOf<"ISO-8859-1" | "US-ASCII" | "UTF-8" | "UTF-16" | "UTF-16BE" | "UTF-16LE">;
   /** "ajust-immediately". Default: "false". */
   readonly callImmediateAdjustment?: kit.Flag;
 }
@@ -163,7 +163,7 @@ export interface CryptographicHashContentOptions {
   /** "fail_when_empty". Default: "false". */
   readonly failIfTheContentIsEmpty?: kit.Flag;
   /** "hash_algorithm". Default: "SHA-256". */
-  readonly hashAlgorithm?: kit.OneOf<"MD2" | "MD5" | "SHA-1" | "SHA-224" | "SHA-256" | "SHA-384" | "SHA-512" | "SHA-512/224" | "SHA-512/256" | "SHA3-224" | "SHA3-256" | "SHA3-384" | "SHA3-512" | "BLAKE2-160" | "BLAKE2-256" | "BLAKE2-384" | "BLAKE2-512">;
+  readonly hashAlgorithm?: kit.OneOf<"BLAKE2-160" | "BLAKE2-256" | "BLAKE2-384" | "BLAKE2-512" | "MD2" | "MD5" | "SHA-1" | "SHA-224" | "SHA-256" | "SHA-384" | "SHA-512" | "SHA-512/224" | "SHA-512/256" | "SHA3-224" | "SHA3-256" | "SHA3-384" | "SHA3-512">;
 }
 /** org.apache.nifi.processors.standard.CryptographicHashContent, from nifi-standard-nar. */
 export const CryptographicHashContent = kit.processor<CryptographicHashContentOptions, "failure" | "success">(
@@ -225,7 +225,7 @@ export const DebugFlow = kit.processor<DebugFlowOptions, "failure" | "success">(
 
 export interface DeduplicateRecordOptions extends kit.Dynamic {
   /** "deduplication-strategy". Default: "single". */
-  readonly deduplicationStrategy?: kit.OneOf<"single" | "multiple">;
+  readonly deduplicationStrategy?: kit.OneOf<"multiple" | "single">;
   /** "distributed-map-cache". Applies when "deduplication-strategy" is multiple. */
   readonly distributedMapCacheClient?: kit.FlowService<"DistributedMapCacheClient">;
   /** "cache-identifier". Takes expressions over attributes. Applies when "deduplication-strategy" is multiple. */
@@ -241,7 +241,7 @@ export interface DeduplicateRecordOptions extends kit.Dynamic {
   /** "record-hashing-algorithm". Default: "SHA-256". */
   readonly recordHashingAlgorithm?: kit.OneOf<"none" | "SHA-256" | "SHA-512">;
   /** "filter-type". Default: "hash-set". Required when "deduplication-strategy" is single. */
-  readonly filterType?: kit.OneOf<"hash-set" | "bloom-filter">;
+  readonly filterType?: kit.OneOf<"bloom-filter" | "hash-set">;
   /** "filter-capacity-hint". Default: "25000". Required when "filter-type" is bloom-filter. */
   readonly filterCapacityHint?: kit.Value;
   /** "bloom-filter-certainty". Default: "0.10". */
@@ -335,7 +335,7 @@ export interface DistributeLoadOptions extends kit.Dynamic {
   /** "Number of Relationships". Default: "1". */
   readonly numberOfRelationships?: kit.Value;
   /** "Distribution Strategy". Default: "round robin". */
-  readonly distributionStrategy?: kit.OneOf<"round robin" | "next available" | "overflow">;
+  readonly distributionStrategy?: kit.OneOf<"next available" | "overflow" | "round robin">;
 }
 /** org.apache.nifi.processors.standard.DistributeLoad, from nifi-standard-nar. */
 export const DistributeLoad = kit.processor<DistributeLoadOptions, `${number}`>(
@@ -355,11 +355,11 @@ export const DuplicateFlowFile = kit.processor<DuplicateFlowFileOptions, "succes
 
 export interface EncodeContentOptions {
   /** "Mode". Default: "Encode". */
-  readonly mode?: kit.OneOf<"Encode" | "Decode">;
+  readonly mode?: kit.OneOf<"Decode" | "Encode">;
   /** "Encoding". Default: "base64". */
-  readonly encoding?: kit.OneOf<"base64" | "base32" | "hex">;
+  readonly encoding?: kit.OneOf<"base32" | "base64" | "hex">;
   /** "Line Output Mode". Default: "SINGLE_LINE". Required when "Encoding" is base32 or base64 and "Mode" is Encode. */
-  readonly lineOutputMode?: kit.OneOf<"SINGLE_LINE" | "MULTIPLE_LINES">;
+  readonly lineOutputMode?: kit.OneOf<"MULTIPLE_LINES" | "SINGLE_LINE">;
   /** "Encoded Line Length". Default: "76". Takes expressions over attributes. Required when "Encoding" is base32 or base64 and "Line Output Mode" is MULTIPLE_LINES and "Mode" is Encode. */
   readonly encodedLineLength?: kit.Value;
 }
@@ -393,11 +393,11 @@ export const EnforceOrder = kit.processor<EnforceOrderOptions, "failure" | "over
 
 export interface EvaluateJsonPathOptions extends kit.Dynamic {
   /** "Destination". Default: "flowfile-content". */
-  readonly destination?: kit.OneOf<"flowfile-content" | "flowfile-attribute">;
+  readonly destination?: kit.OneOf<"flowfile-attribute" | "flowfile-content">;
   /** "Return Type". Default: "auto-detect". */
   readonly returnType?: kit.OneOf<"auto-detect" | "json" | "scalar">;
   /** "Path Not Found Behavior". Default: "ignore". Required when "Destination" is flowfile-attribute. */
-  readonly pathNotFoundBehavior?: kit.OneOf<"warn" | "ignore" | "skip">;
+  readonly pathNotFoundBehavior?: kit.OneOf<"ignore" | "skip" | "warn">;
   /** "Null Value Representation". Default: "empty string". */
   readonly nullValueRepresentation?: kit.OneOf<"empty string" | "the string 'null'">;
   /** "Max String Length". Default: "20 MB". */
@@ -411,7 +411,7 @@ export const EvaluateJsonPath = kit.openProcessor<EvaluateJsonPathOptions, "fail
 
 export interface EvaluateXPathOptions extends kit.Dynamic {
   /** "Destination". Default: "flowfile-content". */
-  readonly destination?: kit.OneOf<"flowfile-content" | "flowfile-attribute">;
+  readonly destination?: kit.OneOf<"flowfile-attribute" | "flowfile-content">;
   /** "Return Type". Default: "auto-detect". */
   readonly returnType?: kit.OneOf<"auto-detect" | "nodeset" | "string">;
   /** "Validate DTD". Default: "false". */
@@ -425,9 +425,9 @@ export const EvaluateXPath = kit.openProcessor<EvaluateXPathOptions, "failure" |
 
 export interface EvaluateXQueryOptions extends kit.Dynamic {
   /** "Destination". Default: "flowfile-content". */
-  readonly destination?: kit.OneOf<"flowfile-content" | "flowfile-attribute">;
+  readonly destination?: kit.OneOf<"flowfile-attribute" | "flowfile-content">;
   /** "Output: Method". Default: "xml". */
-  readonly outputMethod?: kit.OneOf<"xml" | "html" | "text">;
+  readonly outputMethod?: kit.OneOf<"html" | "text" | "xml">;
   /** "Output: Omit XML Declaration". Default: "false". */
   readonly outputOmitXmlDeclaration?: kit.Value;
   /** "Output: Indent". Default: "false". */
@@ -479,7 +479,7 @@ export interface ExecuteSQLOptions extends kit.Dynamic {
   /** "dbf-user-logical-types". Default: "false". */
   readonly useAvroLogicalTypes?: kit.Flag;
   /** "compression-format". Default: "NONE". */
-  readonly compressionFormat?: kit.OneOf<"BZIP2" | "DEFLATE" | "NONE" | "SNAPPY" | "LZO">;
+  readonly compressionFormat?: kit.OneOf<"BZIP2" | "DEFLATE" | "LZO" | "NONE" | "SNAPPY">;
   /** "dbf-default-precision". Default: "10". Takes expressions over attributes. */
   readonly defaultDecimalPrecision?: kit.Value;
   /** "dbf-default-scale". Default: "0". Takes expressions over attributes. */
@@ -657,15 +657,15 @@ export interface FetchFileOptions {
   /** "File to Fetch". Default: "${absolute.path}/${filename}". Takes expressions over attributes. */
   readonly fileToFetch?: kit.Value;
   /** "Completion Strategy". Default: "None". */
-  readonly completionStrategy?: kit.OneOf<"None" | "Move File" | "Delete File">;
+  readonly completionStrategy?: kit.OneOf<"Delete File" | "Move File" | "None">;
   /** "Move Destination Directory". Takes expressions over attributes. */
   readonly moveDestinationDirectory?: kit.Value;
   /** "Move Conflict Strategy". Default: "Rename". */
-  readonly moveConflictStrategy?: kit.OneOf<"Rename" | "Replace File" | "Keep Existing" | "Fail">;
+  readonly moveConflictStrategy?: kit.OneOf<"Fail" | "Keep Existing" | "Rename" | "Replace File">;
   /** "Log level when file not found". Default: "ERROR". */
-  readonly logLevelWhenFileNotFound?: kit.OneOf<"TRACE" | "DEBUG" | "INFO" | "WARN" | "ERROR" | "FATAL" | "NONE">;
+  readonly logLevelWhenFileNotFound?: kit.OneOf<"DEBUG" | "ERROR" | "FATAL" | "INFO" | "NONE" | "TRACE" | "WARN">;
   /** "Log level when permission denied". Default: "ERROR". */
-  readonly logLevelWhenPermissionDenied?: kit.OneOf<"TRACE" | "DEBUG" | "INFO" | "WARN" | "ERROR" | "FATAL" | "NONE">;
+  readonly logLevelWhenPermissionDenied?: kit.OneOf<"DEBUG" | "ERROR" | "FATAL" | "INFO" | "NONE" | "TRACE" | "WARN">;
 }
 /** org.apache.nifi.processors.standard.FetchFile, from nifi-standard-nar. */
 export const FetchFile = kit.processor<FetchFileOptions, "failure" | "not.found" | "permission.denied" | "success">(
@@ -685,7 +685,7 @@ export interface FetchFTPOptions {
   /** "Remote File". Takes expressions over attributes. */
   readonly remoteFile: kit.Value;
   /** "Completion Strategy". Default: "None". */
-  readonly completionStrategy?: kit.OneOf<"None" | "Move File" | "Delete File">;
+  readonly completionStrategy?: kit.OneOf<"Delete File" | "Move File" | "None">;
   /** "Move Destination Directory". Takes expressions over attributes. */
   readonly moveDestinationDirectory?: kit.Value;
   /** "Create Directory". Default: "false". */
@@ -699,13 +699,13 @@ export interface FetchFTPOptions {
   /** "Connection Mode". Default: "Passive". */
   readonly connectionMode?: kit.OneOf<"Active" | "Passive">;
   /** "Transfer Mode". Default: "Binary". */
-  readonly transferMode?: kit.OneOf<"Binary" | "ASCII">;
+  readonly transferMode?: kit.OneOf<"ASCII" | "Binary">;
   /** "proxy-configuration-service". */
   readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
   /** "Internal Buffer Size". Default: "16KB". */
   readonly internalBufferSize?: kit.Value;
   /** "fetchfiletransfer-notfound-loglevel". Default: "ERROR". */
-  readonly logLevelWhenFileNotFound?: kit.OneOf<"TRACE" | "DEBUG" | "INFO" | "WARN" | "ERROR" | "FATAL" | "NONE">;
+  readonly logLevelWhenFileNotFound?: kit.OneOf<"DEBUG" | "ERROR" | "FATAL" | "INFO" | "NONE" | "TRACE" | "WARN">;
   /** "ftp-use-utf8". Default: "false". */
   readonly useUtf8Encoding?: kit.Flag;
 }
@@ -731,7 +731,7 @@ export interface FetchSFTPOptions {
   /** "Remote File". Takes expressions over attributes. */
   readonly remoteFile: kit.Value;
   /** "Completion Strategy". Default: "None". */
-  readonly completionStrategy?: kit.OneOf<"None" | "Move File" | "Delete File">;
+  readonly completionStrategy?: kit.OneOf<"Delete File" | "Move File" | "None">;
   /** "Move Destination Directory". Takes expressions over attributes. */
   readonly moveDestinationDirectory?: kit.Value;
   /** "Create Directory". Default: "false". */
@@ -753,7 +753,7 @@ export interface FetchSFTPOptions {
   /** "proxy-configuration-service". */
   readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
   /** "fetchfiletransfer-notfound-loglevel". Default: "ERROR". */
-  readonly logLevelWhenFileNotFound?: kit.OneOf<"TRACE" | "DEBUG" | "INFO" | "WARN" | "ERROR" | "FATAL" | "NONE">;
+  readonly logLevelWhenFileNotFound?: kit.OneOf<"DEBUG" | "ERROR" | "FATAL" | "INFO" | "NONE" | "TRACE" | "WARN">;
   /** "Ciphers Allowed". Takes expressions over the environment. */
   readonly ciphersAllowed?: kit.Value;
   /** "Key Algorithms Allowed". Takes expressions over the environment. */
@@ -771,7 +771,7 @@ export const FetchSFTP = kit.processor<FetchSFTPOptions, "comms.failure" | "not.
 
 export interface FilterAttributeOptions {
   /** "Filter Mode". Default: "Retain". */
-  readonly filterMode?: kit.OneOf<"Retain" | "Remove">;
+  readonly filterMode?: kit.OneOf<"Remove" | "Retain">;
   /** "Attribute Matching Strategy". Default: "Enumerate attributes". */
   readonly attributeMatchingStrategy?: kit.OneOf<"Enumerate attributes" | "Use regular expression">;
   /** "Filtered Attributes". Takes expressions over attributes. Required when "Attribute Matching Strategy" is Enumerate attributes. */
@@ -789,7 +789,7 @@ export interface FlattenJsonOptions {
   /** "flatten-json-separator". Default: ".". Takes expressions over attributes. */
   readonly separator?: kit.Value;
   /** "flatten-mode". Default: "keep arrays". */
-  readonly flattenMode?: kit.OneOf<"normal" | "keep arrays" | "dot notation" | "keep primitive arrays">;
+  readonly flattenMode?: kit.OneOf<"dot notation" | "keep arrays" | "keep primitive arrays" | "normal">;
   /** "ignore-reserved-characters". Default: "false". */
   readonly ignoreReservedCharacters?: kit.Flag;
   /** "flatten-json-return-type". Default: "flatten". */
@@ -874,7 +874,7 @@ export interface GenerateTableFetchOptions extends kit.Dynamic {
   /** "Database Connection Pooling Service". */
   readonly databaseConnectionPoolingService: kit.FlowService<"DBCPService">;
   /** "db-fetch-db-type". Default: "Generic". */
-  readonly databaseType?: kit.OneOf<"Database Dialect Service" | "Generic" | "Oracle" | "Oracle 12+" | "MS SQL 2012+" | "MS SQL 2008" | "MySQL" | "PostgreSQL" | "Phoenix">;
+  readonly databaseType?: kit.OneOf<"Database Dialect Service" | "Generic" | "MS SQL 2008" | "MS SQL 2012+" | "MySQL" | "Oracle" | "Oracle 12+" | "Phoenix" | "PostgreSQL">;
   /** "Database Dialect Service". Required when "db-fetch-db-type" is Database Dialect Service. */
   readonly databaseDialectService?: kit.FlowService<"DatabaseDialectService">;
   /** "Table Name". Takes expressions over attributes. */
@@ -958,7 +958,7 @@ export interface GetFTPOptions {
   /** "Connection Mode". Default: "Passive". */
   readonly connectionMode?: kit.OneOf<"Active" | "Passive">;
   /** "Transfer Mode". Default: "Binary". */
-  readonly transferMode?: kit.OneOf<"Binary" | "ASCII">;
+  readonly transferMode?: kit.OneOf<"ASCII" | "Binary">;
   /** "Remote Path". Takes expressions over attributes. */
   readonly remotePath?: kit.Value;
   /** "File Filter Regex". */
@@ -1070,7 +1070,7 @@ export interface HandleHttpRequestOptions {
   /** "SSL Context Service". */
   readonly sslContextService?: kit.FlowService<"RestrictedSSLContextService">;
   /** "HTTP Protocols". Default: "HTTP_1_1". Required when "SSL Context Service" is set. */
-  readonly httpProtocols?: kit.OneOf<"HTTP_1_1" | "H2_HTTP_1_1" | "H2">;
+  readonly httpProtocols?: kit.OneOf<"H2" | "H2_HTTP_1_1" | "HTTP_1_1">;
   /** "HTTP Context Map". */
   readonly httpContextMap: kit.FlowService<"HttpContextMap">;
   /** "Allowed Paths". */
@@ -1096,7 +1096,7 @@ export interface HandleHttpRequestOptions {
   /** "Additional HTTP Methods". */
   readonly additionalHttpMethods?: kit.Value;
   /** "Client Authentication". Default: "No Authentication". */
-  readonly clientAuthentication?: kit.OneOf<"No Authentication" | "Want Authentication" | "Need Authentication">;
+  readonly clientAuthentication?: kit.OneOf<"Need Authentication" | "No Authentication" | "Want Authentication">;
   /** "container-queue-size". Default: "50". */
   readonly containerQueueSize?: kit.Value;
   /** "multipart-request-max-size". Default: "1 MB". */
@@ -1130,7 +1130,7 @@ export interface IdentifyMimeTypeOptions {
   /** "use-filename-in-detection". Default: "true". */
   readonly useFilenameInDetection?: kit.Flag;
   /** "config-strategy". Default: "Preset". */
-  readonly configStrategy?: kit.OneOf<"Preset" | "Replace" | "Merge">;
+  readonly configStrategy?: kit.OneOf<"Merge" | "Preset" | "Replace">;
   /** "config-body". Applies when "config-strategy" is Merge or Replace. */
   readonly configBody?: kit.Value;
   /** "config-file". Takes expressions over the environment. Applies when "config-strategy" is Merge or Replace. */
@@ -1148,7 +1148,7 @@ export interface InvokeHTTPOptions extends kit.Dynamic {
   /** "HTTP URL". Takes expressions over attributes. */
   readonly httpUrl: kit.Value;
   /** "HTTP/2 Disabled". Default: "False". */
-  readonly http2Disabled?: kit.OneOf<"True" | "False">;
+  readonly http2Disabled?: kit.OneOf<"False" | "True">;
   /** "SSL Context Service". */
   readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
   /** "Connection Timeout". Default: "5 secs". */
@@ -1186,7 +1186,7 @@ export interface InvokeHTTPOptions extends kit.Dynamic {
   /** "Request Content-Type". Default: "${mime.type}". Takes expressions over attributes. Required when "HTTP Method" is PATCH or POST or PUT. */
   readonly requestContentType?: kit.Value;
   /** "Request Date Header Enabled". Default: "True". */
-  readonly requestDateHeaderEnabled?: kit.OneOf<"True" | "False">;
+  readonly requestDateHeaderEnabled?: kit.OneOf<"False" | "True">;
   /** "Request Header Attributes Pattern". */
   readonly requestHeaderAttributesPattern?: kit.Value;
   /** "Request User-Agent". Takes expressions over attributes. */
@@ -1202,7 +1202,7 @@ export interface InvokeHTTPOptions extends kit.Dynamic {
   /** "Response Cache Size". Default: "10MB". Required when "Response Cache Enabled" is true. */
   readonly responseCacheSize?: kit.Value;
   /** "Response Cookie Strategy". Default: "DISABLED". */
-  readonly responseCookieStrategy?: kit.OneOf<"DISABLED" | "ACCEPT_ALL">;
+  readonly responseCookieStrategy?: kit.OneOf<"ACCEPT_ALL" | "DISABLED">;
   /** "Response Generation Required". Default: "false". */
   readonly responseGenerationRequired?: kit.Flag;
   /** "Response FlowFile Naming Strategy". Default: "RANDOM". */
@@ -1212,7 +1212,7 @@ export interface InvokeHTTPOptions extends kit.Dynamic {
   /** "Response Header Request Attributes Prefix". Takes expressions over attributes. Applies when "Response Header Request Attributes Enabled" is true. */
   readonly responseHeaderRequestAttributesPrefix?: kit.Value;
   /** "Response Redirects Enabled". Default: "True". */
-  readonly responseRedirectsEnabled?: kit.OneOf<"True" | "False">;
+  readonly responseRedirectsEnabled?: kit.OneOf<"False" | "True">;
 }
 /** org.apache.nifi.processors.standard.InvokeHTTP, from nifi-standard-nar. */
 export const InvokeHTTP = kit.processor<InvokeHTTPOptions, "Failure" | "No Retry" | "Original" | "Response" | "Retry">(
@@ -1228,7 +1228,7 @@ export interface JoinEnrichmentOptions {
   /** "Record Writer". */
   readonly recordWriter: kit.FlowService<"RecordSetWriterFactory">;
   /** "Join Strategy". Default: "Wrapper". */
-  readonly joinStrategy?: kit.OneOf<"Wrapper" | "SQL" | "Insert Enrichment Fields">;
+  readonly joinStrategy?: kit.OneOf<"Insert Enrichment Fields" | "SQL" | "Wrapper">;
   /** "SQL". Default: "SELECT original.*, enrichment.* \nFROM original \nLEFT OUTER JOIN enrichment \nON original.id = enrichment.id". Takes expressions over attributes. Required when "Join Strategy" is SQL. */
   readonly sql?: kit.Value;
   /** "dbf-default-precision". Default: "10". Takes expressions over attributes. Applies when "Join Strategy" is SQL. */
@@ -1302,9 +1302,9 @@ export interface ListenHTTPOptions {
   /** "SSL Context Service". */
   readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
   /** "HTTP Protocols". Default: "HTTP_1_1". Required when "SSL Context Service" is set. */
-  readonly httpProtocols?: kit.OneOf<"HTTP_1_1" | "H2_HTTP_1_1" | "H2">;
+  readonly httpProtocols?: kit.OneOf<"H2" | "H2_HTTP_1_1" | "HTTP_1_1">;
   /** "client-authentication". Default: "AUTO". Applies when "SSL Context Service" is set. */
-  readonly clientAuthentication?: kit.OneOf<"AUTO" | "WANT" | "REQUIRED" | "NONE">;
+  readonly clientAuthentication?: kit.OneOf<"AUTO" | "NONE" | "REQUIRED" | "WANT">;
   /** "Authorized DN Pattern". Default: ".*". */
   readonly authorizedSubjectDnPattern?: kit.Value;
   /** "authorized-issuer-dn-pattern". Default: ".*". */
@@ -1346,7 +1346,7 @@ export interface ListenSyslogOptions {
   /** "SSL Context Service". Applies when "Protocol" is TCP. */
   readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
   /** "Client Auth". Default: "REQUIRED". Applies when "SSL Context Service" is set. */
-  readonly clientAuth?: kit.OneOf<"WANT" | "REQUIRED" | "NONE">;
+  readonly clientAuth?: kit.OneOf<"NONE" | "REQUIRED" | "WANT">;
   /** "Receive Buffer Size". Default: "65507 B". */
   readonly receiveBufferSize?: kit.Value;
   /** "Max Size of Message Queue". Default: "10000". */
@@ -1392,11 +1392,11 @@ export interface ListenTCPOptions {
   /** "idle-timeout". Default: "0 seconds". */
   readonly idleConnectionTimeout?: kit.Value;
   /** "pool-receive-buffers". Default: "True". */
-  readonly poolReceiveBuffers?: kit.OneOf<"True" | "False">;
+  readonly poolReceiveBuffers?: kit.OneOf<"False" | "True">;
   /** "SSL Context Service". */
   readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
   /** "Client Auth". Default: "REQUIRED". Required when "SSL Context Service" is set. */
-  readonly clientAuth?: kit.OneOf<"WANT" | "REQUIRED" | "NONE">;
+  readonly clientAuth?: kit.OneOf<"NONE" | "REQUIRED" | "WANT">;
 }
 /** org.apache.nifi.processors.standard.ListenTCP, from nifi-standard-nar. */
 export const ListenTCP = kit.processor<ListenTCPOptions, "success">(
@@ -1468,7 +1468,7 @@ export interface ListFileOptions {
   /** "Input Directory". Takes expressions over the environment. */
   readonly inputDirectory: kit.Value;
   /** "listing-strategy". Default: "timestamps". */
-  readonly listingStrategy?: kit.OneOf<"timestamps" | "entities" | "none">;
+  readonly listingStrategy?: kit.OneOf<"entities" | "none" | "timestamps">;
   /** "Recurse Subdirectories". Default: "true". */
   readonly recurseSubdirectories?: kit.Flag;
   /** "record-writer". */
@@ -1492,13 +1492,13 @@ export interface ListFileOptions {
   /** "Ignore Hidden Files". Default: "true". */
   readonly ignoreHiddenFiles?: kit.Flag;
   /** "target-system-timestamp-precision". Default: "auto-detect". */
-  readonly targetSystemTimestampPrecision?: kit.OneOf<"auto-detect" | "millis" | "seconds" | "minutes">;
+  readonly targetSystemTimestampPrecision?: kit.OneOf<"auto-detect" | "millis" | "minutes" | "seconds">;
   /** "et-state-cache". */
   readonly entityTrackingStateCache?: kit.FlowService<"DistributedMapCacheClient">;
   /** "et-time-window". Default: "3 hours". Takes expressions over the environment. */
   readonly entityTrackingTimeWindow?: kit.Value;
   /** "et-initial-listing-target". Default: "all". */
-  readonly entityTrackingInitialListingTarget?: kit.OneOf<"window" | "all">;
+  readonly entityTrackingInitialListingTarget?: kit.OneOf<"all" | "window">;
   /** "et-node-identifier". Default: "${hostname()}". Takes expressions over the environment. */
   readonly entityTrackingNodeIdentifier?: kit.Value;
   /** "track-performance". Default: "false". */
@@ -1518,7 +1518,7 @@ export const ListFile = kit.processor<ListFileOptions, "success">(
 
 export interface ListFTPOptions {
   /** "listing-strategy". Default: "timestamps". */
-  readonly listingStrategy?: kit.OneOf<"timestamps" | "entities" | "none" | "time-window">;
+  readonly listingStrategy?: kit.OneOf<"entities" | "none" | "time-window" | "timestamps">;
   /** "Hostname". Takes expressions over the environment. */
   readonly hostname: kit.Value;
   /** "Port". Default: "21". Takes expressions over the environment. */
@@ -1550,19 +1550,19 @@ export interface ListFTPOptions {
   /** "Connection Mode". Default: "Passive". */
   readonly connectionMode?: kit.OneOf<"Active" | "Passive">;
   /** "Transfer Mode". Default: "Binary". */
-  readonly transferMode?: kit.OneOf<"Binary" | "ASCII">;
+  readonly transferMode?: kit.OneOf<"ASCII" | "Binary">;
   /** "proxy-configuration-service". */
   readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
   /** "Internal Buffer Size". Default: "16KB". */
   readonly internalBufferSize?: kit.Value;
   /** "target-system-timestamp-precision". Default: "auto-detect". */
-  readonly targetSystemTimestampPrecision?: kit.OneOf<"auto-detect" | "millis" | "seconds" | "minutes">;
+  readonly targetSystemTimestampPrecision?: kit.OneOf<"auto-detect" | "millis" | "minutes" | "seconds">;
   /** "et-state-cache". */
   readonly entityTrackingStateCache?: kit.FlowService<"DistributedMapCacheClient">;
   /** "et-time-window". Default: "3 hours". Takes expressions over the environment. */
   readonly entityTrackingTimeWindow?: kit.Value;
   /** "et-initial-listing-target". Default: "all". */
-  readonly entityTrackingInitialListingTarget?: kit.OneOf<"window" | "all">;
+  readonly entityTrackingInitialListingTarget?: kit.OneOf<"all" | "window">;
   /** "ftp-use-utf8". Default: "false". */
   readonly useUtf8Encoding?: kit.Flag;
 }
@@ -1574,7 +1574,7 @@ export const ListFTP = kit.processor<ListFTPOptions, "success">(
 
 export interface ListSFTPOptions {
   /** "listing-strategy". Default: "timestamps". */
-  readonly listingStrategy?: kit.OneOf<"timestamps" | "entities" | "none" | "time-window">;
+  readonly listingStrategy?: kit.OneOf<"entities" | "none" | "time-window" | "timestamps">;
   /** "Hostname". Takes expressions over attributes. */
   readonly hostname: kit.Value;
   /** "Port". Default: "22". Takes expressions over attributes. */
@@ -1612,7 +1612,7 @@ export interface ListSFTPOptions {
   /** "Send Keep Alive On Timeout". Default: "true". */
   readonly sendKeepAliveOnTimeout?: kit.Flag;
   /** "target-system-timestamp-precision". Default: "auto-detect". */
-  readonly targetSystemTimestampPrecision?: kit.OneOf<"auto-detect" | "millis" | "seconds" | "minutes">;
+  readonly targetSystemTimestampPrecision?: kit.OneOf<"auto-detect" | "millis" | "minutes" | "seconds">;
   /** "Use Compression". Default: "false". */
   readonly useCompression?: kit.Flag;
   /** "proxy-configuration-service". */
@@ -1622,7 +1622,7 @@ export interface ListSFTPOptions {
   /** "et-time-window". Default: "3 hours". Takes expressions over the environment. */
   readonly entityTrackingTimeWindow?: kit.Value;
   /** "et-initial-listing-target". Default: "all". */
-  readonly entityTrackingInitialListingTarget?: kit.OneOf<"window" | "all">;
+  readonly entityTrackingInitialListingTarget?: kit.OneOf<"all" | "window">;
   /** "Minimum File Age". Default: "0 sec". */
   readonly minimumFileAge?: kit.Value;
   /** "Maximum File Age". */
@@ -1648,7 +1648,7 @@ export const ListSFTP = kit.processor<ListSFTPOptions, "success">(
 
 export interface LogAttributeOptions {
   /** "Log Level". Default: "info". */
-  readonly logLevel?: kit.OneOf<"trace" | "debug" | "info" | "warn" | "error">;
+  readonly logLevel?: kit.OneOf<"debug" | "error" | "info" | "trace" | "warn">;
   /** "Log Payload". Default: "false". */
   readonly logPayload?: kit.Flag;
   /** "Attributes to Log". */
@@ -1710,7 +1710,7 @@ export interface LookupRecordOptions extends kit.Dynamic {
   /** "Root Record Path". Takes expressions over attributes. */
   readonly rootRecordPath?: kit.Value;
   /** "routing-strategy". Default: "route-to-success". */
-  readonly routingStrategy?: kit.OneOf<"route-to-success" | "route-to-matched-unmatched">;
+  readonly routingStrategy?: kit.OneOf<"route-to-matched-unmatched" | "route-to-success">;
   /** "result-contents". Default: "insert-entire-record". */
   readonly recordResultContents?: kit.OneOf<"insert-entire-record" | "record-fields">;
   /** "record-update-strategy". Default: "use-property". */
@@ -1730,13 +1730,13 @@ export interface MergeContentOptions {
   /** "Merge Strategy". Default: "Bin-Packing Algorithm". */
   readonly mergeStrategy?: kit.OneOf<"Bin-Packing Algorithm" | "Defragment">;
   /** "Merge Format". Default: "Binary Concatenation". */
-  readonly mergeFormat?: kit.OneOf<"TAR" | "ZIP" | "FlowFile Stream, v3" | "FlowFile Stream, v2" | "FlowFile Tar, v1" | "Binary Concatenation" | "Avro">;
+  readonly mergeFormat?: kit.OneOf<"Avro" | "Binary Concatenation" | "FlowFile Stream, v2" | "FlowFile Stream, v3" | "FlowFile Tar, v1" | "TAR" | "ZIP">;
   /** "Attribute Strategy". Default: "Keep Only Common Attributes". */
-  readonly attributeStrategy?: kit.OneOf<"Keep Only Common Attributes" | "Keep All Unique Attributes">;
+  readonly attributeStrategy?: kit.OneOf<"Keep All Unique Attributes" | "Keep Only Common Attributes">;
   /** "Correlation Attribute Name". Takes expressions over attributes. Applies when "Merge Strategy" is Bin-Packing Algorithm. */
   readonly correlationAttributeName?: kit.Value;
   /** "mergecontent-metadata-strategy". Default: "Do Not Merge Uncommon Metadata". Required when "Merge Format" is Avro. */
-  readonly metadataStrategy?: kit.OneOf<"Use First Metadata" | "Keep Only Common Metadata" | "Do Not Merge Uncommon Metadata" | "Ignore Metadata">;
+  readonly metadataStrategy?: kit.OneOf<"Do Not Merge Uncommon Metadata" | "Ignore Metadata" | "Keep Only Common Metadata" | "Use First Metadata">;
   /** "Minimum Number of Entries". Default: "1". Required when "Merge Strategy" is Bin-Packing Algorithm. */
   readonly minimumNumberOfEntries?: kit.Value;
   /** "Maximum Number of Entries". Default: "1000". Required when "Merge Strategy" is Bin-Packing Algorithm. */
@@ -1748,7 +1748,7 @@ export interface MergeContentOptions {
   /** "Bin Termination Check". Takes expressions over attributes. Applies when "Merge Strategy" is Bin-Packing Algorithm. */
   readonly binTerminationCheck?: kit.Value;
   /** "FlowFile Insertion Strategy". Default: "Last in Bin". Required when "Bin Termination Check" is set. */
-  readonly flowFileInsertionStrategy?: kit.OneOf<"Last in Bin" | "First in New Bin" | "Isolated">;
+  readonly flowFileInsertionStrategy?: kit.OneOf<"First in New Bin" | "Isolated" | "Last in Bin">;
   /** "Max Bin Age". */
   readonly maxBinAge?: kit.Value;
   /** "Maximum number of Bins". Default: "5". */
@@ -1784,7 +1784,7 @@ export interface MergeRecordOptions {
   /** "correlation-attribute-name". */
   readonly correlationAttributeName?: kit.Value;
   /** "Attribute Strategy". Default: "Keep Only Common Attributes". */
-  readonly attributeStrategy?: kit.OneOf<"Keep Only Common Attributes" | "Keep All Unique Attributes">;
+  readonly attributeStrategy?: kit.OneOf<"Keep All Unique Attributes" | "Keep Only Common Attributes">;
   /** "min-records". Default: "1". Takes expressions over the environment. */
   readonly minimumNumberOfRecords?: kit.Value;
   /** "max-records". Default: "1000". Takes expressions over the environment. */
@@ -1834,7 +1834,7 @@ export interface MonitorActivityOptions {
   /** "Copy Attributes". Default: "false". */
   readonly copyAttributes?: kit.Flag;
   /** "Monitoring Scope". Default: "node". */
-  readonly monitoringScope?: kit.OneOf<"node" | "cluster">;
+  readonly monitoringScope?: kit.OneOf<"cluster" | "node">;
   /** "Reporting Node". Default: "all". Required when "Monitoring Scope" is cluster. */
   readonly reportingNode?: kit.OneOf<"all" | "primary">;
 }
@@ -1888,7 +1888,7 @@ export interface ParseSyslog5424Options {
   /** "Character Set". Default: "UTF-8". */
   readonly characterSet?: kit.Value;
   /** "nil_policy". Default: "NULL". */
-  readonly nilPolicy?: kit.OneOf<"OMIT" | "NULL" | "DASH">;
+  readonly nilPolicy?: kit.OneOf<"DASH" | "NULL" | "OMIT">;
   /** "include_policy". Default: "true". */
   readonly includeMessageBodyInAttributes?: kit.Flag;
 }
@@ -1914,11 +1914,11 @@ export interface PutDatabaseRecordOptions {
   /** "put-db-record-record-reader". */
   readonly recordReader: kit.FlowService<"RecordReaderFactory">;
   /** "db-type". Default: "Generic". */
-  readonly databaseType?: kit.OneOf<"Database Dialect Service" | "Generic" | "Oracle" | "Oracle 12+" | "MS SQL 2012+" | "MS SQL 2008" | "MySQL" | "PostgreSQL" | "Phoenix">;
+  readonly databaseType?: kit.OneOf<"Database Dialect Service" | "Generic" | "MS SQL 2008" | "MS SQL 2012+" | "MySQL" | "Oracle" | "Oracle 12+" | "Phoenix" | "PostgreSQL">;
   /** "Database Dialect Service". Required when "db-type" is Database Dialect Service. */
   readonly databaseDialectService?: kit.FlowService<"DatabaseDialectService">;
   /** "put-db-record-statement-type". */
-  readonly statementType: kit.OneOf<"UPDATE" | "INSERT" | "UPSERT" | "INSERT_IGNORE" | "DELETE" | "Use statement.type Attribute" | "Use Record Path">;
+  readonly statementType: kit.OneOf<"DELETE" | "INSERT" | "INSERT_IGNORE" | "UPDATE" | "UPSERT" | "Use Record Path" | "Use statement.type Attribute">;
   /** "Statement Type Record Path". Required when "put-db-record-statement-type" is Use Record Path. */
   readonly statementTypeRecordPath?: kit.Value;
   /** "Data Record Path". */
@@ -1932,17 +1932,17 @@ export interface PutDatabaseRecordOptions {
   /** "put-db-record-table-name". Takes expressions over attributes. */
   readonly tableName: kit.Value;
   /** "put-db-record-binary-format". Default: "UTF-8". Takes expressions over attributes. */
-  readonly binaryStringFormat?: kit.OneOf<"UTF-8" | "Hexadecimal" | "Base64">;
+  readonly binaryStringFormat?: kit.OneOf<"Base64" | "Hexadecimal" | "UTF-8">;
   /** "put-db-record-translate-field-names". Default: "true". */
   readonly translateFieldNames?: kit.Flag;
   /** "Column Name Translation Strategy". Default: "REMOVE_UNDERSCORE". Required when "put-db-record-translate-field-names" is true. */
-  readonly columnNameTranslationStrategy?: kit.OneOf<"REMOVE_UNDERSCORE" | "REMOVE_SPACE" | "REMOVE_UNDERSCORE_AND_SPACE" | "REMOVE_ALL_SPECIAL_CHAR" | "PATTERN">;
+  readonly columnNameTranslationStrategy?: kit.OneOf<"PATTERN" | "REMOVE_ALL_SPECIAL_CHAR" | "REMOVE_SPACE" | "REMOVE_UNDERSCORE" | "REMOVE_UNDERSCORE_AND_SPACE">;
   /** "Column Name Translation Pattern". Required when "Column Name Translation Strategy" is PATTERN and "put-db-record-translate-field-names" is true. */
   readonly columnNameTranslationPattern?: kit.Value;
   /** "put-db-record-unmatched-field-behavior". Default: "Ignore Unmatched Fields". */
-  readonly unmatchedFieldBehavior?: kit.OneOf<"Ignore Unmatched Fields" | "Fail on Unmatched Fields">;
+  readonly unmatchedFieldBehavior?: kit.OneOf<"Fail on Unmatched Fields" | "Ignore Unmatched Fields">;
   /** "put-db-record-unmatched-column-behavior". Default: "Fail on Unmatched Columns". */
-  readonly unmatchedColumnBehavior?: kit.OneOf<"Ignore Unmatched Columns" | "Warn on Unmatched Columns" | "Fail on Unmatched Columns">;
+  readonly unmatchedColumnBehavior?: kit.OneOf<"Fail on Unmatched Columns" | "Ignore Unmatched Columns" | "Warn on Unmatched Columns">;
   /** "put-db-record-update-keys". Takes expressions over attributes. Applies when "put-db-record-statement-type" is SQL or UPDATE or UPSERT or Use Record Path or Use statement.type Attribute. */
   readonly updateKeys?: kit.Value;
   /** "Delete Keys". Takes expressions over attributes. Applies when "put-db-record-statement-type" is DELETE or SQL or Use Record Path or Use statement.type Attribute. */
@@ -1978,7 +1978,7 @@ export interface PutDistributedMapCacheOptions {
   /** "Distributed Cache Service". */
   readonly distributedCacheService: kit.FlowService<"DistributedMapCacheClient">;
   /** "Cache update strategy". Default: "replace". */
-  readonly cacheUpdateStrategy?: kit.OneOf<"replace" | "keeporiginal">;
+  readonly cacheUpdateStrategy?: kit.OneOf<"keeporiginal" | "replace">;
   /** "Max cache entry size". Default: "1 MB". */
   readonly maxCacheEntrySize?: kit.Value;
 }
@@ -1994,7 +1994,7 @@ export interface PutEmailOptions extends kit.Dynamic {
   /** "SMTP Port". Default: "25". Takes expressions over attributes. */
   readonly smtpPort?: kit.Value;
   /** "authorization-mode". Default: "password-based-authorization-mode". */
-  readonly authorizationMode?: kit.OneOf<"password-based-authorization-mode" | "oauth-based-authorization-mode">;
+  readonly authorizationMode?: kit.OneOf<"oauth-based-authorization-mode" | "password-based-authorization-mode">;
   /** "oauth2-access-token-provider". Required when "authorization-mode" is oauth-based-authorization-mode. */
   readonly oauth2AccessTokenProvider?: kit.FlowService<"OAuth2AccessTokenProvider">;
   /** "SMTP Username". Takes expressions over attributes. */
@@ -2046,7 +2046,7 @@ export interface PutFileOptions {
   /** "Directory". Takes expressions over attributes. */
   readonly directory: kit.Value;
   /** "Conflict Resolution Strategy". Default: "fail". */
-  readonly conflictResolutionStrategy?: kit.OneOf<"replace" | "ignore" | "fail">;
+  readonly conflictResolutionStrategy?: kit.OneOf<"fail" | "ignore" | "replace">;
   /** "Create Missing Directories". Default: "true". */
   readonly createMissingDirectories?: kit.Flag;
   /** "Maximum File Count". */
@@ -2086,13 +2086,13 @@ export interface PutFTPOptions extends kit.Dynamic {
   /** "Data Timeout". Default: "30 sec". */
   readonly dataTimeout?: kit.Value;
   /** "Conflict Resolution". Default: "NONE". */
-  readonly conflictResolution?: kit.OneOf<"REPLACE" | "IGNORE" | "RENAME" | "REJECT" | "FAIL" | "NONE">;
+  readonly conflictResolution?: kit.OneOf<"FAIL" | "IGNORE" | "NONE" | "REJECT" | "RENAME" | "REPLACE">;
   /** "Dot Rename". Default: "true". */
   readonly dotRename?: kit.Flag;
   /** "Temporary Filename". Takes expressions over attributes. */
   readonly temporaryFilename?: kit.Value;
   /** "Transfer Mode". Default: "Binary". */
-  readonly transferMode?: kit.OneOf<"Binary" | "ASCII">;
+  readonly transferMode?: kit.OneOf<"ASCII" | "Binary">;
   /** "Connection Mode". Default: "Passive". */
   readonly connectionMode?: kit.OneOf<"Active" | "Passive">;
   /** "Reject Zero-Byte Files". Default: "true". */
@@ -2156,7 +2156,7 @@ export interface PutSFTPOptions {
   /** "Data Timeout". Default: "30 sec". */
   readonly dataTimeout?: kit.Value;
   /** "Conflict Resolution". Default: "NONE". */
-  readonly conflictResolution?: kit.OneOf<"REPLACE" | "IGNORE" | "RENAME" | "REJECT" | "FAIL" | "NONE">;
+  readonly conflictResolution?: kit.OneOf<"FAIL" | "IGNORE" | "NONE" | "REJECT" | "RENAME" | "REPLACE">;
   /** "Reject Zero-Byte Files". Default: "true". */
   readonly rejectZeroByteFiles?: kit.Flag;
   /** "Dot Rename". Default: "true". */
@@ -2310,7 +2310,7 @@ export interface QueryDatabaseTableOptions extends kit.Dynamic {
   /** "Database Connection Pooling Service". */
   readonly databaseConnectionPoolingService: kit.FlowService<"DBCPService">;
   /** "db-fetch-db-type". Default: "Generic". */
-  readonly databaseType?: kit.OneOf<"Database Dialect Service" | "Generic" | "Oracle" | "Oracle 12+" | "MS SQL 2012+" | "MS SQL 2008" | "MySQL" | "PostgreSQL" | "Phoenix">;
+  readonly databaseType?: kit.OneOf<"Database Dialect Service" | "Generic" | "MS SQL 2008" | "MS SQL 2012+" | "MySQL" | "Oracle" | "Oracle 12+" | "Phoenix" | "PostgreSQL">;
   /** "Database Dialect Service". Required when "db-fetch-db-type" is Database Dialect Service. */
   readonly databaseDialectService?: kit.FlowService<"DatabaseDialectService">;
   /** "Table Name". Takes expressions over attributes. */
@@ -2340,7 +2340,7 @@ export interface QueryDatabaseTableOptions extends kit.Dynamic {
   /** "dbf-normalize". Default: "false". */
   readonly normalizeTableColumnNames?: kit.Flag;
   /** "transaction-isolation-level". */
-  readonly transactionIsolationLevel?: kit.OneOf<"0" | "2" | "1" | "4" | "8" | 0 | 2 | 1 | 4 | 8>;
+  readonly transactionIsolationLevel?: kit.OneOf<"0" | "1" | "2" | "4" | "8" | 0 | 1 | 2 | 4 | 8>;
   /** "dbf-user-logical-types". Default: "false". */
   readonly useAvroLogicalTypes?: kit.Flag;
   /** "dbf-default-precision". Default: "10". Takes expressions over the environment. */
@@ -2358,7 +2358,7 @@ export interface QueryDatabaseTableRecordOptions extends kit.Dynamic {
   /** "Database Connection Pooling Service". */
   readonly databaseConnectionPoolingService: kit.FlowService<"DBCPService">;
   /** "db-fetch-db-type". Default: "Generic". */
-  readonly databaseType?: kit.OneOf<"Database Dialect Service" | "Generic" | "Oracle" | "Oracle 12+" | "MS SQL 2012+" | "MS SQL 2008" | "MySQL" | "PostgreSQL" | "Phoenix">;
+  readonly databaseType?: kit.OneOf<"Database Dialect Service" | "Generic" | "MS SQL 2008" | "MS SQL 2012+" | "MySQL" | "Oracle" | "Oracle 12+" | "Phoenix" | "PostgreSQL">;
   /** "Database Dialect Service". Required when "db-fetch-db-type" is Database Dialect Service. */
   readonly databaseDialectService?: kit.FlowService<"DatabaseDialectService">;
   /** "Table Name". Takes expressions over attributes. */
@@ -2446,7 +2446,7 @@ export const RenameRecordField = kit.openProcessor<RenameRecordFieldOptions, "fa
 
 export interface ReplaceTextOptions {
   /** "Replacement Strategy". Default: "Regex Replace". */
-  readonly replacementStrategy?: kit.OneOf<"Prepend" | "Append" | "Surround" | "Regex Replace" | "Literal Replace" | "Always Replace" | "Substitute Variables">;
+  readonly replacementStrategy?: kit.OneOf<"Always Replace" | "Append" | "Literal Replace" | "Prepend" | "Regex Replace" | "Substitute Variables" | "Surround">;
   /** "Regular Expression". Default: "(?s)(^.*$)". Takes expressions over attributes. Required when "Replacement Strategy" is Literal Replace or Regex Replace. */
   readonly searchValue?: kit.Value;
   /** "Replacement Value". Default: "$1". Takes expressions over attributes. Required when "Replacement Strategy" is Always Replace or Append or Literal Replace or Prepend or Regex Replace. */
@@ -2460,9 +2460,9 @@ export interface ReplaceTextOptions {
   /** "Maximum Buffer Size". Default: "1 MB". */
   readonly maximumBufferSize?: kit.Value;
   /** "Evaluation Mode". Default: "Line-by-Line". */
-  readonly evaluationMode?: kit.OneOf<"Line-by-Line" | "Entire text">;
+  readonly evaluationMode?: kit.OneOf<"Entire text" | "Line-by-Line">;
   /** "Line-by-Line Evaluation Mode". Default: "All". */
-  readonly lineByLineEvaluationMode?: kit.OneOf<"All" | "First-Line" | "Last-Line" | "Except-First-Line" | "Except-Last-Line">;
+  readonly lineByLineEvaluationMode?: kit.OneOf<"All" | "Except-First-Line" | "Except-Last-Line" | "First-Line" | "Last-Line">;
 }
 /** org.apache.nifi.processors.standard.ReplaceText, from nifi-standard-nar. */
 export const ReplaceText = kit.processor<ReplaceTextOptions, "failure" | "success">(
@@ -2500,7 +2500,7 @@ export interface RetryFlowFileOptions extends kit.Dynamic {
   /** "Fail on Non-numerical Overwrite". Default: "false". */
   readonly failOnNonNumericalOverwrite?: kit.Flag;
   /** "reuse-mode". Default: "fail". */
-  readonly reuseMode?: kit.OneOf<"fail" | "warn" | "reset">;
+  readonly reuseMode?: kit.OneOf<"fail" | "reset" | "warn">;
 }
 /** org.apache.nifi.processors.standard.RetryFlowFile, from nifi-standard-nar. */
 export const RetryFlowFile = kit.processor<RetryFlowFileOptions, "failure" | "retries_exceeded" | "retry">(
@@ -2510,7 +2510,7 @@ export const RetryFlowFile = kit.processor<RetryFlowFileOptions, "failure" | "re
 
 export interface RouteOnAttributeOptions extends kit.Dynamic {
   /** "Routing Strategy". Default: "Route to Property name". */
-  readonly routingStrategy?: kit.OneOf<"Route to Property name" | "Route to 'match' if all match" | "Route to 'match' if any matches">;
+  readonly routingStrategy?: kit.OneOf<"Route to 'match' if all match" | "Route to 'match' if any matches" | "Route to Property name">;
 }
 /** org.apache.nifi.processors.standard.RouteOnAttribute, from nifi-standard-nar. */
 export const RouteOnAttribute = kit.routingProcessor<RouteOnAttributeOptions, "unmatched">(
@@ -2520,7 +2520,7 @@ export const RouteOnAttribute = kit.routingProcessor<RouteOnAttributeOptions, "u
 
 export interface RouteOnContentOptions extends kit.Dynamic {
   /** "Match Requirement". Default: "content must match exactly". */
-  readonly matchRequirement?: kit.OneOf<"content must match exactly" | "content must contain match">;
+  readonly matchRequirement?: kit.OneOf<"content must contain match" | "content must match exactly">;
   /** "Character Set". Default: "UTF-8". */
   readonly characterSet?: kit.Value;
   /** "Content Buffer Size". Default: "1 MB". */
@@ -2534,9 +2534,9 @@ export const RouteOnContent = kit.routingProcessor<RouteOnContentOptions, "unmat
 
 export interface RouteTextOptions extends kit.Dynamic {
   /** "Routing Strategy". Default: "Route to each matching Property Name". */
-  readonly routingStrategy?: kit.OneOf<"Route to each matching Property Name" | "Route to 'matched' if line matches all conditions" | "Route to 'matched' if lines matches any condition">;
+  readonly routingStrategy?: kit.OneOf<"Route to 'matched' if line matches all conditions" | "Route to 'matched' if lines matches any condition" | "Route to each matching Property Name">;
   /** "Matching Strategy". */
-  readonly matchingStrategy: kit.OneOf<"Satisfies Expression" | "Starts With" | "Ends With" | "Contains" | "Equals" | "Matches Regular Expression" | "Contains Regular Expression">;
+  readonly matchingStrategy: kit.OneOf<"Contains" | "Contains Regular Expression" | "Ends With" | "Equals" | "Matches Regular Expression" | "Satisfies Expression" | "Starts With">;
   /** "Character Set". Default: "UTF-8". */
   readonly characterSet?: kit.Value;
   /** "Ignore Leading/Trailing Whitespace". Default: "true". */
@@ -2558,7 +2558,7 @@ export interface SampleRecordOptions {
   /** "record-writer". */
   readonly recordWriter: kit.FlowService<"RecordSetWriterFactory">;
   /** "sample-record-sampling-strategy". Default: "reservoir". */
-  readonly samplingStrategy?: kit.OneOf<"interval" | "range" | "probabilistic" | "reservoir">;
+  readonly samplingStrategy?: kit.OneOf<"interval" | "probabilistic" | "range" | "reservoir">;
   /** "sample-record-interval". Takes expressions over attributes. Required when "sample-record-sampling-strategy" is interval. */
   readonly samplingInterval?: kit.Value;
   /** "sample-record-range". Takes expressions over attributes. Required when "sample-record-sampling-strategy" is range. */
@@ -2582,7 +2582,7 @@ export interface ScanAttributeOptions {
   /** "Attribute Pattern". Default: ".*". */
   readonly attributePattern?: kit.Value;
   /** "Match Criteria". Default: "At Least 1 Must Match". */
-  readonly matchCriteria?: kit.OneOf<"At Least 1 Must Match" | "All Must Match">;
+  readonly matchCriteria?: kit.OneOf<"All Must Match" | "At Least 1 Must Match">;
   /** "Dictionary Filter Pattern". */
   readonly dictionaryFilterPattern?: kit.Value;
 }
@@ -2596,7 +2596,7 @@ export interface ScanContentOptions {
   /** "Dictionary File". */
   readonly dictionaryFile: kit.Value;
   /** "Dictionary Encoding". Default: "text". */
-  readonly dictionaryEncoding?: kit.OneOf<"text" | "binary">;
+  readonly dictionaryEncoding?: kit.OneOf<"binary" | "text">;
 }
 /** org.apache.nifi.processors.standard.ScanContent, from nifi-standard-nar. */
 export const ScanContent = kit.processor<ScanContentOptions, "matched" | "unmatched">(
@@ -2622,7 +2622,7 @@ export interface SplitContentOptions {
   /** "Keep Byte Sequence". Default: "false". */
   readonly keepByteSequence?: kit.Flag;
   /** "Byte Sequence Location". Default: "Trailing". */
-  readonly byteSequenceLocation?: kit.OneOf<"Trailing" | "Leading">;
+  readonly byteSequenceLocation?: kit.OneOf<"Leading" | "Trailing">;
 }
 /** org.apache.nifi.processors.standard.SplitContent, from nifi-standard-nar. */
 export const SplitContent = kit.processor<SplitContentOptions, "original" | "splits">(
@@ -2688,7 +2688,7 @@ export const SplitXml = kit.processor<SplitXmlOptions, "failure" | "original" | 
 
 export interface TailFileOptions {
   /** "tail-mode". Default: "Single file". */
-  readonly tailingMode?: kit.OneOf<"Single file" | "Multiple files">;
+  readonly tailingMode?: kit.OneOf<"Multiple files" | "Single file">;
   /** "File to Tail". Takes expressions over the environment. */
   readonly filesToTail: kit.Value;
   /** "Rolling Filename Pattern". */
@@ -2698,7 +2698,7 @@ export interface TailFileOptions {
   /** "tail-base-directory". Takes expressions over the environment. */
   readonly baseDirectory?: kit.Value;
   /** "Initial Start Position". Default: "Beginning of File". */
-  readonly initialStartPosition?: kit.OneOf<"Beginning of Time" | "Beginning of File" | "Current Time">;
+  readonly initialStartPosition?: kit.OneOf<"Beginning of File" | "Beginning of Time" | "Current Time">;
   /** "File Location". Default: "Local". */
   readonly stateLocation?: kit.OneOf<"Local" | "Remote">;
   /** "tailfile-recursive-lookup". Default: "false". */
@@ -2746,7 +2746,7 @@ export const TransformXml = kit.processor<TransformXmlOptions, "failure" | "succ
 
 export interface UnpackContentOptions {
   /** "Packaging Format". Default: "use mime.type attribute". */
-  readonly packagingFormat?: kit.OneOf<"use mime.type attribute" | "tar" | "zip" | "flowfile-stream-v3" | "flowfile-stream-v2" | "flowfile-tar-v1">;
+  readonly packagingFormat?: kit.OneOf<"flowfile-stream-v2" | "flowfile-stream-v3" | "flowfile-tar-v1" | "tar" | "use mime.type attribute" | "zip">;
   /** "Filename Character Set". Default: "UTF-8". Applies when "Packaging Format" is use mime.type attribute or zip. */
   readonly filenameCharacterSet?: kit.Value;
   /** "File Filter". Default: ".*". */
@@ -2780,7 +2780,7 @@ export interface UpdateDatabaseTableOptions {
   /** "updatedatabasetable-dbcp-service". */
   readonly databaseConnectionPoolingService: kit.FlowService<"DBCPService">;
   /** "db-type". Default: "Generic". */
-  readonly databaseType?: kit.OneOf<"Database Dialect Service" | "Generic" | "Oracle" | "Oracle 12+" | "MS SQL 2012+" | "MS SQL 2008" | "MySQL" | "PostgreSQL" | "Phoenix">;
+  readonly databaseType?: kit.OneOf<"Database Dialect Service" | "Generic" | "MS SQL 2008" | "MS SQL 2012+" | "MySQL" | "Oracle" | "Oracle 12+" | "Phoenix" | "PostgreSQL">;
   /** "Database Dialect Service". Required when "db-type" is Database Dialect Service. */
   readonly databaseDialectService?: kit.FlowService<"DatabaseDialectService">;
   /** "updatedatabasetable-catalog-name". Takes expressions over attributes. */
@@ -2796,7 +2796,7 @@ export interface UpdateDatabaseTableOptions {
   /** "updatedatabasetable-translate-field-names". Default: "true". */
   readonly translateFieldNames?: kit.Flag;
   /** "Column Name Translation Strategy". Default: "REMOVE_UNDERSCORE". Required when "updatedatabasetable-translate-field-names" is true. */
-  readonly columnNameTranslationStrategy?: kit.OneOf<"REMOVE_UNDERSCORE" | "REMOVE_SPACE" | "REMOVE_UNDERSCORE_AND_SPACE" | "REMOVE_ALL_SPECIAL_CHAR" | "PATTERN">;
+  readonly columnNameTranslationStrategy?: kit.OneOf<"PATTERN" | "REMOVE_ALL_SPECIAL_CHAR" | "REMOVE_SPACE" | "REMOVE_UNDERSCORE" | "REMOVE_UNDERSCORE_AND_SPACE">;
   /** "Column Name Translation Pattern". Required when "Column Name Translation Strategy" is PATTERN and "updatedatabasetable-translate-field-names" is true. */
   readonly columnNameTranslationPattern?: kit.Value;
   /** "updatedatabasetable-update-field-names". Default: "false". */
@@ -2844,7 +2844,7 @@ export interface ValidateCsvOptions {
   /** "validate-csv-eol". Default: "\\n". Takes expressions over attributes. */
   readonly endOfLineSymbols?: kit.Value;
   /** "validate-csv-strategy". Default: "FlowFile validation". */
-  readonly validationStrategy?: kit.OneOf<"Line by line validation" | "FlowFile validation">;
+  readonly validationStrategy?: kit.OneOf<"FlowFile validation" | "Line by line validation">;
   /** "validate-csv-violations". Default: "false". */
   readonly includeAllViolations?: kit.Flag;
 }
@@ -2856,7 +2856,7 @@ export const ValidateCsv = kit.processor<ValidateCsvOptions, "invalid" | "valid"
 
 export interface ValidateJsonOptions {
   /** "Schema Access Strategy". Default: "SCHEMA_CONTENT_PROPERTY". */
-  readonly schemaAccessStrategy?: kit.OneOf<"SCHEMA_NAME_PROPERTY" | "SCHEMA_CONTENT_PROPERTY">;
+  readonly schemaAccessStrategy?: kit.OneOf<"SCHEMA_CONTENT_PROPERTY" | "SCHEMA_NAME_PROPERTY">;
   /** "Schema Name". Default: "${schema.name}". Takes expressions over attributes. Required when "Schema Access Strategy" is SCHEMA_NAME_PROPERTY. */
   readonly schemaName?: kit.Value;
   /** "JSON Schema Registry". Required when "Schema Access Strategy" is SCHEMA_NAME_PROPERTY. */
@@ -2938,9 +2938,9 @@ export interface WaitOptions {
   /** "distributed-cache-service". */
   readonly distributedCacheService: kit.FlowService<"AtomicDistributedMapCacheClient">;
   /** "attribute-copy-mode". Default: "keeporiginal". */
-  readonly attributeCopyMode?: kit.OneOf<"replace" | "keeporiginal">;
+  readonly attributeCopyMode?: kit.OneOf<"keeporiginal" | "replace">;
   /** "wait-mode". Default: "wait". */
-  readonly waitMode?: kit.OneOf<"wait" | "keep">;
+  readonly waitMode?: kit.OneOf<"keep" | "wait">;
   /** "wait-penalty-duration". */
   readonly waitPenaltyDuration?: kit.Value;
 }
@@ -2952,7 +2952,7 @@ export const Wait = kit.processor<WaitOptions, "expired" | "failure" | "success"
 
 export interface AvroReaderOptions {
   /** "schema-access-strategy". Default: "embedded-avro-schema". */
-  readonly schemaAccessStrategy?: kit.OneOf<"schema-name" | "schema-text-property" | "schema-reference-reader" | "embedded-avro-schema">;
+  readonly schemaAccessStrategy?: kit.OneOf<"embedded-avro-schema" | "schema-name" | "schema-reference-reader" | "schema-text-property">;
   /** "schema-registry". Applies when "schema-access-strategy" is schema-name or schema-reference-reader. */
   readonly schemaRegistry?: kit.FlowService<"SchemaRegistry">;
   /** "schema-name". Default: "${schema.name}". Takes expressions over attributes. Applies when "schema-access-strategy" is schema-name. */
@@ -2976,7 +2976,7 @@ export const AvroReader = kit.service<AvroReaderOptions, "RecordReaderFactory">(
 
 export interface AvroRecordSetWriterOptions {
   /** "Schema Write Strategy". Default: "avro-embedded". */
-  readonly schemaWriteStrategy?: kit.OneOf<"avro-embedded" | "no-schema" | "schema-name" | "full-schema-attribute" | "schema-reference-writer">;
+  readonly schemaWriteStrategy?: kit.OneOf<"avro-embedded" | "full-schema-attribute" | "no-schema" | "schema-name" | "schema-reference-writer">;
   /** "schema-cache". */
   readonly schemaCache?: kit.FlowService<"RecordSchemaCacheService">;
   /** "Schema Reference Writer". Required when "Schema Write Strategy" is schema-reference-writer. */
@@ -2996,7 +2996,7 @@ export interface AvroRecordSetWriterOptions {
   /** "schema-reference-reader". Required when "schema-access-strategy" is schema-reference-reader. */
   readonly schemaReferenceReader?: kit.FlowService<"SchemaReferenceReader">;
   /** "compression-format". Default: "NONE". */
-  readonly compressionFormat?: kit.OneOf<"BZIP2" | "DEFLATE" | "NONE" | "SNAPPY" | "LZO">;
+  readonly compressionFormat?: kit.OneOf<"BZIP2" | "DEFLATE" | "LZO" | "NONE" | "SNAPPY">;
   /** "cache-size". Default: "1000". */
   readonly cacheSize?: kit.Value;
   /** "encoder-pool-size". Default: "32". Takes expressions over the environment. */
@@ -3010,7 +3010,7 @@ export const AvroRecordSetWriter = kit.service<AvroRecordSetWriterOptions, "Reco
 
 export interface CEFReaderOptions {
   /** "schema-access-strategy". Default: "infer-schema". */
-  readonly schemaAccessStrategy?: kit.OneOf<"schema-name" | "schema-text-property" | "schema-reference-reader" | "infer-schema">;
+  readonly schemaAccessStrategy?: kit.OneOf<"infer-schema" | "schema-name" | "schema-reference-reader" | "schema-text-property">;
   /** "schema-registry". Applies when "schema-access-strategy" is schema-name or schema-reference-reader. */
   readonly schemaRegistry?: kit.FlowService<"SchemaRegistry">;
   /** "schema-name". Default: "${schema.name}". Takes expressions over attributes. Applies when "schema-access-strategy" is schema-name. */
@@ -3030,7 +3030,7 @@ export interface CEFReaderOptions {
   /** "datetime-representation". Default: "en-US". Takes expressions over the environment. */
   readonly dateTimeLocale?: kit.Value;
   /** "inference-strategy". Default: "custom-extensions-inferred". Required when "schema-access-strategy" is infer-schema. */
-  readonly inferenceStrategy?: kit.OneOf<"headers-only" | "headers-and-extensions" | "custom-extensions-as-string" | "custom-extensions-inferred">;
+  readonly inferenceStrategy?: kit.OneOf<"custom-extensions-as-string" | "custom-extensions-inferred" | "headers-and-extensions" | "headers-only">;
   /** "schema-inference-cache". Applies when "schema-access-strategy" is infer-schema. */
   readonly schemaInferenceCache?: kit.FlowService<"RecordSchemaCacheService">;
   /** "accept-empty-extensions". Default: "false". */
@@ -3044,7 +3044,7 @@ export const CEFReader = kit.service<CEFReaderOptions, "RecordReaderFactory">(
 
 export interface CSVReaderOptions {
   /** "schema-access-strategy". Default: "infer-schema". */
-  readonly schemaAccessStrategy?: kit.OneOf<"schema-name" | "schema-text-property" | "schema-reference-reader" | "csv-header-derived" | "infer-schema">;
+  readonly schemaAccessStrategy?: kit.OneOf<"csv-header-derived" | "infer-schema" | "schema-name" | "schema-reference-reader" | "schema-text-property">;
   /** "schema-registry". Applies when "schema-access-strategy" is schema-name or schema-reference-reader. */
   readonly schemaRegistry?: kit.FlowService<"SchemaRegistry">;
   /** "schema-name". Default: "${schema.name}". Takes expressions over attributes. Applies when "schema-access-strategy" is schema-name. */
@@ -3058,7 +3058,7 @@ export interface CSVReaderOptions {
   /** "schema-reference-reader". Required when "schema-access-strategy" is schema-reference-reader. */
   readonly schemaReferenceReader?: kit.FlowService<"SchemaReferenceReader">;
   /** "csv-reader-csv-parser". Default: "commons-csv". */
-  readonly csvParser?: kit.OneOf<"commons-csv" | "jackson-csv" | "fast-csv">;
+  readonly csvParser?: kit.OneOf<"commons-csv" | "fast-csv" | "jackson-csv">;
   /** "Date Format". */
   readonly dateFormat?: kit.Value;
   /** "Time Format". */
@@ -3066,7 +3066,7 @@ export interface CSVReaderOptions {
   /** "Timestamp Format". */
   readonly timestampFormat?: kit.Value;
   /** "CSV Format". Default: "custom". */
-  readonly csvFormat?: kit.OneOf<"custom" | "rfc-4180" | "excel" | "tdf" | "mysql" | "informix-unload" | "informix-unload-csv">;
+  readonly csvFormat?: kit.OneOf<"custom" | "excel" | "informix-unload" | "informix-unload-csv" | "mysql" | "rfc-4180" | "tdf">;
   /** "Value Separator". Default: ",". Takes expressions over attributes. Required when "CSV Format" is custom. */
   readonly valueSeparator?: kit.Value;
   /** "Record Separator". Default: "\\n". Required when "CSV Format" is custom. */
@@ -3100,7 +3100,7 @@ export const CSVReader = kit.service<CSVReaderOptions, "RecordReaderFactory">(
 
 export interface CSVRecordSetWriterOptions {
   /** "Schema Write Strategy". Default: "no-schema". */
-  readonly schemaWriteStrategy?: kit.OneOf<"no-schema" | "schema-name" | "full-schema-attribute" | "schema-reference-writer">;
+  readonly schemaWriteStrategy?: kit.OneOf<"full-schema-attribute" | "no-schema" | "schema-name" | "schema-reference-writer">;
   /** "schema-cache". */
   readonly schemaCache?: kit.FlowService<"RecordSchemaCacheService">;
   /** "Schema Reference Writer". Required when "Schema Write Strategy" is schema-reference-writer. */
@@ -3126,7 +3126,7 @@ export interface CSVRecordSetWriterOptions {
   /** "Timestamp Format". */
   readonly timestampFormat?: kit.Value;
   /** "CSV Format". Default: "custom". */
-  readonly csvFormat?: kit.OneOf<"custom" | "rfc-4180" | "excel" | "tdf" | "mysql" | "informix-unload" | "informix-unload-csv">;
+  readonly csvFormat?: kit.OneOf<"custom" | "excel" | "informix-unload" | "informix-unload-csv" | "mysql" | "rfc-4180" | "tdf">;
   /** "csv-writer". Default: "commons-csv". */
   readonly csvWriter?: kit.OneOf<"commons-csv" | "fast-csv">;
   /** "Value Separator". Default: ",". Takes expressions over attributes. Required when "CSV Format" is custom. */
@@ -3236,7 +3236,7 @@ export const HikariCPConnectionPool = kit.service<HikariCPConnectionPoolOptions,
 
 export interface GrokReaderOptions {
   /** "schema-access-strategy". Default: "string-fields-from-grok-expression". */
-  readonly schemaAccessStrategy?: kit.OneOf<"string-fields-from-grok-expression" | "schema-name" | "schema-text-property" | "schema-reference-reader">;
+  readonly schemaAccessStrategy?: kit.OneOf<"schema-name" | "schema-reference-reader" | "schema-text-property" | "string-fields-from-grok-expression">;
   /** "schema-registry". Applies when "schema-access-strategy" is schema-name or schema-reference-reader. */
   readonly schemaRegistry?: kit.FlowService<"SchemaRegistry">;
   /** "schema-name". Default: "${schema.name}". Takes expressions over attributes. Applies when "schema-access-strategy" is schema-name. */
@@ -3254,7 +3254,7 @@ export interface GrokReaderOptions {
   /** "Grok Expression". */
   readonly grokExpressions: kit.Value;
   /** "no-match-behavior". Default: "append-to-previous-message". */
-  readonly noMatchBehavior?: kit.OneOf<"append-to-previous-message" | "skip-line" | "raw-line">;
+  readonly noMatchBehavior?: kit.OneOf<"append-to-previous-message" | "raw-line" | "skip-line">;
 }
 /** org.apache.nifi.grok.GrokReader, from nifi-record-serialization-services-nar. */
 export const GrokReader = kit.service<GrokReaderOptions, "RecordReaderFactory">(
@@ -3264,7 +3264,7 @@ export const GrokReader = kit.service<GrokReaderOptions, "RecordReaderFactory">(
 
 export interface JsonPathReaderOptions extends kit.Dynamic {
   /** "schema-access-strategy". Default: "infer-schema". */
-  readonly schemaAccessStrategy?: kit.OneOf<"schema-name" | "schema-text-property" | "schema-reference-reader" | "infer-schema">;
+  readonly schemaAccessStrategy?: kit.OneOf<"infer-schema" | "schema-name" | "schema-reference-reader" | "schema-text-property">;
   /** "schema-registry". Applies when "schema-access-strategy" is schema-name or schema-reference-reader. */
   readonly schemaRegistry?: kit.FlowService<"SchemaRegistry">;
   /** "schema-name". Default: "${schema.name}". Takes expressions over attributes. Applies when "schema-access-strategy" is schema-name. */
@@ -3296,7 +3296,7 @@ export const JsonPathReader = kit.service<JsonPathReaderOptions, "RecordReaderFa
 
 export interface JsonRecordSetWriterOptions {
   /** "Schema Write Strategy". Default: "no-schema". */
-  readonly schemaWriteStrategy?: kit.OneOf<"no-schema" | "schema-name" | "full-schema-attribute" | "schema-reference-writer">;
+  readonly schemaWriteStrategy?: kit.OneOf<"full-schema-attribute" | "no-schema" | "schema-name" | "schema-reference-writer">;
   /** "schema-cache". */
   readonly schemaCache?: kit.FlowService<"RecordSchemaCacheService">;
   /** "Schema Reference Writer". Required when "Schema Write Strategy" is schema-reference-writer. */
@@ -3324,13 +3324,13 @@ export interface JsonRecordSetWriterOptions {
   /** "Pretty Print JSON". Default: "false". */
   readonly prettyPrintJson?: kit.Flag;
   /** "suppress-nulls". Default: "never-suppress". */
-  readonly suppressNullValues?: kit.OneOf<"never-suppress" | "always-suppress" | "suppress-missing">;
+  readonly suppressNullValues?: kit.OneOf<"always-suppress" | "never-suppress" | "suppress-missing">;
   /** "Allow Scientific Notation". Default: "false". */
   readonly allowScientificNotation?: kit.Flag;
   /** "output-grouping". Default: "output-array". */
   readonly outputGrouping?: kit.OneOf<"output-array" | "output-oneline">;
   /** "compression-format". Default: "none". */
-  readonly compressionFormat?: kit.OneOf<"none" | "gzip" | "bzip2" | "xz-lzma2" | "snappy" | "snappy framed" | "zstd">;
+  readonly compressionFormat?: kit.OneOf<"bzip2" | "gzip" | "none" | "snappy" | "snappy framed" | "xz-lzma2" | "zstd">;
   /** "compression-level". Default: "1". Required when "compression-format" is gzip. */
   readonly compressionLevel?: kit.OneOf<"0" | "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" | 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9>;
 }
@@ -3342,7 +3342,7 @@ export const JsonRecordSetWriter = kit.service<JsonRecordSetWriterOptions, "Reco
 
 export interface JsonTreeReaderOptions {
   /** "schema-access-strategy". Default: "infer-schema". */
-  readonly schemaAccessStrategy?: kit.OneOf<"infer-schema" | "schema-name" | "schema-text-property" | "schema-reference-reader">;
+  readonly schemaAccessStrategy?: kit.OneOf<"infer-schema" | "schema-name" | "schema-reference-reader" | "schema-text-property">;
   /** "schema-registry". Applies when "schema-access-strategy" is schema-name or schema-reference-reader. */
   readonly schemaRegistry?: kit.FlowService<"SchemaRegistry">;
   /** "schema-name". Default: "${schema.name}". Takes expressions over attributes. Applies when "schema-access-strategy" is schema-name. */
@@ -3358,11 +3358,11 @@ export interface JsonTreeReaderOptions {
   /** "schema-inference-cache". Applies when "schema-access-strategy" is infer-schema. */
   readonly schemaInferenceCache?: kit.FlowService<"RecordSchemaCacheService">;
   /** "starting-field-strategy". Default: "ROOT_NODE". */
-  readonly startingFieldStrategy?: kit.OneOf<"ROOT_NODE" | "NESTED_FIELD">;
+  readonly startingFieldStrategy?: kit.OneOf<"NESTED_FIELD" | "ROOT_NODE">;
   /** "starting-field-name". Applies when "starting-field-strategy" is NESTED_FIELD. */
   readonly startingFieldName?: kit.Value;
   /** "schema-application-strategy". Default: "SELECTED_PART". Required when "schema-access-strategy" is schema-name or schema-reference-reader or schema-text-property and "starting-field-strategy" is NESTED_FIELD. */
-  readonly schemaApplicationStrategy?: kit.OneOf<"WHOLE_JSON" | "SELECTED_PART">;
+  readonly schemaApplicationStrategy?: kit.OneOf<"SELECTED_PART" | "WHOLE_JSON">;
   /** "Max String Length". Default: "20 MB". */
   readonly maxStringLength?: kit.Value;
   /** "Allow Comments". Default: "false". */
@@ -3412,9 +3412,9 @@ export interface DatabaseRecordSinkOptions {
   /** "db-record-sink-translate-field-names". Default: "true". */
   readonly translateFieldNames?: kit.Flag;
   /** "db-record-sink-unmatched-field-behavior". Default: "Ignore Unmatched Fields". */
-  readonly unmatchedFieldBehavior?: kit.OneOf<"Ignore Unmatched Fields" | "Fail on Unmatched Fields">;
+  readonly unmatchedFieldBehavior?: kit.OneOf<"Fail on Unmatched Fields" | "Ignore Unmatched Fields">;
   /** "db-record-sink-unmatched-column-behavior". Default: "Fail on Unmatched Columns". */
-  readonly unmatchedColumnBehavior?: kit.OneOf<"Ignore Unmatched Columns" | "Warn on Unmatched Columns" | "Fail on Unmatched Columns">;
+  readonly unmatchedColumnBehavior?: kit.OneOf<"Fail on Unmatched Columns" | "Ignore Unmatched Columns" | "Warn on Unmatched Columns">;
   /** "db-record-sink-quoted-identifiers". Default: "false". */
   readonly quoteColumnIdentifiers?: kit.Flag;
   /** "db-record-sink-quoted-table-identifiers". Default: "false". */
@@ -3440,9 +3440,9 @@ export const VolatileSchemaCache = kit.service<VolatileSchemaCacheOptions, "Reco
 
 export interface PEMEncodedSSLContextProviderOptions {
   /** "TLS Protocol". Default: "TLS". */
-  readonly tlsProtocol?: kit.OneOf<"TLS" | "TLSv1.3" | "TLSv1.2">;
+  readonly tlsProtocol?: kit.OneOf<"TLS" | "TLSv1.2" | "TLSv1.3">;
   /** "Private Key Source". Default: "PROPERTIES". */
-  readonly privateKeySource?: kit.OneOf<"UNDEFINED" | "PROPERTIES" | "FILES">;
+  readonly privateKeySource?: kit.OneOf<"FILES" | "PROPERTIES" | "UNDEFINED">;
   /** "Private Key". Sensitive. Required when "Private Key Source" is PROPERTIES. */
   readonly privateKey?: kit.Value;
   /** "Private Key Location". Required when "Private Key Source" is FILES. */
@@ -3470,15 +3470,15 @@ export interface StandardRestrictedSSLContextServiceOptions {
   /** "key-password". Sensitive. */
   readonly keyPassword?: kit.Value;
   /** "Keystore Type". */
-  readonly keystoreType?: kit.OneOf<"BCFKS" | "PKCS12" | "JKS">;
+  readonly keystoreType?: kit.OneOf<"BCFKS" | "JKS" | "PKCS12">;
   /** "Truststore Filename". Takes expressions over the environment. */
   readonly truststoreFilename?: kit.Value;
   /** "Truststore Password". Sensitive. */
   readonly truststorePassword?: kit.Value;
   /** "Truststore Type". */
-  readonly truststoreType?: kit.OneOf<"BCFKS" | "PKCS12" | "JKS">;
+  readonly truststoreType?: kit.OneOf<"BCFKS" | "JKS" | "PKCS12">;
   /** "SSL Protocol". Default: "TLS". */
-  readonly tlsProtocol?: kit.OneOf<"TLS" | "TLSv1.3" | "TLSv1.2">;
+  readonly tlsProtocol?: kit.OneOf<"TLS" | "TLSv1.2" | "TLSv1.3">;
 }
 /** org.apache.nifi.ssl.StandardRestrictedSSLContextService, from nifi-ssl-context-service-nar. */
 export const StandardRestrictedSSLContextService = kit.service<StandardRestrictedSSLContextServiceOptions, "RestrictedSSLContextService" | "SSLContextProvider" | "SSLContextService">(
@@ -3494,15 +3494,15 @@ export interface StandardSSLContextServiceOptions {
   /** "key-password". Sensitive. */
   readonly keyPassword?: kit.Value;
   /** "Keystore Type". */
-  readonly keystoreType?: kit.OneOf<"BCFKS" | "PKCS12" | "JKS">;
+  readonly keystoreType?: kit.OneOf<"BCFKS" | "JKS" | "PKCS12">;
   /** "Truststore Filename". Takes expressions over the environment. */
   readonly truststoreFilename?: kit.Value;
   /** "Truststore Password". Sensitive. */
   readonly truststorePassword?: kit.Value;
   /** "Truststore Type". */
-  readonly truststoreType?: kit.OneOf<"BCFKS" | "PKCS12" | "JKS">;
+  readonly truststoreType?: kit.OneOf<"BCFKS" | "JKS" | "PKCS12">;
   /** "SSL Protocol". Default: "TLS". */
-  readonly tlsProtocol?: kit.OneOf<"SSL" | "TLS" | "TLSv1.3" | "TLSv1.2" | "TLSv1.1" | "TLSv1">;
+  readonly tlsProtocol?: kit.OneOf<"SSL" | "TLS" | "TLSv1" | "TLSv1.1" | "TLSv1.2" | "TLSv1.3">;
 }
 /** org.apache.nifi.ssl.StandardSSLContextService, from nifi-ssl-context-service-nar. */
 export const StandardSSLContextService = kit.service<StandardSSLContextServiceOptions, "SSLContextProvider" | "SSLContextService">(
@@ -3557,7 +3557,7 @@ export const WindowsEventLogReader = kit.service<WindowsEventLogReaderOptions, "
 
 export interface XMLReaderOptions {
   /** "schema-access-strategy". Default: "infer-schema". */
-  readonly schemaAccessStrategy?: kit.OneOf<"schema-name" | "schema-text-property" | "schema-reference-reader" | "infer-schema">;
+  readonly schemaAccessStrategy?: kit.OneOf<"infer-schema" | "schema-name" | "schema-reference-reader" | "schema-text-property">;
   /** "schema-registry". Applies when "schema-access-strategy" is schema-name or schema-reference-reader. */
   readonly schemaRegistry?: kit.FlowService<"SchemaRegistry">;
   /** "schema-name". Default: "${schema.name}". Takes expressions over attributes. Applies when "schema-access-strategy" is schema-name. */
@@ -3575,7 +3575,7 @@ export interface XMLReaderOptions {
   /** "schema-inference-cache". */
   readonly schemaInferenceCache?: kit.FlowService<"RecordSchemaCacheService">;
   /** "record_format". Default: "false". Takes expressions over attributes. */
-  readonly expectRecordsAsArray?: kit.OneOf<"false" | "true" | "${xml.stream.is.array}">;
+  readonly expectRecordsAsArray?: kit.OneOf<"${xml.stream.is.array}" | "false" | "true">;
   /** "attribute_prefix". Takes expressions over attributes. */
   readonly attributePrefix?: kit.Value;
   /** "content_field_name". Takes expressions over attributes. */
@@ -3595,7 +3595,7 @@ export const XMLReader = kit.service<XMLReaderOptions, "RecordReaderFactory">(
 
 export interface XMLRecordSetWriterOptions {
   /** "Schema Write Strategy". Default: "no-schema". */
-  readonly schemaWriteStrategy?: kit.OneOf<"no-schema" | "schema-name" | "full-schema-attribute" | "schema-reference-writer">;
+  readonly schemaWriteStrategy?: kit.OneOf<"full-schema-attribute" | "no-schema" | "schema-name" | "schema-reference-writer">;
   /** "schema-cache". */
   readonly schemaCache?: kit.FlowService<"RecordSchemaCacheService">;
   /** "Schema Reference Writer". Required when "Schema Write Strategy" is schema-reference-writer. */
@@ -3621,7 +3621,7 @@ export interface XMLRecordSetWriterOptions {
   /** "Timestamp Format". */
   readonly timestampFormat?: kit.Value;
   /** "suppress_nulls". Default: "never-suppress". */
-  readonly suppressNullValues?: kit.OneOf<"never-suppress" | "always-suppress" | "suppress-missing">;
+  readonly suppressNullValues?: kit.OneOf<"always-suppress" | "never-suppress" | "suppress-missing">;
   /** "pretty_print_xml". Default: "false". */
   readonly prettyPrintXml?: kit.Flag;
   /** "omit_xml_declaration". Default: "false". */
@@ -3631,7 +3631,7 @@ export interface XMLRecordSetWriterOptions {
   /** "record_tag_name". */
   readonly nameOfRecordTag?: kit.Value;
   /** "array_wrapping". Default: "no-wrapping". */
-  readonly wrapElementsOfArrays?: kit.OneOf<"use-property-as-wrapper" | "use-property-for-elements" | "no-wrapping">;
+  readonly wrapElementsOfArrays?: kit.OneOf<"no-wrapping" | "use-property-as-wrapper" | "use-property-for-elements">;
   /** "array_tag_name". */
   readonly arrayTagName?: kit.Value;
   /** "Character Set". Default: "UTF-8". */
@@ -3645,7 +3645,7 @@ export const XMLRecordSetWriter = kit.service<XMLRecordSetWriterOptions, "Record
 
 export interface YamlTreeReaderOptions {
   /** "schema-access-strategy". Default: "infer-schema". */
-  readonly schemaAccessStrategy?: kit.OneOf<"infer-schema" | "schema-name" | "schema-text-property" | "schema-reference-reader">;
+  readonly schemaAccessStrategy?: kit.OneOf<"infer-schema" | "schema-name" | "schema-reference-reader" | "schema-text-property">;
   /** "schema-registry". Applies when "schema-access-strategy" is schema-name or schema-reference-reader. */
   readonly schemaRegistry?: kit.FlowService<"SchemaRegistry">;
   /** "schema-name". Default: "${schema.name}". Takes expressions over attributes. Applies when "schema-access-strategy" is schema-name. */
@@ -3661,11 +3661,11 @@ export interface YamlTreeReaderOptions {
   /** "schema-inference-cache". Applies when "schema-access-strategy" is infer-schema. */
   readonly schemaInferenceCache?: kit.FlowService<"RecordSchemaCacheService">;
   /** "starting-field-strategy". Default: "ROOT_NODE". */
-  readonly startingFieldStrategy?: kit.OneOf<"ROOT_NODE" | "NESTED_FIELD">;
+  readonly startingFieldStrategy?: kit.OneOf<"NESTED_FIELD" | "ROOT_NODE">;
   /** "starting-field-name". Applies when "starting-field-strategy" is NESTED_FIELD. */
   readonly startingFieldName?: kit.Value;
   /** "schema-application-strategy". Default: "SELECTED_PART". Required when "schema-access-strategy" is schema-name or schema-reference-reader or schema-text-property and "starting-field-strategy" is NESTED_FIELD. */
-  readonly schemaApplicationStrategy?: kit.OneOf<"WHOLE_JSON" | "SELECTED_PART">;
+  readonly schemaApplicationStrategy?: kit.OneOf<"SELECTED_PART" | "WHOLE_JSON">;
   /** "Max String Length". Default: "20 MB". */
   readonly maxStringLength?: kit.Value;
   /** "Allow Comments". Default: "false". */
