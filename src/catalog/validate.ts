@@ -1,5 +1,6 @@
 import { byId } from '../common/collections';
 import { didYouMean, quoted } from '../common/suggest';
+import { extensionsOf } from '../flow/edit/usage';
 import { isProcessor, simpleName, type FlowGraph, type ProcessorNode, type ServiceNode } from '../flow/graph';
 import { parameterReferences, parametersOf } from '../flow/parameters';
 import type { FlowProblem } from '../flow/problems';
@@ -20,9 +21,7 @@ export function validateFlow(flow: ResolvedFlow, catalog: Catalog): FlowProblem[
   ];
 }
 
-export function extensionsOf(graph: FlowGraph): (ProcessorNode | ServiceNode)[] {
-  return [...graph.components.filter(isProcessor), ...graph.services];
-}
+export { extensionsOf };
 
 export function enabledExtensions(graph: FlowGraph): (ProcessorNode | ServiceNode)[] {
   return extensionsOf(graph).filter((node) => !node.disabled);

@@ -1,13 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { messageOf, TestkitError } from '../common/errors';
+import { codeOf, messageOf, TestkitError } from '../common/errors';
 import { checkOptions, defined } from '../common/options';
 import { attachmentsFor } from '../engines/embedded/attachments';
 import type { Attachment, EngineSpec } from '../engines/engine';
 import { applyEdits, FLOW_EDIT_KEYS } from '../flow/edit/edits';
 import { chainOf, Flow, type AnyFlow } from '../flow/flow';
 import type { FlowGraph, FlowSource } from '../flow/graph';
+import { invalidFlow, type FlowProblem } from '../flow/problems';
 import type { Site } from '../sites/site';
 import { Member } from './member';
 import { claimName } from './names';
@@ -59,12 +60,20 @@ export async function loadMember(
       return new Member(name, spec.engine, parts, loaded);
     } catch (error) {
       if (!(await session.mayHaveDied(error))) await parts.box.release();
-      throw error;
+      throw withOrigin(error, graph);
     }
   } catch (error) {
     freeName();
     throw error;
   }
+}
+
+/** What an engine cannot run is often what another version wrote. */
+function withOrigin(error: unknown, { origin }: FlowGraph): unknown {
+  const { details } = error as TestkitError;
+  if (!origin || codeOf(error) !== 'INVALID_FLOW' || !Array.isArray(details)) return error;
+  const exporter = origin.version === undefined ? '' : `, exported by version ${origin.version},`;
+  return invalidFlow(details as FlowProblem[], `The flow from ${origin.file}${exporter} cannot run as it is`);
 }
 
 export async function dismiss(session: Session, member: Member): Promise<void> {

@@ -82,6 +82,16 @@ test("a replacement takes over the old main relationship, and loses the connecti
   ]);
 });
 
+test("a record writer keeps its old numbers if it was exported, and has today's if it is from the DSL", () => {
+  const notationOf = (replace) => {
+    const edits = { ...offline, group: 'Archive', without: ['Write to S3'], replace };
+    const { services } = prepareFlow(applyEdits(orders.toGraph(), edits), catalog);
+    return services.find(({ name }) => name === 'Writer').properties['Allow Scientific Notation'];
+  };
+  expect(notationOf({})).toBe('true');
+  expect(notationOf({ Writer: ControllerService('JsonRecordSetWriter') })).toBe('false');
+});
+
 describe('an upgrade', () => {
   test('changes event scheduling, old property names and variables', () => {
     const graph = upgradeFlow(orders.toGraph(), catalog);

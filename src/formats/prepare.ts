@@ -1,24 +1,20 @@
 import type { Catalog } from '../catalog/catalog';
 import { typeProblems } from '../catalog/validate';
-import { extensionsIn, mapExtensions, parameterUses } from '../flow/edit/usage';
+import { extensionsOf, mapExtensions, parameterUses } from '../flow/edit/usage';
 import type { FlowGraph } from '../flow/graph';
 import { parametersOf } from '../flow/parameters';
 import { invalidFlow } from '../flow/problems';
 import { isUnset, missingValues } from './missing-values';
 import { fitStandIns } from './stand-ins';
+import { pinDefaults } from './upgrade/properties';
 import { upgradeFlow } from './upgrade/upgrade-flow';
 
 /** What a loaded or edited flow needs before an engine resolves it. One error lists all that it still lacks. */
 export function prepareFlow(given: FlowGraph, catalog: Catalog): FlowGraph {
-  const graph = fitStandIns(upgradeFlow(given, catalog), catalog);
+  const graph = fitStandIns(upgradeFlow(pinDefaults(given, catalog), catalog), catalog);
   if (!graph.origin) return graph;
   const missing = missingValues(graph, catalog);
-  if (missing.length > 0) {
-    throw invalidFlow(
-      [...missing, ...typeProblems(graph, catalog)],
-      `The flow from ${graph.origin.file} lacks some values`,
-    );
-  }
+  if (missing.length > 0) throw invalidFlow([...missing, ...typeProblems(graph, catalog)]);
   return markSecrets(clearUnset(graph), catalog);
 }
 
@@ -37,7 +33,7 @@ function clearUnset(graph: FlowGraph): FlowGraph {
 function markSecrets(graph: FlowGraph, catalog: Catalog): FlowGraph {
   const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
   const secrets = new Set(
-    extensionsIn(graph).flatMap((node) =>
+    extensionsOf(graph).flatMap((node) =>
       parameterUses(node)
         .filter(({ subject }) =>
           catalog.typeOf(node)?.properties.some(({ name, sensitive }) => sensitive && name === subject),

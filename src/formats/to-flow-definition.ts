@@ -4,6 +4,7 @@ import { resolveFlow } from '../catalog/resolve';
 import type { FlowSource } from '../flow/graph';
 import type { FlowDefinition } from './flow-definition';
 import { writeFlowDefinition } from './flow-definition-writer';
+import { pinDefaults } from './upgrade/properties';
 
 /**
  * NiFi's flow-definition JSON, as an object. A flow from the DSL gets NiFi 2.3.0's types and relationships; a loaded
@@ -11,5 +12,7 @@ import { writeFlowDefinition } from './flow-definition-writer';
  */
 export function toFlowDefinition(flow: FlowSource): FlowDefinition {
   const graph = flow.toGraph();
-  return writeFlowDefinition(graph.origin ? graph : resolveFlow(graph, new Catalog(nifiManifest())).graph);
+  if (graph.origin) return writeFlowDefinition(graph);
+  const catalog = new Catalog(nifiManifest());
+  return writeFlowDefinition(resolveFlow(pinDefaults(graph, catalog), catalog).graph);
 }

@@ -8,7 +8,7 @@ import type { FlowService, PropertyValue } from '../parts';
 import { findNode } from './find';
 import { putService, replaceProcessor, setProperties, update } from './graft';
 import { dropUnused, isolateGroup, removeNodes } from './remove';
-import { enableUsedServices, extensionsIn } from './usage';
+import { enableUsedServices, extensionsOf } from './usage';
 
 type ByName<Value> = Readonly<Record<string, Value>>;
 
@@ -49,7 +49,7 @@ export function applyEdits(original: FlowGraph, edits: FlowEdits): FlowGraph {
       ? original
       : isolateGroup(original, findNode(original, original.groups, group, 'process group'));
   const extension = (name: string): ProcessorNode | ServiceNode =>
-    findNode(graph, extensionsIn(graph), name, 'processor or service');
+    findNode(graph, extensionsOf(graph), name, 'processor or service');
   const processor = (name: string): ProcessorNode =>
     findNode(graph, graph.components.filter(isProcessor), name, 'processor');
 
@@ -86,7 +86,7 @@ function externalIds(graph: FlowGraph, wanted: string): string[] {
   const ids = external.filter((idAndName) => idAndName.includes(wanted)).map(([id]) => id);
   if (ids.length > 0) return ids;
   const isOwn = graph.services.some(({ id, name }) => id === wanted || name === wanted);
-  if (!isOwn && extensionsIn(graph).some(({ properties }) => Object.values(properties).includes(wanted)))
+  if (!isOwn && extensionsOf(graph).some(({ properties }) => Object.values(properties).includes(wanted)))
     return [wanted];
   const names = external.map(([, name]) => name);
   const hint = isOwn

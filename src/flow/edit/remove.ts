@@ -1,7 +1,7 @@
 import { isRemotePort, type ComponentNode, type ConnectionNode, type FlowGraph, type GroupNode } from '../graph';
 import { cutConnections } from './cut';
 import type { NamedNode } from './find';
-import { isServer, mapExtensions, servicesUsedBy, extensionsIn, parameterUses } from './usage';
+import { isServer, mapExtensions, servicesUsedBy, extensionsOf, parameterUses } from './usage';
 
 /** Each component or group leaves a funnel of its name, from which what it would have got can be received. */
 export function removeNodes(graph: FlowGraph, nodes: readonly NamedNode[]): FlowGraph {
@@ -69,7 +69,7 @@ export function isolateGroup(graph: FlowGraph, group: GroupNode): FlowGraph {
   const isInside = ({ groupId }: { readonly groupId: string }): boolean => inside.has(groupId);
 
   const components = graph.components.filter(isInside);
-  const used = servicesUsedBy(graph, extensionsIn(graph).filter(isInside));
+  const used = servicesUsedBy(graph, extensionsOf(graph).filter(isInside));
   return {
     ...graph,
     groups: graph.groups.filter(({ id }) => inside.has(id) || around.has(id)),
@@ -84,14 +84,14 @@ export function isolateGroup(graph: FlowGraph, group: GroupNode): FlowGraph {
 
 /** Drops the services, parameters and remote groups that were in use `before`, and no longer are. */
 export function dropUnused(before: FlowGraph, after: FlowGraph): FlowGraph {
-  const usedBefore = servicesUsedBy(before, extensionsIn(before));
-  const users = extensionsIn(after).filter(({ id, disabled }) => !disabled && !usedBefore.has(id));
+  const usedBefore = servicesUsedBy(before, extensionsOf(before));
+  const users = extensionsOf(after).filter(({ id, disabled }) => !disabled && !usedBefore.has(id));
   const usedAfter = servicesUsedBy(after, users);
   const services = after.services.filter(({ id, disabled }) => disabled || !usedBefore.has(id) || usedAfter.has(id));
 
   const namesIn = (graph: FlowGraph): Set<string> =>
     new Set(
-      extensionsIn(graph)
+      extensionsOf(graph)
         .flatMap(parameterUses)
         .map(({ name }) => name),
     );

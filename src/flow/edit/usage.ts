@@ -11,7 +11,7 @@ export function isWithheld(value: string | null | undefined): boolean {
   return value?.startsWith('enc{') === true && value.endsWith('}');
 }
 
-export function extensionsIn(graph: FlowGraph): (ProcessorNode | ServiceNode)[] {
+export function extensionsOf(graph: FlowGraph): (ProcessorNode | ServiceNode)[] {
   return [...graph.components.filter(isProcessor), ...graph.services];
 }
 
@@ -70,7 +70,7 @@ export function isServer({ type }: ServiceNode): boolean {
 export function enableUsedServices(graph: FlowGraph): FlowGraph {
   const enable = (node: ServiceNode): ServiceNode => defined({ ...node, disabled: undefined });
   const services = graph.services.map((node) => (isServer(node) ? enable(node) : node));
-  const running = extensionsIn({ ...graph, services }).filter(({ disabled }) => !disabled);
+  const running = extensionsOf({ ...graph, services }).filter(({ disabled }) => !disabled);
   const used = servicesUsedBy(graph, running);
   return { ...graph, services: services.map((node) => (used.has(node.id) ? enable(node) : node)) };
 }

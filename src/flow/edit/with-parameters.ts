@@ -3,14 +3,14 @@ import { didYouMean, quoted } from '../../common/suggest';
 import type { FlowGraph, GroupNode, ParameterNode } from '../graph';
 import { parametersOf } from '../parameters';
 import { SecretValue, type ParameterValue } from '../parts';
-import { enableUsedServices, extensionsIn, parameterUses } from './usage';
+import { enableUsedServices, extensionsOf, parameterUses } from './usage';
 
 const ADDED_CONTEXT = 'Test parameters';
 
 /** Sets each parameter or variable wherever the flow has it, and adds those that the flow only refers to. */
 export function withParameters(graph: FlowGraph, values: Readonly<Record<string, ParameterValue>>): FlowGraph {
   const given = new Map(Object.entries(values).map(([name, value]) => [name, parameterOf(name, value)]));
-  const references = extensionsIn(graph).flatMap((node) =>
+  const references = extensionsOf(graph).flatMap((node) =>
     parameterUses(node).map(({ name, subject }) => ({
       name,
       groupId: node.groupId,

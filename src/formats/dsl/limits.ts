@@ -1,5 +1,5 @@
 import { quoted } from '../../common/suggest';
-import { extensionsIn, parameterUses, serviceReferences, servicesUsedBy } from '../../flow/edit/usage';
+import { extensionsOf, parameterUses, serviceReferences, servicesUsedBy } from '../../flow/edit/usage';
 import type { FlowGraph, ParameterNode } from '../../flow/graph';
 import { parametersOf } from '../../flow/parameters';
 import type { FlowProblem } from '../../flow/problems';
@@ -7,7 +7,7 @@ import type { FlowProblem } from '../../flow/problems';
 /** Each parameter in use, once for each component that uses it. */
 export function usedParameters(graph: FlowGraph): ParameterNode[] {
   const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
-  return extensionsIn(graph).flatMap((node) =>
+  return extensionsOf(graph).flatMap((node) =>
     parameterUses(node).flatMap(({ name }) => scopes.get(node.groupId)!.get(name) ?? []),
   );
 }

@@ -1,6 +1,8 @@
+import type { Catalog } from '../../catalog/catalog';
 import type { ExtensionType } from '../../catalog/types';
 import { defined } from '../../common/options';
-import { simpleName, type Extension } from '../../flow/graph';
+import { mapExtensions } from '../../flow/edit/usage';
+import { simpleName, type Extension, type FlowGraph } from '../../flow/graph';
 
 /** What NiFi 2 does to an older flow's properties on import, so that validation and the other engines agree with it. */
 
@@ -108,5 +110,18 @@ export function upgradeProperties<Node extends Extension>(node: Node, type: Exte
     properties: Object.fromEntries([...entries, ...implied]),
     serviceProperties: node.serviceProperties?.flatMap(rename),
     sensitiveProperties: node.sensitiveProperties?.flatMap(rename),
+  });
+}
+
+/** An import takes a component that leaves such a property out for an old one. One from the DSL means today's default. */
+export function pinDefaults(graph: FlowGraph, catalog: Catalog): FlowGraph {
+  return mapExtensions(graph, (node) => {
+    const implied = impliedValues(simpleName(node.type), node.properties);
+    // Only a loaded component has every setting spelled out.
+    const isLoaded = graph.origin !== undefined && node.bulletinLevel !== undefined;
+    if (isLoaded || Object.keys(implied).length === 0) return node;
+    const pinned = catalog.typeOf(node)?.properties.filter(({ name }) => name in implied) ?? [];
+    const defaults = Object.fromEntries(pinned.map((property) => [property.name, property.default ?? null]));
+    return { ...node, properties: { ...defaults, ...node.properties } };
   });
 }
