@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { ContainerFile, ContainerPlan, ExecResult } from '../docker/types';
+import type { TlsIdentity } from '../flow/runtime';
 import type { Engine, EngineSpec } from './engine';
 
 /** What differs between engines that run in a container. Drivers run in the keeper, and outlive a test. */
@@ -15,6 +16,8 @@ export interface EngineDriver {
 export interface ContainerEngine extends Engine {
   /** Takes up the loaded flow again, after its container was stopped or killed and has started anew. */
   resume(machine: Machine): Promise<void>;
+  /** Gives a secured engine with no flow another identity. Without it, a secured engine serves one test. */
+  rekey?(tls: TlsIdentity): Promise<void>;
 }
 
 export interface ImageSource {

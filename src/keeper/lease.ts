@@ -49,9 +49,10 @@ export class Lease implements Site {
   }
 
   async startEngine(name: string, spec: EngineSpec, { fresh }: EngineOptions): Promise<{ engine: Engine; box: Box }> {
-    const warm = (fresh ? undefined : this.#takeIdle(spec)) ?? (await this.#boot(spec));
+    const warm = (fresh ? undefined : await this.#takeIdle(spec)) ?? (await this.#boot(spec));
     warm.running.forgetLines();
-    const box = await this.#admit({ names: [name], running: warm.running, warm: fresh ? undefined : warm });
+    const isReusable = !fresh && (!spec.tls || warm.engine.rekey !== undefined);
+    const box = await this.#admit({ names: [name], running: warm.running, warm: isReusable ? warm : undefined });
     return { engine: byReference(warm.engine), box };
   }
 
@@ -100,10 +101,20 @@ export class Lease implements Site {
     return !wasOver;
   }
 
-  #takeIdle(spec: EngineSpec): WarmEngine | undefined {
+  async #takeIdle(spec: EngineSpec): Promise<WarmEngine | undefined> {
     const { idle } = this.#site;
-    const index = idle.findLastIndex((each) => !each.running.hasEnded && isDeepStrictEqual(each.spec, spec));
-    return index < 0 ? undefined : idle.splice(index, 1)[0];
+    const index = idle.findLastIndex(
+      (each) => !each.running.hasEnded && isDeepStrictEqual(bootSpec(each.spec), bootSpec(spec)),
+    );
+    const [warm] = index < 0 ? [] : idle.splice(index, 1);
+    try {
+      if (spec.tls) await warm?.engine.rekey!(spec.tls);
+      return warm;
+    } catch {
+      // A new engine is slower, and as good.
+      await this.#site.remove(warm!.running);
+      return undefined;
+    }
   }
 
   #boot(spec: EngineSpec): Promise<WarmEngine> {
@@ -123,6 +134,7 @@ export class Lease implements Site {
     await this.#site.publishNames(this.#names());
     return byReference<Box>({
       containerId: async () => container.id,
+      exposedPorts: () => container.exposedPorts(),
       output: async () => tenant.running.lastLines(),
       exec: (command) => {
         tenant.warm = undefined;
@@ -161,4 +173,9 @@ export class Lease implements Site {
       names.map((name): [string, string] => [name, running.container.address]),
     );
   }
+}
+
+/** Whether an engine is secured is fixed at its boot; with which identity is not. */
+function bootSpec(spec: EngineSpec): object {
+  return { ...spec, tls: spec.tls !== undefined };
 }

@@ -1,7 +1,7 @@
 import { Peer } from '../../rpc/peer';
 import type { ContainerEngine, EngineDriver, Machine } from '../driver';
-import type { EngineSpec, LoadedFlow, LoadRequest } from '../engine';
-import { checkSpec, type EmbeddedEngine } from './engine';
+import type { LoadedFlow, LoadRequest } from '../engine';
+import { checkSpec } from './engine';
 import { CONTROL_PORT, READY_LINE, type AgentProgram } from './protocol';
 
 export const embeddedDriver: EngineDriver = {
@@ -21,7 +21,8 @@ export const embeddedDriver: EngineDriver = {
   },
 
   async attach(machine, spec): Promise<ContainerEngine> {
-    let engine = await connect(machine, spec);
+    let program = await connect(machine);
+    let engine = await program.engine(spec);
     let flow: { request: LoadRequest; loaded: LoadedFlow; targetIds?: Readonly<Record<string, string>> } | undefined;
     return {
       async load(request) {
@@ -42,8 +43,13 @@ export const embeddedDriver: EngineDriver = {
         flow = undefined;
         return engine.unload();
       },
+      async rekey(tls) {
+        spec = { ...spec, tls };
+        engine = await program.engine(spec);
+      },
       async resume(restarted) {
-        engine = await connect(restarted, spec);
+        program = await connect(restarted);
+        engine = await program.engine(spec);
         if (flow) await engine.load(flow.request, flow.loaded.publicPortIds);
         if (flow?.targetIds) await engine.start(flow.targetIds);
       },
@@ -51,9 +57,9 @@ export const embeddedDriver: EngineDriver = {
   },
 };
 
-async function connect(machine: Machine, spec: EngineSpec): Promise<EmbeddedEngine> {
+async function connect(machine: Machine): Promise<AgentProgram> {
   let stopListening = (): void => {};
   await new Promise<void>((resolve) => (stopListening = machine.onLine((line) => line === READY_LINE && resolve())));
   stopListening();
-  return new Peer(await machine.connect(CONTROL_PORT), 'The embedded engine').root<AgentProgram>().engine(spec);
+  return new Peer(await machine.connect(CONTROL_PORT), 'The embedded engine').root<AgentProgram>();
 }

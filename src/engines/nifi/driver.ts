@@ -4,28 +4,35 @@ import type { EngineDriver, ImageSource } from '../driver';
 import type { EngineSpec } from '../engine';
 import { NifiEngine } from './engine';
 import { LOG_PATTERN, SIGNAL_LOGGERS } from './log';
+import { securedPlan } from './tls';
 
 const DEFAULT_VERSION = '2.3.0';
 /** Ours alone, so that an image's own configuration, and any flow that it ships, stay out of the test. */
 const CONFIG = '/opt/nifi-testkit';
 const DATA = './work/testkit';
+/** It warns, with a stack trace, of every site-to-site pull over HTTP that finds nothing. */
+const EMPTY_PULL_LOGGER = 'org.apache.nifi.web.api.config.WebApplicationExceptionMapper';
 
 /** Starts NiFi's main class directly. The official start script forces HTTPS and a login, and costs a second JVM. */
 export const nifiDriver: EngineDriver = {
   memoryMb: 900,
 
   async plan(spec, hostname, images) {
+    const secured = spec.tls && securedPlan(spec.tls, DATA);
     return {
       image: await imageFor(spec, images),
       entrypoint: ['sh', '-c', `mkdir -p ${DATA}/tmp && exec java "$@" org.apache.nifi.NiFi`, 'java'],
-      command: JVM_FLAGS,
+      command: [...JVM_FLAGS, ...(secured?.jvmFlags ?? [])],
       env: { LANG: 'C.UTF-8', ...spec.env },
-      files: configFiles(spec, hostname),
+      files: [
+        ...configFiles({ ...spec, properties: { ...secured?.properties, ...spec.properties } }, hostname),
+        ...(secured?.files ?? []),
+      ],
       volumes: spec.volumes,
     };
   },
 
-  attach: (machine) => NifiEngine.attach(machine),
+  attach: (machine, { tls }) => NifiEngine.attach(machine, tls),
 };
 
 /** An image that `npm run images` assembled stands in for the official one of its version. */
@@ -74,6 +81,7 @@ function configFiles(spec: EngineSpec, hostname: string): ContainerFile[] {
     'logback.xml': `<configuration>
       <appender name="console" class="ch.qos.logback.core.ConsoleAppender"><encoder><pattern>${LOG_PATTERN}</pattern></encoder></appender>
       ${open.map((name) => `<logger name="${name}" level="INFO"/>`).join('')}
+      <logger name="${EMPTY_PULL_LOGGER}" level="ERROR"/>
       <root level="WARN"><appender-ref ref="console"/></root></configuration>`,
   };
   return Object.entries(files).map(([name, content]) => ({ path: `${CONFIG}/${name}`, content }));

@@ -4,7 +4,7 @@ import { fromNifiManifest } from '../../catalog/read-manifest';
 import { outletsOf } from '../../catalog/resolve';
 import { withDeadline } from '../../common/deadline';
 import { DialingAgent } from '../../common/http-agent';
-import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot } from '../../flow/runtime';
+import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../../flow/runtime';
 import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
 import { writeFlowDefinition } from '../../formats/flow-definition-writer';
 import type { ContainerEngine, Machine } from '../driver';
@@ -14,15 +14,21 @@ import type { ImportedFlow } from './imported-flow';
 import { loadFlow, type Loaded } from './load';
 import { NifiLog } from './log';
 import { installNars } from './nars';
+import { withPlainKeys } from './pem-keys';
+import { grantAll, grantPort } from './policies';
+import type { PortGrant } from './probes';
 import { removeFlow } from './removal';
 import { Rest } from './rest';
 import { RunningFlow } from './running-flow';
+import { rekey, securedRest } from './tls';
 
 const LOG_LAG_MS = 3000;
 
 /** Apache NiFi in a container, driven over REST. It takes one flow after another. */
 export class NifiEngine implements ContainerEngine {
   readonly #log = new NifiLog();
+  #machine!: Machine;
+  #tls: TlsIdentity | undefined;
   #rest!: Rest;
   #catalog!: Catalog;
   #tenant: ImportedFlow | undefined;
@@ -31,8 +37,9 @@ export class NifiEngine implements ContainerEngine {
   #isImporting = false;
   #isTainted = false;
 
-  static async attach(machine: Machine): Promise<NifiEngine> {
+  static async attach(machine: Machine, tls?: TlsIdentity): Promise<NifiEngine> {
     const engine = new NifiEngine();
+    engine.#tls = tls;
     await engine.#connect(machine);
     return engine;
   }
@@ -45,7 +52,7 @@ export class NifiEngine implements ContainerEngine {
       await installNars(this.#rest, nars);
       await this.#readCatalog();
     }
-    const loaded = await loadFlow(this.#rest, request.graph, this.#catalog, {
+    const loaded = await loadFlow(this.#rest, await withPlainKeys(request.graph, this.#machine.shared), this.#catalog, {
       importing: () => (this.#isImporting = true),
       imported: (flow, { graph }) => {
         this.#isImporting = false;
@@ -57,10 +64,13 @@ export class NifiEngine implements ContainerEngine {
     });
     const { resolved, imported, instrumented } = loaded;
     const publicPorts = resolved.graph.components.filter((node) => 'public' in node && node.public);
+    const grant: PortGrant = async (kind, portId) => this.#tls && grantPort(this.#rest, kind, portId);
+    for (const { id, kind } of publicPorts)
+      await grant(kind === 'input-port' ? 'input' : 'output', imported.nifiId(id));
     this.#flow = {
       ...loaded,
       request,
-      running: new RunningFlow(imported, instrumented, this.#catalog, async () => {}),
+      running: new RunningFlow(imported, instrumented, this.#catalog, grant),
     };
     return {
       graph: resolved.graph,
@@ -105,6 +115,12 @@ export class NifiEngine implements ContainerEngine {
     return true;
   }
 
+  async rekey(tls: TlsIdentity): Promise<void> {
+    this.#rest.site.agent.destroy();
+    this.#rest = await rekey(this.#machine, tls);
+    this.#tls = tls;
+  }
+
   async resume(machine: Machine): Promise<void> {
     await this.#connect(machine);
     throw new TestkitError('UNSUPPORTED', 'NiFi cannot resume a flow.');
@@ -118,7 +134,10 @@ export class NifiEngine implements ContainerEngine {
     const { message } = await started;
     if (!message.startsWith('Started')) throw new TestkitError('ENGINE_FAILED', `NiFi did not boot: ${message}`);
     const agent = new DialingAgent((_, port) => machine.connect(port));
-    this.#rest = new Rest({ agent, apiUrl: `http://${machine.hostname}:${SITE_TO_SITE_PORTS.http}/nifi-api` });
+    const apiUrl = `http://${machine.hostname}:${SITE_TO_SITE_PORTS.http}/nifi-api`;
+    this.#machine = machine;
+    this.#rest = this.#tls ? securedRest(machine, this.#tls) : new Rest({ agent, apiUrl });
+    if (this.#tls) await grantAll(this.#rest);
     await this.#readCatalog();
   }
 
