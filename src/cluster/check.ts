@@ -4,6 +4,7 @@ import type { Mismatch } from '../validators/validator';
 import { doubtAboutAbsence } from './absence';
 import { describeEnd, endsOf, isLoss, type FlowFileEnd, type Observation } from './observation';
 import { Pacer } from './pacer';
+import { pullUnderWay } from './pulls';
 import { QuietProof } from './quiet';
 import type { OpenSite, Session } from './session';
 import { awaitedBy } from './site-to-site';
@@ -17,6 +18,8 @@ const ANSWER_GRACE_MS = 10_000;
 /** What a check waits for. */
 export interface Goal {
   readonly atLeast: boolean;
+  /** It may be about a service alone. */
+  readonly needsNoFlow?: boolean;
   judge(moment: { readonly isQuiet: boolean; readonly observations: readonly Observation[] }): Promise<Judgement>;
   /** A loss that the test is looking at, and so has seen. */
   excuses?(end: FlowFileEnd): boolean;
@@ -64,11 +67,12 @@ export async function check(
       const inputs = session.inputs(files);
       observations = await observe(session, Math.max(0, deadline - performance.now()) + ANSWER_GRACE_MS);
       if (session.death) continue;
+      if (session.fault !== undefined) return await fail(session.fault);
       const loss = observations.flatMap(endsOf).find((end) => isLoss(end) && !goal.excuses?.(end));
       if (loss) return await fail(describeEnd(loss));
 
-      const obstacle = obstacleOf(session);
-      const unrest = obstacle ?? (await proof.update(observations, inputs));
+      const obstacle = obstacleOf(session, goal);
+      const unrest = obstacle ?? (await proof.update(observations, inputs)) ?? pullUnderWay(observations);
       const isQuiet = unrest === undefined;
       const isDue = isQuiet || (goal.atLeast && obstacle === undefined);
       const judged = isDue ? await goal.judge({ isQuiet, observations }) : undefined;
@@ -98,9 +102,9 @@ export async function check(
   }
 }
 
-function obstacleOf({ members, deploying }: Session): string | undefined {
+function obstacleOf({ members, deploying }: Session, { needsNoFlow }: Goal): string | undefined {
   if (deploying.size > 0) return 'a flow is still being deployed';
-  if (members.length === 0) return 'no flow has been deployed';
+  if (members.length === 0 && !needsNoFlow) return 'no flow has been deployed';
   const waiting = members.find(({ starting }) => !starting);
   return waiting && awaitedBy(waiting, members);
 }

@@ -10,11 +10,12 @@ import { chainOf, Flow, type AnyFlow } from '../flow/flow';
 import type { FlowGraph, FlowSource } from '../flow/graph';
 import { invalidFlow, type FlowProblem } from '../flow/problems';
 import type { Site } from '../sites/site';
+import { identityOf } from './certificates';
 import { Member } from './member';
 import { claimName } from './names';
 import { engineNamed, type ClusterDefaults, type DeployOptions } from './options';
 import type { Session } from './session';
-import { startable, targetIdsOf, withTargetIds } from './site-to-site';
+import { aimed, checkSchemes, startable, targetIdsOf } from './site-to-site';
 import { withTestTimings } from './timings';
 
 export type Deployable = FlowSource | readonly AnyFlow[];
@@ -28,6 +29,7 @@ const OPTIONS = [
   'engineProperties',
   'volumes',
   'durable',
+  'tls',
   'nars',
   'timings',
 ];
@@ -53,11 +55,14 @@ export async function loadMember(
   const freeName = claimName(session, name);
   try {
     const attachments = await attachmentsOf(graph, spec, options, defaults);
-    const parts = await site.startEngine(name, spec, { fresh: defaults.isolation === 'fresh' });
+    const tls = identityOf(session, name, graph, options.tls);
+    const parts = await site.startEngine(name, defined({ ...spec, tls }), { fresh: defaults.isolation === 'fresh' });
     try {
-      const loaded = await parts.engine.load({ graph: withTargetIds(graph, session.members), name, attachments });
+      const loaded = await parts.engine.load({ graph: aimed(graph, session.members), name, attachments });
       session.secrets.learn(loaded.graph);
-      return new Member(name, spec.engine, parts, loaded);
+      const member = new Member(name, spec.engine, parts, loaded, tls !== undefined);
+      checkSchemes([...session.members, member]);
+      return member;
     } catch (error) {
       if (!(await session.mayHaveDied(error))) await parts.box.release();
       throw withOrigin(error, graph);

@@ -10,16 +10,25 @@ export class Member {
   readonly box: Box;
   readonly flow: LoadedFlow;
   readonly index: FlowIndex;
+  /** Its site-to-site uses TLS. */
+  readonly isSecured: boolean;
   /** Set once it has been told to start. Until then it waits for a site-to-site port. */
   starting: Promise<void> | undefined;
   isRunning = false;
 
-  constructor(name: string, engineName: EngineName, parts: { engine: Engine; box: Box }, flow: LoadedFlow) {
+  constructor(
+    name: string,
+    engineName: EngineName,
+    parts: { engine: Engine; box: Box },
+    flow: LoadedFlow,
+    isSecured: boolean,
+  ) {
     this.name = name;
     this.engineName = engineName;
     this.engine = parts.engine;
     this.box = parts.box;
     this.flow = flow;
+    this.isSecured = isSecured;
     this.index = new FlowIndex(flow.graph);
   }
 }

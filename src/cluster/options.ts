@@ -21,6 +21,11 @@ export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls'
   readonly engineProperties?: EngineSpec['properties'];
   /** The deployment's host name on the cluster's network. Random by default. */
   readonly name?: string;
+  /**
+   * Secures site-to-site, as server and as client, with a certificate from the cluster's authority or with this one.
+   * By default it is on if the flow names an `https:` site.
+   */
+  readonly tls?: boolean | EngineSpec['tls'];
   /** Paths of NAR files to load into NiFi. */
   readonly nars?: readonly string[];
   /** `as-written` keeps NiFi's default penalty of 30 s, which is otherwise 50 ms. */
@@ -56,4 +61,9 @@ export function milliseconds(value: number, source: string): number {
     'BAD_ARGUMENT',
     `${source} must be a number of milliseconds from 0 to ${MAX_MS}, not ${String(value)}.`,
   );
+}
+
+export function portNumber(port: number): number {
+  if (Number.isInteger(port) && port > 0 && port < 65_536) return port;
+  throw new TestkitError('BAD_ARGUMENT', `A port is a whole number from 1 to 65535, not ${JSON.stringify(port)}.`);
 }

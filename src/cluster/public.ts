@@ -5,3 +5,9 @@ export type { Deployment, FlowFileInput, ReceivedFlowFile, ReceiveOptions } from
 export type { CheckFailure } from './explain';
 export type { CheckOptions, DeployOptions, DockerClusterOptions } from './options';
 export type { TestCluster } from './test-cluster';
+export type { TlsIdentity } from '../flow/runtime';
+export type { CallOptions } from './calls';
+export type { Certificate, CertificateOptions } from './certificates';
+export type { LocalAddress } from './relays';
+export type { Service, ServiceOptions } from './services';
+export type { Stub, StubAnswer, StubHandler, StubOptions, StubRequest } from './stubs';

@@ -2,6 +2,7 @@ import { withDeadline } from '../common/deadline';
 import { codeOf, TestkitError } from '../common/errors';
 import { INPUT, type SiteFiles } from '../helper/files';
 import type { Death, Site, SiteEvents, SiteLink } from '../sites/site';
+import { createAuthority, type Authority } from '../tls/authority';
 import type { Member } from './member';
 import type { Inputs } from './quiet';
 import { Secrets } from './secrets';
@@ -25,13 +26,18 @@ export class Session {
   readonly names = new Set<string>();
   /** Deployments under way. A check waits for them. */
   readonly deploying = new Set<Promise<unknown>>();
+  /** Run on disposal. */
+  readonly cleanUps: (() => void)[] = [];
   death: Death | undefined;
+  /** What first went wrong in a server of the test's own. It fails every later check. */
+  fault: string | undefined;
   /** Resolves on a death, or on disposal. */
   readonly ended: Promise<void>;
   readonly #lease: (events: SiteEvents) => Promise<SiteLink>;
   #end!: () => void;
   #link: Promise<SiteLink> | undefined;
   #open: Promise<OpenSite> | undefined;
+  #authority: Authority | undefined;
   #inputVersion = 0;
   #lastInputAt = -Infinity;
   #writes = 0;
@@ -44,6 +50,10 @@ export class Session {
 
   get isDisposed(): boolean {
     return this.#isDisposed;
+  }
+
+  get authority(): Authority {
+    return (this.#authority ??= createAuthority());
   }
 
   /** The site is leased on first use, so that a constructor neither waits nor fails. */
@@ -68,6 +78,19 @@ export class Session {
     } catch (error) {
       throw this.#presentable(await this.#realCause(call, error), caller);
     }
+  }
+
+  /** As `run`, for a call that checks wait for. */
+  deploy<T>(call: string, work: (open: OpenSite) => Promise<T>): Promise<T> {
+    const running: Promise<T> = this.run(call, work).finally(() => this.deploying.delete(running));
+    this.deploying.add(running);
+    return running;
+  }
+
+  /** Inside `run`: gives up on `work` when a container dies, so that the death is the error. */
+  untilEnded<T>(work: Promise<T>): Promise<T> {
+    const ended = this.ended.then(() => Promise.reject(new TestkitError('DISCONNECTED', 'The cluster has ended.')));
+    return Promise.race([work, ended]);
   }
 
   /** Counts `work` as input, which ends any quiet. */
@@ -99,6 +122,7 @@ export class Session {
   async dispose(): Promise<void> {
     this.#isDisposed = true;
     this.#end();
+    for (const cleanUp of this.cleanUps) cleanUp();
     const isMidway = this.deploying.size > 0 || this.#writes > 0;
     const closing = this.#link?.then(async (link) => {
       // What is midway could still touch the site, so no other test may get it.

@@ -18,14 +18,16 @@ import {
   writeWhole,
   type Contents,
 } from './cluster-files';
+import { ClusterNetwork } from './cluster-network';
 import { admit, dismiss, loadMember, type Deployable } from './deploy';
 import { Deployment } from './deployment';
+import { eventually } from './eventually';
 import { milliseconds, type CheckOptions, type ClusterDefaults, type DeployOptions } from './options';
 import { Session, type OpenSite } from './session';
 import { failureOf } from './verdict';
 
 /** Flows on a private network, with files that they share. Dispose of it with `await using`, or call `dispose()`. */
-export abstract class TestCluster implements AsyncDisposable {
+export abstract class TestCluster extends ClusterNetwork implements AsyncDisposable {
   readonly #session: Session;
   readonly #validator: OutputValidator | undefined;
   readonly #defaults: ClusterDefaults;
@@ -36,10 +38,12 @@ export abstract class TestCluster implements AsyncDisposable {
     defaults: ClusterDefaults,
     lease: (events: SiteEvents) => Promise<SiteLink>,
   ) {
+    const session = new Session(lease);
+    super(session);
     if (validator !== undefined && !isValidator(validator)) throw notAValidator(new.target.name);
     this.#validator = validator;
     this.#defaults = defaults;
-    this.#session = new Session(lease);
+    this.#session = session;
   }
 
   /** Writes a file to /tmp/input, under a random name unless one is given. It appears whole or not at all. Gives its path. */
@@ -90,7 +94,7 @@ export abstract class TestCluster implements AsyncDisposable {
    * A site-to-site client whose port does not exist yet resolves when it is valid, and starts when the port comes.
    */
   deployFlow(flow: Deployable, options: DeployOptions = {}): Promise<Deployment> {
-    return this.#deploying('deployFlow', async ({ site }) => {
+    return this.#session.deploy('deployFlow', async ({ site }) => {
       const member = await loadMember(this.#session, site, flow, options, this.#defaults);
       await admit(this.#session, member);
       return new Deployment(this.#session, member);
@@ -99,7 +103,7 @@ export abstract class TestCluster implements AsyncDisposable {
 
   /** What `deployFlow` would refuse the flow for. No processor starts. */
   validateFlow(flow: Deployable, options: DeployOptions = {}): Promise<FlowProblem[]> {
-    return this.#deploying('validateFlow', async ({ site }) => {
+    return this.#session.deploy('validateFlow', async ({ site }) => {
       try {
         await dismiss(this.#session, await loadMember(this.#session, site, flow, options, this.#defaults));
         return [];
@@ -132,6 +136,22 @@ export abstract class TestCluster implements AsyncDisposable {
     });
   }
 
+  /**
+   * Calls the test's own assertion until it neither throws nor returns false, and gives what it returned.
+   * It is a check: lost data or a dead container fails it at once.
+   */
+  eventually<T>(assertion: () => T | Promise<T>, options: Pick<CheckOptions, 'timeoutMs'> = {}): Promise<T> {
+    return this.#session.run('eventually', (open) => {
+      checkOptions('eventually', options, ['timeoutMs']);
+      return eventually(
+        this.#session,
+        open,
+        assertion,
+        milliseconds(options.timeoutMs ?? DEFAULT_TIMEOUT_MS, 'timeoutMs'),
+      );
+    });
+  }
+
   /** Safe to call twice, and never throws. */
   dispose(): Promise<void> {
     this.#disposal ??= this.#session.dispose();
@@ -145,13 +165,6 @@ export abstract class TestCluster implements AsyncDisposable {
   async #write({ files }: OpenSite, path: string, contents: Contents, replace: boolean): Promise<string> {
     await this.#session.input(() => writeWhole(files, path, contents, replace)).catch(explainFileError('write', path));
     return path;
-  }
-
-  #deploying<T>(call: string, work: (open: OpenSite) => Promise<T>): Promise<T> {
-    const { deploying } = this.#session;
-    const running: Promise<T> = this.#session.run(call, work).finally(() => deploying.delete(running));
-    deploying.add(running);
-    return running;
   }
 
   #check(

@@ -4,6 +4,9 @@ import { parseDurationMs } from '../flow/units';
 const SHORT_PENALTY = '50 millis';
 const NIFI_PENALTY_MS = 30_000;
 const NIFI_YIELD_MS = 1000;
+/** How soon a remote port looks again for FlowFiles to pull, or for a site that did not answer. */
+const SHORT_REMOTE_YIELD = '20 millis';
+const NIFI_REMOTE_YIELD_MS = 10_000;
 
 /**
  * Shortens the waits that the flow's author never chose. NiFi's default penalty would hold every failure branch for
@@ -21,5 +24,9 @@ export function withTestTimings(graph: FlowGraph): FlowGraph {
         }
       : node,
   );
-  return { ...graph, components };
+  const remoteGroups = graph.remoteGroups.map((group) => ({
+    ...group,
+    yieldDuration: chosen(group.yieldDuration, NIFI_REMOTE_YIELD_MS) ?? SHORT_REMOTE_YIELD,
+  }));
+  return { ...graph, components, remoteGroups };
 }

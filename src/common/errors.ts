@@ -10,6 +10,7 @@ export type ErrorCode =
   | 'CHECK_FAILED'
   | 'TIMEOUT'
   | 'DISCONNECTED'
+  | 'UNREACHABLE'
   | 'DISPOSED';
 
 /** Every error that the library raises on purpose. `details` is plain data, so it crosses processes. */

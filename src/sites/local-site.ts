@@ -42,6 +42,7 @@ export class LocalSite implements Site {
       (await engine.logs()).map(({ level, message }) => `${level.toUpperCase()} ${message}`);
     const box: Box = {
       containerId: async () => undefined,
+      exposedPorts: async () => [],
       exec: () => Promise.reject(onlyInDocker('Running a command')),
       output,
       kill: async () => {

@@ -33,6 +33,8 @@ export interface Box {
   /** Absent without Docker. */
   containerId(): Promise<string | undefined>;
   exec(command: readonly string[]): Promise<ExecResult>;
+  /** The TCP ports that its image declares. */
+  exposedPorts(): Promise<number[]>;
   /** The last lines that it printed. */
   output(): Promise<string[]>;
   kill(): Promise<void>;
