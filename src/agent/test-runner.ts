@@ -90,11 +90,12 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
       throw new TestkitError('BAD_ARGUMENT', `${this.#node.name} has no relationship "${relationship}".${hint}`);
     }
     const flowFiles = await agent.flowFiles({ componentId: this.#node.id, relationship }, 0);
+    const records = exit.history.from();
     return flowFiles.map(({ attributes, content }, index) => ({
       attributes,
       content,
       text: content.toString(),
-      penalized: exit.history[index]!.penalizedUntil > exit.history[index]!.entryDate,
+      penalized: records[index]!.penalizedUntil > 0,
     }));
   }
 
@@ -109,7 +110,7 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
   }
 
   get logs(): readonly LogLine[] {
-    return [...this.#running.agent.surroundings.logs];
+    return this.#running.agent.surroundings.logs.from();
   }
 
   get state(): Readonly<Record<string, string>> {

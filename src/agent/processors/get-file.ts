@@ -79,8 +79,17 @@ function* list(real: string, folder: string, recurses: boolean, accepts: Filter)
   accessSync(real, constants.R_OK | constants.W_OK);
   for (const name of readdirSync(real)) {
     const stats = statSync(`${real}/${name}`, { throwIfNoEntry: false });
-    if (stats?.isFile() && accepts({ folder, name }, stats)) yield { folder, name };
+    if (stats?.isFile() && accepts({ folder, name }, stats) && isReadable(`${real}/${name}`)) yield { folder, name };
     else if (stats?.isDirectory() && recurses) yield* list(`${real}/${name}`, posix.join(folder, name), true, accepts);
+  }
+}
+
+function isReadable(real: string): boolean {
+  try {
+    accessSync(real, constants.R_OK);
+    return true;
+  } catch {
+    return false;
   }
 }
 

@@ -12,6 +12,7 @@ import { Activity } from './activity';
 import { Configuration } from './configuration';
 import { bytesOf, ContentStore } from './content';
 import { componentContext, logOf, processContext } from './contexts';
+import { Journal } from './journal';
 import { Network } from './network';
 import type { BoundFlow } from './bind';
 import { newRecord } from './record';
@@ -57,7 +58,8 @@ export class Agent {
   constructor(flow: BoundFlow, host: AgentHost, { tls, publicPortIds, fed = [] }: AgentOptions = {}) {
     const { signal } = this.#stopper;
     setMaxListeners(0, signal);
-    this.surroundings = { host, contents: new ContentStore(host.workFolder), logs: [], provenance: [], signal };
+    const contents = new ContentStore(host.workFolder);
+    this.surroundings = { host, contents, logs: new Journal(contents), provenance: new Journal(contents), signal };
     this.publicPortIds =
       publicPortIds ?? Object.fromEntries(flow.graph.components.filter(isPublic).map(({ id }) => [id, randomUUID()]));
     this.#flow = flow;
@@ -134,7 +136,7 @@ export class Agent {
     offset: number,
   ): Promise<(FlowFileData & { content: Buffer })[]> {
     const flowFiles = [];
-    for (const { attributes, content } of this.#station(componentId).exits.get(relationship)?.history.slice(offset) ??
+    for (const { attributes, content } of this.#station(componentId).exits.get(relationship)?.history.from(offset) ??
       []) {
       flowFiles.push({ attributes: { ...attributes }, content: await bytesOf(content) });
     }
@@ -142,7 +144,9 @@ export class Agent {
   }
 
   provenance(): ProvenanceEvent[] {
-    return this.surroundings.provenance.map((event) => defined({ ...event, attributes: { ...event.attributes } }));
+    return this.surroundings.provenance
+      .from()
+      .map((event) => defined({ ...event, attributes: { ...event.attributes } }));
   }
 
   /** Rejects if a hook fails, or if a component is still at work after the deadline. */

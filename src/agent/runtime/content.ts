@@ -10,6 +10,7 @@ import {
 import { chmod, copyFile, open, rm, writeFile, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { TestkitError } from '../../common/errors';
 import type { ContentSource } from '../api/session';
 
 /** Bytes that never change, so FlowFiles and records of them can share them. */
@@ -57,6 +58,7 @@ export async function exportFile(content: Content, path: string): Promise<void> 
 export class ContentStore {
   readonly #parent: string;
   #folder: string | undefined;
+  #isCleared = false;
   #files = 0;
   #memoryBytes = 0;
   #overflowBytes = 0;
@@ -94,12 +96,18 @@ export class ContentStore {
 
   async importFile(path: string): Promise<Content> {
     if (statSync(path).size <= SMALL_BYTES) return this.#keep(readFileSync(path));
-    const file = this.#path(String(this.#files++));
+    const file = this.newFile();
     await copyFile(path, file);
     return sliceOf({ size: 0, file, offset: 0 }, 0, statSync(file).size);
   }
 
+  /** The path for a file that goes with the store. */
+  newFile(): string {
+    return this.#path(String(this.#files++));
+  }
+
   async clear(): Promise<void> {
+    this.#isCleared = true;
     if (this.#folder !== undefined) await rm(this.#folder, { recursive: true, force: true });
   }
 
@@ -116,11 +124,12 @@ export class ContentStore {
   }
 
   async #openFile(): Promise<{ file: string; handle: FileHandle }> {
-    const file = this.#path(String(this.#files++));
+    const file = this.newFile();
     return { file, handle: await open(file, 'w') };
   }
 
   #path(name: string): string {
+    if (this.#isCleared) throw new TestkitError('DISPOSED', 'The flow has stopped.');
     if (this.#folder === undefined) {
       mkdirSync(this.#parent, { recursive: true });
       this.#folder = mkdtempSync(join(this.#parent, 'content-'));

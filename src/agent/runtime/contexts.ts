@@ -7,7 +7,7 @@ import type { Station, Surroundings } from './station';
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error'] as const;
 
 /** Keeps `info` and above, and more where the component's bulletin level asks for it. */
-export function logOf(componentId: string, logs: LogLine[], bulletinLevel = ''): ComponentLog {
+export function logOf(componentId: string, logs: Surroundings['logs'], bulletinLevel = ''): ComponentLog {
   const isVerbose = /^(debug|trace)$/i.test(bulletinLevel);
   const writer = (level: LogLine['level']) => (message: string) => {
     if (isVerbose || (level !== 'trace' && level !== 'debug'))

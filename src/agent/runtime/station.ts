@@ -2,6 +2,7 @@ import type { Retry } from '../../flow/graph';
 import type { LogLine, ProvenanceEvent } from '../../flow/runtime';
 import type { AgentHost } from '../host';
 import type { ContentStore } from './content';
+import { Journal } from './journal';
 import type { Queue, Queued } from './queue';
 import type { FlowFileRecord } from './record';
 
@@ -9,8 +10,8 @@ import type { FlowFileRecord } from './record';
 export interface Surroundings {
   readonly host: AgentHost;
   readonly contents: ContentStore;
-  readonly logs: LogLine[];
-  readonly provenance: ProvenanceEvent[];
+  readonly logs: Journal<LogLine>;
+  readonly provenance: Journal<ProvenanceEvent>;
   readonly signal: AbortSignal;
 }
 
@@ -24,7 +25,7 @@ export interface StationSettings {
 interface Exit {
   readonly queues: Queue[];
   /** Everything that has left this way. */
-  readonly history: FlowFileRecord[];
+  readonly history: Journal<FlowFileRecord>;
 }
 
 /** A component's place in a flow: the queues around it, and what has passed. Its sessions work on this. */
@@ -47,7 +48,12 @@ export class Station {
     this.id = id;
     this.settings = settings;
     this.surroundings = surroundings;
-    this.exits = new Map(settings.relationships.map((name) => [name, { queues: [], history: [] }]));
+    this.exits = new Map(
+      settings.relationships.map((name) => [
+        name,
+        { queues: [], history: new Journal<FlowFileRecord>(surroundings.contents) },
+      ]),
+    );
   }
 
   get readyAt(): number {

@@ -117,6 +117,21 @@ test('a cron schedule waits for its time', async () => {
   expect(await flow.left('rare')).toEqual([]);
 });
 
+test('gives back every FlowFile, log line and event of a long run, from any offset', async () => {
+  const flow = await deploy(LogAttribute());
+  await flow.send('LogAttribute', ...Array.from({ length: 4500 }, (_, index) => ({ n: String(index) })));
+  await queuesWhen((queues) => queues.length === 0);
+  const [outlet] = (await engine.snapshot()).outlets;
+  const rest = await engine.flowFiles(outlet, 2001);
+  expect([outlet.count, rest.length, rest[0].attributes.n, rest[0].content.toString()]).toEqual([
+    4500,
+    2499,
+    '2001',
+    'x',
+  ]);
+  expect([(await engine.logs()).length, (await engine.provenance()).length]).toEqual([4500, 4500]);
+});
+
 test('back pressure stops a source at the threshold', async () => {
   const stopped = LogAttribute().configure({ disabled: true });
   await deploy(GenerateFlowFile().schedule({ period: '0 sec' }).to(stopped, { backPressureObjectThreshold: 7 }));

@@ -69,7 +69,7 @@ export class EmbeddedEngine implements Engine {
   }
 
   async logs(): Promise<LogLine[]> {
-    return [...(this.#loaded?.agent.surroundings.logs ?? [])];
+    return this.#loaded?.agent.surroundings.logs.from() ?? [];
   }
 
   async provenance(): Promise<ProvenanceEvent[]> {
