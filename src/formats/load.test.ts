@@ -111,11 +111,16 @@ test('a template keeps text exactly, and its relationships and schedules', () =>
   expect(findComponent(graph, 'Tick').properties).toEqual({ 'generate-ff-custom-text': 'Zoë & Jo' });
   expect(findComponent(graph, 'Greet')).toMatchObject({
     properties: { 'Replacement Value': '#{greeting}, ', 'Character Set': null },
-    primaryNodeOnly: true,
+    schedule: { strategy: 'event' },
     autoTerminated: ['success'],
     retry: { relationships: ['failure'], count: 2 },
   });
   expect(graph.connections).toMatchObject([{ relationships: ['success'], backPressureObjectThreshold: 5 }]);
+});
+
+test("NiFi 0's primary-node strategy is a timer on the primary node", () => {
+  const graph = graphOf(fixture('greeting.xml').replace('EVENT_DRIVEN', 'PRIMARY_NODE_ONLY'));
+  expect(findComponent(graph, 'Greet')).toMatchObject({ schedule: { strategy: 'timer' }, primaryNodeOnly: true });
 });
 
 describe("MiNiFi's YAML", () => {

@@ -139,6 +139,16 @@ describe('an upgrade', () => {
     expect(() => upgradeFlow(graph, catalog)).toThrow(/P: "schedule".*names a year, as NiFi 1.9.2, which exported it/);
   });
 
+  test('gives a later version its earlier property names, and an earlier one no such favour', () => {
+    const from = (version) => {
+      const bundle = { group: 'org.apache.nifi', artifact: 'nifi-standard-nar', version };
+      const graph = flowWith('GenerateFlowFile', { 'Custom Text': 'x', colour: 'red' }, { bundle });
+      return upgradeFlow(graph, catalog).components[0].properties;
+    };
+    expect(from('2.11.0')).toEqual({ 'generate-ff-custom-text': 'x', colour: 'red' });
+    expect(from('2.2.0')).toEqual({ 'Custom Text': 'x', colour: 'red' });
+  });
+
   test('does not happen on NiFi 1', () => {
     expect(upgradeFlow(orders.toGraph(), new Catalog({ ...nifiManifest(), version: '1.28.1' }))).toBe(orders.toGraph());
   });

@@ -84,9 +84,22 @@ function impliedValues(type: string, properties: Properties): Properties {
   }
 }
 
-export function upgradeProperties<Node extends Extension>(node: Node, type: ExtensionType): Node {
+/** NiFi 2.7 renamed many properties to what had been their display names. */
+function earlierNames({ properties }: Extension, type: ExtensionType): [string, string][] {
+  const unset = type.properties.filter(({ name }) => !Object.hasOwn(properties, name));
+  const names = new Map(unset.map(({ name, displayName = name }) => [displayName.toLowerCase(), name]));
+  return Object.keys(properties).flatMap((later): [string, string][] => {
+    const name = names.get(later.toLowerCase());
+    return name === undefined ? [] : [[later, name]];
+  });
+}
+
+export function upgradeProperties<Node extends Extension>(node: Node, type: ExtensionType, isFromLater: boolean): Node {
   const declared = new Set(type.properties.map(({ name }) => name));
-  const renames = new Map(Object.entries(RENAMES[simpleName(type.type)] ?? {}));
+  const renames = new Map([
+    ...Object.entries(RENAMES[simpleName(type.type)] ?? {}),
+    ...(isFromLater ? earlierNames(node, type) : []),
+  ]);
   // With a proxy host, NiFi's import makes a service of all the old proxy properties.
   if (/^InvokeHTTP$|FTP$/.test(simpleName(type.type)) && !node.properties['Proxy Host'])
     renames.set('Proxy Type', null);

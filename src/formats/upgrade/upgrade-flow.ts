@@ -35,9 +35,10 @@ export function upgradeFlow(graph: FlowGraph, catalog: Catalog): FlowGraph {
   );
   if (problems.length > 0) throw invalidFlow(problems);
 
+  const isFromLater = (origin.version ?? '').localeCompare(version, 'en', { numeric: true }) > 0;
   const renamed = mapExtensions({ ...graph, components }, (node) => {
     const type = catalog.typeOf(node);
-    return type ? upgradeProperties(node, type) : node;
+    return type ? upgradeProperties(node, type, isFromLater) : node;
   });
   return upgradeVariables(renamed, catalog);
 }
