@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { minifiCppManifest, nifiManifest } from '../src/catalog/manifests';
 import { fromMinifiCppManifest } from '../src/catalog/read-manifest';
+import type { Manifest } from '../src/catalog/types';
 import { messageOf } from '../src/common/errors';
 import { generatedFiles } from './generated-files';
-import { imageManifest } from './image-manifest';
 
 /** Rewrites src/catalog/generated. The facts stay as committed unless `--nifi` or `--minifi-cpp FILE` renews them. */
 async function main(): Promise<void> {
@@ -16,6 +16,12 @@ async function main(): Promise<void> {
   const files = { ...generatedFiles('nifi', nifi), ...generatedFiles('minifi-cpp', agent) };
   for (const [name, text] of Object.entries(files))
     writeFileSync(join(__dirname, '../src/catalog/generated', name), text);
+}
+
+/** A cluster runs only from the built package. */
+function imageManifest(): Promise<Manifest> {
+  const { readImageManifest } = require('../dist/cli/image-manifest') as typeof import('../src/cli/image-manifest');
+  return readImageManifest('nifi-testkit/nifi:2.3.0');
 }
 
 main().catch((error: unknown) => {

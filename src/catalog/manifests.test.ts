@@ -4,7 +4,7 @@ import { generatedFiles } from '../../tools/generated-files';
 import { minifiCppManifest, nifiManifest } from './manifests';
 import { fromMinifiCppManifest } from './read-manifest';
 
-const AGENT_MANIFEST = join(__dirname, '../../../shared/minifi-cpp/agent-manifest.json');
+const AGENT_MANIFEST = '../shared/minifi-cpp/agent-manifest.json';
 const withAgentManifest = existsSync(AGENT_MANIFEST) ? describe : describe.skip;
 
 const files = { ...generatedFiles('nifi', nifiManifest()), ...generatedFiles('minifi-cpp', minifiCppManifest()) };

@@ -16,7 +16,7 @@ const processor = (type: string, properties: ProcessorType['properties'] = []): 
 });
 
 function load(...processors: ProcessorType[]) {
-  const source = generateFactories({ version: '1', processors, services: [] });
+  const source = generateFactories({ processors, services: [] });
   const module = { exports: {} as any };
   const { code } = transformSync(source, { loader: 'ts', format: 'cjs' });
   // oxlint-disable-next-line typescript/no-implied-eval
