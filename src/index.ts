@@ -8,3 +8,4 @@ export * from './tls/public';
 export * from './agent/public';
 export * from './validators/public';
 export * from './cluster/public';
+export * from './engines/minifi-cpp/public';

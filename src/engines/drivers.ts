@@ -1,12 +1,9 @@
-import { TestkitError } from '../common/errors';
 import type { EngineDriver } from './driver';
 import type { EngineName } from './engine';
 
 /** A run loads only the drivers that it uses. */
 export const DRIVERS: Readonly<Record<EngineName, () => EngineDriver>> = {
   nifi: () => (require('./nifi/driver') as typeof import('./nifi/driver')).nifiDriver,
-  'minifi-cpp': () => {
-    throw new TestkitError('UNSUPPORTED', 'The engine "minifi-cpp" has no driver.');
-  },
+  'minifi-cpp': () => (require('./minifi-cpp/driver') as typeof import('./minifi-cpp/driver')).minifiCppDriver,
   embedded: () => (require('./embedded/driver') as typeof import('./embedded/driver')).embeddedDriver,
 };

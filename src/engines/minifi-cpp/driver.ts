@@ -1,0 +1,96 @@
+import { TestkitError } from '../../common/errors';
+import type { ContainerFile } from '../../docker/types';
+import type { EngineDriver } from '../driver';
+import type { EngineSpec } from '../engine';
+import { IDLE_CONFIG } from './agent';
+import { CONTROLLER_PORT } from './controller';
+import { MinifiCppEngine } from './engine';
+import { TLS_FILES } from './instrument';
+import { LEDGER_LOGGERS } from './ledger';
+import { LOG_PATTERN } from './log';
+
+const DEFAULT_VERSION = '0.99.2';
+const OURS = '/opt/nifi-testkit';
+/** Not the image's own, so that a flow that it ships stays out of the test. The agent saves each new flow there. */
+const FLOW_FILE = './conf/nifi-testkit.json';
+
+/** Of two entries for one property the later wins. A restart finds the flow that was running. */
+const BOOT = `set -e
+if [ ! -e ${FLOW_FILE} ]; then
+  cat ${OURS}/minifi.properties >> conf/minifi.properties
+  cat ${OURS}/minifi-log.properties > conf/minifi-log.properties
+  cat ${OURS}/idle.json > ${FLOW_FILE}
+fi
+exec ./bin/minifi.sh run`;
+
+/** What the engine cannot be driven without. The cluster's network is internal, so only its containers reach the socket. */
+const FIXED_PROPERTIES: Readonly<Record<string, string>> = {
+  'controller.socket.enable': 'true',
+  'controller.socket.port': String(CONTROLLER_PORT),
+  'controller.socket.local.any.interface': 'true',
+  'nifi.flow.configuration.file': FLOW_FILE,
+  // It would put the controller socket behind TLS too.
+  'nifi.remote.input.secure': 'false',
+};
+
+export const minifiCppDriver: EngineDriver = {
+  memoryMb: 100,
+
+  async plan(spec, _hostname, images) {
+    const files = configFiles(spec);
+    const image = spec.image ?? `apache/nifi-minifi-cpp:${spec.version ?? DEFAULT_VERSION}`;
+    await images.ensure(image);
+    return { image, entrypoint: ['sh', '-c', BOOT], command: [], env: spec.env, files, volumes: spec.volumes };
+  },
+
+  attach: (machine, spec) => MinifiCppEngine.attach(machine, spec),
+};
+
+function configFiles(spec: EngineSpec): ContainerFile[] {
+  const loggers = Object.entries({ root: 'INFO', ...LEDGER_LOGGERS }).map(([name, level]) => [`logger.${name}`, level]);
+  const log = { 'spdlog.pattern': LOG_PATTERN, 'appender.stderr': 'stderr', 'max.log.entry.length': 'unlimited' };
+  const files = {
+    [`${OURS}/minifi.properties`]: propertiesText(agentProperties(spec)),
+    [`${OURS}/minifi-log.properties`]: propertiesText({
+      ...log,
+      ...Object.fromEntries(loggers),
+      'logger.root': 'INFO,stderr',
+    }),
+    [`${OURS}/idle.json`]: IDLE_CONFIG,
+    ...(spec.tls && { [TLS_FILES.cert]: spec.tls.cert, [TLS_FILES.key]: spec.tls.key, [TLS_FILES.ca]: spec.tls.ca }),
+  };
+  return Object.entries(files).map(([path, content]) => ({ path, content }));
+}
+
+function agentProperties({ durable, properties = {} }: EngineSpec): Record<string, string> {
+  for (const [name, value] of Object.entries(properties)) {
+    const refuse = (reason: string): never => {
+      throw new TestkitError('BAD_ARGUMENT', `The MiNiFi C++ property ${JSON.stringify(name)} ${reason}.`);
+    };
+    if (/[\r\n]/.test(name + value) || name.includes('=')) refuse('must be one line of the form name=value');
+    if (value !== (FIXED_PROPERTIES[name] ?? value)) {
+      refuse(
+        `must stay "${FIXED_PROPERTIES[name]}", which the cluster relies on. To secure site-to-site, use the option \`tls\``,
+      );
+    }
+  }
+  return {
+    ...(!durable && {
+      'nifi.flowfile.repository.class.name': 'NoOpRepository',
+      'nifi.content.repository.class.name': 'VolatileContentRepository',
+    }),
+    // State outlasts a restart, and the swap that a first `send` takes.
+    'nifi.state.storage.local.class.name': 'PersistentMapStateStorage',
+    'nifi.state.storage.local.always.persist': 'true',
+    // How soon a processor with an empty queue looks again.
+    'nifi.bored.yield.duration': '2 millis',
+    ...properties,
+    ...FIXED_PROPERTIES,
+  };
+}
+
+function propertiesText(properties: Readonly<Record<string, string>>): string {
+  return `\n${Object.entries(properties)
+    .map(([name, value]) => `${name}=${value}\n`)
+    .join('')}`;
+}

@@ -1,0 +1,165 @@
+import { isContained } from '../../catalog/containment';
+import { outletsOf } from '../../catalog/resolve';
+import { withDeadline } from '../../common/deadline';
+import { messageOf, TestkitError } from '../../common/errors';
+import { invalidFlow } from '../../flow/problems';
+import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot } from '../../flow/runtime';
+import type { ContainerEngine, Machine } from '../driver';
+import type { EngineSpec, LoadedFlow, LoadRequest } from '../engine';
+import { Agent, IDLE_CONFIG } from './agent';
+import { shownConfig } from './export';
+import { AgentLog } from './log';
+import { AgentIds } from './rig';
+import { RunningFlow } from './running-flow';
+import { translateFlow, type TranslatedFlow } from './translate/flow';
+import type { DerivedFile } from './translate/translator';
+import { Vocabulary } from './translate/vocabulary';
+
+/** An agent that takes longer to stop a flow has a processor that hangs, and is retired. */
+const UNLOAD_TIMEOUT_MS = 3000;
+/** The log of an agent that is dead or paused is given as it stands. */
+const LOG_LAG_MS = 1000;
+
+/** Apache MiNiFi C++ in a container. It takes one flow after another. */
+export class MinifiCppEngine implements ContainerEngine {
+  readonly #spec: EngineSpec;
+  readonly #vocabulary: Vocabulary;
+  #agent: Agent;
+  #flow: TranslatedFlow | undefined;
+  #running: RunningFlow | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+  #wasRestarted = false;
+
+  private constructor(agent: Agent, vocabulary: Vocabulary, spec: EngineSpec) {
+    this.#agent = agent;
+    this.#vocabulary = vocabulary;
+    this.#spec = spec;
+    agent.log.onRecord((record) => this.#running?.hear(record));
+  }
+
+  static async attach(machine: Machine, spec: EngineSpec): Promise<MinifiCppEngine> {
+    const agent = await Agent.attach(machine);
+    const vocabulary = new Vocabulary(await agent.manifest());
+    const { version } = vocabulary.agent.manifest;
+    if (version.localeCompare('0.99.2', 'en', { numeric: true }) < 0) {
+      throw new TestkitError(
+        'UNSUPPORTED',
+        `MiNiFi C++ ${version} does not report what its processors do. Use 0.99.2 or later.`,
+      );
+    }
+    if (spec.durable && !vocabulary.agent.service({ type: 'RocksDbStateStorage' })) {
+      throw new TestkitError(
+        'UNSUPPORTED',
+        'This image of MiNiFi C++ lacks the RocksDB extension, which `durable` needs.',
+      );
+    }
+    return new MinifiCppEngine(agent, vocabulary, spec);
+  }
+
+  async load({ graph, attachments }: LoadRequest): Promise<LoadedFlow> {
+    const nar = attachments.find(({ kind }) => kind === 'nar');
+    if (nar) throw invalidFlow([{ component: nar.name, explanation: "MiNiFi C++ runs no Java. Use engine: 'nifi'" }]);
+    const { resolved } = (this.#flow = translateFlow(graph, this.#vocabulary, this.#agent.folder));
+    return { graph: resolved.graph, outlets: outletsOf(resolved), publicPortIds: {} };
+  }
+
+  start(targetIds: Readonly<Record<string, string>>): Promise<void> {
+    return this.#inTurn(async () => {
+      const flow = this.#flow!;
+      await Promise.all(flow.files.map((file) => this.#derive(file)));
+      const copyFolder = `${this.#agent.folder}/copies`;
+      const hasTls = this.#spec.tls !== undefined;
+      this.#running = new RunningFlow(this.#agent, {
+        flow,
+        catalog: this.#vocabulary.agent,
+        ids: new AgentIds(),
+        copyFolder,
+        targetIds,
+        hasTls,
+      });
+      await this.#running.start();
+    });
+  }
+
+  snapshot(): Promise<Snapshot> {
+    return this.#inTurn(() => this.#running!.snapshot());
+  }
+
+  send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
+    return this.#inTurn(() => this.#running!.send(componentId, flowFiles));
+  }
+
+  flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]> {
+    return this.#inTurn(() => this.#running!.flowFiles(outlet, offset));
+  }
+
+  async logs(): Promise<LogLine[]> {
+    const running = this.#running;
+    if (!running) return [];
+    await withDeadline(running.flush(), LOG_LAG_MS, '').catch(() => {});
+    return running.logs();
+  }
+
+  async provenance(): Promise<ProvenanceEvent[]> {
+    throw new TestkitError(
+      'UNSUPPORTED',
+      "MiNiFi C++ has no way to query its provenance. Use engine: 'nifi' or 'embedded'.",
+    );
+  }
+
+  async config(): Promise<string> {
+    return shownConfig(this.#flow!);
+  }
+
+  /** A durable agent takes longer to stop a flow than another does to boot. */
+  async unload(): Promise<boolean> {
+    const [flow, running] = [this.#flow, this.#running];
+    if (running && (this.#spec.durable || this.#wasRestarted || !isContained(flow!.resolved.graph))) return false;
+    if (running) await this.#inTurn(() => this.#agent.swap(IDLE_CONFIG, UNLOAD_TIMEOUT_MS));
+    await this.#agent.machine.shared.remove(this.#agent.folder);
+    this.#flow = this.#running = undefined;
+    return !running?.wroteOutside;
+  }
+
+  /** The agent has saved the flow, and boots into it. */
+  async resume(machine: Machine): Promise<void> {
+    this.#wasRestarted = true;
+    this.#turn = Promise.resolve();
+    this.#running?.restarting(this.#spec.durable ?? false);
+    const log = new AgentLog();
+    log.onRecord((record) => this.#running?.hear(record));
+    this.#agent = await Agent.attach(machine, log);
+    this.#running?.restarted(this.#agent);
+  }
+
+  async #derive({ path, component, parts }: DerivedFile): Promise<void> {
+    const { machine } = this.#agent;
+    const read = async (file: string): Promise<string> => {
+      if (file.startsWith('/tmp/')) return Buffer.from(await machine.shared.read(file)).toString();
+      const { exitCode, stdout, stderr } = await machine.exec(['cat', '--', file]);
+      if (exitCode !== 0) throw new TestkitError('BAD_ARGUMENT', stderr.trim());
+      return stdout;
+    };
+    const textOf = async (part: DerivedFile['parts'][number]): Promise<string> =>
+      'text' in part
+        ? part.text
+        : read(part.path).catch((error: unknown) => {
+            throw invalidFlow([
+              {
+                component,
+                subject: 'SSL Context Service',
+                input: part.path,
+                explanation: `cannot be read: ${messageOf(error)}`,
+              },
+            ]);
+          });
+    await machine.shared.write(path, Buffer.from((await Promise.all(parts.map(textOf))).join('\n')));
+  }
+
+  /** A swap, a count and the emptying of a tap must not overlap. */
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#turn.then(work);
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+}

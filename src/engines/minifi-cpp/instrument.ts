@@ -1,0 +1,135 @@
+import type { Catalog } from '../../catalog/catalog';
+import { byId, groupBy } from '../../common/collections';
+import { isProcessor, isRemotePort, type ComponentNode, type ProcessorNode } from '../../flow/graph';
+import { siteAddresses } from '../../flow/site-to-site';
+import { parseDurationMs } from '../../flow/units';
+import { ON_DEMAND, Rig } from './rig';
+import { addTap, type Tap } from './taps';
+import { PASS_ON, type Exit, type TranslatedFlow } from './translate/flow';
+
+/** An idle source rests this long, in place of the agent's second. */
+const SOURCE_YIELD = '3 ms';
+
+export const TLS_FILES = {
+  cert: '/opt/nifi-testkit/cert.pem',
+  key: '/opt/nifi-testkit/key.pem',
+  ca: '/opt/nifi-testkit/ca.pem',
+} as const;
+
+/** Adds a tap to every exit, without changing where or when FlowFiles go. */
+export function tapExits(rig: Rig, flow: TranslatedFlow): Tap[] {
+  const outgoing = groupBy(rig.connections, ({ sourceId }) => sourceId);
+  const nodes = byId(rig.components);
+  const linksOf = ({ sourceId, relationship }: Exit): typeof rig.connections =>
+    outgoing.get(sourceId)?.filter(({ relationships }) => relationships.includes(relationship)) ?? [];
+  const relayed = new Set(flow.exits.filter((exit) => exit.isFailure && linksOf(exit).length > 0));
+
+  // A penalty that delays nothing in the flow would only keep the tap from being read.
+  const penalizing = new Set([...relayed].map(({ sourceId }) => sourceId));
+  rig.components = rig.components.map((node) =>
+    isProcessor(node) && !penalizing.has(node.id) ? { ...node, penaltyDuration: '0 ms' } : node,
+  );
+  const diverted = groupBy(relayed, ({ sourceId }) => sourceId);
+  rig.connections = rig.connections.flatMap((link) => {
+    const relationships = link.relationships.filter(
+      (name) => !diverted.get(link.sourceId)?.some((exit) => exit.relationship === name),
+    );
+    return relationships.length > 0 ? { ...link, relationships } : [];
+  });
+
+  return flow.exits.map((exit, index) => {
+    if (!relayed.has(exit)) return addTap(rig, `~tap${index}`, exit.outlet, exit);
+    // Of several connections on one relationship, any one gets the penalized FlowFile, and the others clones without
+    // a penalty. So the penalty is served in one queue, before the ways part.
+    const links = linksOf(exit);
+    const relayId = rig.add(`${exit.outlet.componentId}/relay${index}`, PASS_ON, {
+      name: nodes.get(exit.sourceId)!.name,
+    });
+    const queueId = `${links[0]!.id}/queue${index}`;
+    rig.connections.push(
+      { ...links[0]!, id: queueId, relationships: [exit.relationship], destinationId: relayId },
+      ...links.map((link) => ({
+        ...link,
+        id: `${link.id}/relayed${index}`,
+        sourceId: relayId,
+        relationships: ['success'],
+      })),
+    );
+    return {
+      ...addTap(rig, `~tap${index}`, exit.outlet, { sourceId: relayId, relationship: 'success' }),
+      relay: { id: relayId, queueId },
+    };
+  });
+}
+
+/** Aims each remote port at its port on the other engine, with the deployment's certificate if the URL is secure. */
+export function aimRemotePorts(
+  rig: Rig,
+  flow: TranslatedFlow,
+  targetIds: Readonly<Record<string, string>>,
+  hasTls: boolean,
+): void {
+  const secure = new Set(
+    flow.graph.remoteGroups.filter((group) => hasTls && siteAddresses(group)[0]?.secure).map(({ id }) => id),
+  );
+  rig.components = rig.components.map((node) => {
+    if (!isRemotePort(node)) return node;
+    const tls = secure.has(node.remoteGroupId) && { 'SSL Context Service': '~tls' };
+    return {
+      ...node,
+      targetId: targetIds[node.id] ?? node.targetId ?? node.id,
+      properties: { ...node.properties, ...tls },
+    };
+  });
+  if (secure.size === 0) return;
+  const properties = {
+    'Client Certificate': TLS_FILES.cert,
+    'Private Key': TLS_FILES.key,
+    'CA Certificate': TLS_FILES.ca,
+  };
+  rig.services.push({
+    kind: 'service',
+    id: '~tls',
+    name: 'nifi-testkit',
+    groupId: rig.groupId,
+    type: 'SSLContextService',
+    properties,
+  });
+}
+
+/** Settles when each processor runs. Returns the components that run without input. */
+export function schedule(
+  rig: Rig,
+  flow: TranslatedFlow,
+  fedByTest: ReadonlySet<string>,
+  agent: Catalog,
+): ComponentNode[] {
+  const fed = new Set([...flow.graph.connections.map(({ destinationId }) => destinationId), ...fedByTest]);
+  const unfed = flow.graph.components.filter(({ id, kind }) => !fed.has(id) && kind !== 'remote-input-port');
+  const starved = new Set(unfed.filter((node) => isProcessor(node) && agent.processor(node)!.input === 'required'));
+  const sources = unfed.filter((node) => !starved.has(node));
+
+  // The agent refuses such a processor unless something is connected to it, and a remote port would run all the time.
+  const waiting = [
+    ...starved,
+    ...flow.graph.components.filter(({ id, kind }) => !fed.has(id) && kind === 'remote-input-port'),
+  ];
+  if (waiting.length > 0)
+    rig.add('~nothing', { type: 'GenerateFlowFile', properties: { 'Batch Size': '0' } }, ON_DEMAND);
+  for (const { id } of waiting) rig.link('~nothing', 'success', id);
+
+  const sourceIds = new Set(sources.map(({ id }) => id));
+  rig.components = rig.components.map((node) => (isProcessor(node) ? onTimer(node, sourceIds.has(node.id)) : node));
+  return sources;
+}
+
+/** Driven by events, a processor commits many runs at once, and the ledger could not count them. */
+function onTimer(node: ProcessorNode, isSource: boolean): ProcessorNode {
+  const { schedule: wanted } = node;
+  const isPaced = wanted?.strategy === 'cron' || (wanted?.strategy === 'timer' && parseDurationMs(wanted.period)! > 0);
+  return {
+    ...node,
+    schedule: isPaced ? wanted : { strategy: 'timer', period: isSource ? '1 ms' : '0 ms' },
+    yieldDuration: node.yieldDuration ?? (isSource ? SOURCE_YIELD : undefined),
+  };
+}

@@ -1,0 +1,53 @@
+import type { Catalog } from '../../catalog/catalog';
+import type { ComponentNode, ConnectionNode, FlowGraph } from '../../flow/graph';
+import type { Inlet } from './inlets';
+import { aimRemotePorts, schedule, tapExits } from './instrument';
+import { Rig, type AgentIds } from './rig';
+import { addCopier, type Tap } from './taps';
+import type { TranslatedFlow } from './translate/flow';
+
+export interface Setting {
+  readonly flow: TranslatedFlow;
+  readonly catalog: Catalog;
+  readonly ids: AgentIds;
+  /** Where the copier writes. */
+  readonly copyFolder: string;
+  readonly targetIds: Readonly<Record<string, string>>;
+  readonly hasTls: boolean;
+}
+
+/** The flow as the agent runs it. Apart from `graph`, it is in the translated flow's ids. */
+export interface Layout {
+  readonly graph: FlowGraph;
+  readonly taps: readonly Tap[];
+  readonly sources: readonly ComponentNode[];
+  /** The queues that hold the user's FlowFiles, those from inlets included. */
+  readonly queues: readonly Pick<
+    ConnectionNode,
+    'id' | 'sourceId' | 'destinationId' | 'relationships' | 'flowFileExpiration'
+  >[];
+}
+
+export function layOut(
+  { flow, catalog, ids, copyFolder, targetIds, hasTls }: Setting,
+  inlets: readonly Inlet[],
+): Layout {
+  const rig = new Rig(flow.graph);
+  addCopier(rig, copyFolder);
+  const taps = tapExits(rig, flow);
+  const fromInlets = inlets.map((inlet) => ({
+    id: inlet.addTo(rig),
+    sourceId: inlet.lastId,
+    destinationId: inlet.targetId,
+    relationships: ['success'],
+  }));
+  aimRemotePorts(rig, flow, targetIds, hasTls);
+  const sources = schedule(rig, flow, new Set(inlets.map(({ targetId }) => targetId)), catalog);
+  return { graph: rig.finish(ids), taps, sources, queues: [...rig.connections, ...fromInlets] };
+}
+
+/** The id in the user's graph of what one of the translated flow's ids stands for. */
+export function ownerOf(id: string, graph: ReadonlySet<string>): string | undefined {
+  const cut = id.lastIndexOf('/');
+  return graph.has(id) ? id : cut < 0 ? undefined : ownerOf(id.slice(0, cut), graph);
+}

@@ -1,0 +1,127 @@
+import type { FlowProblem } from '../../flow/problems';
+import type { LogLine } from '../../flow/runtime';
+
+export interface LogRecord {
+  /** The last part of the logger's name. */
+  readonly logger: string;
+  readonly level: LogLine['level'];
+  /** Grows as further lines of the record arrive. */
+  message: string;
+}
+
+export const LOG_PATTERN = '[%Y-%m-%d %H:%M:%S.%e] [%n] [%l] %v';
+const HEADER = /^\[\d{4}-[\d :.-]+\] \[(?:[^\]]*::)?([^\]]*)\] \[(trace|debug|info|warning|error|critical)\] /;
+const LEVELS = {
+  trace: 'trace',
+  debug: 'debug',
+  info: 'info',
+  warning: 'warn',
+  error: 'error',
+  critical: 'error',
+} as const;
+
+export const UUID = String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`;
+const ID_IN_BRACKETS = new RegExp(String.raw` \((?:uuid: )?(${UUID})\)`, 'g');
+
+/** Warnings and errors that a healthy flow causes too. */
+const HARMLESS =
+  /^(Received property .* but is not one of|Dynamic property .* has been set|Property .* found in flow definition does not exist|ListenHTTP buffer is NOT full|Service .* cannot be enabled|Cannot unschedule threads|Future status already cleared|Trigger and commit failed|Caught Exception during SchedulingAgent::onTrigger|Unable to get processorStatus)/;
+
+/** Joins the agent's lines into records, and announces each as soon as its first line is there. */
+export class AgentLog {
+  readonly #listeners = new Set<(record: LogRecord) => void>();
+  #last: LogRecord | undefined;
+
+  hear(line: string): void {
+    const header = HEADER.exec(line);
+    if (!header && this.#last) {
+      this.#last.message += `\n${line}`;
+      return;
+    }
+    const level = header ? LEVELS[header[2] as keyof typeof LEVELS] : 'error';
+    this.#last = { logger: header?.[1] ?? '', level, message: line.slice(header?.[0].length) };
+    for (const listener of this.#listeners) listener(this.#last);
+  }
+
+  /** Returns how to stop. */
+  onRecord(listener: (record: LogRecord) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** What `read` first makes something of. It runs as the record arrives, before any later one is heard. */
+  next<T>(read: (record: LogRecord) => T | undefined | false): Promise<T> {
+    return new Promise((resolve) => {
+      const stop = this.onRecord((record) => {
+        const result = read(record);
+        if (result === undefined || result === false) return;
+        stop();
+        resolve(result);
+      });
+    });
+  }
+}
+
+/** The ids in a message. A component's logger ends each with its own. */
+export function idsIn(message: string): string[] {
+  return [...message.matchAll(ID_IN_BRACKETS)].map(([, id]) => id!);
+}
+
+export function withoutIds(message: string): string {
+  return message.replace(ID_IN_BRACKETS, '');
+}
+
+/** Whether a user would want to read it: trouble, or what a component says. */
+export function isOfInterest({ level, message }: LogRecord): boolean {
+  return level === 'warn' || level === 'error'
+    ? !HARMLESS.test(message)
+    : level === 'info' && idsIn(message).length > 0;
+}
+
+type Reading = readonly [RegExp, (...found: string[]) => FlowProblem];
+
+/** In order of how much they tell. The agent goes on to log "Started" after the last three. */
+const FAILURES: readonly Reading[] = [
+  [
+    /^Invalid value was set for property '(.*)' creating component '(.*)'$/,
+    (subject, component) => ({ component, subject, explanation: 'is not a valid value' }),
+  ],
+  [
+    /^Unable to parse configuration file for component named '(.*)' because (.*?)(?: \[in '.*)?$/,
+    (component, explanation) => ({ component, explanation }),
+  ],
+  [
+    /^(?:Error while processing configuration file|Failed to apply flow update): (.*)/s,
+    (explanation) => ({ component: 'The flow', explanation }),
+  ],
+  [
+    new RegExp(
+      String.raw`^Failed to start processor ${UUID} \((.*?)\)(?:: (?:Process Schedule Operation: )?(.*))?$`,
+      's',
+    ),
+    (component, cause = 'no reason given') => ({ component, explanation: `failed to start: ${cause}` }),
+  ],
+  [
+    /^Cannot open (.* file \S+)/,
+    (file) => ({ component: 'SSLContextService', explanation: `cannot open the ${file}` }),
+  ],
+  [
+    new RegExp(`^Controller service node (${UUID}) not found`),
+    (component) => ({ component, explanation: 'this engine has no such service' }),
+  ],
+];
+const LOAD_FAILURES = 3;
+
+/** Why the flow whose start these records cover does not run as a whole; nothing if it does. */
+export function startProblems(records: readonly LogRecord[]): FlowProblem[] {
+  // The agent warns of a TLS file that it goes on to find in another folder.
+  const serious = records.filter(({ level, message }) => level === 'error' || message.startsWith('Controller service'));
+  const found = FAILURES.map(([pattern, read]) =>
+    serious.flatMap(({ message }) => {
+      const match = pattern.exec(withoutIds(message));
+      return match ? [read(...match.slice(1))] : [];
+    }),
+  );
+  // A flow that is not loaded has one cause, which the agent repeats in ever more general words.
+  return found.slice(0, LOAD_FAILURES).flat().slice(0, 1).concat(found.slice(LOAD_FAILURES).flat());
+}

@@ -1,0 +1,64 @@
+import type { Agent, Status } from './agent';
+import type { Ledger } from './ledger';
+import type { AgentIds } from './rig';
+
+type Noted = Pick<Ledger, 'finished' | 'returned' | 'kept'>;
+
+/**
+ * One look at the agent, by the translated flow's ids. The ledger is noted first, then the queues are read, then the runs
+ * that have begun. So a processor that is not busy was at rest all the while, and took from no queue and added to none.
+ */
+export class Look {
+  readonly #status: Status<Noted>;
+  readonly #ids: AgentIds;
+
+  private constructor(status: Status<Noted>, ids: AgentIds) {
+    this.#status = status;
+    this.#ids = ids;
+  }
+
+  static async take(agent: Agent, ledger: Ledger, ids: AgentIds, atMark: () => void): Promise<Look> {
+    const note = (): Noted => {
+      atMark();
+      return { finished: new Map(ledger.finished), returned: new Map(ledger.returned), kept: new Map(ledger.kept) };
+    };
+    return new Look(await agent.status(note), ids);
+  }
+
+  queued(connectionId: string): number {
+    return this.#status.queues.get(this.#ids.of(connectionId))!.queuedCount;
+  }
+
+  queuedBytes(connectionId: string): number {
+    return this.#status.queues.get(this.#ids.of(connectionId))!.queuedBytes;
+  }
+
+  finished(processorId: string): number {
+    return this.#status.before.finished.get(this.#ids.of(processorId)) ?? 0;
+  }
+
+  /** How many of the processor's runs had not ended, or had not begun, when the look began. */
+  busy(processorId: string): number {
+    return this.#status.processors.get(this.#ids.of(processorId))!.invocations - this.finished(processorId);
+  }
+
+  /** The FlowFiles that it has taken from its queues and not put back. */
+  taken(processorId: string): number {
+    const id = this.#ids.of(processorId);
+    return this.#status.processors.get(id)!.flowfilesReceived - (this.#status.before.returned.get(id) ?? 0);
+  }
+
+  /** The processor of each FlowFile that is kept from one run to the next. */
+  get keepers(): string[] {
+    return [...this.#status.before.kept.values()].map((id) => this.#ids.keyOf(id)!);
+  }
+
+  /** Whether all the processors and connections whose ids pass `test` are at rest and empty. */
+  isStill(test: (id: string) => boolean): boolean {
+    const chosen = (ids: Iterable<string>): string[] => [...ids].map((id) => this.#ids.keyOf(id)!).filter(test);
+    return (
+      chosen(this.#status.processors.keys()).every((id) => this.busy(id) === 0) &&
+      chosen(this.#status.queues.keys()).every((id) => this.queued(id) === 0)
+    );
+  }
+}

@@ -1,0 +1,214 @@
+import { posix } from 'node:path';
+import { codeOf, TestkitError } from '../../common/errors';
+import { poll } from '../../common/poll';
+import { isProcessor } from '../../flow/graph';
+import { invalidFlow } from '../../flow/problems';
+import type { FlowFileData, LogLine, Outlet, Snapshot } from '../../flow/runtime';
+import { parseDurationMs } from '../../flow/units';
+import { writeMinifiCppConfig } from '../../formats/minifi-cpp-config';
+import { STEP_TIMEOUT_MS, type Agent } from './agent';
+import { Inlet } from './inlets';
+import { layOut, type Layout, type Setting } from './layout';
+import { Ledger } from './ledger';
+import { idsIn, isOfInterest, startProblems, withoutIds, type LogRecord } from './log';
+import { Look } from './look';
+import { Tally } from './tally';
+import { Copies, type Copy, type Tap } from './taps';
+
+/** A source that runs at least this often is not disturbed by one run more. */
+const FREQUENT_MS = 1000;
+
+/** A translated flow on an agent: starts it, watches it, and feeds it. Calls must not overlap. */
+export class RunningFlow {
+  /** Whether PutFile has written where the next test could find it. */
+  wroteOutside = false;
+  #agent: Agent;
+  readonly #setting: Setting;
+  readonly #inlets = new Map<string, Inlet>();
+  readonly #copies: Copies;
+  readonly #tally: Tally;
+  readonly #records: LogRecord[] = [];
+  #layout: Layout;
+  #ledger: Ledger;
+
+  constructor(agent: Agent, setting: Setting) {
+    this.#agent = agent;
+    this.#setting = setting;
+    this.#copies = new Copies(setting.ids, setting.copyFolder);
+    this.#tally = new Tally(setting.flow.resolved.graph);
+    this.#layout = layOut(setting, []);
+    this.#ledger = this.#newLedger();
+  }
+
+  hear(record: LogRecord): void {
+    // From here on, runs are those of the flow that the agent has just loaded.
+    if (record.message === 'Starting Flow Controller') this.#ledger = this.#newLedger();
+    this.#ledger.hear(record);
+    if (record.level === 'debug' || record.level === 'trace') return;
+    this.#copies.hear(record);
+    // An idle source may say the same at every run.
+    if (record.logger === 'LogAttribute' || record.message !== this.#records.at(-1)?.message)
+      this.#records.push(record);
+  }
+
+  async start(): Promise<void> {
+    const records = await this.#agent.swap(JSON.stringify(writeMinifiCppConfig(this.#layout.graph)));
+    const nodes = this.#setting.flow.graph.components.filter(isProcessor);
+    const problems = startProblems(records).map((problem) => {
+      const input = nodes.find(({ name }) => name === problem.component)?.properties[problem.subject ?? ''];
+      return input ? { ...problem, input } : problem;
+    });
+    if (problems.length > 0) throw invalidFlow(problems, 'The flow did not start on MiNiFi C++');
+  }
+
+  /** Call it before the restarted agent's log is heard. */
+  restarting(keptQueues: boolean): void {
+    if (!keptQueues) this.#copies.forgetUnwritten();
+    this.#tally.carryOver(this.#layout.taps, (tap, count) => (keptQueues ? this.#copies.releasedBy(tap) : count));
+  }
+
+  restarted(agent: Agent): void {
+    this.#agent = agent;
+  }
+
+  async snapshot(): Promise<Snapshot> {
+    const look = await this.#until(
+      (each) => this.#layout.taps.every(({ valveId }) => each.busy(valveId) === 0),
+      'count FlowFiles',
+    );
+    const isPenalizing = (id: string): boolean =>
+      (this.#ledger.penalizedUntil.get(this.#setting.ids.of(id)) ?? 0) > performance.now();
+    return this.#tally.snapshot(look, this.#layout, isPenalizing);
+  }
+
+  async flowFiles({ componentId, relationship }: Outlet, offset: number): Promise<FlowFileData[]> {
+    const tap = this.#layout.taps.find(
+      ({ outlet }) => outlet.componentId === componentId && outlet.relationship === relationship,
+    );
+    const copies = tap ? await this.#drain(tap) : [];
+    const read = async ({ path, attributes }: Copy): Promise<FlowFileData> => ({
+      attributes,
+      content: await this.#agent.machine.shared.read(path),
+    });
+    return Promise.all(copies.slice(offset).map(read));
+  }
+
+  async send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
+    const { shared } = this.#agent.machine;
+    const known = this.#inlets.get(componentId);
+    const inlet =
+      known ?? new Inlet(this.#inlets.size, this.#setting.flow.entries.get(componentId)!, this.#agent.folder);
+    const isReady = inlet.knows(flowFiles) && known !== undefined;
+    if (!isReady) {
+      await this.#settle(componentId);
+      this.#inlets.set(componentId, inlet);
+      inlet.learn(flowFiles);
+    }
+    const sentBefore = isReady ? (await this.#look()).taken(inlet.lastId) : 0;
+    const { folder, files } = inlet.filesFor(flowFiles);
+    await Promise.all(files.map(([path, content]) => shared.write(path, content)));
+    if (isReady) await this.#agent.runOnce(this.#setting.ids.of(inlet.id));
+    else {
+      this.#layout = layOut(this.#setting, [...this.#inlets.values()]);
+      await this.start();
+    }
+    await this.#awaitInlets(inlet, sentBefore + flowFiles.length);
+    await shared.remove(folder);
+  }
+
+  /** The log as far as it has come; `flush` first brings it up to date. */
+  logs(): LogLine[] {
+    return this.#records.filter(isOfInterest).flatMap(({ level, message }) => {
+      const key = idsIn(message)
+        .map((id) => this.#setting.ids.keyOf(id))
+        .findLast(Boolean);
+      if (key?.startsWith('~') && level === 'info') return [];
+      const componentId = key && this.#tally.ownerOf(key);
+      return { level, message: withoutIds(message), ...(componentId && { componentId }) };
+    });
+  }
+
+  async flush(): Promise<void> {
+    await this.#look();
+  }
+
+  /** A new inlet takes a swap, which empties every queue. So the flow first finishes what it has, and the taps are read. */
+  async #settle(componentId: string): Promise<void> {
+    const { flow, ids } = this.#setting;
+    const target = flow.resolved.graph.components.find(({ id }) => id === componentId)!;
+    const refusal = (reason: string): TestkitError =>
+      new TestkitError(
+        'UNSUPPORTED',
+        `To send to "${target.name}" with these attribute names, MiNiFi C++ must reload the flow, but ${reason}.`,
+      );
+    const { sources, queues, taps } = this.#layout;
+    const rare = sources.find(
+      (node) =>
+        isProcessor(node) &&
+        node.schedule?.strategy === 'timer' &&
+        parseDurationMs(node.schedule.period)! > FREQUENT_MS,
+    );
+    if (rare) throw refusal(`"${rare.name}" would then run again before its time. Deploy the flow \`without\` it`);
+
+    for (const { id } of sources) await this.#agent.stop(ids.of(id));
+    const flowing = new Set(queues.flatMap(({ id, destinationId }) => [id, destinationId]));
+    try {
+      await this.#until((look) => look.isStill((id) => flowing.has(id)) && look.keepers.length === 0, 'finish');
+    } catch (error) {
+      if (codeOf(error) !== 'TIMEOUT') throw error;
+      for (const { id } of sources) await this.#agent.start(ids.of(id));
+      throw refusal('FlowFiles that are still queued would be lost. Send all in one call');
+    }
+    await this.snapshot();
+    const look = await this.#look();
+    for (const tap of taps) if (look.queued(tap.queueId) + look.taken(tap.valveId) > 0) await this.#drain(tap);
+    this.#tally.carryOver(taps, (_, count) => count);
+  }
+
+  /** An inlet that has yet to make its first run, or is still looking for one file more, would take the next call's. */
+  async #awaitInlets(inlet: Inlet, total: number): Promise<void> {
+    const inlets = [...this.#inlets.values()];
+    const delivering = new Set(this.#layout.queues.map(({ id }) => id));
+    const isDone = (look: Look): boolean =>
+      inlets.every(({ id }) => look.finished(id) > 0) &&
+      look.isStill((id) => id.includes('~inlet') && !delivering.has(id));
+    // The deadline is for each step forward, since there may be any number of FlowFiles.
+    for (let sent = -1, done = false; !done;) {
+      const isComplete = (look: Look): boolean => look.taken(inlet.lastId) >= total && isDone(look);
+      const look = await this.#until(
+        (each) => each.taken(inlet.lastId) >= sent + 1000 || isComplete(each),
+        'take the FlowFiles',
+      );
+      [sent, done] = [look.taken(inlet.lastId), isComplete(look)];
+    }
+  }
+
+  async #drain(tap: Tap): Promise<Copy[]> {
+    const first = await this.#until((look) => look.busy(tap.valveId) === 0, 'copy FlowFiles');
+    const waiting = first.queued(tap.queueId);
+    if (waiting > 0) await this.#agent.runOnce(this.#setting.ids.of(tap.valveId));
+    const isCopied = (look: Look): boolean =>
+      (waiting === 0 || look.finished(tap.valveId) > first.finished(tap.valveId)) && this.#copies.of(tap) !== undefined;
+    if (!isCopied(first)) await this.#until(isCopied, 'copy FlowFiles');
+    return this.#copies.of(tap)!;
+  }
+
+  #until(isReached: (look: Look) => boolean, what: string): Promise<Look> {
+    const probe = async (): Promise<Look | false> => {
+      const look = await this.#look();
+      return isReached(look) && look;
+    };
+    return poll(probe, STEP_TIMEOUT_MS, () => `MiNiFi C++ did not ${what} within ${STEP_TIMEOUT_MS} ms.`);
+  }
+
+  #look(): Promise<Look> {
+    return Look.take(this.#agent, this.#ledger, this.#setting.ids, () => this.#copies.catchUp());
+  }
+
+  #newLedger(): Ledger {
+    return new Ledger({
+      transferred: (flowFile, processorId) => this.#copies.transferred(flowFile, processorId),
+      writing: (folder) => (this.wroteOutside ||= !posix.normalize(`${folder}/`).startsWith('/tmp/')),
+    });
+  }
+}

@@ -1,0 +1,121 @@
+import { groupBy } from '../../common/collections';
+import { simpleName, isProcessor, type FlowGraph } from '../../flow/graph';
+import type { QueueStatus, Snapshot } from '../../flow/runtime';
+import { parseDurationMs } from '../../flow/units';
+import { ownerOf, type Layout } from './layout';
+import type { Look } from './look';
+import type { Tap } from './taps';
+
+type Queue = Layout['queues'][number];
+
+/** Makes snapshots of looks. The agent's counts start anew with each swap or restart; these go on. */
+export class Tally {
+  readonly #userIds: ReadonlySet<string>;
+  /** ListenHTTP keeps the bodies of its answers for good. */
+  readonly #listeners: ReadonlySet<string>;
+  /** By valve. */
+  readonly #counts = new Map<string, number>();
+  readonly #earlier = new Map<string, number>();
+  /** By connection. */
+  readonly #expired = new Map<string, number>();
+  #missing = new Map<string, number>();
+  /** By source. */
+  readonly #runs = new Map<string, number>();
+  #earlierRuns = new Map<string, number>();
+
+  constructor(graph: FlowGraph) {
+    this.#userIds = new Set([...graph.components, ...graph.connections].map(({ id }) => id));
+    const listeners = graph.components.filter(isProcessor).filter(({ type }) => simpleName(type) === 'ListenHTTP');
+    this.#listeners = new Set(listeners.map(({ id }) => id));
+  }
+
+  ownerOf(id: string): string | undefined {
+    return ownerOf(id, this.#userIds);
+  }
+
+  /** `gone` gives how many of a tap's FlowFiles the agent will not count again. */
+  carryOver(taps: readonly Tap[], gone: (tap: Tap, count: number) => number): void {
+    for (const tap of taps) this.#earlier.set(tap.valveId, gone(tap, this.#counts.get(tap.valveId) ?? 0));
+    this.#earlierRuns = new Map(this.#runs);
+  }
+
+  /** No valve may be busy in `look`. `isPenalizing` tells of a processor whether a penalty that it gave still runs. */
+  snapshot(look: Look, layout: Layout, isPenalizing: (processorId: string) => boolean): Snapshot {
+    for (const tap of layout.taps) this.#count(look, tap);
+    for (const { id } of layout.sources) this.#runs.set(id, (this.#earlierRuns.get(id) ?? 0) + look.finished(id));
+    const inputs = groupBy(layout.queues, ({ destinationId }) => destinationId);
+    this.#findExpired(look, layout, inputs);
+    const kept = groupBy(
+      look.keepers.filter((id) => !this.#listeners.has(id)),
+      (id) => id,
+    );
+    return {
+      queues: [...inputs].flatMap(([id, queues]) =>
+        this.#queuesOf(look, queues, kept.get(id)?.length ?? 0, isPenalizing),
+      ),
+      outlets: layout.taps
+        .map(({ outlet, valveId }) => ({ ...outlet, count: this.#counts.get(valveId) ?? 0 }))
+        .filter(({ count }) => count > 0),
+      sources: layout.sources.map(({ id }) => ({
+        componentId: id,
+        runs: this.#runs.get(id)!,
+        active: look.busy(id) > 0,
+      })),
+      expired: [...this.#expired].map(([id, count]) => ({ connectionId: this.ownerOf(id)!, count })),
+    };
+  }
+
+  /** A busy relay's FlowFile may be counted twice or not at all. It shows as held, so the count can wait. */
+  #count(look: Look, tap: Tap): void {
+    if (tap.relay && look.busy(tap.relay.id) > 0) return;
+    const count =
+      (this.#earlier.get(tap.valveId) ?? 0) + tapped(look, tap) + (tap.relay ? look.queued(tap.relay.queueId) : 0);
+    this.#counts.set(tap.valveId, Math.max(count, this.#counts.get(tap.valveId) ?? 0));
+  }
+
+  /** The agent does not tell from which queue a processor took what it holds, so that goes to the first. */
+  #queuesOf(look: Look, queues: readonly Queue[], kept: number, isPenalizing: (id: string) => boolean): QueueStatus[] {
+    const { destinationId } = queues[0]!;
+    const held = kept + look.busy(destinationId);
+    return queues.flatMap(({ id, sourceId }, index): QueueStatus | [] => {
+      const count = look.queued(id) + (index === 0 ? held : 0);
+      const isPenalized = held === 0 && (isPenalizing(sourceId) || isPenalizing(destinationId));
+      const state = look.queued(id) === 0 ? 'held' : isPenalized ? 'penalized' : 'waiting';
+      const connectionId = this.ownerOf(id.startsWith('~') ? destinationId : id)!;
+      return count > 0 ? { connectionId, count, bytes: look.queuedBytes(id), state } : [];
+    });
+  }
+
+  /**
+   * The agent drops an expired FlowFile without a trace, but it has then entered a queue, and is neither there nor taken.
+   * A source may commit between the reading of two queues, so a gap counts once two looks in a row show it.
+   */
+  #findExpired(look: Look, { taps }: Layout, inputs: ReadonlyMap<string, readonly Queue[]>): void {
+    const missing = new Map<string, number>();
+    for (const [destinationId, queues] of inputs) {
+      const expiring = queues.find(({ flowFileExpiration = '' }) => parseDurationMs(flowFileExpiration));
+      if (!expiring || look.busy(destinationId) > 0) continue;
+      const entered = ({ id, sourceId, relationships }: Queue): number =>
+        id.startsWith('~')
+          ? look.taken(sourceId)
+          : sum(
+              taps
+                .filter((tap) => tap.sourceId === sourceId && relationships.includes(tap.relationship))
+                .map((tap) => tapped(look, tap)),
+            );
+      const gap = sum(queues.map((queue) => entered(queue) - look.queued(queue.id))) - look.taken(destinationId);
+      missing.set(expiring.id, gap);
+      if (gap > (this.#expired.get(expiring.id) ?? 0) && gap === this.#missing.get(expiring.id))
+        this.#expired.set(expiring.id, gap);
+    }
+    this.#missing = missing;
+  }
+}
+
+function tapped(look: Look, { queueId, valveId }: Tap): number {
+  return look.queued(queueId) + look.taken(valveId);
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, each) => total + each, 0);
+}

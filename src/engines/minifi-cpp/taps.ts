@@ -1,0 +1,105 @@
+import { posix } from 'node:path';
+import type { Outlet } from '../../flow/runtime';
+import { idsIn, type LogRecord } from './log';
+import { ON_DEMAND, type AgentIds, type Rig } from './rig';
+
+/**
+ * A queue that holds a copy of each FlowFile that left by an outlet. Its valve, when it is run, lets them all through to
+ * the one copier, which writes the content to the shared volume and the attributes to the log.
+ */
+export interface Tap {
+  readonly outlet: Outlet;
+  /** The processor and relationship that the queue is connected to. */
+  readonly sourceId: string;
+  readonly relationship: string;
+  readonly queueId: string;
+  readonly valveId: string;
+  /** A processor between the outlet and the tap, with the queue before it. */
+  readonly relay?: { readonly id: string; readonly queueId: string };
+}
+
+export interface Copy {
+  readonly path: string;
+  readonly attributes: Readonly<Record<string, string>>;
+}
+
+const [DESCRIBE, NAME, WRITE, ANNOUNCE] = ['~describe', '~name', '~write', '~announce'];
+
+export function addCopier(rig: Rig, folder: string): void {
+  rig.chain(
+    rig.add(DESCRIBE, { type: 'AttributesToJSON', properties: {} }),
+    rig.add(NAME, { type: 'UpdateAttribute', properties: { filename: '${UUID()}' } }),
+    rig.add(WRITE, { type: 'PutFile', properties: { Directory: folder } }),
+    rig.add(
+      ANNOUNCE,
+      { type: 'LogAttribute', properties: { 'Attributes to Log': 'filename,JSONAttributes' } },
+      { autoTerminated: ['success'] },
+    ),
+  );
+}
+
+/** LogAttribute is the one processor that takes a whole queue in one run. */
+export function addTap(
+  rig: Rig,
+  valveId: string,
+  outlet: Outlet,
+  { sourceId, relationship }: Pick<Tap, 'sourceId' | 'relationship'>,
+): Tap {
+  rig.add(valveId, { type: 'LogAttribute', properties: { 'FlowFiles To Log': '0', 'Log Level': 'trace' } }, ON_DEMAND);
+  rig.chain(valveId, DESCRIBE);
+  return { outlet, sourceId, relationship, valveId, queueId: rig.link(sourceId, relationship, valveId) };
+}
+
+/** The copies that the valves have let through, as the log tells of them. */
+export class Copies {
+  readonly #ids: AgentIds;
+  readonly #folder: string;
+  /** FlowFiles in the order of their queue, by valve. */
+  readonly #released = new Map<string, Set<string>>();
+  readonly #written = new Map<string, Copy>();
+  #unread: LogRecord[] = [];
+
+  constructor(ids: AgentIds, folder: string) {
+    this.#ids = ids;
+    this.#folder = folder;
+  }
+
+  transferred(flowFile: string, processorId: string): void {
+    const key = this.#ids.keyOf(processorId);
+    if (key?.startsWith('~tap')) this.#released.set(key, (this.#released.get(key) ?? new Set<string>()).add(flowFile));
+  }
+
+  hear(record: LogRecord): void {
+    if (record.logger === 'LogAttribute') this.#unread.push(record);
+  }
+
+  /** Call it at a mark in the log, when no record is half read. */
+  catchUp(): void {
+    for (const { message } of this.#unread.splice(0)) {
+      if (idsIn(message).at(-1) !== this.#ids.of(ANNOUNCE)) continue;
+      const field = (label: string): string => new RegExp(`\n${label}:([^\n]*)`).exec(message)![1]!;
+      this.#written.set(field('UUID'), {
+        path: posix.join(this.#folder, field('key:filename value')),
+        attributes: JSON.parse(field('key:JSONAttributes value')) as Copy['attributes'],
+      });
+    }
+  }
+
+  releasedBy({ valveId }: Tap): number {
+    return this.#released.get(valveId)?.size ?? 0;
+  }
+
+  /** Nothing while some are still on their way. */
+  of({ valveId }: Tap): Copy[] | undefined {
+    const copies = [...(this.#released.get(valveId) ?? [])].map((flowFile) => this.#written.get(flowFile));
+    return copies.every((copy) => copy !== undefined) ? copies : undefined;
+  }
+
+  /** Gives up on those that were on their way when the agent lost its queues. */
+  forgetUnwritten(): void {
+    this.catchUp();
+    for (const released of this.#released.values()) {
+      for (const flowFile of released) if (!this.#written.has(flowFile)) released.delete(flowFile);
+    }
+  }
+}

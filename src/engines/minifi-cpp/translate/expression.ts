@@ -1,0 +1,136 @@
+import { compileExpression, type ParameterLookup } from '../../../agent/expression';
+import { cutAt, findRanges } from '../../../agent/expression/ranges';
+import { SyntaxReader, type Call, type Chain, type Syntax } from '../../../agent/expression/syntax';
+import { literalPattern, translatePattern, translateReplacement } from './pattern';
+import { refuse } from './refusal';
+
+/** The functions that the agent has under NiFi's name and with NiFi's meaning. */
+export const SHARED_FUNCTIONS: ReadonlySet<string> = new Set(
+  `UUID allAttributes allDelineatedValues and anyAttribute anyDelineatedValue append base64Decode base64Encode contains
+  count equals equalsIgnoreCase escapeCsv escapeXml fromRadix ge getDelimitedField gt hostname ifElse in indexOf ip
+  isEmpty isNull join lastIndexOf le length literal lt minus mod multiply nextInt not notNull now or plus prepend random
+  replace replaceEmpty replaceNull startsWith substringBefore toLower toUpper trim unescapeCsv unescapeXml`.split(
+    /\s+/,
+  ),
+);
+
+/** The functions that it has under NiFi's name but with other results, and that no rewriting mends. */
+export const DIFFERING_FUNCTIONS: Readonly<Record<string, string>> = {
+  divide: 'always gives a decimal',
+  format: "takes strftime's patterns",
+  toDate: "takes strftime's patterns",
+  toRadix: 'gives nothing for zero',
+  urlEncode: 'writes a space as %20',
+  urlDecode: 'leaves + as it is',
+  escapeJson: 'escapes other characters',
+  unescapeJson: 'gives nothing for an unescaped quote',
+  escapeHtml3: 'escapes other characters',
+  escapeHtml4: 'escapes other characters',
+  unescapeHtml3: 'knows other entities',
+  unescapeHtml4: 'knows other entities',
+};
+
+type Rewrite = (...args: string[]) => [name: string, ...args: string[]];
+
+const ANYTHING = '[\\s\\S]*';
+const withPattern =
+  (name: string): Rewrite =>
+  (...patterns) => [name, ...patterns.map((pattern) => translatePattern(pattern, 'posix'))];
+const replacing =
+  (name: string): Rewrite =>
+  (pattern, replacement) => [name, translatePattern(pattern, 'ecma'), translateReplacement(replacement, pattern)];
+
+/** Calls whose arguments are constants, in terms that give NiFi's result. */
+export const REWRITES: Readonly<Record<string, Rewrite>> = {
+  matches: withPattern('matches'),
+  find: withPattern('find'),
+  allMatchingAttributes: withPattern('allMatchingAttributes'),
+  anyMatchingAttribute: withPattern('anyMatchingAttribute'),
+  replaceAll: replacing('replaceAll'),
+  replaceFirst: replacing('replaceFirst'),
+  toNumber: () => ['plus', '0'],
+  toString: (): ReturnType<Rewrite> => ['append', ''],
+  // In 0.99.2 it throws on a subject that is shorter than the suffix.
+  endsWith: (suffix) => ['find', `${literalPattern(suffix)}$`],
+  // The agent's takes a length where NiFi's takes an end.
+  substring: (start, ...end) => ['substring', start, ...end.map((each) => `${Number(each) - Number(start)}`)],
+  // The agent's three cut the subject even if the text is not in it.
+  substringAfter: (text) => ['replaceFirst', `^${ANYTHING}?${literalPattern(text)}`, ''],
+  substringAfterLast: (text) => ['replaceFirst', `^${ANYTHING}${literalPattern(text)}`, ''],
+  substringBeforeLast: (text) => ['replaceFirst', `^(${ANYTHING})${literalPattern(text)}${ANYTHING}`, '$1'],
+};
+
+/** NiFi reads these from the FlowFile itself; on the agent they are empty. */
+const MISSING_ATTRIBUTES = /^(uuid|fileSize|entryDate|lineageStartDate|lastQueueDate|queueDateIndex|flowFileId)$/;
+
+export function hasExpression(text: string): boolean {
+  return findRanges(text, 'expressions').length > 0;
+}
+
+/** What NiFi makes of a value that holds no expression. */
+export function constantOf(text: string): string {
+  return hasExpression(text) ? refuse('MiNiFi C++ evaluates no expression here') : compileExpression(text).evaluate();
+}
+
+/** Text that the agent evaluates to itself. To it, a lone `$` is a syntax error. */
+export function escapeExpressions(text: string): string {
+  return text.replaceAll('$', '$$$$');
+}
+
+/** A value in NiFi's Expression Language, in the agent's. Parameters inside expressions are filled in. */
+export function translateExpression(text: string, lookup: ParameterLookup): string {
+  const { problem } = compileExpression(text);
+  if (problem !== undefined) refuse(problem);
+  const { pieces, rest } = cutAt(text, findRanges(text, 'expressions'));
+  const plain = (part: string): string => escapeExpressions(constantOf(part));
+  const translated = pieces.map(([before, each]) => plain(before) + chain(new SyntaxReader(each).read(0), lookup));
+  return translated.join('') + plain(rest);
+}
+
+function chain({ subject, calls }: Chain, lookup: ParameterLookup): string {
+  if (
+    subject.kind === 'call' &&
+    subject.name === 'now' &&
+    !/^(toNumber|format|minus|plus)$/.test(calls[0]?.name ?? '')
+  ) {
+    refuse("MiNiFi C++'s now() is a number, not a date. Write now():toNumber()");
+  }
+  return `\${${[subjectOf(subject, lookup), ...calls.map((each) => call(each, lookup))].join(':')}}`;
+}
+
+function subjectOf(subject: Syntax, lookup: ParameterLookup): string {
+  if (subject.kind === 'call') return call(subject, lookup);
+  if (subject.kind === 'chain' || subject.kind === 'parameter') return `literal(${argument(subject, lookup)})`;
+  if (MISSING_ATTRIBUTES.test(subject.text)) refuse(`on MiNiFi C++, \${${subject.text}} is always empty`);
+  return /^[a-z][\w.]*$/i.test(subject.text) && !/^(true|false)$/.test(subject.text)
+    ? subject.text
+    : quote(subject.text);
+}
+
+function call({ name, args }: Call, lookup: ParameterLookup): string {
+  if (SHARED_FUNCTIONS.has(name)) return `${name}(${args.map((each) => argument(each, lookup)).join(',')})`;
+  if (Object.hasOwn(DIFFERING_FUNCTIONS, name)) refuse(`MiNiFi C++'s ${name}() ${DIFFERING_FUNCTIONS[name]}`);
+  if (!Object.hasOwn(REWRITES, name)) refuse(`MiNiFi C++ has no function ${name}()`);
+  const constants = args.map(
+    (each) => constant(each, lookup) ?? refuse(`on MiNiFi C++, ${name}() is NiFi's only with constant arguments`),
+  );
+  const [rewritten, ...texts] = REWRITES[name]!(...constants);
+  return `${rewritten}(${texts.map(quote).join(',')})`;
+}
+
+function argument(syntax: Syntax, lookup: ParameterLookup): string {
+  if (syntax.kind === 'chain') return chain(syntax, lookup);
+  if (syntax.kind === 'call') return `\${${call(syntax, lookup)}}`;
+  return quote(constant(syntax, lookup) ?? refuse('MiNiFi C++ evaluates no expression inside quotes. Use append()'));
+}
+
+function constant(syntax: Syntax, lookup: ParameterLookup): string | undefined {
+  if (syntax.kind === 'chain' || syntax.kind === 'call') return undefined;
+  if (syntax.kind === 'parameter') return lookup(syntax.text)?.value ?? '';
+  if (syntax.kind === 'keyword' && syntax.text === 'null') refuse('MiNiFi C++ has no null in expressions');
+  return hasExpression(syntax.text) ? undefined : syntax.text;
+}
+
+function quote(text: string): string {
+  return `'${text.replace(/[\\'"]/g, '\\$&')}'`;
+}

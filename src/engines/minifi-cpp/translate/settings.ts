@@ -1,0 +1,99 @@
+import type { Catalog } from '../../../catalog/catalog';
+import { sourcesOf } from '../../../catalog/sources';
+import { extensionsOf } from '../../../catalog/validate';
+import { byId } from '../../../common/collections';
+import { isProcessor, isRemotePort, simpleName } from '../../../flow/graph';
+import type { ComponentNode, FlowGraph, ProcessorNode, RemotePortNode } from '../../../flow/graph';
+import type { FlowProblem } from '../../../flow/problems';
+
+/** What a flow may ask for besides properties, and the agent would ignore or get wrong without a word. */
+
+type Refusal = readonly [applies: unknown, subject: string | undefined, explanation: string];
+
+const CRON_FIELD = String.raw`(?:[\d*?,/#-]|[A-Za-z])+`;
+const CRON = new RegExp(`^${CRON_FIELD}(?: +${CRON_FIELD}){5,6}$`);
+const ARRIVAL_ORDER = 'FirstInFirstOutPrioritizer';
+
+export function settingRefusals(graph: FlowGraph, catalog: Catalog): FlowProblem[] {
+  const { version } = catalog.manifest;
+  const isNative = graph.origin?.dialect === 'minifi-cpp';
+  const nodes = byId(graph.components);
+  const fed = new Set(graph.connections.map(({ destinationId }) => destinationId));
+  const of = (component: string, refusals: readonly Refusal[]): FlowProblem[] =>
+    refusals.flatMap(([applies, subject, explanation]) =>
+      applies ? { component, ...(subject && { subject }), explanation } : [],
+    );
+  return [
+    ...graph.components.flatMap((node) => of(node.name, componentRefusals(node, fed.has(node.id), version))),
+    ...sourcesOf(graph, catalog).flatMap(({ id, name }) =>
+      of(name, [[fed.has(id), undefined, 'is a source that is connected to itself, so MiNiFi C++ would never run it']]),
+    ),
+    ...extensionsOf(graph).flatMap(({ name, implementation, annotationData }) =>
+      of(name, [
+        [implementation, undefined, "is written in TypeScript, which only engine: 'embedded' runs"],
+        [annotationData?.includes('<rules'), 'annotationData', 'MiNiFi C++ has no advanced rules'],
+      ]),
+    ),
+    ...graph.groups.flatMap(({ name, variables = {}, settings = {} }) =>
+      of(name, [
+        [Object.keys(variables).length, 'variables', 'MiNiFi C++ has no variable registry. Use parameters'],
+        ...['flowFileConcurrency', 'flowFileOutboundPolicy', 'executionEngine'].map((key): Refusal => [
+          settings[key],
+          key,
+          'MiNiFi C++ ignores it',
+        ]),
+      ]),
+    ),
+    ...graph.connections.flatMap(({ sourceId, destinationId, prioritizers = [] }) =>
+      of(`${nodes.get(sourceId)?.name} -> ${nodes.get(destinationId)?.name}`, [
+        [
+          !isNative && prioritizers.some((type) => simpleName(type) !== ARRIVAL_ORDER),
+          'prioritizers',
+          'MiNiFi C++ ignores them, and keeps the order of arrival',
+        ],
+      ]),
+    ),
+  ];
+}
+
+function componentRefusals(node: ComponentNode, hasInput: boolean, version: string): Refusal[] {
+  return [
+    [
+      'disabled' in node && node.disabled,
+      undefined,
+      'is disabled, but MiNiFi C++ would run it. Deploy the flow `without` it',
+    ],
+    [
+      'public' in node && node.public,
+      undefined,
+      "is a public port, but MiNiFi C++ is only a site-to-site client. Use engine: 'nifi'",
+    ],
+    ...(isProcessor(node) ? processorRefusals(node, hasInput) : []),
+    ...(isRemotePort(node) && version.startsWith('0.') ? oldClientRefusals(node, version) : []),
+  ];
+}
+
+function processorRefusals({ schedule, retry, concurrentTasks = 1 }: ProcessorNode, hasInput: boolean): Refusal[] {
+  return [
+    [retry?.relationships.length, 'retry', 'MiNiFi C++ does not retry relationships. Use RetryFlowFile'],
+    [concurrentTasks > 255, 'concurrentTasks', 'MiNiFi C++ ignores a number above 255'],
+    [schedule?.strategy === 'event' && !hasInput, 'schedule', 'a processor without input cannot be event-driven'],
+    [
+      schedule?.strategy === 'cron' && !CRON.test(schedule.expression.trim()),
+      'schedule',
+      'MiNiFi C++ takes a cron expression of six or seven fields, such as "0 */5 * * * ?", and aborts on another',
+    ],
+  ];
+}
+
+function oldClientRefusals({ kind, compressed, batch }: RemotePortNode, version: string): Refusal[] {
+  return [
+    [
+      kind === 'remote-output-port',
+      undefined,
+      `MiNiFi C++ ${version} cannot pull over site-to-site: it hangs on raw sockets, and loses FlowFiles over HTTP`,
+    ],
+    [compressed, 'compressed', `MiNiFi C++ ${version} ignores it, and sends without compression`],
+    [Object.keys(batch ?? {}).length, 'batch', `MiNiFi C++ ${version} ignores it`],
+  ];
+}
