@@ -55,7 +55,9 @@ export interface PemFiles {
 const PEM_FILES = ['caCert', 'cert', 'key'];
 
 /** TLS from PEM files, on every engine. Without `caCert` it trusts the system's authorities. */
-export function SSLContextService(files: PemFiles = {}): FlowService<'SSLContextProvider'> {
+export function SSLContextService(
+  files: PemFiles = {},
+): FlowService<'SSLContextProvider' | 'SSLContextServiceInterface'> {
   checkObject('SSLContextService()', 'options', files);
   checkOptions('SSLContextService()', files, PEM_FILES);
   const { caCert, cert, key = cert } = files;
@@ -65,15 +67,15 @@ export function SSLContextService(files: PemFiles = {}): FlowService<'SSLContext
       'SSLContextService() has a "key", so it needs the "cert" that goes with it.',
     );
   }
-  return nifi
-    .PEMEncodedSSLContextProvider({
-      privateKeySource: cert === undefined ? 'UNDEFINED' : 'FILES',
-      privateKeyLocation: key,
-      certificateChainLocation: cert,
-      certificateAuthoritiesSource: caCert === undefined ? 'SYSTEM' : 'PROPERTIES',
-      certificateAuthorities: caCert,
-    })
-    .named('SSLContextService');
+  const { part } = nifi.PEMEncodedSSLContextProvider({
+    privateKeySource: cert === undefined ? 'UNDEFINED' : 'FILES',
+    privateKeyLocation: key,
+    certificateChainLocation: cert,
+    certificateAuthoritiesSource: caCert === undefined ? 'SYSTEM' : 'PROPERTIES',
+    certificateAuthorities: caCert,
+  });
+  // On MiNiFi C++ it becomes that engine's own service, so it has that one's interface too.
+  return serviceOf({ ...part, name: 'SSLContextService' });
 }
 
 /** Receives HTTP posts at `/contentListener`. With `cert` it speaks TLS, and with `caCert` it requires a client's too. */
