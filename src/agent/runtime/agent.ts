@@ -96,7 +96,7 @@ export class Agent {
       const worker = this.workers.get(node.id);
       if (!worker) continue;
       const scheduler = new Scheduler(worker, this.#timingOf(node, worker), this.#activity);
-      if (isSource(worker)) this.#sources.push(scheduler);
+      if (isProcessor(node) && isSource(worker)) this.#sources.push(scheduler);
       this.#tasks.push(scheduler.run());
     }
   }
