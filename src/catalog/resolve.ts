@@ -43,7 +43,7 @@ export function resolveFlow(
     const autoTerminated = relationships.get(component.id)!.filter((name) => !connected.has(name));
     const period = type.defaultPeriod;
     const schedule = component.schedule ?? (period === undefined ? undefined : { strategy: 'timer', period });
-    return { ...withType(component, type), autoTerminated, ...(schedule && { schedule }) };
+    return { ...withType(component, type), autoTerminated, input: type.input, ...(schedule && { schedule }) };
   });
   const services = graph.services.map((service) => {
     const type = catalog.service(service);

@@ -58,7 +58,10 @@ export class Deployment {
   /** Queues FlowFiles for a processor, funnel or port. */
   send(component: string, input: FlowFileInput | readonly FlowFileInput[]): Promise<void> {
     return this.#session.run('send', () => {
-      const { id } = findComponent(this.#member.flow.graph, component);
+      const node = findComponent(this.#member.flow.graph, component);
+      if (node.kind === 'remote-output-port' || (isProcessor(node) && node.input === 'forbidden')) {
+        throw new TestkitError('BAD_ARGUMENT', `"${node.name}" takes no input. Send to the component after it.`);
+      }
       const flowFiles = [input].flat().map((each) => {
         if (typeof each !== 'object' || ArrayBuffer.isView(each))
           throw new TestkitError('BAD_ARGUMENT', 'send takes { content, attributes }, or an array of them.');
@@ -74,7 +77,7 @@ export class Deployment {
           'BAD_ARGUMENT',
           `Nothing can be sent yet: ${awaitedBy(this.#member, this.#session.members)}.`,
         );
-      return this.#session.input(() => this.#member.engine.send(id, flowFiles));
+      return this.#session.input(() => this.#member.engine.send(node.id, flowFiles));
     });
   }
 

@@ -5,7 +5,7 @@ export function nearest(name: string, candidates: readonly string[]): string | u
   if (candidates.length === 0) return undefined;
   const folded = candidates.map((candidate) => candidate.toLowerCase());
   const best = closest(name.toLowerCase(), folded);
-  const isClose = distance(name.toLowerCase(), best) <= Math.max(1, Math.floor(best.length / 4));
+  const isClose = distance(name.toLowerCase(), best) <= Math.max(1, Math.round(best.length / 4));
   return isClose ? candidates[folded.indexOf(best)] : undefined;
 }
 

@@ -89,6 +89,8 @@ export interface ProcessorNode extends Extension {
   readonly excused?: readonly string[];
   /** Put in place of another by a test, so its connections may name relationships that it lacks. */
   readonly standIn?: boolean;
+  /** Set by resolving, from the catalog. */
+  readonly input?: 'required' | 'allowed' | 'forbidden';
 }
 
 export type Schedule =

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import type { GroupNode } from '../../flow/graph';
+import { isRemotePort, type ComponentNode, type FlowGraph } from '../../flow/graph';
 
 /**
  * Keeps a FlowFile's `uuid` on the flow's own route.
@@ -12,13 +12,14 @@ export class IdForecast {
   readonly #seed = randomUUID();
   readonly #groupIds = new Map<string, string>();
 
-  constructor(groups: readonly GroupNode[]) {
+  constructor({ groups, remoteGroups }: FlowGraph) {
     const seedBits = BigInt.asUintN(64, BigInt(javaHash(this.#seed)))
       .toString(16)
       .padStart(16, '0');
     const rootId = formatUuid(this.#seed.replaceAll('-', '').slice(0, 16) + seedBits);
     for (const { id, parentId } of groups)
-      this.#groupIds.set(id, parentId === undefined ? rootId : this.#idOf(id, parentId));
+      this.#groupIds.set(id, parentId === undefined ? rootId : this.#idIn(id, parentId));
+    for (const { id, groupId } of remoteGroups) this.#groupIds.set(id, this.#idIn(id, groupId));
   }
 
   get headers(): Record<string, string> {
@@ -26,16 +27,23 @@ export class IdForecast {
   }
 
   /** An identifier whose connection falls in the first or the second half of a set's 16 buckets. */
-  connectionId(base: string, groupId: string, place: 'early' | 'late'): string {
+  connectionId(base: string, destination: ComponentNode, place: 'early' | 'late'): string {
+    const destinationId = this.#idIn(
+      destination.id,
+      isRemotePort(destination) ? destination.remoteGroupId : destination.groupId,
+    );
     for (let attempt = 0; ; attempt++) {
       const identifier = `${base}-${attempt}`;
-      const hash = (7 * 67 + javaHash(this.#idOf(identifier, groupId))) | 0;
+      const hash = (7 * 67 + javaHash(this.#idOf(identifier + destinationId))) | 0;
       if (((hash ^ (hash >>> 16)) & 15) < 8 === (place === 'early')) return identifier;
     }
   }
 
-  #idOf(identifier: string, groupId: string): string {
-    const name = identifier + this.#groupIds.get(groupId);
+  #idIn(identifier: string, groupId: string): string {
+    return this.#idOf(identifier + this.#groupIds.get(groupId));
+  }
+
+  #idOf(name: string): string {
     return formatUuid(nameUuid(name).slice(0, 16) + nameUuid(name + this.#seed).slice(16));
   }
 }

@@ -19,6 +19,8 @@ export interface Tap {
   readonly id: string;
   readonly groupId: string;
   readonly outlet: Outlet;
+  /** The outlet has no other connection, so the tap holds the FlowFiles themselves. */
+  readonly isEnd: boolean;
   /** Its group takes or gives FlowFiles in batches, and waits until all its queues are empty, this one too. */
   readonly blocksGroup: boolean;
 }
@@ -52,31 +54,35 @@ export function instrument(flow: ResolvedFlow, catalog: Catalog, ids: IdForecast
   });
   const nodes = byId(components);
   const funnels = new Map<string, ComponentNode>();
-  const funnel = (name: string, groupId: string): string => {
+  const funnel = (name: string, groupId: string): ComponentNode => {
     const id = `${name}-${groupId}`;
-    funnels.set(id, { kind: 'funnel', id, name, groupId });
-    return id;
+    return funnels.set(id, { kind: 'funnel', id, name, groupId }).get(id)!;
   };
   const groupAround = (node: ComponentNode, outerKind: string): string =>
     node.kind === outerKind && isLocalPort(node) ? groups.get(node.groupId)!.parentId! : node.groupId;
 
   const connectionIds = new Map<string, string>();
   const connections = flow.graph.connections.map((connection): ConnectionNode => {
-    const id = ids.connectionId(connection.id, connection.groupId, 'late');
+    const id = ids.connectionId(connection.id, nodes.get(connection.destinationId)!, 'late');
     connectionIds.set(id, connection.id);
     return { ...connection, id };
   });
 
   const outgoing = groupBy(flow.graph.connections, ({ sourceId }) => sourceId);
+  const isConnected = ({ componentId, relationship }: Outlet): boolean =>
+    outgoing
+      .get(componentId)
+      ?.some(({ relationships }) => relationship === '' || relationships.includes(relationship)) ?? false;
   const taps = outletsOf(flow)
     .filter(({ componentId }) => nodes.get(componentId)!.kind !== 'remote-output-port' || outgoing.has(componentId))
     .map((outlet, index): Tap => {
       const groupId = groupAround(nodes.get(outlet.componentId)!, 'output-port');
-      const id = ids.connectionId(`tap-${index}`, groupId, 'early');
+      const end = funnel('taps', groupId);
+      const id = ids.connectionId(`tap-${index}`, end, 'early');
       const relationships = outlet.relationship === '' ? [] : [outlet.relationship];
-      const ends = { sourceId: outlet.componentId, destinationId: funnel('taps', groupId) };
+      const ends = { sourceId: outlet.componentId, destinationId: end.id };
       connections.push({ id, groupId, ...ends, relationships, ...UNBOUNDED_QUEUE });
-      return { id, groupId, outlet, blocksGroup: isBatched(groups.get(groupId), groups) };
+      return { id, groupId, outlet, isEnd: !isConnected(outlet), blocksGroup: isBatched(groups.get(groupId), groups) };
     });
 
   const fed = new Set(
@@ -91,7 +97,7 @@ export function instrument(flow: ResolvedFlow, catalog: Catalog, ids: IdForecast
     connections.push({
       id: `inlet-${node.id}`,
       groupId,
-      sourceId: funnel('inlets', groupId),
+      sourceId: funnel('inlets', groupId).id,
       destinationId: node.id,
       relationships: [],
     });

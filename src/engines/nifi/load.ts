@@ -44,7 +44,7 @@ export async function loadFlow(rest: Rest, given: FlowGraph, catalog: Catalog, t
 
   const attempt = async (actual?: ResolvedFlow['relationships']): Promise<Loaded> => {
     const resolved = resolveFlow(graph, catalog, actual);
-    const ids = new IdForecast(graph.groups);
+    const ids = new IdForecast(graph);
     const instrumented = instrument(withoutBadConnections(resolved, catalog), catalog, ids);
     tenancy.importing();
     const imported = await ImportedFlow.import(rest, instrumented.graph, ids.headers).catch((error: unknown) => {

@@ -54,12 +54,25 @@ export class Probes {
   }
 
   async read(tap: Tap): Promise<FlowFileData[]> {
-    const queue = (await this.#flow.status()).connections.get(tap.id)!;
-    const unread = this.pulled(tap) + queue.flowFilesQueued - this.#readFrom(tap).size;
-    if (unread > FEW || queue.flowFilesQueued > LISTING_LIMIT) await this.drain(tap);
-    // A port does not give out penalized FlowFiles, but a listing shows them.
-    if (this.#readFrom(tap).size < this.pulled(tap) + queue.flowFilesQueued) await this.#list(tap);
-    return [...this.#readFrom(tap).values()];
+    const total = this.pulled(tap) + ((await this.#flow.status()).connections.get(tap.id)?.flowFilesQueued ?? 0);
+    const read = this.#readFrom(tap);
+    const isListable = (): boolean => total - this.pulled(tap) <= LISTING_LIMIT;
+    // A port does not give out penalized FlowFiles. A listing shows them, once they are few enough.
+    if (total - read.size > FEW || (read.size < total && !isListable())) {
+      const stuck = (): string =>
+        `NiFi shows no more than ${LISTING_LIMIT} penalized FlowFiles at once. Shorten the processor's penaltyDuration.`;
+      await poll(() => this.drain(tap).then(isListable), STEP_TIMEOUT_MS, stuck);
+    }
+    if (read.size < total) {
+      for (const uuid of await this.#list(tap)) if (!read.has(uuid)) read.set(uuid, await this.#fetch(tap, uuid));
+    }
+    return [...read.values()];
+  }
+
+  /** Spares reading the content, where it can. */
+  async uuids(tap: Tap, queued: number): Promise<string[]> {
+    if (queued > LISTING_LIMIT) await this.read(tap);
+    return [...new Set([...this.#readFrom(tap).keys(), ...(queued > 0 ? await this.#list(tap) : [])])];
   }
 
   async drain(tap: Tap): Promise<void> {
@@ -73,7 +86,7 @@ export class Probes {
     return this.#read.get(tap) ?? this.#read.set(tap, new Map()).get(tap)!;
   }
 
-  async #list(tap: Tap): Promise<void> {
+  async #list(tap: Tap): Promise<string[]> {
     const { rest } = this.#flow;
     const queue = `/flowfile-queues/${this.#flow.nifiId(tap.id)}`;
     let { listingRequest } = await rest.call<Listing>('POST', `${queue}/listing-requests`);
@@ -82,17 +95,17 @@ export class Probes {
       listingRequest.finished || ({ listingRequest } = await rest.get<Listing>(path)).listingRequest.finished;
     await poll(isFinished, STEP_TIMEOUT_MS, () => 'NiFi did not list a queue.');
 
-    const unread = (listingRequest.flowFileSummaries ?? []).filter(({ uuid }) => !this.#readFrom(tap).has(uuid));
-    const readOne = async (uuid: string): Promise<FlowFileData> => {
-      const { flowFile } = await rest.get<{ flowFile: { attributes: Record<string, string>; size: number } }>(
-        `${queue}/flowfiles/${uuid}`,
-      );
-      const content =
-        flowFile.size === 0 ? new Uint8Array() : await rest.bytes('GET', `${queue}/flowfiles/${uuid}/content`);
-      return { attributes: flowFile.attributes, content };
-    };
-    for (const { uuid } of unread) this.#readFrom(tap).set(uuid, await readOne(uuid));
     await rest.call('DELETE', path);
+    return (listingRequest.flowFileSummaries ?? []).map(({ uuid }) => uuid);
+  }
+
+  async #fetch(tap: Tap, uuid: string): Promise<FlowFileData> {
+    const { rest } = this.#flow;
+    const path = `/flowfile-queues/${this.#flow.nifiId(tap.id)}/flowfiles/${uuid}`;
+    const { attributes, size } = (
+      await rest.get<{ flowFile: { attributes: Record<string, string>; size: number } }>(path)
+    ).flowFile;
+    return { attributes, content: size === 0 ? new Uint8Array() : await rest.bytes('GET', `${path}/content`) };
   }
 
   async #openOutlet(tap: Tap): Promise<string> {

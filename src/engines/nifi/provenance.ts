@@ -1,6 +1,7 @@
 import { poll } from '../../common/poll';
 import type { ProvenanceEvent } from '../../flow/runtime';
 import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
+import type { Tap } from './instrument';
 
 const MAX_EVENTS = 10_000;
 
@@ -36,11 +37,12 @@ export async function queryProvenance(flow: ImportedFlow, eventType?: string): P
   await poll(isFinished, STEP_TIMEOUT_MS, () => 'NiFi did not finish a provenance query.');
   await flow.rest.call('DELETE', path);
 
+  const componentIds = new Set(flow.graph.components.map(({ id }) => id));
   return provenance.results.provenanceEvents
     .toSorted((first, second) => first.eventId - second.eventId)
     .flatMap(({ eventType: type, flowFileUuid, attributes = [], parentUuids = [], childUuids = [], ...event }) => {
       const componentId = flow.graphId(event.componentId);
-      if (componentId === undefined) return [];
+      if (componentId === undefined || !componentIds.has(componentId)) return [];
       const values = Object.fromEntries(
         attributes.flatMap(({ name, value }) => (value === undefined ? [] : [[name, value]])),
       );
@@ -59,11 +61,30 @@ export async function queryProvenance(flow: ImportedFlow, eventType?: string): P
     });
 }
 
-/** A tap makes NiFi clone each FlowFile that also goes on. Those clones, and their ends, are not the flow's doing. */
-export function withoutTaps(events: readonly ProvenanceEvent[], tapped: ReadonlySet<string>): ProvenanceEvent[] {
-  return events.flatMap((event) => {
-    if (event.type === 'DROP' && tapped.has(event.flowFileUuid)) return [];
-    const childUuids = event.childUuids.filter((uuid) => !tapped.has(uuid));
-    return event.type !== 'CLONE' ? event : childUuids.length > 0 ? { ...event, childUuids } : [];
+/**
+ * The events as they would be with no taps: without the clones that were made for them and our reading of those, and
+ * with the drop of each FlowFile that a tap holds in place of auto-termination. `tapped` is by uuid.
+ */
+export function withoutTaps(events: readonly ProvenanceEvent[], tapped: ReadonlyMap<string, Tap>): ProvenanceEvent[] {
+  const own = events.filter(
+    ({ type, childUuids }) => type !== 'CLONE' || childUuids.some((uuid) => tapped.get(uuid)?.isEnd !== false),
+  );
+  const lastSeen = new Map(
+    own.flatMap((event) => [event.flowFileUuid, ...event.childUuids].map((uuid) => [uuid, event] as const)),
+  );
+  const drops = [...tapped].flatMap(([flowFileUuid, { isEnd, outlet }]): ProvenanceEvent | [] => {
+    if (!isEnd || outlet.relationship === '') return [];
+    const attributes = { ...lastSeen.get(flowFileUuid)?.attributes, uuid: flowFileUuid };
+    const details = `Auto-Terminated by ${outlet.relationship} Relationship`;
+    return {
+      type: 'DROP',
+      componentId: outlet.componentId,
+      flowFileUuid,
+      attributes,
+      parentUuids: [],
+      childUuids: [],
+      details,
+    };
   });
+  return [...own, ...drops];
 }

@@ -8,7 +8,7 @@ import type { FlowFileData, Outlet, ProvenanceEvent, QueueStatus, Snapshot } fro
 import { parseDurationMs } from '../../flow/units';
 import type { Entity } from './entities';
 import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
-import type { Instrumented } from './instrument';
+import type { Instrumented, Tap } from './instrument';
 import { componentIn, type NifiLog } from './log';
 import { Probes, type PortGrant } from './probes';
 import { queryProvenance, withoutTaps } from './provenance';
@@ -104,18 +104,17 @@ export class RunningFlow {
     return this.#inTurn(async () => (tap ? this.#probes.read(tap) : []));
   }
 
-  async provenance(): Promise<ProvenanceEvent[]> {
-    const events = await queryProvenance(this.#flow);
-    // A clone that the flow goes on with has later events, or a later clone of its own; a tap's has none but its end.
-    const alive = new Set(
-      events
-        .filter(({ type }) => type !== 'DROP' && type !== 'SEND' && type !== 'DOWNLOAD')
-        .map((event) => event.flowFileUuid),
-    );
-    const clones = events
-      .filter(({ type }) => type === 'CLONE')
-      .map(({ childUuids }) => childUuids.find((uuid) => !alive.has(uuid)));
-    return withoutTaps(events, new Set(clones.filter((uuid) => uuid !== undefined)));
+  provenance(): Promise<ProvenanceEvent[]> {
+    return this.#inTurn(async () => {
+      const events = await queryProvenance(this.#flow);
+      const { connections } = await this.#flow.status();
+      const tapped = new Map<string, Tap>();
+      for (const tap of this.#instrumented.taps) {
+        for (const uuid of await this.#probes.uuids(tap, connections.get(tap.id)!.flowFilesQueued))
+          tapped.set(uuid, tap);
+      }
+      return withoutTaps(events, tapped);
+    });
   }
 
   /** A tap's count is right only while nothing is being taken out of it. */

@@ -1,0 +1,174 @@
+import { execFileSync } from 'node:child_process';
+import {
+  GenerateFlowFile,
+  GetFile,
+  LogAttribute,
+  MultiFileOutputValidator,
+  NoOutputValidator,
+  Processor,
+  PutFile,
+  RouteOnAttribute,
+  SingleFileOutputValidator,
+  UpdateAttribute,
+} from 'nifi-testkit';
+import { BRIEF, failureOf, onEach, PATIENT } from './support/targets';
+
+const passThrough = GetFile('/tmp/input').to(PutFile('/tmp/output'));
+const anything = (count) => new MultiFileOutputValidator(Array(count).fill(/^/));
+
+onEach((target) => {
+  test.each([
+    ['two output files', ['test', 'test'], 'Received: 2 files'],
+    ['content that merely contains the text', ['a test file'], '"a test file"'],
+    ['a trailing newline', ['test\n'], '"test\\n"'],
+  ])('7: %s', async (_, inputs, told) => {
+    await using cluster = target.cluster(new SingleFileOutputValidator('test'));
+    for (const input of inputs) await cluster.putTestData(input);
+    await cluster.deployFlow(passThrough);
+    await cluster.assertOutput(anything(inputs.length), PATIENT);
+
+    expect(await cluster.checkOutput({ timeoutMs: 0 })).toBe(false);
+    expect(await failureOf(cluster.assertOutput({ timeoutMs: 0 }))).toContain(told);
+  });
+
+  test('7: one right file and a late second one', async () => {
+    const late = UpdateAttribute({ filename: 'late' }).to(PutFile('/tmp/output'));
+    const conflict = PutFile('/tmp/output').configure({ penaltyDuration: '1 sec' }).route({ failure: late });
+    await using cluster = target.cluster(new SingleFileOutputValidator('test'));
+    await cluster.putTestData('test', { name: 'early' });
+    await cluster.deployFlow(passThrough.to(conflict));
+
+    expect(await cluster.checkOutput({ timeoutMs: 1500 })).toBe(false);
+    await cluster.assertOutput(anything(2), PATIENT);
+  });
+
+  test('7: a hidden second file', async () => {
+    await using cluster = target.cluster(new SingleFileOutputValidator('test'));
+    await cluster.putTestData('test');
+    await cluster.deployFlow(passThrough.to(UpdateAttribute({ filename: '.hidden' })).to(PutFile('/tmp/output')));
+    await cluster.assertOutput(anything(2), PATIENT);
+    expect(await failureOf(cluster.assertOutput({ timeoutMs: 0 }))).toContain('not expected');
+  });
+
+  test('8: no output, while no flow was deployed', async () => {
+    await using cluster = target.cluster(new NoOutputValidator());
+    expect(await failureOf(cluster.assertOutput({ timeoutMs: 0 }))).toContain('no flow has been deployed');
+  });
+
+  test('8: no output, while the flow never ran', async () => {
+    await using cluster = target.cluster(new NoOutputValidator());
+    await cluster.deployFlow(GenerateFlowFile().schedule({ cron: '1 1 1 29 2 ?' }).to(PutFile('/tmp/output')));
+    expect(await failureOf(cluster.assertOutput(BRIEF))).toContain('GenerateFlowFile never ran');
+  });
+
+  test('8: no output, while the flow never read its input', async () => {
+    await using cluster = target.cluster(new NoOutputValidator());
+    await cluster.putTestData('test', { name: 'elsewhere/a.txt' });
+    await cluster.putTestResource('empty/.keep', '');
+    await cluster.deployFlow(GetFile('/tmp/resources/empty').to(PutFile('/tmp/output')));
+    expect(await failureOf(cluster.assertOutput(BRIEF))).toContain('/tmp/input/elsewhere/a.txt');
+  });
+
+  test('8: no output passes once the input was read and filtered out', async () => {
+    const filter = RouteOnAttribute({ wanted: "${filename:equals('b')}" }).route({ wanted: PutFile('/tmp/output') });
+    await using cluster = target.cluster(new NoOutputValidator());
+    await cluster.putTestData('test', { name: 'a' });
+    await cluster.deployFlow(GetFile('/tmp/input').to(filter));
+    await cluster.assertOutput(PATIENT);
+  });
+
+  const renamed = GetFile('/tmp/input')
+    .to(UpdateAttribute({ filename: 'same' }))
+    .to(PutFile('/tmp/output'));
+
+  test.each([false, true])('9: a second input under one name is lost (at least: %s)', async (atLeast) => {
+    await using cluster = target.cluster(new MultiFileOutputValidator(['test'], { atLeast }));
+    await cluster.putTestData('test');
+    await cluster.putTestData('test');
+    await cluster.deployFlow(renamed);
+    const explanation = await failureOf(cluster.assertOutput(PATIENT));
+    expect(explanation.split('\n')[0]).toContain('1 FlowFile lost on "failure" of PutFile');
+    expect(explanation).toContain('.terminate');
+  });
+
+  test('9: the test may say that it expects the loss', async () => {
+    await using cluster = target.cluster(new SingleFileOutputValidator('test'));
+    await cluster.putTestData('test');
+    await cluster.putTestData('test');
+    await cluster.deployFlow(renamed.terminate('failure'));
+    await cluster.assertOutput(PATIENT);
+  });
+
+  test('10: an agent that dies ends the check, with its exit code and last lines', async () => {
+    await using cluster = target.cluster(anything(2));
+    await cluster.putTestData('test', { name: 'last-words' });
+    const agent = await cluster.deployFlow(GetFile('/tmp/input').to(LogAttribute()).to(PutFile('/tmp/output')), {
+      name: 'agent',
+    });
+    await cluster.assertOutput(anything(1), PATIENT);
+
+    // Longer than the test may take, so only the death can end it.
+    const checking = cluster.assertOutput({ timeoutMs: 3_600_000 }).catch((error) => error);
+    const container = await agent.containerId();
+    if (container) execFileSync('docker', ['kill', container]);
+    else await agent.kill();
+
+    const { message, details } = await checking;
+    expect(message).toContain('"agent" exited with code 137');
+    expect(details.lastLines.length).toBeGreaterThan(0);
+    expect(message).toContain(details.lastLines.at(-1));
+  });
+
+  test('an exact check of a flow that never rests fails, and says why', async () => {
+    const flow = GenerateFlowFile({ customText: 'x' })
+      .schedule({ period: '5 millis' })
+      .to(UpdateAttribute({ filename: 'same' }))
+      .to(PutFile('/tmp/output', { conflictResolutionStrategy: 'ignore' }));
+    await using cluster = target.cluster(new SingleFileOutputValidator('x'));
+    await cluster.deployFlow(flow);
+    await cluster.assertOutput(new MultiFileOutputValidator(['x'], { atLeast: true }), PATIENT);
+    expect(await failureOf(cluster.assertOutput(BRIEF))).toContain('did not go quiet');
+  });
+});
+
+onEach(
+  (target) => {
+    test('a FlowFile that expires in a queue is a loss', async () => {
+      const conflict = PutFile('/tmp/output').configure({ penaltyDuration: '300 millis' });
+      const flow = passThrough.to(conflict.route({ failure: LogAttribute() }, { flowFileExpiration: '250 millis' }));
+      await using cluster = target.cluster(new SingleFileOutputValidator('test'));
+      await cluster.deployFlow(flow);
+      await cluster.putTestData('test');
+      expect(await failureOf(cluster.assertOutput(PATIENT))).toContain(
+        '1 FlowFile expired in the queue before LogAttribute',
+      );
+    });
+
+    test('a source that polls rarely is waited for while it has input to read', async () => {
+      await using cluster = target.cluster(new SingleFileOutputValidator('one'));
+      await cluster.putTestData('one');
+      await cluster.deployFlow(GetFile('/tmp/input', { pollingInterval: '500 millis' }).to(PutFile('/tmp/output')));
+      await cluster.assertOutput(PATIENT);
+      await cluster.putTestData('two');
+      expect(await cluster.checkOutput({ timeoutMs: 1000 })).toBe(false);
+    });
+  },
+  ['local', 'nifi'],
+);
+
+onEach(
+  (target) => {
+    test('a source that is still at work keeps the cluster from being quiet', async () => {
+      const slow = Processor('ExecuteProcess', {
+        Command: 'sh',
+        'Command Arguments': '-c|sleep 1; printf late',
+        'Argument Delimiter': '|',
+      });
+      await using cluster = target.cluster(new NoOutputValidator());
+      await cluster.deployFlow(slow.schedule({ period: '1 day' }).to(PutFile('/tmp/output')));
+      expect(await cluster.checkOutput({ timeoutMs: 1500 })).toBe(false);
+      await cluster.assertOutput(new SingleFileOutputValidator('late'), PATIENT);
+    });
+  },
+  ['nifi'],
+);
