@@ -14,7 +14,7 @@ async function open(name?: string) {
   const daemon = await Docker.connect(findDaemon(undefined, { ...process.env, ...envOf(name) }), { id });
   const image = await daemon.nodeImage(() => {});
   const create = (command, options) => daemon.createContainer({ image, command }, { hostname: 'box', ...options });
-  return { id, daemon, image, create, [Symbol.asyncDispose]: async () => void (await daemon.removeAll()) };
+  return { id, daemon, image, create, [Symbol.asyncDispose]: () => daemon.removeAll() };
 }
 
 for (const [label, name, lack] of [
