@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { service } from '../../catalog/factory';
+import { specOf } from '../../catalog/factory';
 import type { Dynamic, Factory, OneOf, Value } from '../../catalog/factory-types';
 import { TestkitError } from '../../common/errors';
 import { processorFlow, serviceOf } from '../../flow/components';
@@ -109,8 +109,7 @@ function factoryIn(module: string, definition: Definition, make: (spec: Extensio
   const implementation = DEFINITIONS.add(module, definition);
   const names = Object.fromEntries(Object.entries(descriptors).map(([key, { name = key }]) => [key, name]));
   const known = { ...names, ...(definition.dynamicProperties && { dynamicProperties: true as const }) };
-  const plain = service<object, string>(type, known);
-  const factory = (options?: object): unknown => make({ ...plain(options).part, implementation });
+  const factory = (options?: unknown): unknown => make({ ...specOf(type, known, options, false), implementation });
   return Object.assign(factory, { definition });
 }
 

@@ -31,7 +31,7 @@ function isPublic(node: ComponentNode): node is PortNode {
   return 'public' in node && node.public === true;
 }
 
-export interface AgentOptions {
+export interface AgentOptions extends Pick<Surroundings, 'echo'> {
   readonly tls?: TlsIdentity;
   /** Default: new ones. */
   readonly publicPortIds?: Readonly<Record<string, string>>;
@@ -55,11 +55,18 @@ export class Agent {
   readonly #tasks: Promise<void>[] = [];
   #site: Listener | undefined;
 
-  constructor(flow: BoundFlow, host: AgentHost, { tls, publicPortIds, fed = [] }: AgentOptions = {}) {
+  constructor(flow: BoundFlow, host: AgentHost, { tls, publicPortIds, fed = [], echo }: AgentOptions = {}) {
     const { signal } = this.#stopper;
     setMaxListeners(0, signal);
     const contents = new ContentStore(host.workFolder);
-    this.surroundings = { host, contents, logs: new Journal(contents), provenance: new Journal(contents), signal };
+    this.surroundings = {
+      host,
+      contents,
+      logs: new Journal(contents),
+      provenance: new Journal(contents),
+      signal,
+      echo,
+    };
     this.publicPortIds =
       publicPortIds ?? Object.fromEntries(flow.graph.components.filter(isPublic).map(({ id }) => [id, randomUUID()]));
     this.#flow = flow;
@@ -173,7 +180,7 @@ export class Agent {
   }
 
   #hire(node: ComponentNode, targetIds: Readonly<Record<string, string>>): Worker {
-    const { host, logs } = this.surroundings;
+    const { host } = this.surroundings;
     const configuration =
       this.#flow.configurations.get(node.id) ??
       new Configuration(
@@ -183,7 +190,7 @@ export class Agent {
         host,
       );
     const station = this.#station(node.id);
-    const log = logOf(node.id, logs, isProcessor(node) ? node.bulletinLevel : undefined);
+    const log = logOf(node, this.surroundings);
     const base = componentContext(configuration, log, this.surroundings, this.#services.apis);
     const context = processContext(base, station, this.#network.fed.has(node.id));
     const worker = new Worker(configuration.definition as ProcessorDefinition, context, station);
@@ -202,7 +209,7 @@ export class Agent {
     const { servePublicPorts } = require('../site-to-site/server') as typeof import('../site-to-site/server');
     const ports = nodes.map(({ id, name, kind }) => {
       const station = this.#station(id);
-      const log = logOf(id, this.surroundings.logs);
+      const log = logOf({ id, name }, this.surroundings);
       const isFull = (): boolean => station.isBlocked;
       return { id: this.publicPortIds[id]!, name, kind, log, isFull, createSession: () => new Session(station) };
     });

@@ -1,3 +1,4 @@
+import type { Extension } from '../../flow/graph';
 import type { LogLine } from '../../flow/runtime';
 import type { ComponentContext, ComponentLog, ProcessContext } from '../api/definition';
 import type { Configuration } from './configuration';
@@ -7,11 +8,16 @@ import type { Station, Surroundings } from './station';
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error'] as const;
 
 /** Keeps `info` and above, and more where the component's bulletin level asks for it. */
-export function logOf(componentId: string, logs: Surroundings['logs'], bulletinLevel = ''): ComponentLog {
-  const isVerbose = /^(debug|trace)$/i.test(bulletinLevel);
+export function logOf(
+  node: Pick<Extension, 'id' | 'name' | 'bulletinLevel'>,
+  { logs, echo }: Surroundings,
+): ComponentLog {
+  const isVerbose = /^(debug|trace)$/i.test(node.bulletinLevel ?? '');
   const writer = (level: LogLine['level']) => (message: string) => {
-    if (isVerbose || (level !== 'trace' && level !== 'debug'))
-      logs.push({ level, message: String(message), componentId });
+    if (!isVerbose && (level === 'trace' || level === 'debug')) return;
+    const line = { level, message: String(message), componentId: node.id };
+    logs.push(line);
+    echo?.(line, node.name);
   };
   return Object.fromEntries(LEVELS.map((level) => [level, writer(level)])) as ComponentLog;
 }

@@ -35,7 +35,7 @@ export class Services {
       await this.#enable(other, [...users, node]);
     }
     const definition = configuration.definition as ServiceDefinition;
-    const log = logOf(node.id, this.#surroundings.logs, node.bulletinLevel);
+    const log = logOf(node, this.#surroundings);
     const context = componentContext(configuration, log, this.#surroundings, this.apis);
     try {
       const api = await definition.onEnabled(context);

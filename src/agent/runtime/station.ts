@@ -13,6 +13,8 @@ export interface Surroundings {
   readonly logs: Journal<LogLine>;
   readonly provenance: Journal<ProvenanceEvent>;
   readonly signal: AbortSignal;
+  /** Hears each log line as it is written. */
+  readonly echo?: (line: LogLine, componentName: string) => void;
 }
 
 export interface StationSettings {

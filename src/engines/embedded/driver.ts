@@ -20,7 +20,7 @@ export const embeddedDriver: EngineDriver = {
     };
   },
 
-  async attach(machine, spec): Promise<ContainerEngine> {
+  async attach(machine, spec): Promise<ContainerEngine & { redial(): Promise<void> }> {
     let program = await connect(machine);
     let engine = await program.engine(spec);
     let flow: { request: LoadRequest; loaded: LoadedFlow; targetIds?: Readonly<Record<string, string>> } | undefined;
@@ -43,6 +43,10 @@ export const embeddedDriver: EngineDriver = {
         flow = undefined;
         return engine.unload();
       },
+      async redial() {
+        program = await dial(machine);
+        engine = await program.engine(spec);
+      },
       async rekey(tls) {
         spec = { ...spec, tls };
         engine = await program.engine(spec);
@@ -61,5 +65,9 @@ async function connect(machine: Machine): Promise<AgentProgram> {
   let stopListening = (): void => {};
   await new Promise<void>((resolve) => (stopListening = machine.onLine((line) => line === READY_LINE && resolve())));
   stopListening();
+  return dial(machine);
+}
+
+async function dial(machine: Machine): Promise<AgentProgram> {
   return new Peer(await machine.connect(CONTROL_PORT), 'The embedded engine').root<AgentProgram>();
 }

@@ -1,6 +1,6 @@
 import type { AgentHost } from '../../agent/host';
 import { unsupported } from '../../agent/api/refusal';
-import { Agent } from '../../agent/runtime/agent';
+import { Agent, type AgentOptions } from '../../agent/runtime/agent';
 import { bindFlow, type BoundFlow } from '../../agent/runtime/bind';
 import { nifiManifest } from '../../catalog/manifests';
 import { outletsOf } from '../../catalog/resolve';
@@ -26,12 +26,14 @@ export function checkSpec({ durable, properties = {}, version, image }: EngineSp
 export class EmbeddedEngine implements Engine {
   readonly #host: AgentHost;
   readonly #spec: EngineSpec;
+  readonly #echo: AgentOptions['echo'];
   #loaded: { readonly flow: BoundFlow; readonly agent: Agent } | undefined;
 
-  constructor(host: AgentHost, spec: EngineSpec) {
+  constructor(host: AgentHost, spec: EngineSpec, echo?: AgentOptions['echo']) {
     const env = { ...host.env, ...spec.env };
     this.#host = spec.env ? (Object.create(host, { env: { value: env } }) as AgentHost) : host;
     this.#spec = spec;
+    this.#echo = echo;
   }
 
   /** `publicPortIds` are those of an earlier life, which its senders still know. */
@@ -43,7 +45,7 @@ export class EmbeddedEngine implements Engine {
     }
     const flow = bindFlow(graph, this.#host);
     if (flow.problems.length > 0) throw invalidFlow(flow.problems);
-    const agent = new Agent(flow, this.#host, { tls: this.#spec.tls, publicPortIds });
+    const agent = new Agent(flow, this.#host, { tls: this.#spec.tls, publicPortIds, echo: this.#echo });
     this.#loaded = { flow, agent };
     return { graph: flow.graph, outlets: outletsOf(flow), publicPortIds: agent.publicPortIds };
   }

@@ -1,5 +1,7 @@
 import { createServer } from 'node:net';
+import { isDeepStrictEqual } from 'node:util';
 import { nativeHost } from '../../agent/native-host';
+import type { LogLine } from '../../flow/runtime';
 import { byReference, Peer } from '../../rpc/peer';
 import type { EngineSpec, LoadedFlow, LoadRequest } from '../engine';
 import { EmbeddedEngine } from './engine';
@@ -31,8 +33,20 @@ class ContainedEngine extends EmbeddedEngine {
   }
 }
 
+/** If the container dies, its last lines are all that is left to explain it. */
+function print({ level, message }: LogLine, componentName: string): void {
+  console.log(`${level.toUpperCase()} ${componentName}: ${message.split('\n', 1)[0]!.slice(0, 500)}`);
+}
+
+let current: { readonly spec: EngineSpec; readonly engine: EmbeddedEngine } | undefined;
+
 const program: AgentProgram = {
-  engine: async (spec: EngineSpec) => byReference(new ContainedEngine({ ...machine, realPath }, spec)),
+  async engine(spec) {
+    if (!current || !isDeepStrictEqual(current.spec, spec)) {
+      current = { spec, engine: byReference(new ContainedEngine({ ...machine, realPath }, spec, print)) };
+    }
+    return current.engine;
+  },
 };
 
 createServer({ noDelay: true }, (socket) => new Peer(socket, 'The keeper', program)).listen(CONTROL_PORT, () =>
