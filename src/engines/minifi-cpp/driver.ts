@@ -5,7 +5,6 @@ import type { EngineSpec } from '../engine';
 import { IDLE_CONFIG } from './agent';
 import { CONTROLLER_PORT } from './controller';
 import { MinifiCppEngine } from './engine';
-import { TLS_FILES } from './instrument';
 import { LEDGER_LOGGERS } from './ledger';
 import { LOG_PATTERN } from './log';
 
@@ -57,7 +56,6 @@ function configFiles(spec: EngineSpec): ContainerFile[] {
       'logger.root': 'INFO,stderr',
     }),
     [`${OURS}/idle.json`]: IDLE_CONFIG,
-    ...(spec.tls && { [TLS_FILES.cert]: spec.tls.cert, [TLS_FILES.key]: spec.tls.key, [TLS_FILES.ca]: spec.tls.ca }),
   };
   return Object.entries(files).map(([path, content]) => ({ path, content }));
 }

@@ -3,11 +3,12 @@ import { outletsOf } from '../../catalog/resolve';
 import { withDeadline } from '../../common/deadline';
 import { messageOf, TestkitError } from '../../common/errors';
 import { invalidFlow } from '../../flow/problems';
-import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot } from '../../flow/runtime';
+import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../../flow/runtime';
 import type { ContainerEngine, Machine } from '../driver';
 import type { EngineSpec, LoadedFlow, LoadRequest } from '../engine';
 import { Agent, IDLE_CONFIG } from './agent';
 import { shownConfig } from './export';
+import type { TlsFiles } from './instrument';
 import { AgentLog } from './log';
 import { AgentIds } from './rig';
 import { RunningFlow } from './running-flow';
@@ -28,12 +29,14 @@ export class MinifiCppEngine implements ContainerEngine {
   #flow: TranslatedFlow | undefined;
   #running: RunningFlow | undefined;
   #turn: Promise<unknown> = Promise.resolve();
+  #tls: TlsIdentity | undefined;
   #wasRestarted = false;
 
   private constructor(agent: Agent, vocabulary: Vocabulary, spec: EngineSpec) {
     this.#agent = agent;
     this.#vocabulary = vocabulary;
     this.#spec = spec;
+    this.#tls = spec.tls;
     agent.log.onRecord((record) => this.#running?.hear(record));
   }
 
@@ -68,14 +71,14 @@ export class MinifiCppEngine implements ContainerEngine {
       const flow = this.#flow!;
       await Promise.all(flow.files.map((file) => this.#derive(file)));
       const copyFolder = `${this.#agent.folder}/copies`;
-      const hasTls = this.#spec.tls !== undefined;
+      const tls = this.#tls && (await this.#write(this.#tls));
       this.#running = new RunningFlow(this.#agent, {
         flow,
         catalog: this.#vocabulary.agent,
         ids: new AgentIds(),
         copyFolder,
         targetIds,
-        hasTls,
+        tls,
       });
       await this.#running.start();
     });
@@ -130,6 +133,19 @@ export class MinifiCppEngine implements ContainerEngine {
     log.onRecord((record) => this.#running?.hear(record));
     this.#agent = await Agent.attach(machine, log);
     this.#running?.restarted(this.#agent);
+  }
+
+  async rekey(tls: TlsIdentity): Promise<void> {
+    this.#tls = tls;
+  }
+
+  async #write(tls: TlsIdentity): Promise<TlsFiles> {
+    const write = async (name: keyof TlsIdentity): Promise<string> => {
+      const path = `${this.#agent.folder}/${name}.pem`;
+      await this.#agent.machine.shared.write(path, Buffer.from(tls[name]));
+      return path;
+    };
+    return { cert: await write('cert'), key: await write('key'), ca: await write('ca') };
   }
 
   async #derive({ path, component, parts }: DerivedFile): Promise<void> {

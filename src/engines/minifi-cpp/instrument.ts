@@ -1,6 +1,7 @@
 import type { Catalog } from '../../catalog/catalog';
 import { byId, groupBy } from '../../common/collections';
 import { isProcessor, isRemotePort, type ComponentNode, type ProcessorNode } from '../../flow/graph';
+import type { TlsIdentity } from '../../flow/runtime';
 import { siteAddresses } from '../../flow/site-to-site';
 import { parseDurationMs } from '../../flow/units';
 import { ON_DEMAND, Rig } from './rig';
@@ -10,11 +11,8 @@ import { PASS_ON, type Exit, type TranslatedFlow } from './translate/flow';
 /** An idle source rests this long, in place of the agent's second. */
 const SOURCE_YIELD = '3 ms';
 
-export const TLS_FILES = {
-  cert: '/opt/nifi-testkit/cert.pem',
-  key: '/opt/nifi-testkit/key.pem',
-  ca: '/opt/nifi-testkit/ca.pem',
-} as const;
+/** The paths of a deployment's own PEM files. */
+export type TlsFiles = Readonly<Record<keyof TlsIdentity, string>>;
 
 /** Adds a tap to every exit, without changing where or when FlowFiles go. */
 export function tapExits(rig: Rig, flow: TranslatedFlow): Tap[] {
@@ -67,25 +65,25 @@ export function aimRemotePorts(
   rig: Rig,
   flow: TranslatedFlow,
   targetIds: Readonly<Record<string, string>>,
-  hasTls: boolean,
+  tls: TlsFiles | undefined,
 ): void {
   const secure = new Set(
-    flow.graph.remoteGroups.filter((group) => hasTls && siteAddresses(group)[0]?.secure).map(({ id }) => id),
+    flow.graph.remoteGroups.filter((group) => tls && siteAddresses(group)[0]?.secure).map(({ id }) => id),
   );
   rig.components = rig.components.map((node) => {
     if (!isRemotePort(node)) return node;
-    const tls = secure.has(node.remoteGroupId) && { 'SSL Context Service': '~tls' };
+    const service = secure.has(node.remoteGroupId) && { 'SSL Context Service': '~tls' };
     return {
       ...node,
       targetId: targetIds[node.id] ?? node.targetId ?? node.id,
-      properties: { ...node.properties, ...tls },
+      properties: { ...node.properties, ...service },
     };
   });
-  if (secure.size === 0) return;
+  if (!tls || secure.size === 0) return;
   const properties = {
-    'Client Certificate': TLS_FILES.cert,
-    'Private Key': TLS_FILES.key,
-    'CA Certificate': TLS_FILES.ca,
+    'Client Certificate': tls.cert,
+    'Private Key': tls.key,
+    'CA Certificate': tls.ca,
   };
   rig.services.push({
     kind: 'service',

@@ -1,7 +1,7 @@
 import type { Catalog } from '../../catalog/catalog';
 import type { ComponentNode, ConnectionNode, FlowGraph } from '../../flow/graph';
 import type { Inlet } from './inlets';
-import { aimRemotePorts, schedule, tapExits } from './instrument';
+import { aimRemotePorts, schedule, tapExits, type TlsFiles } from './instrument';
 import { Rig, type AgentIds } from './rig';
 import { addCopier, type Tap } from './taps';
 import type { TranslatedFlow } from './translate/flow';
@@ -13,7 +13,7 @@ export interface Setting {
   /** Where the copier writes. */
   readonly copyFolder: string;
   readonly targetIds: Readonly<Record<string, string>>;
-  readonly hasTls: boolean;
+  readonly tls: TlsFiles | undefined;
 }
 
 /** The flow as the agent runs it. Apart from `graph`, it is in the translated flow's ids. */
@@ -29,7 +29,7 @@ export interface Layout {
 }
 
 export function layOut(
-  { flow, catalog, ids, copyFolder, targetIds, hasTls }: Setting,
+  { flow, catalog, ids, copyFolder, targetIds, tls }: Setting,
   inlets: readonly Inlet[],
 ): Layout {
   const rig = new Rig(flow.graph);
@@ -41,7 +41,7 @@ export function layOut(
     destinationId: inlet.targetId,
     relationships: ['success'],
   }));
-  aimRemotePorts(rig, flow, targetIds, hasTls);
+  aimRemotePorts(rig, flow, targetIds, tls);
   const sources = schedule(rig, flow, new Set(inlets.map(({ targetId }) => targetId)), catalog);
   return { graph: rig.finish(ids), taps, sources, queues: [...rig.connections, ...fromInlets] };
 }

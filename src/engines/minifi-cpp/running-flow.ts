@@ -25,9 +25,9 @@ export class RunningFlow {
   #agent: Agent;
   readonly #setting: Setting;
   readonly #inlets = new Map<string, Inlet>();
-  readonly #copies: Copies;
-  readonly #tally: Tally;
   readonly #records: LogRecord[] = [];
+  #copies: Copies;
+  #tally: Tally;
   #layout: Layout;
   #ledger: Ledger;
 
@@ -63,8 +63,10 @@ export class RunningFlow {
 
   /** Call it before the restarted agent's log is heard. */
   restarting(keptQueues: boolean): void {
-    if (!keptQueues) this.#copies.forgetUnwritten();
-    this.#tally.carryOver(this.#layout.taps, (tap, count) => (keptQueues ? this.#copies.releasedBy(tap) : count));
+    this.#records.length = 0;
+    if (keptQueues) return this.#tally.carryOver(this.#layout.taps, (tap) => this.#copies.releasedBy(tap));
+    this.#copies = new Copies(this.#setting.ids, this.#setting.copyFolder);
+    this.#tally = new Tally(this.#setting.flow.resolved.graph);
   }
 
   restarted(agent: Agent): void {

@@ -94,12 +94,4 @@ export class Copies {
     const copies = [...(this.#released.get(valveId) ?? [])].map((flowFile) => this.#written.get(flowFile));
     return copies.every((copy) => copy !== undefined) ? copies : undefined;
   }
-
-  /** Gives up on those that were on their way when the agent lost its queues. */
-  forgetUnwritten(): void {
-    this.catchUp();
-    for (const released of this.#released.values()) {
-      for (const flowFile of released) if (!this.#written.has(flowFile)) released.delete(flowFile);
-    }
-  }
 }

@@ -1,0 +1,267 @@
+import { execFileSync } from 'node:child_process';
+import { randomBytes, randomUUID } from 'node:crypto';
+import {
+  DockerTestCluster,
+  Funnel,
+  GenerateFlowFile,
+  GetFile,
+  InvokeHTTP,
+  ListenHTTP,
+  ListFile,
+  LocalTestCluster,
+  LogAttribute,
+  minifiCpp,
+  MultiFileOutputValidator,
+  NoOutputValidator,
+  parseFlow,
+  Processor,
+  PutFile,
+  ReplaceText,
+  RouteOnAttribute,
+  Secret,
+  SingleFileOutputValidator,
+  SSLContextService,
+  toMinifiCppConfig,
+  UpdateAttribute,
+  type AnyFlow,
+  type DeployOptions,
+  type OutputValidator,
+  type TestCluster,
+} from 'nifi-testkit';
+import * as needs from './support/needs';
+import { BRIEF, failureOf, PATIENT } from './support/targets';
+
+const agentCluster = (validator?: OutputValidator) => new DockerTestCluster(validator, { engine: 'minifi-cpp' });
+const input = GetFile('/tmp/input');
+const output = PutFile('/tmp/output');
+
+async function containerOf(flow: AnyFlow, validator: OutputValidator, name = 'in', options: DeployOptions = {}) {
+  await using cluster = agentCluster(validator);
+  await cluster.putTestData('data', { name });
+  const deployment = await cluster.deployFlow(flow, options);
+  await cluster.assertOutput(PATIENT);
+  return await deployment.containerId();
+}
+
+needs.suite('deploying to MiNiFi C++', [needs.minifiCpp], () => {
+  test.each<[string, AnyFlow, RegExp]>([
+    ['a setting that it lacks', GetFile('/tmp/input', { pathFilter: 'a' }), /GetFile: "Path Filter" = "a": MiNiFi C\+\+ has no such setting/],
+    ['a processor that it lacks', Processor('PutDatabaseRecord'), /PutDatabaseRecord: "type".*no such processor/],
+    ['a value that only the agent checks', GetFile('/tmp/input', { batchSize: 'ten' }), /GetFile: "Batch Size" = "ten": is not a valid value/],
+    ['a processor that fails to start', GetFile('/tmp/absent').named('Read'), /Read: failed to start: Input Directory "\/tmp\/absent" is not a directory/],
+    [
+      'a certificate that is not there',
+      input.to(InvokeHTTP('https://peer', { sslContextService: SSLContextService({ caCert: '/tmp/resources/ca.pem' }) })),
+      /cannot open the CA certificate file \/tmp\/resources\/ca.pem/,
+    ],
+  ])('refuses %s, and takes the next flow', async (_, flow, message) => {
+    await using cluster = agentCluster(new SingleFileOutputValidator('data'));
+    await expect(cluster.deployFlow(flow)).rejects.toMatchObject({ code: 'INVALID_FLOW', message: expect.stringMatching(message) });
+
+    await cluster.putTestData('data');
+    await cluster.deployFlow(input.to(output));
+    await cluster.assertOutput(PATIENT);
+  });
+
+  test("runs the agent's own types beside NiFi's", async () => {
+    const flow = input
+      .to(minifiCpp.HashContent({ hashAlgorithm: 'MD5' }))
+      .to(minifiCpp.UpdateAttribute({ half: '${literal(7):divide(2)}' }))
+      .to(ReplaceText({ replacementStrategy: 'Always Replace', replacementValue: '${Checksum} ${half}' }))
+      .to(output);
+    await containerOf(flow, new SingleFileOutputValidator('8D777F385D3DFEC8815D20F7496026DC 3.5'));
+  });
+
+  test('runs a config.yml that was written for it', async () => {
+    const config = toMinifiCppConfig(input.to(ReplaceText({ searchValue: '\\w(a)', replacementValue: '$1#{x}' })).to(output).withParameters({ x: '#{y}' }));
+    await using cluster = agentCluster(new SingleFileOutputValidator('a#{y}a#{y}'));
+    await cluster.putTestData('data');
+    await cluster.deployFlow(parseFlow(config));
+    await cluster.assertOutput(PATIENT);
+  });
+
+  test('gives the agent its environment, properties and volumes', async () => {
+    const volume = `nifi-testkit-test-${randomUUID()}`;
+    try {
+      await using cluster = new DockerTestCluster(new SingleFileOutputValidator('north'), { engine: 'minifi-cpp', isolation: 'fresh' });
+      await cluster.putTestData('data');
+      const flow = input.to(ReplaceText({ replacementStrategy: 'Always Replace', replacementValue: '${plant}' })).to(output);
+      const deployment = await cluster.deployFlow(flow, { env: { SITE: 'north' }, engineProperties: { plant: '${SITE}' }, volumes: { '/data': volume } });
+      await cluster.assertOutput(PATIENT);
+      expect((await deployment.exec(['cat', '/proc/mounts'])).stdout).toContain(' /data ');
+    } finally {
+      execFileSync('docker', ['volume', 'rm', '--force', volume]);
+    }
+  });
+
+  test('refuses a property that would cut the cluster off from the agent', async () => {
+    await using cluster = agentCluster();
+    const deploying = cluster.deployFlow(input, { engineProperties: { 'controller.socket.port': '1' } });
+    expect(await failureOf(deploying)).toContain('"controller.socket.port" must stay "9998"');
+  });
+
+  test("shows its log and its configuration in the flow's names, without secrets", async () => {
+    await using cluster = agentCluster(new NoOutputValidator());
+    await cluster.putTestData('data', { name: 'seen.txt' });
+    const flow = input.to(LogAttribute().named('Look')).to(UpdateAttribute({ token: '#{key}' })).withParameters({ key: Secret('pa$s') });
+    const deployment = await cluster.deployFlow(flow);
+    await deployment.receive('Look', { count: 1, ...PATIENT });
+
+    expect((await deployment.logs()).map(({ component, message }) => [component, message.includes('seen.txt')])).toEqual([
+      ['GetFile', true],
+      ['Look', true],
+    ]);
+    expect(await deployment.config()).toMatch(/token: "\*{8}"/);
+  });
+});
+
+needs.suite('expressions and patterns on MiNiFi C++', [needs.minifiCpp], () => {
+  test("give NiFi's results", async () => {
+    const expressions = [
+      "${s:endsWith('.txt')}",
+      '${s:substring(0, 1)}',
+      "${s:substringAfter('.')}|${s:substringAfterLast('.')}|${s:substringBefore('.')}|${s:substringBeforeLast('.')}",
+      String.raw`${'$'}{s:matches('\d+|d')}${'$'}{s:matches('(?i)A\W.*')}${'$'}{s:find('[\]^-]')}${'$'}{s:find('[^\w.]')}${'$'}{s:matches('é+')}`,
+      String.raw`${'$'}{s:replaceAll('(\w)\.', '\$$1')} ${'$'}{s:replaceFirst('\d+?', '<$0>')}`,
+      `costs 5$ or $\${s}: \${s:append('"'):prepend("'")}`,
+      "${#{word}:toUpper():append(${s:isEmpty():ifElse('?', #{word})})}",
+      "${s:in('d', '12'):or(${absent:notNull()})} ${n:toNumber():plus(1):gt(4)}",
+    ];
+    const flow = UpdateAttribute(Object.fromEntries(expressions.map((text, index) => [`result.${index}`, text])))
+      .named('Evaluate')
+      .withParameters({ word: "it's" });
+    const subjects = ['a.b.txt', 'd', '12', '12x', 'x]', 'a-b', 'éé', 'b.txt.gz'];
+    const resultsOn = async (cluster: TestCluster) => {
+      await using _ = cluster;
+      const deployment = await cluster.deployFlow(Funnel().named('In').to(flow));
+      await deployment.send('In', subjects.map((s, n) => ({ attributes: { s, n: `${n}` } })));
+      const received = await deployment.receive('Evaluate', { count: subjects.length, ...PATIENT });
+      const results = received.map(({ attributes }) => [attributes['s'], expressions.map((_text, index) => attributes[`result.${index}`])]);
+      return Object.fromEntries(results) as Record<string, string[]>;
+    };
+    const [onAgent, onEmbedded] = [await resultsOn(agentCluster()), await resultsOn(new LocalTestCluster())];
+    // The agent counts bytes where NiFi counts characters.
+    for (const results of [onAgent, onEmbedded]) results['éé']!.splice(1, 1);
+    expect(onAgent).toEqual(onEmbedded);
+  });
+
+  test('route when all conditions match', async () => {
+    const route = RouteOnAttribute({ routingStrategy: "Route to 'match' if all match", a: "${filename:startsWith('i')}", b: "${filename:endsWith('.txt')}" });
+    await containerOf(input.to(route.route({ matched: output })), new SingleFileOutputValidator('data'), 'in.txt');
+  });
+});
+
+needs.suite('the proof of quiet on MiNiFi C++', [needs.minifiCpp], () => {
+  test('waits for a FlowFile that a processor holds, although no queue shows it', async () => {
+    await using cluster = agentCluster(new NoOutputValidator());
+    // It takes requests, and gets round to none until tomorrow.
+    await cluster.deployFlow(ListenHTTP(8081).schedule({ period: '1 day' }).configure({ concurrentTasks: 1 }), { name: 'slow' });
+    await cluster.putTestData('data');
+    const post = InvokeHTTP('http://slow:8081/contentListener', { method: 'POST', socketReadTimeout: '5 min' });
+    const sender = await cluster.deployFlow(input.to(post.named('Post')).to(output));
+    await sender.receive('GetFile', { atLeast: 1, ...PATIENT });
+
+    expect(await failureOf(cluster.assertOutput(BRIEF))).toMatch(/held by Post|Post.*held/);
+  });
+
+  test('waits for a FlowFile that a processor keeps between its runs', async () => {
+    await using cluster = agentCluster(new NoOutputValidator());
+    const flow = minifiCpp.DefragmentText({ pattern: '<' }).named('Join');
+    const deployment = await cluster.deployFlow(Funnel().named('In').to(flow).to(output));
+    await deployment.send('In', { content: 'no end', attributes: { 'TextFragmentAttribute.offset': '0' } });
+
+    expect(await failureOf(cluster.assertOutput(BRIEF))).toContain('Join');
+  });
+
+  test('sees a FlowFile that expired in a queue', async () => {
+    await using cluster = agentCluster(new NoOutputValidator());
+    await cluster.putTestData('data');
+    await cluster.deployFlow(input.to(LogAttribute().schedule({ cron: '* * * * * ?' }), { flowFileExpiration: '1 ms' }).to(output));
+
+    expect(await failureOf(cluster.assertOutput(PATIENT))).toMatch(/expired/);
+  });
+
+  test('keeps the penalty of a FlowFile on a failure branch', async () => {
+    await using cluster = agentCluster(new SingleFileOutputValidator('data'));
+    await cluster.putTestData('data');
+    const post = InvokeHTTP('http://localhost:9/', { method: 'POST' }).configure({ penaltyDuration: '1 hour' });
+    const deployment = await cluster.deployFlow(input.to(post.route({ Failure: output })));
+    await deployment.receive('GetFile', { atLeast: 1, ...PATIENT });
+
+    expect(await failureOf(cluster.assertOutput({ timeoutMs: 1500 }))).toMatch(/penalized/);
+    expect(await cluster.readOutput()).toEqual([]);
+  });
+});
+
+needs.suite('probes on MiNiFi C++', [needs.minifiCpp], () => {
+  test('carry any content and attributes in order, and leave the FlowFiles on their way', async () => {
+    await using cluster = agentCluster();
+    const deployment = await cluster.deployFlow(UpdateAttribute({ seen: 'yes' }).named('Mark').to(output));
+    const flowFiles = [
+      { content: randomBytes(2_000_000), attributes: { filename: 'big', 'a b': 'two\r\nlines', path: 'x/y' } },
+      { content: Buffer.alloc(0), attributes: { filename: 'empty', 'naïve.😀': '${filename} #{p} "\\', blank: '' } },
+      { content: Buffer.from('x'), attributes: { filename: 'long', long: 'y'.repeat(100_000), JSONAttributes: 'mine' } },
+    ];
+    await deployment.send('Mark', flowFiles);
+
+    const received = await deployment.receive('Mark', { count: 3, ...PATIENT });
+    expect(received.map(({ attributes: { 'flow.id': _, ...rest } }) => rest)).toEqual(flowFiles.map(({ attributes }) => ({ ...attributes, seen: 'yes' })));
+    expect(received.map(({ content }, index) => content.equals(flowFiles[index]!.content))).toEqual([true, true, true]);
+    await cluster.assertOutput(new MultiFileOutputValidator(flowFiles.map(({ content }) => content)), PATIENT);
+  });
+
+  test('keep counts, copies and state when further attribute names reload the flow', async () => {
+    await using cluster = agentCluster();
+    await cluster.putTestData('data');
+    const deployment = await cluster.deployFlow(ListFile({ inputDirectory: '/tmp/input' }).schedule({ period: '0 sec' }).to(Funnel().named('All')));
+    await deployment.receive('ListFile', { count: 1, ...PATIENT });
+    for (const name of ['a', 'a', 'b']) await deployment.send('All', { content: name, attributes: { [name]: '1' } });
+
+    expect((await deployment.receive('All', { count: 4, ...PATIENT })).map(({ text }) => text)).toEqual(['', 'a', 'a', 'b']);
+  });
+
+  test('refuse a reload that would run a daily source again', async () => {
+    await using cluster = agentCluster();
+    const deployment = await cluster.deployFlow(GenerateFlowFile().schedule({ period: '1 day' }).to(output));
+    expect(await failureOf(deployment.send('PutFile', {}))).toContain('"GenerateFlowFile" would then run again');
+  });
+});
+
+needs.suite('a reused MiNiFi C++', [needs.minifiCpp], () => {
+  const one = new SingleFileOutputValidator('data');
+
+  test('has no FlowFile, state or log line of the flow before', async () => {
+    const tail = minifiCpp.TailFile({ fileToTail: '/tmp/input/in', inputDelimiter: 'a' }).to(output);
+    const tailed = new MultiFileOutputValidator(['da', 'ta']);
+    const first = await containerOf(tail, tailed);
+    {
+      await using cluster = agentCluster();
+      await cluster.putTestData('stale', { name: 'stale' });
+      const deployment = await cluster.deployFlow(input.to(output.schedule({ cron: '0 0 0 1 1 ? 2099' })));
+      await deployment.receive('GetFile', { atLeast: 1, ...PATIENT });
+    }
+    await using cluster = agentCluster(tailed);
+    await cluster.putTestData('data', { name: 'in' });
+    const deployment = await cluster.deployFlow(tail);
+    await cluster.assertOutput(PATIENT);
+    expect(await deployment.containerId()).toBe(first);
+    expect(JSON.stringify(await deployment.logs())).not.toContain('stale');
+  });
+
+  test('has its ports free again', async () => {
+    const flow = ListenHTTP(8081).to(Funnel());
+    const listen = async () => {
+      await using cluster = agentCluster();
+      return await (await cluster.deployFlow(flow)).containerId();
+    };
+    expect(await listen()).toBe(await listen());
+  });
+
+  test.each<[string, AnyFlow]>([
+    ['wrote outside /tmp', input.to([output, PutFile('/var/tmp')])],
+    ['left /tmp by a file name', input.to([output, UpdateAttribute({ filename: '../../var/tmp/left' }).to(PutFile('/tmp/output'))])],
+    ['counted with nextInt', input.to(UpdateAttribute({ number: '${nextInt()}' })).to(output)],
+  ])('is retired after a flow that %s', async (_, flow) => {
+    expect(await containerOf(flow, one)).not.toBe(await containerOf(input.to(output), one));
+  });
+});
