@@ -1,0 +1,76 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import * as needs from './support/needs';
+
+const root = mkdtempSync(join(tmpdir(), 'consumer-'));
+afterAll(() => rmSync(root, { recursive: true, force: true }));
+
+// What the outer Jest and npm set would make the inner ones take this repository for their project.
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(JEST_|npm_|NODE_OPTIONS|ALLOWED_SKIPS)/.test(name)));
+
+async function run(cwd, command, more = {}) {
+  const { stdout, stderr } = await promisify(execFile)('sh', ['-c', command], { cwd, env: { ...env, ...more } }).catch((error) => {
+    throw new Error(`${command}\n${error.stdout}\n${error.stderr}`);
+  });
+  return stdout + stderr;
+}
+
+/** The README's first example, as it stands there. */
+const example = /```ts\n(.*?)```/s.exec(readFileSync('README.md', 'utf8'))![1];
+const INSTALL = 'npm install --save-dev --no-audit --no-fund --prefer-offline';
+
+async function project(name, packages) {
+  const folder = join(root, name);
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, jest: { preset: 'nifi-testkit' } }));
+  writeFileSync(join(folder, 'flow.test.ts'), example);
+  await run(folder, `${INSTALL} ${packages}`);
+  return folder;
+}
+
+needs.suite('installed from npm pack', [needs.docker], () => {
+  let folder;
+  beforeAll(async () => {
+    await run('.', `npm pack --ignore-scripts --pack-destination ${root}`);
+    folder = await project('packed', `${root}/*.tgz jest@30 @types/jest@30 @types/node@20 typescript@5.9 vitest@4 tsx`);
+  }, 600_000);
+  const onEmbedded = { NIFI_TESTKIT_ENGINE: 'embedded' };
+
+  needs.suite('on real NiFi', [needs.nifi], () => {
+    test('the first example passes in Jest, which then exits by itself', async () => {
+      const output = await run(folder, 'npx jest');
+      expect(output).toMatch(/Tests: +1 passed, 1 total/);
+      expect(output).not.toMatch(/did not exit|failed to exit/);
+    });
+  });
+
+  test('it compiles under strict settings', async () => {
+    expect(await run(folder, 'npx tsc --noEmit --strict --target es2022 --module nodenext --skipLibCheck flow.test.ts')).toBe('');
+  });
+
+  test('it passes in Vitest', async () => {
+    expect(await run(folder, 'npx vitest run --globals --testTimeout 120000 flow.test', { ...onEmbedded, NO_COLOR: '1' })).toMatch(/Tests +1 passed/);
+  });
+
+  test('it passes in node:test, as an ES module', async () => {
+    const preamble = `import assert from 'node:assert';\nimport { test } from 'node:test';\nconst expect = (a) => ({ toBe: (b) => assert.strictEqual(a, b) });\n`;
+    writeFileSync(join(folder, 'plain.mts'), preamble + example);
+    expect(await run(folder, 'node --import tsx --test --test-reporter tap plain.mts', onEmbedded)).toMatch(/^# pass 1$/m);
+  });
+});
+
+needs.suite('installed from a git URL', [needs.docker, needs.file('.git')], () => {
+  test('the first example passes, in Jest 29 too', async () => {
+    const folder = await project('cloned', `git+file://${process.cwd()} jest@29`);
+    expect(await run(folder, 'npx jest', { NIFI_TESTKIT_ENGINE: 'embedded' })).toMatch(/Tests: +1 passed, 1 total/);
+  }, 600_000);
+});
+
+test('the demo turns Arizona into Florida', async () => {
+  const output = await run('.', 'npm start --ignore-scripts');
+  expect(output.match(/Arizona/g)).toHaveLength(3);
+  expect(output.match(/Florida/g)).toHaveLength(3);
+});
