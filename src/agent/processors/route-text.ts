@@ -1,0 +1,143 @@
+import { charset } from '../api/charset';
+import type { ProcessContext } from '../api/definition';
+import type { Property } from '../api/properties';
+import type { FlowFile, ProcessSession } from '../api/session';
+import { StandardValidators as is } from '../api/standard-validators';
+import { compileJavaRegex } from '../java/regex';
+import { equalsIgnoreCase, trim } from '../java/strings';
+import { builtIn } from './built-in';
+import { linesOf } from './lines';
+import { patternWithGroups } from './patterns';
+import { routeToEach } from './routes';
+
+const BY_NAME = 'Route to each matching Property Name';
+const ROUTE = 'RouteText.Route';
+
+const properties = {
+  'Routing Strategy': { required: true },
+  'Matching Strategy': { required: true },
+  'Character Set': { required: true, validators: [is.characterSet] },
+  'Ignore Leading/Trailing Whitespace': { required: true, validators: [is.boolean] },
+  'Ignore Case': { required: true },
+  'Grouping Regular Expression': { validators: [patternWithGroups(1)] },
+} as const;
+type Context = ProcessContext<typeof properties>;
+
+/** `text` is the line without its ending, or trimmed. */
+type Test = (text: string, line: string, lineNo: number) => boolean;
+
+/** The lines for one relationship and group. */
+interface Bucket {
+  readonly route: string;
+  readonly group: string;
+  readonly chunks: Buffer[];
+  pending: string[];
+}
+
+export const RouteText = builtIn({
+  name: 'org.apache.nifi.processors.standard.RouteText',
+  properties,
+  dynamicProperties: {
+    expressions: 'attributes',
+    validators: [
+      is.nonEmpty,
+      (subject, input, context) => {
+        const strategy = context.property('Matching Strategy').value ?? '';
+        if (strategy === 'Satisfies Expression') return is.booleanExpression(subject, input, context);
+        return !strategy.endsWith('Regular Expression') || is.regularExpression(subject, input, context);
+      },
+    ],
+  },
+  dynamicRelationships: (context) =>
+    context.property('Routing Strategy').value === BY_NAME
+      ? context.dynamicProperties.map(({ name }) => name)
+      : ['matched'],
+  validate: ({ dynamicProperties }) =>
+    dynamicProperties.length > 0
+      ? []
+      : [{ subject: 'Dynamic Properties', explanation: 'at least one condition is needed' }],
+  async onTrigger(context, session) {
+    const original = session.get();
+    if (!original) return;
+    for (const { route, group, chunks } of await sortLines(context, session, original)) {
+      const child = session.create(original);
+      await session.write(child, chunks);
+      session.putAttribute(child, 'RouteText.Group', group);
+      routeToEach(session, child, ROUTE, [route]);
+    }
+    routeToEach(session, original, ROUTE, ['original']);
+  },
+});
+
+async function sortLines(context: Context, session: ProcessSession, flowFile: FlowFile): Promise<Iterable<Bucket>> {
+  const set = charset(context.property('Character Set').value);
+  // NiFi encodes each line alone, so each gets a byte-order mark where the character set has one.
+  const hasMark = set.encode('aa').length < 2 * set.encode('a').length;
+  const trims = context.property('Ignore Leading/Trailing Whitespace').asBoolean();
+  const routesOf = routerOf(context, flowFile);
+  const groupsOf = grouperOf(context.property('Grouping Regular Expression').value);
+  const buckets = new Map<string, Bucket>();
+  let lineNo = 0;
+  for await (const lines of linesOf(set.decodeStream(session.read(flowFile)))) {
+    const touched = new Set<Bucket>();
+    for (const line of lines) {
+      const text = trims ? trim(line) : withoutEnding(line);
+      const groups = groupsOf(text);
+      for (const route of routesOf(text, line, ++lineNo)) {
+        const key = groups.length === 0 ? route : JSON.stringify([route, groups]);
+        if (!buckets.has(key)) buckets.set(key, { route, group: groups.join(', '), chunks: [], pending: [] });
+        const bucket = buckets.get(key)!;
+        bucket.pending.push(line);
+        touched.add(bucket);
+      }
+    }
+    for (const bucket of touched) {
+      for (const text of hasMark ? bucket.pending : [bucket.pending.join('')]) bucket.chunks.push(set.encode(text));
+      bucket.pending = [];
+    }
+  }
+  return buckets.values();
+}
+
+/** NiFi leaves an empty line its first character. */
+function withoutEnding(line: string): string {
+  const length = line.endsWith('\r\n') ? 2 : Number(line.endsWith('\n') || line.endsWith('\r'));
+  return line.slice(0, Math.max(1, line.length - length));
+}
+
+function grouperOf(pattern: string | undefined): (text: string) => readonly (string | undefined)[] {
+  const regex = pattern === undefined ? undefined : compileJavaRegex(pattern);
+  return (text) => {
+    const match = regex?.matchWhole(text);
+    return match ? Array.from({ length: regex!.groupCount }, (_, index) => match.group(index + 1)) : [];
+  };
+}
+
+function routerOf(context: Context, flowFile: FlowFile): (...line: Parameters<Test>) => readonly string[] {
+  const strategy = context.property('Routing Strategy').value;
+  const rules = context.dynamicProperties.map((rule) => ({ name: rule.name, test: testOf(context, rule, flowFile) }));
+  const quantifier = strategy.endsWith('all conditions') ? 'every' : 'some';
+  return (text, line, lineNo) => {
+    const passes = ({ test }: (typeof rules)[number]): boolean => test(text, line, lineNo);
+    if (strategy !== BY_NAME) return [rules[quantifier](passes) ? 'matched' : 'unmatched'];
+    const names = rules.filter(passes).map(({ name }) => name);
+    return names.length > 0 ? names : ['unmatched'];
+  };
+}
+
+function testOf(context: Context, rule: Property<never>, flowFile: FlowFile): Test {
+  const strategy = context.property('Matching Strategy').value;
+  if (strategy === 'Satisfies Expression') {
+    return (_, line, lineNo) => rule.evaluate(flowFile, { variables: { line, lineNo: `${lineNo}` } }) === 'true';
+  }
+  const caseInsensitive = context.property('Ignore Case').asBoolean();
+  const value = rule.evaluate(flowFile);
+  if (strategy.endsWith('Regular Expression')) {
+    const regex = compileJavaRegex(value, { caseInsensitive });
+    return strategy.startsWith('Matches') ? (text) => regex.matches(text) : (text) => regex.find(text) !== undefined;
+  }
+  if (strategy === 'Equals') return (text) => (caseInsensitive ? equalsIgnoreCase(text, value) : text === value);
+  const method = strategy === 'Starts With' ? 'startsWith' : strategy === 'Ends With' ? 'endsWith' : 'includes';
+  const lower = value.toLowerCase();
+  return caseInsensitive ? (text) => text.toLowerCase()[method](lower) : (text) => text[method](value);
+}
