@@ -1,3 +1,6 @@
+import { JavaException } from '../java/errors';
+import { trim } from '../java/strings';
+
 /** A parameter as an expression sees it; `undefined` if the context has none of that name. */
 export type ParameterLookup = (
   name: string,
@@ -47,7 +50,9 @@ export function ownValue(values: Values | undefined, name: string): string | und
 
 export function lookUp({ extra, flowFile, attributes, env }: ExpressionScope, name: string): string | null {
   const fact = flowFile && FACTS.get(name)?.(flowFile).toString();
-  return ownValue(extra, name) ?? fact ?? ownValue(attributes, name) ?? ownValue(env, name) ?? null;
+  const value = ownValue(extra, name) ?? fact ?? ownValue(attributes, name);
+  if (value === undefined && trim(name) === '') throw new JavaException('the name of an attribute is blank');
+  return value ?? ownValue(env, trim(name)) ?? null;
 }
 
 /** The names that `anyMatchingAttribute` and `allMatchingAttributes` search. */

@@ -26,11 +26,11 @@ function utf16(order: 'le' | 'be'): Charset {
     decode(bytes) {
       // Java drops the unit after an unpaired high surrogate with it, and so it does an odd last byte.
       const text = iconv().decode(bytes, `utf16${order}`, { stripBOM: false });
-      const odd = bytes.length % 2 === 1 ? '\udc00' : '';
-      const cut = odd && /[\ud800-\udbff]$/.test(text) ? `${text}?` : text + odd;
-      return cut.replace(/[\ud800-\udbff][^]?|[\udc00-\udfff]/g, (units) =>
+      const decoded = text.replace(/[\ud800-\udbff][^]?|[\udc00-\udfff]/g, (units) =>
         units.codePointAt(0)! > 0xffff ? units : '\ufffd',
       );
+      const endsInHalfPair = (/[\ud800-\udbff]{0,99}$/.exec(text.slice(-99))![0].length & 1) === 1;
+      return bytes.length % 2 === 1 && !endsInHalfPair ? `${decoded}\ufffd` : decoded;
     },
     encode: (text) => iconv().encode(text.replace(/\p{Cs}/gu, '\ufffd'), `utf16${order}`),
   };
@@ -67,7 +67,7 @@ const SINGLE_BYTE =
 
 /** Names that may be among Java's 170 other character sets and their aliases. */
 const PLAUSIBLE =
-  /^(x-|ibm|cp|cs|ccsid|ms|iso|windows-|euc|gb|big5|shift|sjis|jis|ks|koi|tis|utf[-_]?32|cesu|ebcdic|mac|latin|l\d|ansi|ecma|unicode|\d|(us|arabic|greek8?|hebrew|cyrillic|johab|pck|ascii7)$)/;
+  /^(x-|ibm|cp|cs|ccsid|ms|iso|windows|ext|pc-|asmo|elot|sun_|x0|cns|st_|iscii|euc|gb|big5|shift|sjis|jis|ks|koi|tis|utf[-_]?32|cesu|ebcdic|mac|latin|l\d|ansi|ecma|unicode|\d|(us|arabic|greek8?|hebrew|cyrillic|johab|pck|ascii7)$)/;
 
 /** `Charset.forName`. Throws a `JavaException` for a name that Java lacks, and refuses a set that only Java has. */
 export const charsetFor = memoized((name): Charset => {

@@ -125,7 +125,7 @@ export class JavaRegex {
 
   #findFrom(text: string, position: number): JavaMatch | undefined {
     if (position > text.length) return undefined;
-    if (!(text.codePointAt(position - 1)! > 0xffff)) return this.#run(this.#search, text, position);
+    if (!isInsidePair(text, position)) return this.#run(this.#search, text, position);
     // After an empty match Java goes on in the middle of a surrogate pair, where JavaScript cannot start.
     const inside = /\^|\(\?</.test(this.#translation.source)
       ? this.#run(this.#here(), `${text.slice(0, position - 1)}\udc00${text.slice(position)}`, position)
@@ -143,6 +143,9 @@ export class JavaRegex {
     }
     if (!found) return undefined;
     const start = found.index + offset;
+    // Whether Java's search stops inside a surrogate pair depends on how it compiled the pattern.
+    if (found.index > from && isInsidePair(text, start))
+      this.#translation.parser.refuse('a match inside an astral character');
     return { start, end: start + found[0].length, group: (group) => this.#group(found, group) };
   }
 
@@ -163,6 +166,10 @@ export class JavaRegex {
       this.#translation.parser.refuse('a look-behind over astral characters');
     }
   }
+}
+
+function isInsidePair(text: string, position: number): boolean {
+  return (text.codePointAt(position - 1) ?? 0) > 0xffff;
 }
 
 const compile = memoized((key) => {

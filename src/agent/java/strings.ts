@@ -1,3 +1,5 @@
+import { excerpt, refusal } from './errors';
+
 /** `String.trim`, which drops control characters but no Unicode spaces. */
 export function trim(text: string): string {
   let start = 0;
@@ -5,6 +7,17 @@ export function trim(text: string): string {
   while (start < end && text.charCodeAt(start) <= 32) start++;
   while (end > start && text.charCodeAt(end - 1) <= 32) end--;
   return text.slice(start, end);
+}
+
+/** Letters that got their other case after Unicode 15, the version of Java 21. */
+const NEWLY_CASED =
+  /[\u019b\u0264\u1c89\u1c8a\ua7cb-\ua7cf\ua7d2-\ua7d5\ua7da-\ua7dc\u{10d50}-\u{10d85}\u{16ea0}-\u{16ed3}]/u;
+
+export function changeCase(text: string, to: 'toUpperCase' | 'toLowerCase'): string {
+  // Java picks the final form of a sigma by word boundaries, JavaScript by the next letter. They agree in plain words.
+  const hasOddSigma = to === 'toLowerCase' && text.includes('Σ') && /[^\p{LC}\s]Σ|Σ[^\p{LC}\s]+\p{LC}/u.test(text);
+  if (hasOddSigma || NEWLY_CASED.test(text)) throw refusal(`the letter case of ${excerpt(text)}`);
+  return text[to]();
 }
 
 /** `Character.toUpperCase`, which maps one character to one. */

@@ -67,13 +67,7 @@ export function buildUri({ scheme, user, host, port, path = '', query, fragment 
     if (port >= 0) parts.push(`:${port}`);
   }
   parts.push(quote(path, /[^\w!.~'()*;/:@&=+$,-]/));
-  // Java leaves a "%" alone in these two, and then demands that it begin an escape.
-  for (const [mark, text] of [
-    ['?', query],
-    ['#', fragment],
-  ]) {
-    if (text !== undefined)
-      parts.push(mark + text.replace(/%[\da-f]{2}|[^]/giu, (c) => (c.length === 3 ? c : quote(c, illegalInQuery))));
-  }
+  if (query !== undefined) parts.push('?', quote(query, illegalInQuery));
+  if (fragment !== undefined) parts.push('#', quote(fragment, illegalInQuery));
   return parts.join('');
 }

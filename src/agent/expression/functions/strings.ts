@@ -1,6 +1,6 @@
 import { ExpressionException } from '../../java/errors';
 import { INT_MAX, intValue } from '../../java/numbers';
-import { trim } from '../../java/strings';
+import { changeCase, trim } from '../../java/strings';
 import { printed } from '../casts';
 import { delimitedField } from './delimited-field';
 import { mapping, type Method, method, nullable, present } from './define';
@@ -34,8 +34,8 @@ function pad(side: 'padStart' | 'padEnd'): Method {
 }
 
 export const STRING_METHODS: Record<string, Method> = {
-  toUpper: mapping((text) => text.toUpperCase()),
-  toLower: mapping((text) => text.toLowerCase()),
+  toUpper: mapping((text) => changeCase(text, 'toUpperCase')),
+  toLower: mapping((text) => changeCase(text, 'toLowerCase')),
   trim: mapping(trim),
   toString: {
     arity: [0, 0],

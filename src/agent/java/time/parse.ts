@@ -1,6 +1,7 @@
 import { excerpt, JavaException, refusal } from '../errors';
 import { type Element, type Field, type NumberStyle, numberStyle, offsetStyle, wordsOf } from './pattern';
 import type { Parsed } from './resolve';
+import { regionOf } from './zone-names';
 import { offsetSeconds, zoneOf } from './zones';
 
 /** A field as a piece of a regular expression, and how to read what that piece matched. */
@@ -8,15 +9,6 @@ interface Piece {
   readonly source: string;
   read(text: string, parsed: Parsed): void;
 }
-
-/** Java reads an abbreviation as a region, whose own rules then decide on summer time. */
-const ABBREVIATIONS: readonly (readonly [RegExp, string])[] = [
-  [/^E[SD]T$/, 'America/New_York'],
-  [/^C[SD]T$/, 'America/Chicago'],
-  [/^M[SD]T$/, 'America/Denver'],
-  [/^P[SD]T$/, 'America/Los_Angeles'],
-  [/^CES?T$/, 'Europe/Paris'],
-];
 
 function store(parsed: Parsed, letter: string, value: number): void {
   const key = letter === 'L' ? 'M' : letter;
@@ -95,13 +87,19 @@ function zonePiece({ letter }: Field): Piece {
   return {
     source: String.raw`(?:UTC|GMT)?[+-]\d\d:\d\d(?::\d\d)?|[A-Za-z]+\/[\w\/+-]+|[A-Za-z]+\d?`,
     read(text, parsed) {
-      const region = letter === 'z' ? ABBREVIATIONS.find(([names]) => names.test(text))?.[1] : undefined;
+      const region = letter === 'z' ? regionOf(text) : undefined;
       if (!region && !/^(Z|UTC|GMT)$|:|^[A-Z][a-z]+\/[A-Z]/.test(text))
         throw refusal(`the time zone ${excerpt(text)} in a date`);
-      parsed.zone = zoneOf(region ?? text);
-      parsed.isStandardTime = region !== undefined && !/DT|CEST/.test(text);
+      parsed.zone = zoneOf(region?.id ?? text);
+      parsed.isStandardTime = region?.isStandardTime;
     },
   };
+}
+
+/** Java tells where a zone's name ends from its list of all names, which `Intl` does not offer. */
+function endsName(rest: readonly Element[]): boolean {
+  const next = rest.find((element) => typeof element === 'string' || 'letter' in element);
+  return next === undefined || (typeof next === 'string' && /^[^\w/:+-]/.test(next));
 }
 
 /** Translates a pattern to a regular expression. Java never backtracks into a field, so each is atomic. */
@@ -128,6 +126,9 @@ export function translateForParsing(
       (!'uyYMLDdEaHkKhmsSnzV'.includes(element.letter) || (element.letter === 'z' && element.count === 4))
     ) {
       throw refusal(`parsing with "${element.letter.repeat(element.count)}" in the date pattern ${excerpt(pattern)}`);
+    }
+    if ('zV'.includes(element.letter) && !endsName(elements.slice(index + 1))) {
+      throw refusal(`a time zone with no separator after it in the date pattern ${excerpt(pattern)}`);
     }
     if (number) pieces.set(index, numberPiece(element, number, roomAfter(styles, index), lenient));
     else if (offset) pieces.set(index, offsetPiece(offset, lenient));

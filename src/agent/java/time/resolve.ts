@@ -50,6 +50,12 @@ export function resolveTime({ fields }: Parsed): { second: number; nano: number 
   let hour = agreed('hour', H, k === undefined ? k : upTo(24, k)! % 24, fromHalves);
   if (a !== undefined && [hour, m, s, n].every((value) => value === undefined)) hour = upTo(1, a)! * 12 + 6;
   upTo(999_999_999, n);
+  if (hour === undefined) {
+    upTo(59, m);
+    upTo(59, s);
+    upTo(11, ofHalfDay);
+    upTo(1, a);
+  }
   if (hour === undefined || (m === undefined && (s ?? n) !== undefined) || (s === undefined && n !== undefined)) {
     return undefined;
   }

@@ -1,6 +1,7 @@
 import { ZoneOffset } from '@js-joda/core';
 import { excerpt, JavaException, refusal } from '../errors';
-import { lazy, memoized } from '../memo';
+import { memoized } from '../memo';
+import { zoneName } from './zone-names';
 
 /** A `ZoneId`. Times are epoch seconds, and offsets are seconds. */
 export interface Zone {
@@ -10,8 +11,7 @@ export interface Zone {
 }
 
 const DAY = 86_400;
-/** Between them, these locales know the abbreviations that Java prints for the most used zones. */
-const LOCALES = ['en-US', 'en-GB', 'en-AU', 'en-IN'];
+const END_OF_1971 = 63_072_000;
 
 /** The seconds of `+h`, `+hh:mm`, `+hhmmss` and their like. */
 export function offsetSeconds(text: string): number {
@@ -23,27 +23,18 @@ export function offsetSeconds(text: string): number {
 
 function fixedZone(prefix: string, offset: number): Zone {
   const id = prefix && offset === 0 ? prefix : prefix + ZoneOffset.ofTotalSeconds(offset).id();
-  const longName = { UTC: 'Coordinated Universal Time', GMT: 'Greenwich Mean Time' }[id];
-  return { id, offsetAt: () => offset, nameAt: (_, style) => (style === 'long' && longName) || id };
+  return { id, offsetAt: () => offset, nameAt: (_, style) => (/^(UTC|GMT)$/.test(id) ? zoneName(id, 0, style) : id) };
 }
 
 function regionZone(id: string): Zone {
-  const namer = (locale: string, timeZoneName: 'short' | 'long' | 'longOffset'): ((time: number) => string) => {
-    const format = lazy(() => new Intl.DateTimeFormat(locale, { timeZone: id, timeZoneName, year: 'numeric' }));
-    return (time) =>
-      format()
-        .formatToParts(time * 1000)
-        .at(-1)!.value;
-  };
-  const offset = namer('en-US', 'longOffset');
-  const names = { long: [namer('en-US', 'long')], short: LOCALES.map((locale) => namer(locale, 'short')) };
+  const format = new Intl.DateTimeFormat('en-US', { timeZone: id, timeZoneName: 'longOffset', year: 'numeric' });
+  const offsetAt = (time: number): number => offsetSeconds(format.format(time * 1000).split('GMT')[1]!);
   return {
     id,
-    offsetAt: (time) => offsetSeconds(offset(time)),
+    offsetAt,
     nameAt(time, style) {
-      const name = names[style].map((nameOf) => nameOf(time)).find((each) => !/\d/.test(each));
-      if (!name || time < 0) throw refusal(`the name of the time zone ${id}`);
-      return name;
+      if (time < END_OF_1971) throw refusal(`the name of the time zone ${id} before 1972`);
+      return zoneName(id, offsetAt(time), style);
     },
   };
 }
@@ -53,7 +44,7 @@ function isRegion(id: string): boolean {
   if (/^[A-Z]{3}$/i.test(id)) return /^(CET|EET|MET|WET|UCT|PRC|ROK)$/.test(id);
   try {
     const known = new Intl.DateTimeFormat('en-US', { timeZone: id }).resolvedOptions().timeZone;
-    return known.toLowerCase() === id.toLowerCase() ? known === id : !/(^|\/)[a-z]|[A-Z]{4}/.test(id);
+    return known.toLowerCase() === id.toLowerCase() ? known === id : !/(^|\/)[a-z]|[A-Z]{5}/.test(id);
   } catch {
     return false;
   }
@@ -61,6 +52,8 @@ function isRegion(id: string): boolean {
 
 /** `ZoneId.of`. */
 export const zoneOf = memoized((id): Zone => {
+  // The default zone needs no rules, and `Intl` is slow to start.
+  if (id === 'Etc/UTC') return { ...fixedZone('UTC', 0), id };
   const fixed = /^(?:Z|(UTC|GMT|UT)?([+-](?:\d|\d\d(?::\d\d){0,2}|\d{4}|\d{6}))?)$/.exec(id);
   if (fixed && id !== '') return fixedZone(fixed[1] ?? '', offsetSeconds(fixed[2] ?? ''));
   if (!isRegion(id)) throw new JavaException(`${excerpt(id)} is not a time zone; try one such as UTC or Europe/Paris`);
