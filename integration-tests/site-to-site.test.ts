@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
 import {
   createAuthority,
+  DockerTestCluster,
   GetFile,
   InputPort,
   LocalTestCluster,
@@ -178,6 +180,22 @@ onEachPair(
   },
   ['local', 'nifi'],
 );
+
+needs.suite('a reused NiFi', [needs.nifi], () => {
+  test("does not call the last test's site", async () => {
+    {
+      await using earlier = new DockerTestCluster(undefined, { engine: 'nifi' });
+      await earlier.deployFlow(sender);
+    }
+    await using cluster = new DockerTestCluster(undefined, { engine: 'nifi' });
+    const site = await cluster.stub('nifi', 8080);
+    const later = await cluster.deployFlow(GetFile('/tmp/input'));
+    // NiFi refreshes a remote group three seconds after its import, and nothing announces that it has not.
+    await setTimeout(3500);
+    expect(site.requests).toEqual([]);
+    expect(await later.logs()).toEqual([]);
+  });
+});
 
 onEach(
   (target) => {
