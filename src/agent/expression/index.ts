@@ -28,7 +28,7 @@ export interface PreparedExpression {
  */
 export function compileExpression(text: string): PreparedExpression {
   const template = catching<Template | string>(
-    () => compileTemplate(escapeParameters(text)),
+    () => compileTemplate(escapeParameters(text), 'property'),
     (error) => explain(text, error),
   );
   return {

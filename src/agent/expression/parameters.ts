@@ -1,3 +1,4 @@
+import { refusal } from '../java/errors';
 import type { ParameterLookup } from './scope';
 
 /** A reference, or a piece of escaping: `##{name}`, or a `##` before either. */
@@ -39,6 +40,7 @@ function readToken(text: string, brace: number, hashes: number, tokens: Paramete
   const end = text.indexOf('}', brace) + 1;
   let start = brace - hashes;
   for (; brace - start > 2; start += 2) tokens.push({ start, end: start + 2 });
+  if (hashes % 2 === 1 && text.slice(brace, end) === "{'}") throw refusal("the reference #{'}");
   const name = /^(?:'([^']*)'|([^']*))$/.exec(text.slice(brace + 1, end - 1));
   if (hashes % 2 === 1 && !name) return brace;
   tokens.push(hashes % 2 === 0 ? { start, end } : { start, end, name: name![1] ?? name![2]! });

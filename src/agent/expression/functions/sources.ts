@@ -77,7 +77,7 @@ export const SOURCE_FUNCTIONS: Record<string, Source> = {
   },
 };
 
-const templateOf = memoized((text) => inExpression(() => compileTemplate(text)));
+const templateOf = memoized((text) => inExpression(() => compileTemplate(text, 'value')));
 
 /** The one place where a value is read as an expression. Parameters are hidden from it, as in NiFi. */
 export const evaluateELString = method({ on: 'STRING', gives: 'STRING' }, (text, _, { scope, depth }) => {

@@ -33,7 +33,7 @@ function numberPiece({ letter, count }: Field, style: NumberStyle, room: number,
     const source = lenient ? '\\d{0,9}' : `\\d{${count}}`;
     return {
       source,
-      read: (text, parsed) => (text === '' ? undefined : store(parsed, 'n', Number(text.padEnd(9, '0')))),
+      read: (text, parsed) => store(parsed, 'n', Number(text.padEnd(9, '0'))),
     };
   }
   const isReduced = 'uyY'.includes(letter) && count === 2;
@@ -133,7 +133,9 @@ export function translateForParsing(
     if (number) pieces.set(index, numberPiece(element, number, roomAfter(styles, index), lenient));
     else if (offset) pieces.set(index, offsetPiece(offset, lenient));
     else pieces.set(index, wordsOf(element) ? wordPiece(element, lenient) : zonePiece(element));
-    return `(?=(?<g${index}>${pieces.get(index)!.source}))\\k<g${index}>`;
+    const atomic = `(?=(?<g${index}>${pieces.get(index)!.source}))\\k<g${index}>`;
+// A lenient fraction without digits counts as zero, except at the end of the text.
+return lenient && element.letter === 'S' ? `(?:$|(?!$)${atomic})` : atomic;
   });
   const regex = new RegExp(`^${sources.join('')}$`, lenient ? 'i' : '');
   return (text) => {
