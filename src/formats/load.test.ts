@@ -156,6 +156,11 @@ Controller Services:
   });
 });
 
+test('MiNiFi C++ has no disabled processors, since it would run them', () => {
+  const work = { name: 'Work', type: 'GetFile', scheduledState: 'DISABLED' };
+  expect(graphOf({ rootGroup: { processors: [work] } }).components[0].disabled).toBeUndefined();
+});
+
 describe.each(['orders.json', 'greeting.xml', 'edge.yml'])('%s is the same', (name) => {
   test.each([
     ['with a BOM', (text) => Buffer.from(`\uFEFF${text}`)],

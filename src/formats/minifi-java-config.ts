@@ -1,12 +1,24 @@
-import type { FlowDefinition, VersionedComponent, VersionedGroup } from './flow-definition';
+import { Catalog } from '../catalog/catalog';
+import { nifiManifest } from '../catalog/manifests';
+import { IdMaker } from '../flow/edit/ids';
+import type { FlowSource } from '../flow/graph';
+import type { VersionedComponent, VersionedGroup } from './flow-definition';
+import { toFlowDefinition } from './to-flow-definition';
+import { upgradeFlow } from './upgrade/upgrade-flow';
 
-/** The `flow.json` of MiNiFi Java 2, which NiFi 2 also boots from. Unlike an import, it keeps ids and starts running. */
-export function writeMinifiJavaConfig({ flowContents, parameterContexts }: FlowDefinition): string {
+/** The text of a `flow.json` for MiNiFi Java 2, which NiFi 2 also boots from. Its components are set to run. */
+export function toMinifiJavaConfig(flow: FlowSource): string {
+  const graph = upgradeFlow(flow.toGraph(), new Catalog(nifiManifest()));
+  const { flowContents, parameterContexts } = toFlowDefinition({ toGraph: () => graph });
+  const ids = new IdMaker(graph);
   const config = {
     encodingVersion: { majorVersion: 2, minorVersion: 0 },
     maxTimerDrivenThreadCount: 10,
     registries: [],
-    parameterContexts: Object.values(parameterContexts),
+    parameterContexts: Object.values(parameterContexts).map((context) => {
+      const id = ids.claim([], context.name);
+      return { ...context, identifier: id, instanceIdentifier: id };
+    }),
     parameterProviders: [],
     controllerServices: [],
     reportingTasks: [],

@@ -69,6 +69,11 @@ describe('missing values', () => {
   });
 });
 
+test('a problem does not show a value that only the catalog knows to be sensitive', () => {
+  const graph = flowWith('InvokeHTTP', { 'Request Password': 'hunter2#{x}' });
+  expect(() => prepareFlow(graph, catalog)).toThrow('P: "Request Password": there is no parameter "x"');
+});
+
 test('a parameter in a sensitive property becomes sensitive', () => {
   const graph = flowWith('InvokeHTTP', { 'Request Password': '#{key}' }, { parameters: [{ name: 'key', value: 'x' }] });
   expect(prepareFlow(graph, catalog).parameterContexts[0].parameters[0].sensitive).toBe(true);

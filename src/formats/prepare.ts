@@ -11,11 +11,12 @@ import { upgradeFlow } from './upgrade/upgrade-flow';
 
 /** What a loaded or edited flow needs before an engine resolves it. One error lists all that it still lacks. */
 export function prepareFlow(given: FlowGraph, catalog: Catalog): FlowGraph {
-  const graph = fitStandIns(upgradeFlow(pinDefaults(given, catalog), catalog), catalog);
+  const upgraded = upgradeFlow(pinDefaults(given, catalog), catalog);
+  const graph = markSecretProperties(fitStandIns(upgraded, catalog), catalog);
   if (!graph.origin) return graph;
   const missing = missingValues(graph, catalog);
   if (missing.length > 0) throw invalidFlow([...missing, ...typeProblems(graph, catalog)]);
-  return markSecrets(clearUnset(graph), catalog);
+  return markSecretParameters(clearUnset(graph));
 }
 
 function clearUnset(graph: FlowGraph): FlowGraph {
@@ -29,15 +30,27 @@ function clearUnset(graph: FlowGraph): FlowGraph {
   });
 }
 
-/** A template says neither which properties nor which parameters are sensitive, and NiFi demands that they agree. */
-function markSecrets(graph: FlowGraph, catalog: Catalog): FlowGraph {
+/** Before any problem is reported, since a problem shows the value of a property that is not known to be sensitive. */
+function markSecretProperties(graph: FlowGraph, catalog: Catalog): FlowGraph {
+  return mapExtensions(graph, (node) => {
+    const declared = catalog
+      .typeOf(node)
+      ?.properties.filter(({ name, sensitive }) => sensitive && name in node.properties);
+    if (!declared?.length) return node;
+    return {
+      ...node,
+      sensitiveProperties: [...new Set([...(node.sensitiveProperties ?? []), ...declared.map(({ name }) => name)])],
+    };
+  });
+}
+
+/** A template does not say which parameters are sensitive, and NiFi demands it of those in sensitive properties. */
+function markSecretParameters(graph: FlowGraph): FlowGraph {
   const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
   const secrets = new Set(
     extensionsOf(graph).flatMap((node) =>
       parameterUses(node)
-        .filter(({ subject }) =>
-          catalog.typeOf(node)?.properties.some(({ name, sensitive }) => sensitive && name === subject),
-        )
+        .filter(({ subject }) => node.sensitiveProperties?.includes(subject))
         .map(({ name }) => scopes.get(node.groupId)!.get(name)),
     ),
   );

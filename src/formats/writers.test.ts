@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { GetFile, LogAttribute, Processor, PutFile } from '../catalog/public';
 import { InputPort, merge, ProcessGroup, RemoteProcessGroup } from '../flow/public';
 import { parseFlow } from './load';
+import { toMinifiJavaConfig } from './minifi-java-config';
 import { toFlowDefinition } from './to-flow-definition';
 
 describe('toFlowDefinition', () => {
@@ -55,4 +56,15 @@ describe('toFlowDefinition', () => {
     };
     fc.assert(fc.property(fc.array(fc.tuple(text, text)), survives), { seed: 7 });
   });
+});
+
+test('toMinifiJavaConfig gives an upgraded flow that runs under its own ids, and loads again', () => {
+  const flow = parseFlow(readFileSync('fixtures/flows/orders.json'));
+  const config = toMinifiJavaConfig(flow);
+  expect(JSON.parse(config).rootGroup.processGroups[0].processors[0]).toMatchObject({
+    instanceIdentifier: 'enrich-tag',
+    scheduledState: 'RUNNING',
+    schedulingStrategy: 'TIMER_DRIVEN',
+  });
+  expect(parseFlow(config).toGraph().connections).toEqual(flow.toGraph().connections);
 });

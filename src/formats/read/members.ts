@@ -31,13 +31,13 @@ export function readMembers(scope: Scope, document: FlowDocument, ids: IdMaker, 
   const remotePorts = (key: string, kind: 'remote-input-port' | 'remote-output-port'): Entry<ComponentNode>[] =>
     remoteGroups.flatMap(({ node, field: owner }) => {
       const read = (field: Field): ComponentNode => {
-        const port = readRemotePort(field);
+        const port = readRemotePort(field, defaults);
         return { kind, ...member(field, port.targetId!), remoteGroupId: node.id, ...port };
       };
       return each(owner.get(key), read, owner);
     });
   const ports = (key: string, kind: 'input-port' | 'output-port'): Entry<ComponentNode>[] =>
-    each(own(key), (field) => ({ kind, ...member(field, 'Port'), ...readPort(field) }));
+    each(own(key), (field) => ({ kind, ...member(field, 'Port'), ...readPort(field, defaults) }));
   const services = (list: Field): Entry<ServiceNode>[] =>
     each(list, (field) => ({ kind: 'service', ...member(field, typeName(field)), ...readExtension(field, defaults) }));
 

@@ -24,8 +24,8 @@ function readSettings(node: Field, usual: Readonly<Record<string, string | numbe
   return nonEmpty(Object.fromEntries(entries));
 }
 
-function isDisabled(node: Field): true | undefined {
-  return node.get('scheduledState').word() === 'DISABLED' || undefined;
+function isDisabled(node: Field, { canDisable }: Defaults): true | undefined {
+  return (canDisable && node.get('scheduledState').word() === 'DISABLED') || undefined;
 }
 
 function readProperties(node: Field): Record<string, string | null> {
@@ -66,7 +66,7 @@ export function readExtension(node: Field, defaults: Defaults): Own<Extension> {
     sensitiveProperties: nonEmpty([...secrets].sort()),
     annotationData: node.get('annotationData').text() || undefined,
     bulletinLevel: node.get('bulletinLevel').word() ?? defaults.bulletinLevel,
-    disabled: isDisabled(node),
+    disabled: isDisabled(node, defaults),
   });
 }
 
@@ -111,19 +111,20 @@ export function readProcessor(node: Field, defaults: Defaults): Own<ProcessorNod
   });
 }
 
-export function readPort(node: Field): Own<PortNode> {
+export function readPort(node: Field, defaults: Defaults): Own<PortNode> {
   return defined({
     public: node.get('allowRemoteAccess').flag() || undefined,
     concurrentTasks: readTasks(node),
     failure: node.get('portFunction').word() === 'FAILURE' || undefined,
-    disabled: isDisabled(node),
+    disabled: isDisabled(node, defaults),
   });
 }
 
-export function readRemotePort(node: Field): Omit<Own<RemotePortNode>, 'remoteGroupId'> {
+export function readRemotePort(node: Field, defaults: Defaults): Omit<Own<RemotePortNode>, 'remoteGroupId'> {
   const batch = node.get('batchSize');
   return defined({
-    targetId: node.get('targetId').word() ?? node.get('identifier').required(),
+    targetId:
+      node.get('targetId').word() ?? node.get('properties').at('Port UUID').word() ?? node.get('identifier').required(),
     compressed: node.get('useCompression').flag(),
     concurrentTasks: readTasks(node),
     batch: nonEmpty(
@@ -134,7 +135,7 @@ export function readRemotePort(node: Field): Omit<Own<RemotePortNode>, 'remoteGr
       }),
     ),
     properties: nonEmpty(readProperties(node)),
-    disabled: isDisabled(node),
+    disabled: isDisabled(node, defaults),
   });
 }
 
@@ -198,13 +199,14 @@ export function readParameterContext(node: Field): ParameterContextNode {
     inherits: node.get('inheritedParameterContexts').words(),
     parameters: parameters.map((parameter) => {
       const value = parameter.get('value').text();
-      const provided = parameter.get('provided').flag() || undefined;
-      const isLeftOut = isWithheld(value) || (provided && value === 'provided:parameter');
+      const isProvided = parameter.get('provided').flag();
+      const isLeftOut = value === undefined || isWithheld(value) || (isProvided && value === 'provided:parameter');
       return defined({
         name: parameter.get('name').required(),
         value: isLeftOut ? undefined : value,
         sensitive: parameter.get('sensitive').flag() || isWithheld(value),
-        provided,
+        // With its value in the file, it needs no provider.
+        provided: (isProvided && isLeftOut) || undefined,
       });
     }),
   };

@@ -9,20 +9,23 @@ export type Dialect = FlowOrigin['dialect'];
 /** What the engine that a file was written for takes for a setting that the file leaves out. */
 export type Defaults = {
   readonly [Key in keyof typeof NIFI_DEFAULTS]: (typeof NIFI_DEFAULTS)[Key] extends number ? number : string;
+} & {
+  /** MiNiFi C++ runs a component that its file calls disabled. */
+  readonly canDisable: boolean;
 };
 
 export function defaultsOf({ format }: FlowDocument, dialect: Dialect): Defaults {
   if (dialect === 'minifi-cpp') {
     return {
       ...NIFI_DEFAULTS,
+      canDisable: false,
       period: '1 sec',
       backPressureObjectThreshold: 2000,
       backPressureDataSizeThreshold: '100 MB',
     };
   }
-  return format === 'minifi-yaml'
-    ? { ...NIFI_DEFAULTS, backPressureObjectThreshold: 0, backPressureDataSizeThreshold: '0 MB' }
-    : NIFI_DEFAULTS;
+  const unbounded = { backPressureObjectThreshold: 0, backPressureDataSizeThreshold: '0 MB' };
+  return { ...NIFI_DEFAULTS, canDisable: true, ...(format === 'minifi-yaml' && unbounded) };
 }
 
 const JAVA_SECTIONS = ['Core Properties', 'FlowFile Repository', 'Content Repository', 'Provenance Repository'];
