@@ -6,6 +6,7 @@ import { createAuthority, type Authority } from '../tls/authority';
 import type { Member } from './member';
 import type { Inputs } from './quiet';
 import { Secrets } from './secrets';
+import { announce } from './watch';
 
 /** Long enough to pull a large image. Every step inside has a deadline of its own. */
 const OPERATION_TIMEOUT_MS = 30 * 60_000;
@@ -42,10 +43,12 @@ export class Session {
   #lastInputAt = -Infinity;
   #writes = 0;
   #isDisposed = false;
+  #disposal: Promise<void> | undefined;
 
   constructor(lease: (events: SiteEvents) => Promise<SiteLink>) {
     this.#lease = lease;
     this.ended = new Promise((resolve) => (this.#end = resolve));
+    announce({ kind: 'made', session: this });
   }
 
   get isDisposed(): boolean {
@@ -119,11 +122,18 @@ export class Session {
   }
 
   /** Never throws, since a throwing disposal hides the test's own failure. */
-  async dispose(): Promise<void> {
+  dispose(): Promise<void> {
+    return (this.#disposal ??= this.#dispose());
+  }
+
+  async #dispose(): Promise<void> {
     this.#isDisposed = true;
     this.#end();
     for (const cleanUp of this.cleanUps) cleanUp();
     const isMidway = this.deploying.size > 0 || this.#writes > 0;
+    const delays: Promise<unknown>[] = [];
+    announce({ kind: 'disposing', session: this, delay: (work) => delays.push(work) });
+    if (delays.length > 0) await Promise.allSettled(delays);
     const closing = this.#link?.then(async (link) => {
       // What is midway could still touch the site, so no other test may get it.
       const release = isMidway ? Promise.resolve() : link.site.release();

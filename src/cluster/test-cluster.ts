@@ -31,7 +31,6 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
   readonly #session: Session;
   readonly #validator: OutputValidator | undefined;
   readonly #defaults: ClusterDefaults;
-  #disposal: Promise<void> | undefined;
 
   protected constructor(
     validator: OutputValidator | undefined,
@@ -154,8 +153,7 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
 
   /** Safe to call twice, and never throws. */
   dispose(): Promise<void> {
-    this.#disposal ??= this.#session.dispose();
-    return this.#disposal;
+    return this.#session.dispose();
   }
 
   [Symbol.asyncDispose](): Promise<void> {

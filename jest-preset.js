@@ -1,0 +1,19 @@
+const { join } = require('node:path');
+
+const dist = join(__dirname, 'dist');
+
+module.exports = {
+  testEnvironment: join(dist, 'jest/environment.js'),
+  setupFilesAfterEnv: [join(dist, 'jest/setup.js')],
+  transform: {
+    '\\.[cm]?tsx?$': [require.resolve('@swc/jest'), { jsc: { target: 'es2022' } }],
+    '\\.[cm]?jsx?$': [
+      require.resolve('@swc/jest'),
+      { jsc: { target: 'es2022', parser: { syntax: 'ecmascript', jsx: true, explicitResourceManagement: true } } },
+    ],
+  },
+  // The second is for a linked copy of this package, which lies outside node_modules.
+  transformIgnorePatterns: ['/node_modules/', `^${dist.replace(/\W/g, '\\$&')}`],
+  // A first test may pull NiFi's image. Every call of a cluster has a shorter deadline of its own.
+  testTimeout: 15 * 60_000,
+};
