@@ -71,18 +71,29 @@ for (const [label, name, lack] of [
 const linux = process.platform === 'linux' ? undefined : "the daemon's host must be this machine";
 
 needs.suite('networks', [needs.docker, linux], () => {
-  test.each([
-    [false, /^E\w+UNREACH$/],
-    [true, /^reached$/],
-  ])('with open: %s, a connection to a listener on the host gives %s', async (isOpen, outcome) => {
+  test("a listener on the host answers on Docker's own internal networks, and not on ours", async () => {
     const server = createServer((socket) => socket.end('reached')).listen(0);
     await once(server, 'listening');
     await using run = await open();
-    const container = await run.create(IDLE, { network: await run.daemon.createNetwork({ open: isOpen }) });
-    await container.start();
-    const gateway = container.address.replace(/\d+$/, (last) => String((Number(last) & ~31) + 1));
-    const probe = `net.connect(${server.address().port}, '${gateway}').on('error', (e) => console.log(e.code)).pipe(process.stdout)`;
-    const { stdout } = await container.exec(['node', '-e', probe]).finally(() => server.close());
-    expect(stdout.trim()).toMatch(outcome);
+    const probe = (gateway) => [
+      'node',
+      '-e',
+      `net.connect(${server.address().port}, '${gateway}').on('error', (e) => console.log(e.code)).pipe(process.stdout)`,
+    ];
+    const plain = await docker(undefined, 'network', 'create', '--internal', `plain-${run.id}`);
+    try {
+      const gateway = await docker(undefined, 'network', 'inspect', '-f', '{{(index .IPAM.Config 0).Gateway}}', plain);
+      expect(await docker(undefined, 'run', '--rm', `--network=${plain}`, run.image, ...probe(gateway))).toBe(
+        'reached',
+      );
+
+      const container = await run.create(IDLE, { network: await run.daemon.createNetwork() });
+      await container.start();
+      const ours = container.address.replace(/\d+$/, (last) => String((Number(last) & ~31) + 1));
+      expect((await container.exec(probe(ours))).stdout).toMatch(/UNREACH/);
+    } finally {
+      server.close();
+      await docker(undefined, 'network', 'rm', plain);
+    }
   });
 });

@@ -17,9 +17,22 @@ import { TestCluster } from './test-cluster';
  */
 export class DockerTestCluster extends TestCluster {
   constructor(validator?: OutputValidator, options: DockerClusterOptions = {}) {
-    checkOptions('DockerTestCluster', options, ['engine', 'image', 'version', 'isolation', 'keepWarmMs', 'docker']);
+    checkOptions('DockerTestCluster', options, [
+      'engine',
+      'image',
+      'version',
+      'isolation',
+      'keepWarmMs',
+      'docker',
+      'swarm',
+    ]);
     const { NIFI_TESTKIT_ENGINE, NIFI_TESTKIT_KEEP_WARM_MS } = process.env;
-    const { image, version, isolation = 'reuse' } = options;
+    const {
+      image,
+      version,
+      isolation = 'reuse',
+      swarm = /^(1|true)$/i.test(process.env.NIFI_TESTKIT_SWARM ?? ''),
+    } = options;
     if (isolation !== 'reuse' && isolation !== 'fresh') {
       throw new TestkitError(
         'BAD_ARGUMENT',
@@ -34,8 +47,8 @@ export class DockerTestCluster extends TestCluster {
         options.keepWarmMs ?? Number(NIFI_TESTKIT_KEEP_WARM_MS || 0),
         'keepWarmMs (NIFI_TESTKIT_KEEP_WARM_MS)',
       ) || undefined;
-    super(validator, { engine, image, version, isolation, hasDocker: true }, async (events) =>
-      leaseSite({ daemon: findDaemon(options.docker), likelyEngine: engine, keepWarmMs }, events),
+    super(validator, { engine, image, version, isolation, swarm, hasDocker: true }, async (events) =>
+      leaseSite({ daemon: findDaemon(options.docker), isSwarm: swarm, likelyEngine: engine, keepWarmMs }, events),
     );
   }
 }

@@ -31,6 +31,7 @@ const OPTIONS = [
   'durable',
   'tls',
   'nars',
+  'placement',
   'timings',
 ];
 
@@ -56,7 +57,10 @@ export async function loadMember(
   try {
     const attachments = await attachmentsOf(graph, spec, options, defaults);
     const tls = identityOf(session, name, graph, options.tls);
-    const parts = await site.startEngine(name, defined({ ...spec, tls }), { fresh: defaults.isolation === 'fresh' });
+    const parts = await site.startEngine(name, defined({ ...spec, tls }), {
+      fresh: defaults.isolation === 'fresh',
+      placement: placementOf(options, defaults),
+    });
     try {
       const loaded = await parts.engine.load({ graph: aimed(graph, session.members), name, attachments });
       session.secrets.learn(loaded.graph);
@@ -120,6 +124,12 @@ function graphOf(flow: Deployable): FlowGraph {
       ? ' This is a promise: await it first.'
       : '';
   throw new TestkitError('BAD_ARGUMENT', `deployFlow takes a flow from the DSL or from loadFlow.${hint}`);
+}
+
+function placementOf({ placement = [] }: DeployOptions, { swarm }: ClusterDefaults): string[] {
+  const constraints = [placement].flat();
+  if (swarm || constraints.length === 0) return constraints;
+  throw new TestkitError('BAD_ARGUMENT', 'The option "placement" needs a DockerTestCluster with { swarm: true }.');
 }
 
 function specOf(options: DeployOptions, defaults: ClusterDefaults): EngineSpec {

@@ -10,6 +10,7 @@ import type { LogLine, Outlet, ProvenanceEvent } from '../flow/runtime';
 import { counted } from '../validators/describe';
 import { DEFAULT_TIMEOUT_MS, type Goal } from './check';
 import { bytesOf } from './cluster-files';
+import { FaultControls } from './faults';
 import type { Member } from './member';
 import { outletKey } from './observation';
 import { milliseconds } from './options';
@@ -40,7 +41,7 @@ export interface ReceiveOptions {
 }
 
 /** A flow on its engine. Components are found by name, or by a path such as `Orders/Validate`. */
-export class Deployment {
+export class Deployment extends FaultControls {
   /** Its host name on the cluster's network. */
   readonly name: string;
   readonly engine: EngineName;
@@ -49,6 +50,7 @@ export class Deployment {
   readonly #received = new Map<string, number>();
 
   constructor(session: Session, member: Member) {
+    super(session, member);
     this.name = member.name;
     this.engine = member.engineName;
     this.#session = session;
@@ -113,7 +115,7 @@ export class Deployment {
       if (flowFiles.length < arrived) {
         throw new TestkitError(
           'ENGINE_FAILED',
-          `${counted(arrived, 'FlowFile')} left by ${place}, but the engine gave out only ${flowFiles.length}. The rest may be penalized.`,
+          `${counted(arrived, 'FlowFile')} left by ${place}, but the engine gave out only ${flowFiles.length}. The rest may be penalized, or have left before a fault: receive them before it.`,
         );
       }
       this.#received.set(key, offset + arrived);
@@ -144,11 +146,6 @@ export class Deployment {
   /** Undefined on a `LocalTestCluster`. */
   containerId(): Promise<string | undefined> {
     return this.#session.run('containerId', () => this.#member.box.containerId());
-  }
-
-  /** Ends the engine at once, as a crash would. */
-  kill(): Promise<void> {
-    return this.#session.run('kill', () => this.#member.box.kill());
   }
 
   #named<Item extends { readonly componentId?: string }>(

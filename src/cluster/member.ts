@@ -1,5 +1,5 @@
 import type { Engine, EngineName, LoadedFlow } from '../engines/engine';
-import type { Box } from '../sites/site';
+import type { Box, EngineParts, Faults } from '../sites/site';
 import { FlowIndex } from './observation';
 
 /** A loaded flow, as its cluster keeps it. Users get a `Deployment`. */
@@ -8,6 +8,7 @@ export class Member {
   readonly engineName: EngineName;
   readonly engine: Engine;
   readonly box: Box;
+  readonly faults: Faults | undefined;
   readonly flow: LoadedFlow;
   readonly index: FlowIndex;
   /** Its site-to-site uses TLS. */
@@ -16,17 +17,12 @@ export class Member {
   starting: Promise<void> | undefined;
   isRunning = false;
 
-  constructor(
-    name: string,
-    engineName: EngineName,
-    parts: { engine: Engine; box: Box },
-    flow: LoadedFlow,
-    isSecured: boolean,
-  ) {
+  constructor(name: string, engineName: EngineName, parts: EngineParts, flow: LoadedFlow, isSecured: boolean) {
     this.name = name;
     this.engineName = engineName;
     this.engine = parts.engine;
     this.box = parts.box;
+    this.faults = parts.faults;
     this.flow = flow;
     this.isSecured = isSecured;
     this.index = new FlowIndex(flow.graph);

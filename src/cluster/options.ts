@@ -14,6 +14,8 @@ export interface DockerClusterOptions extends Pick<EngineSpec, 'image' | 'versio
   readonly keepWarmMs?: number;
   /** A dockerode client for the daemon. By default it is found as the `docker` command finds it. */
   readonly docker?: DockerClient;
+  /** Deploys flows as services of the Swarm that the daemon manages. Default: whether `NIFI_TESTKIT_SWARM` is 1. */
+  readonly swarm?: boolean;
 }
 
 export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls' | 'properties'>> {
@@ -26,6 +28,8 @@ export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls'
    * By default it is on if the flow names an `https:` site.
    */
   readonly tls?: boolean | EngineSpec['tls'];
+  /** Swarm's placement constraints, such as `node.labels.site==edge`. It needs the cluster's option `swarm`. */
+  readonly placement?: string | readonly string[];
   /** Paths of NAR files to load into NiFi. */
   readonly nars?: readonly string[];
   /** `as-written` keeps NiFi's default penalty of 30 s, which is otherwise 50 ms. */
@@ -39,7 +43,7 @@ export interface CheckOptions {
   readonly validator?: OutputValidator;
 }
 
-export interface ClusterDefaults extends Pick<DockerClusterOptions, 'image' | 'version' | 'isolation'> {
+export interface ClusterDefaults extends Pick<DockerClusterOptions, 'image' | 'version' | 'isolation' | 'swarm'> {
   readonly engine: EngineName;
   readonly hasDocker: boolean;
 }

@@ -11,3 +11,4 @@ export type { Certificate, CertificateOptions } from './certificates';
 export type { LocalAddress } from './relays';
 export type { Service, ServiceOptions } from './services';
 export type { Stub, StubAnswer, StubHandler, StubOptions, StubRequest } from './stubs';
+export type { StopOptions } from './faults';

@@ -29,11 +29,11 @@ export class Session {
   readonly deploying = new Set<Promise<unknown>>();
   /** Run on disposal. */
   readonly cleanUps: (() => void)[] = [];
-  death: Death | undefined;
-  /** What first went wrong in a server of the test's own. It fails every later check. */
+  /** What first went wrong in a server of the test's own, or in a fault. It fails every later check. */
   fault: string | undefined;
   /** Resolves on a death, or on disposal. */
-  readonly ended: Promise<void>;
+  ended: Promise<void>;
+  #deaths: Death[] = [];
   readonly #lease: (events: SiteEvents) => Promise<SiteLink>;
   #end!: () => void;
   #link: Promise<SiteLink> | undefined;
@@ -55,6 +55,18 @@ export class Session {
     return this.#isDisposed;
   }
 
+  get death(): Death | undefined {
+    return this.#deaths[0];
+  }
+
+  /** Forgets the death of a deployment that the test killed. */
+  revive(name: string): void {
+    const others = this.#deaths.filter((death) => death.name !== name);
+    const isClear = this.#deaths.length > 0 && others.length === 0 && !this.#isDisposed;
+    if (isClear) this.ended = new Promise((resolve) => (this.#end = resolve));
+    this.#deaths = others;
+  }
+
   get authority(): Authority {
     return (this.#authority ??= createAuthority());
   }
@@ -64,7 +76,7 @@ export class Session {
     this.#link ??= this.#lease({
       progress: async (line) => void process.stderr.write(`nifi-testkit: ${line}\n`),
       died: async (death) => {
-        if (!this.#isDisposed) this.death ??= death;
+        if (!this.#isDisposed) this.#deaths.push(death);
         this.#end();
       },
     });

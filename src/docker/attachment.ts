@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import { PassThrough, type Duplex } from 'node:stream';
 import type { Api } from './api';
 import { duplexOver } from './duplex';
@@ -17,6 +18,8 @@ export class Attachment {
     this.stdio = duplexOver(socket, socket, () => socket.destroy());
     const stdout = { write: (chunk: Buffer) => this.stdio.push(chunk) || !this.throttled || socket.pause() };
     api.client.modem.demuxStream(socket, stdout as unknown as NodeJS.WritableStream, this.stderr);
+    // A remote daemon's machine may vanish without a word.
+    (socket as Partial<Socket>).setKeepAlive?.(true, 5000);
     socket.on('error', () => {}).on('end', () => socket.destroy());
     this.closed = new Promise((resolve) =>
       socket.once('close', () => {

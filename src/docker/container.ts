@@ -5,7 +5,15 @@ import { allow, statusOf, type Api } from './api';
 import { archive } from './archive';
 import { Attachment } from './attachment';
 import type { Mark } from './owner';
-import type { Container, ContainerExit, ContainerFile, ContainerOptions, ContainerRun, ExecResult } from './types';
+import type {
+  Container,
+  ContainerExit,
+  ContainerFile,
+  ContainerOptions,
+  ContainerRun,
+  ExecResult,
+  Network,
+} from './types';
 
 /** Makes standard input close when the attached process dies. */
 export const ATTACHED = { OpenStdin: true, StdinOnce: true, AttachStdin: true, AttachStdout: true, AttachStderr: true };
@@ -121,16 +129,16 @@ export class DockerContainer implements Container {
     await this.api.call(`unpause ${this.name}`, this.handle.unpause());
   }
 
-  async disconnect(): Promise<void> {
-    const network = this.api.client.getNetwork(this.options.network.id);
-    await this.api.call(`disconnect ${this.name}`, network.disconnect({ Container: this.id }));
+  async disconnect({ id }: Network = this.options.network): Promise<void> {
+    await this.api.call(`disconnect ${this.name}`, this.api.client.getNetwork(id).disconnect({ Container: this.id }));
   }
 
-  async reconnect(): Promise<void> {
-    const network = this.api.client.getNetwork(this.options.network.id);
-    const settings = { Container: this.id, EndpointConfig: endpoint(this.address) };
-    await this.api.call(`reconnect ${this.name}`, network.connect(settings));
+  async connect(network: Network = this.options.network): Promise<string> {
+    const address = network === this.options.network ? this.address : network.reserveAddress();
+    const settings = { Container: this.id, EndpointConfig: endpoint(address) };
+    await this.api.call(`connect ${this.name}`, this.api.client.getNetwork(network.id).connect(settings));
     await this.pointResolver();
+    return address;
   }
 
   remove(): Promise<void> {

@@ -90,7 +90,17 @@ function sshCommand({ username, port, pathname }: URL, host: string): [string, .
   const socket = decodeURIComponent(pathname).replaceAll("'", String.raw`'\''`);
   const login = [...(username ? ['-l', decodeURIComponent(username)] : []), ...(port ? ['-p', port] : [])];
   const command = `docker ${socket.length > 1 ? `--host 'unix://${socket}' ` : ''}system dial-stdio`;
-  return ['ssh', '-T', '-o', 'BatchMode=yes', '-o', 'ConnectTimeout=30', ...login, '--', host, command];
+  return [
+    'ssh',
+    '-T',
+    '-oBatchMode=yes',
+    '-oConnectTimeout=30',
+    '-oServerAliveInterval=5',
+    ...login,
+    '--',
+    host,
+    command,
+  ];
 }
 
 function tlsOptions({ folder, verify }: Tls, source: string): Record<string, unknown> {

@@ -5,7 +5,7 @@ import { describeDaemon, type DaemonFacts } from './facts';
 import { hasImage, pullImage } from './images';
 import { listLeftovers, listResources, removeResources, removeVolume, type Removal, type Resource } from './leftovers';
 import { Memo } from './memo';
-import { createNetwork, type NetworkOptions } from './network';
+import { createNetwork } from './network';
 import { nodeImage, shortHash } from './node-image';
 import { Owner } from './owner';
 import { Swarm } from './swarm/swarm';
@@ -45,6 +45,15 @@ export class Docker {
   static async connect(address: DaemonAddress, owner: { readonly id: string }): Promise<Docker> {
     const api = new Api(address);
     return new Docker(api, await describeDaemon(api), owner.id);
+  }
+
+  get address(): DaemonAddress {
+    return this.api.address;
+  }
+
+  /** Resolves if other runs start to take this one for dead, as after a restart of the daemon. Connect anew then. */
+  get lost(): Promise<void> {
+    return this.owner.lost;
   }
 
   /** Of the daemon's machine. */
@@ -90,11 +99,9 @@ export class Docker {
     });
   }
 
-  /** Closed to everything outside it, the host included, unless it is `open`. It has room for 29 containers. */
-  createNetwork(options: NetworkOptions = {}): Promise<Network> {
-    return this.owner.make('network', (mark) =>
-      createNetwork(this.api, mark, { ...options, kind: this.facts.podman ? 'podman' : 'bridge' }),
-    );
+  /** Closed to everything outside it, the host included. It has room for 29 containers. */
+  createNetwork(): Promise<Network> {
+    return this.owner.make('network', (mark) => createNetwork(this.api, mark, this.facts.podman ? 'podman' : 'bridge'));
   }
 
   createVolume(): Promise<Volume> {

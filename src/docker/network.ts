@@ -12,22 +12,13 @@ const ATTEMPTS = 20;
 const TAKEN = /overlap|already used|conflicts with/i;
 const DETACH_TIMEOUT_MS = 20_000;
 
-export interface NetworkOptions {
-  /** Lets containers reach the host and whatever it reaches. */
-  readonly open?: boolean;
-}
-
 /** Subnets are slices of 198.18.0.0/16, which RFC 2544 sets aside for tests and no default pool uses. */
 function addressAt(offset: number): string {
   return `198.18.${offset >> 8}.${offset & 255}`;
 }
 
 /** Runs choose at random, and the daemon refuses a subnet that one of its networks has. */
-export async function createNetwork(
-  api: Api,
-  mark: Mark,
-  { kind, open }: NetworkOptions & { readonly kind: 'bridge' | 'overlay' | 'podman' },
-): Promise<Network> {
+export async function createNetwork(api: Api, mark: Mark, kind: 'bridge' | 'overlay' | 'podman'): Promise<Network> {
   // On an overlay, each node takes an address too.
   const prefix = kind === 'overlay' ? 25 : 27;
   const size = 2 ** (32 - prefix);
@@ -37,8 +28,7 @@ export async function createNetwork(
     const subnet = `${addressAt(base)}/${prefix}`;
     if (attempt < ATTEMPTS && (isOnThisHost(addressAt(base), prefix) || taken.includes(subnet))) continue;
     try {
-      const creating =
-        kind === 'podman' ? createOnPodman(api, mark, subnet, !open) : createOnDocker(api, mark, subnet, !open, kind);
+      const creating = kind === 'podman' ? createOnPodman(api, mark, subnet) : createOnDocker(api, mark, subnet, kind);
       return new DockerNetwork(api, await api.call('create a network', creating), base, size);
     } catch (error) {
       if (attempt >= ATTEMPTS || !TAKEN.test(messageOf(error))) throw error;
@@ -61,30 +51,24 @@ function isOnThisHost(address: string, prefix: number): boolean {
   return local.check(address);
 }
 
-async function createOnDocker(
-  api: Api,
-  mark: Mark,
-  subnet: string,
-  internal: boolean,
-  driver: string,
-): Promise<string> {
+async function createOnDocker(api: Api, mark: Mark, subnet: string, driver: string): Promise<string> {
   const network = await api.client.createNetwork({
     Name: mark.name,
     Labels: mark.labels,
     Driver: driver,
     Attachable: true,
-    Internal: internal,
+    Internal: true,
     EnableIPv6: false,
     IPAM: { Driver: 'default', Config: [{ Subnet: subnet }] },
     // An internal bridge still leads to the host at the bridge's own address, unless it has none.
-    Options: internal && driver === 'bridge' ? { 'com.docker.network.bridge.inhibit_ipv4': 'true' } : {},
+    Options: driver === 'bridge' ? { 'com.docker.network.bridge.inhibit_ipv4': 'true' } : {},
   });
   return network.id;
 }
 
 /** Only Podman's own API can turn its name server off, which also leaves an internal bridge without an address. */
-async function createOnPodman(api: Api, mark: Mark, subnet: string, internal: boolean): Promise<string> {
-  const settings = { ...mark, driver: 'bridge', internal, dns_enabled: false, subnets: [{ subnet }] };
+async function createOnPodman(api: Api, mark: Mark, subnet: string): Promise<string> {
+  const settings = { ...mark, driver: 'bridge', internal: true, dns_enabled: false, subnets: [{ subnet }] };
   await json(await api.post('/v4.0.0/libpod/networks/create', settings));
   return mark.name;
 }

@@ -28,6 +28,9 @@ export function namePrefix(ownerId: string): string {
  */
 export class Owner {
   readonly labels: Record<string, string>;
+  /** Resolves when the beacon ends. */
+  readonly lost: Promise<void>;
+  private onLost = (): void => {};
   private readonly beacon = new Memo<void>();
   private readonly creating = new Set<Promise<unknown>>();
   private lit: Promise<Attachment> | undefined;
@@ -40,6 +43,7 @@ export class Owner {
     private readonly beaconImage: () => Promise<string>,
   ) {
     this.labels = { [OWNER_LABEL]: id };
+    this.lost = new Promise((resolve) => (this.onLost = resolve));
   }
 
   /** Runs `create` with a new mark, once the beacon exists. */
@@ -75,6 +79,6 @@ export class Owner {
     });
     // A beacon that is still starting counts as alive, so nothing waits for it.
     this.lit = startAttached(this.api, id, 'a container');
-    this.lit.catch(() => {});
+    this.lit.then((attachment) => attachment.drain()).then(this.onLost, this.onLost);
   }
 }

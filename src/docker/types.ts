@@ -98,8 +98,10 @@ export interface Container {
   kill(): Promise<void>;
   pause(): Promise<void>;
   unpause(): Promise<void>;
-  disconnect(): Promise<void>;
-  reconnect(): Promise<void>;
+  /** From its own network, unless another is given. */
+  disconnect(network?: Network): Promise<void>;
+  /** To its own network again, unless another is given. Gives its address there. */
+  connect(network?: Network): Promise<string>;
   /** Also removes its anonymous volumes. Safe to repeat. */
   remove(): Promise<void>;
 }

@@ -7,6 +7,8 @@ import type { Engine, EngineSpec } from './engine';
 export interface EngineDriver {
   /** Resident memory to allow for, which bounds the number of warm engines. */
   readonly memoryMb: number;
+  /** Lines that only the driver needs, which are left out of the last lines that an error shows. */
+  readonly isChatter?: (line: string) => boolean;
   /** `hostname` is unique to the container and resolves on its network. The plan's image must be on the daemon. */
   plan(spec: EngineSpec, hostname: string, images: ImageSource): Promise<ContainerPlan>;
   /** Resolves once the engine can take a flow. The caller owns the deadline and watches for the container's exit. */
@@ -14,8 +16,15 @@ export interface EngineDriver {
 }
 
 export interface ContainerEngine extends Engine {
-  /** Takes up the loaded flow again, after its container was stopped or killed and has started anew. */
+  /**
+   * Takes up the loaded flow again, after its container was stopped or killed and has started anew.
+   * Its logs start anew, and so do its counts unless it is durable.
+   */
   resume(machine: Machine): Promise<void>;
+  /** Resolves once all that `resume` needs is on the container's disk. */
+  persist?(): Promise<void>;
+  /** The sockets from `Machine.connect` were closed, and the engine runs on: opens again any that it holds. */
+  redial?(): Promise<void>;
   /** Gives a secured engine with no flow another identity. Without it, a secured engine serves one test. */
   rekey?(tls: TlsIdentity): Promise<void>;
 }

@@ -11,7 +11,7 @@ export const INPUT = '/tmp/input';
 export const OUTPUT = '/tmp/output';
 export const RESOURCES = '/tmp/resources';
 /** On the same file system as the rest, and in no folder that a flow reads. */
-const STAGING = '/tmp/.staging';
+export const STAGING = '/tmp/.staging';
 const FOLDERS = [INPUT, OUTPUT, RESOURCES, STAGING];
 
 const INLINE_FILE_BYTES = 64 * 1024;
@@ -31,7 +31,7 @@ export interface Upload {
   abort(): Promise<void>;
 }
 
-export type SiteFiles = Pick<SharedFiles, keyof SharedFiles>;
+export type SiteFiles = Omit<SharedFiles, 'clear' | 'close'>;
 
 /**
  * The files that a cluster's deployments share, by the absolute paths that flows use.
@@ -89,7 +89,9 @@ export class SharedFiles {
 
   async readRange(path: string, position: number, length: number): Promise<Uint8Array> {
     const file = await open(this.#real(path));
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, position).finally(() => file.close());
+    const { buffer, bytesRead } = await file
+      .read(Buffer.allocUnsafe(length), 0, length, position)
+      .finally(() => file.close());
     return buffer.subarray(0, bytesRead);
   }
 
@@ -102,8 +104,8 @@ export class SharedFiles {
   /** The files at any depth, sorted, relative to the folder. */
   async names(folder: string): Promise<string[]> {
     const walk = (prefix: string): string[] =>
-      (unlessGone(() => fs.readdirSync(join(this.#real(folder), prefix), { withFileTypes: true })) ?? []).flatMap((entry) =>
-        entry.isDirectory() ? walk(`${prefix}${entry.name}/`) : prefix + entry.name,
+      (unlessGone(() => fs.readdirSync(join(this.#real(folder), prefix), { withFileTypes: true })) ?? []).flatMap(
+        (entry) => (entry.isDirectory() ? walk(`${prefix}${entry.name}/`) : prefix + entry.name),
       );
     return walk('').sort();
   }
@@ -113,7 +115,8 @@ export class SharedFiles {
     const describe = (name: string): FileEntry => {
       const path = join(this.#real(folder), name);
       const stats = fs.lstatSync(path);
-      if (!stats.isFile() || stats.size > INLINE_FILE_BYTES || inlined > INLINE_TOTAL_BYTES) return { name, size: stats.size };
+      if (!stats.isFile() || stats.size > INLINE_FILE_BYTES || inlined > INLINE_TOTAL_BYTES)
+        return { name, size: stats.size };
       const content = fs.readFileSync(path);
       inlined += content.length;
       return { name, size: content.length, content };

@@ -2,71 +2,63 @@ import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { rmSync, statSync } from 'node:fs';
-import { connect, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { withDeadline } from '../common/deadline';
 import { codeOf, TestkitError } from '../common/errors';
-import { privateFolder } from '../common/private-folder';
 import type { DaemonAddress } from '../docker/types';
 import type { EngineName } from '../engines/engine';
 import { byReference, Peer } from '../rpc/peer';
 import type { SiteEvents, SiteLink } from '../sites/site';
+import { dial, socketPathFor } from './folders';
 import type { KeeperApi, KeeperConfig } from './protocol';
 
 const PROGRAM = join(__dirname, 'main.js');
+const LABEL = "nifi-testkit's keeper process";
 const START_TIMEOUT_MS = 60_000;
 /** Within a run that goes on, as in watch mode. */
 const IDLE_MS = 60_000;
 
 export interface LeaseRequest {
   readonly daemon: DaemonAddress;
+  readonly isSwarm: boolean;
   readonly likelyEngine: EngineName;
   readonly keepWarmMs: number | undefined;
 }
 
 /** Leases a site from this run's keeper, which it starts if there is none. */
-export async function leaseSite(request: LeaseRequest, events: SiteEvents): Promise<SiteLink> {
-  const socket = await withDeadline(
-    reachKeeper(request),
-    START_TIMEOUT_MS,
-    "nifi-testkit's keeper process did not start.",
-  );
+export async function leaseSite(request: LeaseRequest, events: SiteEvents, mayRetry = true): Promise<SiteLink> {
+  const socket = await withDeadline(reachKeeper(request), START_TIMEOUT_MS, `${LABEL} did not start.`);
   // A test that times out never disposes its cluster, and must not keep its worker alive. Each wait has its own timer.
-  const peer = new Peer(socket.unref(), "nifi-testkit's keeper process");
-  void peer.closed.then(() =>
-    events.died({ name: 'keeper', reason: 'has ended, and its containers with it', lastLines: [] }),
-  );
+  const peer = new Peer(socket.unref(), LABEL);
   try {
-    return {
-      site: await peer.root<KeeperApi>().lease(request.likelyEngine, byReference(events)),
-      close: () => peer.close(),
-    };
+    const site = await peer.root<KeeperApi>().lease(request.likelyEngine, byReference(events));
+    const death = { name: 'keeper', reason: 'has ended, and its containers with it', lastLines: [] };
+    void peer.closed.then(() => events.died(death));
+    return { site, close: () => peer.close() };
   } catch (error) {
     peer.close();
+    // It may have been ending for lack of work.
+    if (mayRetry && codeOf(error) === 'DISCONNECTED') return leaseSite(request, events, false);
     throw error;
   }
 }
 
-async function reachKeeper({ daemon, keepWarmMs }: LeaseRequest): Promise<Socket> {
+async function reachKeeper({ daemon, isSwarm, keepWarmMs }: LeaseRequest): Promise<Socket> {
   const runPid = keepWarmMs === undefined ? pidOfRun() : undefined;
   // A keeper that stays warm must not serve another build of the package.
-  const identity = JSON.stringify([process.getuid?.(), runPid, daemon, PROGRAM, runPid ?? statSync(PROGRAM).mtimeMs]);
-  const name = `nifi-testkit-${createHash('sha256').update(identity).digest('hex').slice(0, 16)}`;
+  const identity = JSON.stringify([process.getuid?.(), daemon, isSwarm, PROGRAM, runPid ?? statSync(PROGRAM).mtimeMs]);
+  const hash = createHash('sha256').update(identity).digest('hex').slice(0, 12);
   for (let attempt = 1; ; attempt++) {
-    const socketPath = process.platform === 'win32' ? `\\\\.\\pipe\\${name}` : join(privateFolder(name).path, 'keeper');
-    const socket = connect(socketPath);
+    const socketPath = socketPathFor(runPid, hash);
     try {
-      await once(socket, 'connect');
-      return socket;
-    } catch (error) {
-      if (attempt > 2)
-        throw new TestkitError('DISCONNECTED', `Could not reach nifi-testkit's keeper at ${socketPath}.`, {
-          cause: error,
-        });
+      return await dial(socketPath);
+    } catch (cause) {
+      if (attempt > 2) throw new TestkitError('DISCONNECTED', `Could not reach ${LABEL} at ${socketPath}.`, { cause });
       // A keeper that was killed leaves its socket.
-      if (codeOf(error) === 'ECONNREFUSED') rmSync(socketPath, { force: true });
-      await startKeeper({ socketPath, daemon, runPid, idleMs: keepWarmMs ?? IDLE_MS });
+      if (codeOf(cause) === 'ECONNREFUSED') rmSync(socketPath, { force: true });
+      await startKeeper({ socketPath, daemon, isSwarm, runPid, idleMs: keepWarmMs ?? IDLE_MS });
     }
   }
 }
@@ -89,8 +81,7 @@ async function startKeeper(config: KeeperConfig): Promise<void> {
     once(child.stdout, 'data').then(() => 0),
     once(child, 'exit').then(([code]) => code as number),
   ]);
-  if (exitCode !== 0)
-    throw new TestkitError('DISCONNECTED', `nifi-testkit's keeper process failed to start:\n${await complaints}`);
+  if (exitCode !== 0) throw new TestkitError('DISCONNECTED', `${LABEL} failed to start:\n${await complaints}`);
   child.stdout.destroy();
   child.stderr.destroy();
   child.unref();

@@ -2,18 +2,20 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Listener } from '../agent/host';
 import { withDeadline } from '../common/deadline';
 import { TestkitError } from '../common/errors';
-import type { ContainerPlan } from '../docker/types';
-import type { ImageSource } from '../engines/driver';
+import type { ContainerPlan, Progress } from '../docker/types';
 import { DRIVERS } from '../engines/drivers';
-import type { Engine, EngineSpec } from '../engines/engine';
+import type { EngineSpec } from '../engines/engine';
 import type { SiteFiles } from '../helper/files';
 import type { Acceptor } from '../helper/helper';
 import { byReference } from '../rpc/peer';
 import type { SocketHandle } from '../rpc/sockets';
-import type { Box, EngineOptions, Site, SiteEvents } from '../sites/site';
+import type { Box, EngineOptions, EngineParts, Site, SiteEvents } from '../sites/site';
+import { EngineFaults } from './faults';
 import type { Pool } from './pool';
 import type { RunningContainer } from './running-container';
-import { uniqueHostname, type WarmEngine, type WarmSite } from './warm-site';
+import { Seat } from './seat';
+import { SpreadFiles } from './spread-files';
+import type { WarmEngine, WarmSite } from './warm-site';
 
 const UNLOAD_TIMEOUT_MS = 5000;
 
@@ -21,6 +23,7 @@ const UNLOAD_TIMEOUT_MS = 5000;
 interface Tenant {
   readonly names: readonly string[];
   readonly running: RunningContainer;
+  readonly faults?: EngineFaults;
   warm?: WarmEngine;
 }
 
@@ -28,37 +31,43 @@ interface Tenant {
 export class Lease implements Site {
   readonly #pool: Pool;
   readonly #site: WarmSite;
-  readonly #images: ImageSource;
+  readonly #spread: SpreadFiles | undefined;
+  readonly #progress: Progress;
   readonly #events: SiteEvents;
   readonly #tenants = new Set<Tenant>();
   readonly #stubs = new Map<number, { readonly names: Set<string>; readonly listener: Promise<Listener> }>();
   readonly #unwatch = new Map<RunningContainer, () => void>();
   #isOver = false;
 
-  constructor(pool: Pool, site: WarmSite, images: ImageSource, events: SiteEvents) {
+  constructor(pool: Pool, site: WarmSite, progress: Progress, events: SiteEvents) {
     this.#pool = pool;
     this.#site = site;
-    this.#images = images;
+    this.#spread = site.isSwarm ? new SpreadFiles(site.files) : undefined;
+    this.#progress = progress;
     this.#events = events;
     this.#watch(site.helperContainer.hostname, site.helperContainer);
     byReference(this);
   }
 
   async files(): Promise<SiteFiles> {
-    return this.#site.files;
+    return this.#spread ?? this.#site.files;
   }
 
-  async startEngine(name: string, spec: EngineSpec, { fresh }: EngineOptions): Promise<{ engine: Engine; box: Box }> {
-    const warm = (fresh ? undefined : await this.#takeIdle(spec)) ?? (await this.#boot(spec));
-    warm.running.forgetLines();
+  async startEngine(name: string, spec: EngineSpec, { fresh, placement = [] }: EngineOptions): Promise<EngineParts> {
+    const warm = (fresh ? undefined : await this.#takeIdle(spec, placement)) ?? (await this.#boot(spec, placement));
+    const { running, host } = warm;
+    running.forgetLines();
+    const engine = new Seat(name, warm.engine, async ({ graph }) => this.#spread?.addFlow(running, host.files, graph));
+    const faults = new EngineFaults(name, this.#site, warm, engine);
     const isReusable = !fresh && (!spec.tls || warm.engine.rekey !== undefined);
-    const box = await this.#admit({ names: [name], running: warm.running, warm: isReusable ? warm : undefined });
-    return { engine: byReference(warm.engine), box };
+    const box = await this.#admit({ names: [name], running, faults, warm: isReusable ? warm : undefined });
+    this.#watch(host.helperContainer.hostname, host.helperContainer);
+    await this.#spread?.addNode(host.files);
+    return { engine, box, faults };
   }
 
   async startService(names: readonly string[], plan: ContainerPlan): Promise<Box> {
-    await this.#images.ensure(plan.image);
-    return this.#admit({ names, running: await this.#site.start(plan, uniqueHostname('service')) });
+    return this.#admit({ names, running: await this.#site.startService(plan, this.#progress) });
   }
 
   async connect(name: string, port: number): Promise<SocketHandle> {
@@ -83,7 +92,10 @@ export class Lease implements Site {
     try {
       await Promise.all([...this.#tenants].map((tenant) => this.#dismiss(tenant)));
       await Promise.all([...this.#stubs.values()].map(async ({ listener }) => (await listener).close()));
-      await Promise.all([this.#site.publishNames([]), this.#site.helper.reset()]);
+      await Promise.all([
+        this.#site.publishNames([]),
+        ...[this.#site, ...this.#site.outposts].map(({ helper }) => helper.reset()),
+      ]);
     } catch {
       return this.abandon();
     }
@@ -101,10 +113,11 @@ export class Lease implements Site {
     return !wasOver;
   }
 
-  async #takeIdle(spec: EngineSpec): Promise<WarmEngine | undefined> {
+  async #takeIdle(spec: EngineSpec, placement: readonly string[]): Promise<WarmEngine | undefined> {
     const { idle } = this.#site;
     const index = idle.findLastIndex(
-      (each) => !each.running.hasEnded && isDeepStrictEqual(bootSpec(each.spec), bootSpec(spec)),
+      (each) =>
+        !each.running.hasEnded && isDeepStrictEqual([bootSpec(each.spec), each.placement], [bootSpec(spec), placement]),
     );
     const [warm] = index < 0 ? [] : idle.splice(index, 1);
     try {
@@ -117,9 +130,9 @@ export class Lease implements Site {
     }
   }
 
-  #boot(spec: EngineSpec): Promise<WarmEngine> {
+  #boot(spec: EngineSpec, placement: readonly string[]): Promise<WarmEngine> {
     this.#pool.trim(DRIVERS[spec.engine]().memoryMb);
-    return this.#site.bootEngine(spec, this.#images);
+    return this.#site.bootEngine(spec, placement, this.#progress);
   }
 
   async #admit(tenant: Tenant): Promise<Box> {
@@ -130,7 +143,7 @@ export class Lease implements Site {
       throw new TestkitError('DISPOSED', 'The cluster was disposed while a container was starting.');
     }
     this.#tenants.add(tenant);
-    this.#watch(tenant.names[0]!, tenant.running);
+    this.#watch(tenant.names[0]!, tenant.running, tenant.faults);
     await this.#site.publishNames(this.#names());
     return byReference<Box>({
       containerId: async () => container.id,
@@ -150,9 +163,10 @@ export class Lease implements Site {
 
   async #dismiss(tenant: Tenant): Promise<void> {
     if (!this.#tenants.delete(tenant)) return;
-    const { running, warm } = tenant;
+    const { running, warm, faults } = tenant;
     this.#unwatch.get(running)!();
-    const unloading = warm && !running.hasEnded ? warm.engine.unload() : Promise.resolve(false);
+    this.#spread?.removeFlow(running);
+    const unloading = warm && !running.hasEnded && !faults?.wasUsed ? warm.engine.unload() : Promise.resolve(false);
     const isClean = await withDeadline(unloading, UNLOAD_TIMEOUT_MS, 'The engine did not unload its flow.').catch(
       () => false,
     );
@@ -160,9 +174,11 @@ export class Lease implements Site {
     else await this.#site.remove(running);
   }
 
-  #watch(name: string, running: RunningContainer): void {
-    const tell = (reason: string): void =>
-      void this.#events.died({ name, reason, lastLines: running.lastLines(20) }).catch(() => {});
+  #watch(name: string, running: RunningContainer, faults?: EngineFaults): void {
+    const tell = (reason: string): void => {
+      if (!faults?.isStopped) this.#events.died({ name, reason, lastLines: running.lastLines(20) }).catch(() => {});
+    };
+    this.#unwatch.get(running)?.();
     this.#unwatch.set(running, running.onEnd(tell));
   }
 

@@ -6,6 +6,7 @@ import type { Site, SiteEvents } from '../sites/site';
 export interface KeeperConfig {
   readonly socketPath: string;
   readonly daemon: DaemonAddress;
+  readonly isSwarm: boolean;
   /** The process whose end is the end of the run. Absent where engines stay warm between runs. */
   readonly runPid?: number;
   /** How long it lives on with no cluster. */
@@ -15,4 +16,6 @@ export interface KeeperConfig {
 /** What the keeper offers on each connection. The connection is the lease: when it closes, the lease ends. */
 export interface KeeperApi {
   lease(likelyEngine: EngineName, events: SiteEvents): Promise<Site>;
+  /** Cleans up and exits, so it answers only if it was to end `ifIdle` and is not. */
+  end(options: { readonly ifIdle: boolean }): Promise<void>;
 }

@@ -1,26 +1,39 @@
 import { randomBytes } from 'node:crypto';
-import { withDeadline } from '../common/deadline';
-import { TestkitError } from '../common/errors';
 import type { Docker } from '../docker/docker';
-import type { ContainerPlan, Network, Volume } from '../docker/types';
-import type { ContainerEngine, ImageSource, Machine } from '../engines/driver';
+import { Memo } from '../docker/memo';
+import type { SwarmNode } from '../docker/swarm/swarm';
+import type { Container, ContainerPlan, Network, Progress, Volume } from '../docker/types';
+import type { ContainerEngine, EngineDriver } from '../engines/driver';
 import { DRIVERS } from '../engines/drivers';
 import type { EngineSpec } from '../engines/engine';
 import type { SiteFiles } from '../helper/files';
 import type { Helper } from '../helper/helper';
 import { Peer } from '../rpc/peer';
-import { fromSocketHandle } from '../rpc/sockets';
-import { RUNTIME_FOLDER } from './images';
+import { imagesFor, RUNTIME_FOLDER } from './images';
+import { SiteMachine } from './machine';
 import { RunningContainer } from './running-container';
 
-const BOOT_TIMEOUT_MS = 300_000;
 const HELPER_MEMORY_MB = 50;
 const HELPER_HOSTNAME = 'nifi-testkit-helper';
 
 export interface WarmEngine {
   readonly spec: EngineSpec;
+  readonly placement: readonly string[];
   readonly engine: ContainerEngine;
   readonly running: RunningContainer;
+  readonly machine: SiteMachine;
+  /** The site whose volume it has at /tmp: its own, or on another node an outpost. */
+  readonly host: WarmSite;
+}
+
+interface Parts {
+  readonly docker: Docker;
+  readonly isSwarm: boolean;
+  readonly network: Network;
+  readonly volume: Volume;
+  readonly running: RunningContainer;
+  readonly helper: Helper;
+  readonly files: SiteFiles;
 }
 
 /** A network, the volume at /tmp and the helper, with the containers that have been started on them. It outlives leases. */
@@ -28,116 +41,89 @@ export class WarmSite {
   readonly helper: Helper;
   readonly helperContainer: RunningContainer;
   readonly files: SiteFiles;
+  readonly isSwarm: boolean;
   /** With no flow and no name, the longest unused first. */
   readonly idle: WarmEngine[] = [];
-  readonly #docker: Docker;
-  readonly #network: Network;
-  readonly #volume: Volume;
+  /** On a Swarm, a site on each other node that has had one of its engines. Only their volumes and helpers are used. */
+  readonly outposts: WarmSite[] = [];
+  readonly #outpostByNode = new Memo<WarmSite>();
+  readonly #parts: Parts;
   /** Each container with the memory that it may take. */
   readonly #containers = new Map<RunningContainer, number>();
+  readonly #backDoors = new Map<RunningContainer, Network>();
   #names: readonly (readonly [string, string])[] = [];
 
-  private constructor(
-    docker: Docker,
-    network: Network,
-    volume: Volume,
-    running: RunningContainer,
-    helper: Helper,
-    files: SiteFiles,
-  ) {
-    this.#docker = docker;
-    this.#network = network;
-    this.#volume = volume;
-    this.helperContainer = running;
-    this.helper = helper;
-    this.files = files;
-    this.#containers.set(running, HELPER_MEMORY_MB);
+  private constructor(parts: Parts) {
+    this.#parts = parts;
+    this.helperContainer = parts.running;
+    this.helper = parts.helper;
+    this.files = parts.files;
+    this.isSwarm = parts.isSwarm;
+    this.#containers.set(parts.running, HELPER_MEMORY_MB);
   }
 
-  /** On failure, what was made goes with the rest when the keeper ends. */
-  static async create(docker: Docker, images: ImageSource): Promise<WarmSite> {
-    const [image, network, volume] = await Promise.all([
-      images.runtime(),
-      docker.createNetwork(),
-      docker.createVolume(),
-    ]);
-    const plan = {
-      image,
-      entrypoint: ['node', `${RUNTIME_FOLDER}/helper.js`],
-      command: [],
-      user: '0',
-      volumes: { '/tmp': volume.name },
-    };
-    const container = await docker.createContainer(plan, { network, hostname: HELPER_HOSTNAME, init: true });
-    const run = await container.start();
-    const running = new RunningContainer(container, HELPER_HOSTNAME, run, [run.stderr]);
-    const helper = new Peer(run.stdio, "the cluster's helper container").root<Helper>();
-    return new WarmSite(
-      docker,
-      network,
-      volume,
-      running,
-      helper,
-      await untilReady(running, 'The helper container', helper.files()),
-    );
+  static async create(docker: Docker, isSwarm: boolean, progress: Progress): Promise<WarmSite> {
+    // First, so that the test sees the progress of the pull that everything else waits for.
+    await docker.nodeImage(progress);
+    const making = [(isSwarm ? docker.swarm : docker).createNetwork(), docker.createVolume()] as const;
+    let container: Container | undefined;
+    try {
+      const [image, network, volume] = await Promise.all([imagesFor(docker, progress).runtime(), ...making]);
+      const entrypoint = ['node', `${RUNTIME_FOLDER}/helper.js`];
+      const plan = { image, entrypoint, command: [], user: '0', volumes: { '/tmp': volume.name } };
+      container = await docker.createContainer(plan, { network, hostname: HELPER_HOSTNAME, init: true });
+      const run = await container.start();
+      const running = new RunningContainer(container, HELPER_HOSTNAME, run, [run.stderr]);
+      const helper = new Peer(run.stdio, "the cluster's helper container").root<Helper>();
+      const files = await running.untilReady('The helper container', helper.files());
+      return new WarmSite({ docker, isSwarm, network, volume, running, helper, files });
+    } catch (error) {
+      await container?.remove().catch(() => {});
+      await Promise.allSettled(making.map(async (made) => (await made).remove()));
+      throw error;
+    }
   }
 
   get memoryMb(): number {
     return [...this.#containers.values()].reduce((sum, each) => sum + each, 0);
   }
 
-  async bootEngine(spec: EngineSpec, images: ImageSource): Promise<WarmEngine> {
+  get isIntact(): boolean {
+    return [this, ...this.outposts].every(({ helperContainer }) => !helperContainer.hasEnded);
+  }
+
+  async bootEngine(spec: EngineSpec, placement: readonly string[], progress: Progress): Promise<WarmEngine> {
     const driver = DRIVERS[spec.engine]();
     const hostname = uniqueHostname(spec.engine);
-    const plan = await driver.plan(spec, hostname, images);
-    const running = await this.start(
-      { ...plan, volumes: { ...plan.volumes, '/tmp': this.#volume.name } },
-      hostname,
-      driver.memoryMb,
-    );
+    const node = this.isSwarm ? await this.#parts.docker.swarm.place(placement, progress) : undefined;
+    const host = node ? await this.#hostOn(node, progress) : this;
+    const plan = await driver.plan(spec, hostname, imagesFor(host.#parts.docker, progress));
+    const volumes = { ...plan.volumes, '/tmp': host.#parts.volume.name };
+    const running = await this.#start({ ...plan, volumes }, hostname, driver, node);
     try {
-      return {
-        spec,
-        running,
-        engine: await untilReady(
-          running,
-          `The engine "${spec.engine}" (${plan.image})`,
-          driver.attach(this.machine(running), spec),
-        ),
-      };
+      const machine = new SiteMachine(running, this.helper, host.files);
+      const engine = await running.untilReady(
+        `The engine "${spec.engine}" (${plan.image})`,
+        driver.attach(machine, spec),
+      );
+      return { spec, placement, engine, running, machine, host };
     } catch (error) {
       await this.remove(running).catch(() => {});
       throw error;
     }
   }
 
-  async start(plan: ContainerPlan, hostname: string, memoryMb = 0): Promise<RunningContainer> {
-    const { container: helper } = this.helperContainer;
-    const container = await this.#docker.createContainer(plan, {
-      network: this.#network,
-      hostname,
-      dns: helper.address,
-      dieWith: helper,
-    });
-    const running = await RunningContainer.start(container, hostname).catch(async (error: unknown) => {
-      await container.remove().catch(() => {});
-      throw error;
-    });
-    this.#containers.set(running, memoryMb);
-    await this.publishNames(this.#names);
-    return running;
+  async startService(plan: ContainerPlan, progress: Progress): Promise<RunningContainer> {
+    await this.#parts.docker.ensureImage(plan.image, progress);
+    return this.#start(plan, uniqueHostname('service'));
   }
 
-  machine(running: RunningContainer): Machine {
-    const { container, hostname } = running;
-    return {
-      hostname,
-      connect: async (port) => fromSocketHandle(await this.helper.connect(container.address, port)),
-      onLine: (listener) => running.onLine(listener),
-      exec: (command, options) => container.exec(command, options),
-      putFiles: (files) => container.putFiles(files),
-      shared: this.files,
-    };
+  /** Joins a container and the helper by a network of their own. Gives the container's address on it. */
+  async openBackDoor(running: RunningContainer): Promise<string> {
+    const network = await this.#parts.docker.createNetwork();
+    this.#backDoors.set(running, network);
+    await this.helperContainer.container.connect(network);
+    return running.container.connect(network);
   }
 
   /** A lease's names, and every container's own, which site-to-site advertises. */
@@ -148,31 +134,55 @@ export class WarmSite {
   }
 
   async remove(running: RunningContainer): Promise<void> {
+    const backDoor = this.#backDoors.get(running);
     this.#containers.delete(running);
+    this.#backDoors.delete(running);
     await running.container.remove();
+    if (!backDoor) return;
+    await this.helperContainer.container.disconnect(backDoor);
+    await backDoor.remove();
   }
 
   async destroy(): Promise<void> {
     // The others share the helper's process namespace, so it goes last.
     const others = [...this.#containers.keys()].filter((running) => running !== this.helperContainer);
     await Promise.allSettled(others.map((running) => this.remove(running)));
-    await this.remove(this.helperContainer);
-    await Promise.all([this.#network.remove(), this.#volume.remove()]);
+    await Promise.all([this.remove(this.helperContainer), ...this.outposts.map((outpost) => outpost.destroy())]);
+    await Promise.all([this.#parts.network.remove(), this.#parts.volume.remove()]);
+  }
+
+  /** As a Swarm service if a node is given. */
+  async #start(
+    plan: ContainerPlan,
+    hostname: string,
+    driver?: EngineDriver,
+    node?: SwarmNode,
+  ): Promise<RunningContainer> {
+    const { container: helper } = this.helperContainer;
+    const options = { network: this.#parts.network, hostname, dns: helper.address };
+    const container = await (node?.createService(plan, options) ??
+      this.#parts.docker.createContainer(plan, { ...options, dieWith: helper }));
+    const running = await RunningContainer.start(container, hostname, driver?.isChatter).catch(
+      async (error: unknown) => {
+        await container.remove().catch(() => {});
+        throw error;
+      },
+    );
+    this.#containers.set(running, driver?.memoryMb ?? 0);
+    await this.publishNames(this.#names);
+    return running;
+  }
+
+  async #hostOn({ id, docker }: SwarmNode, progress: Progress): Promise<WarmSite> {
+    if (docker === this.#parts.docker) return this;
+    return this.#outpostByNode.get(id, async () => {
+      const outpost = await WarmSite.create(docker, false, progress);
+      this.outposts.push(outpost);
+      return outpost;
+    });
   }
 }
 
-export function uniqueHostname(prefix: string): string {
+function uniqueHostname(prefix: string): string {
   return `${prefix}-${randomBytes(4).toString('hex')}`;
-}
-
-async function untilReady<T>(running: RunningContainer, label: string, ready: Promise<T>): Promise<T> {
-  const said = (): string => ['. Its last lines:', ...running.lastLines(20)].join('\n  ');
-  const ended = new Promise<string>((resolve) => running.onEnd(resolve)).then((reason) => {
-    throw new TestkitError('ENGINE_FAILED', `${label} ${reason} before it was ready${said()}`);
-  });
-  return withDeadline(
-    Promise.race([ready, ended]),
-    BOOT_TIMEOUT_MS,
-    () => `${label} was not ready in ${BOOT_TIMEOUT_MS} ms${said()}`,
-  );
 }

@@ -11,7 +11,7 @@ import type { Acceptor } from '../helper/helper';
 export interface Site {
   files(): Promise<SiteFiles>;
   /** An engine with no flow, which answers to `name` until it is released. */
-  startEngine(name: string, spec: EngineSpec, options: EngineOptions): Promise<{ engine: Engine; box: Box }>;
+  startEngine(name: string, spec: EngineSpec, options: EngineOptions): Promise<EngineParts>;
   /** Any other container. Its first name is the one that messages use. */
   startService(names: readonly string[], plan: ContainerPlan): Promise<Box>;
   connect(name: string, port: number): Promise<SocketHandle>;
@@ -26,6 +26,27 @@ export interface Site {
 export interface EngineOptions {
   /** A new container, which no later test gets. */
   readonly fresh: boolean;
+  /** Swarm's placement constraints. */
+  readonly placement?: readonly string[];
+}
+
+export interface EngineParts {
+  readonly engine: Engine;
+  readonly box: Box;
+  /** Absent without Docker. */
+  readonly faults?: Faults;
+}
+
+/** Each is safe to repeat. An engine that has had one serves no other test. */
+export interface Faults {
+  /** These two give the number of queued FlowFiles that are lost. Only a kill counts as a death. */
+  stop(): Promise<number>;
+  kill(): Promise<number>;
+  start(): Promise<void>;
+  pause(): Promise<void>;
+  unpause(): Promise<void>;
+  disconnect(): Promise<void>;
+  reconnect(): Promise<void>;
 }
 
 /** The container, or the stand-in for one, that holds an engine or a service. */

@@ -2,7 +2,7 @@ import { TestkitError } from '../../common/errors';
 import type { Api } from '../api';
 import type { Docker } from '../docker';
 import type { Removal } from '../leftovers';
-import { createNetwork, type NetworkOptions } from '../network';
+import { createNetwork } from '../network';
 import { isFromHost } from '../node-image';
 import { Memo } from '../memo';
 import { MANAGER_LABEL, type Mark, type Owner } from '../owner';
@@ -12,7 +12,7 @@ import { Service, addressOf } from './service';
 import { TaskContainer, taskSpec } from './task';
 
 export interface SwarmNode {
-  readonly hostname: string;
+  readonly id: string;
   /** For the node's images, volumes and plain containers. On the manager, it is the run's own. */
   readonly docker: Docker;
   /** Runs the plan here as a service. Its image must be on the node, and have `sh`. It ends with the run. */
@@ -33,8 +33,8 @@ export class Swarm {
   ) {}
 
   /** An overlay network, which the manager's plain containers can join too. */
-  createNetwork(options: NetworkOptions = {}): Promise<Network> {
-    return this.make('overlay', (mark) => createNetwork(this.api, mark, { ...options, kind: 'overlay' }));
+  createNetwork(): Promise<Network> {
+    return this.make('overlay', (mark) => createNetwork(this.api, mark, 'overlay'));
   }
 
   /** Lets Swarm choose a node that meets the constraints, by scheduling a relay. One relay is kept on each node. */
@@ -85,7 +85,7 @@ export class Swarm {
       await docker.sweep();
     }
     return {
-      hostname,
+      id: nodeId,
       docker,
       createService: (plan, options) => this.createService({ nodeId, api, docker }, plan, options),
     };

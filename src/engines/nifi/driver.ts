@@ -4,6 +4,7 @@ import type { EngineDriver, ImageSource } from '../driver';
 import type { EngineSpec } from '../engine';
 import { NifiEngine } from './engine';
 import { LOG_PATTERN, SIGNAL_LOGGERS } from './log';
+import { FLOW_FILE } from './restart';
 import { securedPlan } from './tls';
 
 const DEFAULT_VERSION = '2.3.0';
@@ -32,7 +33,7 @@ export const nifiDriver: EngineDriver = {
     };
   },
 
-  attach: (machine, { tls }) => NifiEngine.attach(machine, tls),
+  attach: (machine, spec) => NifiEngine.attach(machine, spec),
 };
 
 /** An image that `npm run images` assembled stands in for the official one of its version. */
@@ -100,7 +101,7 @@ function nifiProperties({ durable }: EngineSpec, hostname: string): Record<strin
     'nifi.sensitive.props.algorithm': 'NIFI_PBKDF2_AES_GCM_256',
     'nifi.nar.library.directory': './lib',
     'nifi.nar.persistence.provider.properties.directory': `${DATA}/nars`,
-    'nifi.flow.configuration.file': `${DATA}/flow.json.gz`,
+    'nifi.flow.configuration.file': FLOW_FILE,
     'nifi.flow.configuration.archive.enabled': 'false',
     'nifi.flowservice.writedelay.interval': '500 ms',
     'nifi.flowcontroller.graceful.shutdown.period': '10 sec',

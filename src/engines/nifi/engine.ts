@@ -8,7 +8,7 @@ import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdent
 import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
 import { writeFlowDefinition } from '../../formats/flow-definition-writer';
 import type { ContainerEngine, Machine } from '../driver';
-import type { LoadedFlow, LoadRequest } from '../engine';
+import type { EngineSpec, LoadedFlow, LoadRequest } from '../engine';
 import { TestkitError } from '../../common/errors';
 import type { ImportedFlow } from './imported-flow';
 import { loadFlow, type Loaded } from './load';
@@ -19,6 +19,7 @@ import { grantAll, grantPort } from './policies';
 import type { PortGrant } from './probes';
 import { removeFlow } from './removal';
 import { Rest } from './rest';
+import { awaitSaved } from './restart';
 import { RunningFlow } from './running-flow';
 import { rekey, securedRest } from './tls';
 
@@ -36,10 +37,13 @@ export class NifiEngine implements ContainerEngine {
   #targetIds: Readonly<Record<string, string>> | undefined;
   #isImporting = false;
   #isTainted = false;
+  #isDurable = false;
+  #savedEdits = 0;
 
-  static async attach(machine: Machine, tls?: TlsIdentity): Promise<NifiEngine> {
+  static async attach(machine: Machine, { tls, durable = false }: EngineSpec): Promise<NifiEngine> {
     const engine = new NifiEngine();
     engine.#tls = tls;
+    engine.#isDurable = durable;
     await engine.#connect(machine);
     return engine;
   }
@@ -121,18 +125,28 @@ export class NifiEngine implements ContainerEngine {
     this.#tls = tls;
   }
 
-  async resume(machine: Machine): Promise<void> {
-    await this.#connect(machine);
-    throw new TestkitError('UNSUPPORTED', 'NiFi cannot resume a flow.');
+  async persist(): Promise<void> {
+    if (this.#tenant && this.#savedEdits !== this.#rest.edits) await awaitSaved(this.#tenant, this.#machine);
+    this.#savedEdits = this.#rest.edits;
   }
 
-  async #connect(machine: Machine): Promise<void> {
+  async resume(machine: Machine): Promise<void> {
+    this.#log.clear();
+    await this.#awaitBoot(machine);
+    await this.#flow?.running.resume({ isDurable: this.#isDurable, wasStarted: this.#targetIds !== undefined });
+  }
+
+  async #awaitBoot(machine: Machine): Promise<void> {
     const started = this.#log.next(({ message }) =>
       /^Started Application|^Start(ing NiFi| Server) failed/.test(message),
     );
     this.#log.follow(machine);
     const { message } = await started;
     if (!message.startsWith('Started')) throw new TestkitError('ENGINE_FAILED', `NiFi did not boot: ${message}`);
+  }
+
+  async #connect(machine: Machine): Promise<void> {
+    await this.#awaitBoot(machine);
     const agent = new DialingAgent((_, port) => machine.connect(port));
     const apiUrl = `http://${machine.hostname}:${SITE_TO_SITE_PORTS.http}/nifi-api`;
     this.#machine = machine;

@@ -61,5 +61,6 @@ export interface ConnectionStatus {
 export interface ProcessorStatus {
   readonly id: string;
   readonly taskCount: number;
+  readonly runStatus: string;
   readonly activeThreadCount: number;
 }

@@ -45,6 +45,12 @@ export class Probes {
     return this.#pulled.get(tap) ?? 0;
   }
 
+  /** The taps were emptied by a restart. */
+  forget(): void {
+    this.#read.clear();
+    this.#pulled.clear();
+  }
+
   async send(target: ComponentNode, flowFiles: readonly FlowFileData[]): Promise<void> {
     const isPublicInput = target.kind === 'input-port' && target.public;
     const portId = isPublicInput

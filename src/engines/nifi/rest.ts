@@ -13,6 +13,8 @@ const TIMEOUT_MS = 120_000;
 /** NiFi's REST API. A refusal becomes `ENGINE_FAILED`, with NiFi's own words and the status as its details. */
 export class Rest {
   readonly site: NifiSite;
+  /** How many calls may have changed the flow. */
+  edits = 0;
 
   constructor(site: NifiSite) {
     this.site = site;
@@ -42,6 +44,7 @@ export class Rest {
     headers: Readonly<Record<string, string>> = {},
   ): Promise<Buffer> {
     const { agent, apiUrl } = this.site;
+    if (method !== 'GET' && !/^\/(flowfile-queues|provenance)/.test(path)) this.edits++;
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const timer = setTimeout(() => {
         call.destroy(new TestkitError('TIMEOUT', `NiFi did not answer ${method} ${path} within ${TIMEOUT_MS} ms.`));

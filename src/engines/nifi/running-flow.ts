@@ -68,6 +68,19 @@ export class RunningFlow {
     await this.#awaitListeners();
   }
 
+  /** NiFi starts what was running by itself, but only some time after it has booted. */
+  async resume({ isDurable, wasStarted }: { isDurable: boolean; wasStarted: boolean }): Promise<void> {
+    if (!isDurable) this.#probes.forget();
+    if (!wasStarted) return;
+    const enabled = this.#flow.graph.components.filter(isProcessor).filter((node) => !node.disabled);
+    const areRunning = async (): Promise<boolean> => {
+      const { processors } = await this.#flow.status();
+      return enabled.every(({ id }) => processors.get(id)!.runStatus === 'Running');
+    };
+    await poll(areRunning, STEP_TIMEOUT_MS, () => 'NiFi did not start its flow again.');
+    await this.#awaitListeners();
+  }
+
   snapshot(): Promise<Snapshot> {
     return this.#inTurn(async () => {
       const { taps, connectionIds } = this.#instrumented;

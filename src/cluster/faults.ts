@@ -1,0 +1,96 @@
+import { TestkitError } from '../common/errors';
+import { checkOptions } from '../common/options';
+import type { Faults } from '../sites/site';
+import { counted } from '../validators/describe';
+import type { Member } from './member';
+import type { Session } from './session';
+
+export interface StopOptions {
+  /** Without `durable`, queued FlowFiles are lost with the engine, and later checks fail unless this is set. */
+  readonly allowLoss?: boolean;
+}
+
+/** What a test can do to a deployment's container. Each call resolves once it has taken effect, and is safe to repeat. */
+export class FaultControls {
+  readonly #session: Session;
+  readonly #member: Member;
+  #isKilled = false;
+
+  constructor(session: Session, member: Member) {
+    this.#session = session;
+    this.#member = member;
+  }
+
+  /** Shuts the engine down in good order. Checks go on without it. */
+  stop(options: StopOptions = {}): Promise<void> {
+    return this.#fault('stop', (faults) => this.#stop(faults, options));
+  }
+
+  /** Ends the engine at once, as a crash would. Checks fail until it is started, or stopped. */
+  kill(options: StopOptions = {}): Promise<void> {
+    const { faults, box } = this.#member;
+    if (!faults) return this.#session.run('kill', () => box.kill());
+    return this.#fault('kill', async () => {
+      await this.#end(() => faults.kill(), 'killed', options);
+      this.#isKilled = true;
+    });
+  }
+
+  /** Starts it again with the same name, address and flow. Resolves once the flow runs. */
+  start(): Promise<void> {
+    return this.#fault('start', (faults) => {
+      this.#forgiveKill();
+      return faults.start();
+    });
+  }
+
+  restart(options: StopOptions = {}): Promise<void> {
+    return this.#fault('restart', (faults) => this.#stop(faults, options).then(() => faults.start()));
+  }
+
+  /** Freezes its processes. Connections to it stay open and get no answer. */
+  pause(): Promise<void> {
+    return this.#fault('pause', (faults) => faults.pause());
+  }
+
+  unpause(): Promise<void> {
+    return this.#fault('unpause', (faults) => faults.unpause());
+  }
+
+  /** Cuts it off from the cluster's network. It runs on, and the test still sees its files, FlowFiles and logs. */
+  disconnect(): Promise<void> {
+    return this.#fault('disconnect', (faults) => faults.disconnect());
+  }
+
+  reconnect(): Promise<void> {
+    return this.#fault('reconnect', (faults) => faults.reconnect());
+  }
+
+  async #stop(faults: Faults, options: StopOptions): Promise<void> {
+    await this.#end(() => faults.stop(), 'stopped', options);
+    this.#forgiveKill();
+  }
+
+  async #end(end: () => Promise<number>, outcome: string, options: StopOptions): Promise<void> {
+    checkOptions('A stop or a kill', options, ['allowLoss']);
+    const lost = await end();
+    if (lost === 0 || options.allowLoss) return;
+    this.#session.fault ??=
+      `"${this.#member.name}" had ${counted(lost, 'FlowFile')} queued when it was ${outcome}, and keeps no queues ` +
+      'across a restart. Deploy it with { durable: true }, or pass { allowLoss: true }';
+  }
+
+  #forgiveKill(): void {
+    if (this.#isKilled) this.#session.revive(this.#member.name);
+    this.#isKilled = false;
+  }
+
+  /** As input, so that no check finds the cluster quiet meanwhile. */
+  #fault(call: string, work: (faults: Faults) => Promise<void>): Promise<void> {
+    return this.#session.run(call, () => {
+      const { faults } = this.#member;
+      if (!faults) throw new TestkitError('UNSUPPORTED', `${call} needs a container. Use a DockerTestCluster.`);
+      return this.#session.input(() => work(faults));
+    });
+  }
+}
