@@ -88,7 +88,7 @@ async function prepare(cluster: TestCluster, cases: readonly Placed[]) {
 function flowFilesOf({ name, view }: Placed, all: readonly ReceivedFlowFile[], round: number) {
   const flowFiles = all
     .filter(({ attributes }) => attributes[CASE] === name)
-    .map(({ attributes: { [CASE]: _, [RELATIONSHIP]: relationship, ...attributes }, content }) => ({
+    .map(({ attributes: { [RELATIONSHIP]: relationship, ...attributes }, content }) => ({
       round,
       relationship,
       attributes: steadyAttributes(attributes),

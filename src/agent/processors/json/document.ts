@@ -3,7 +3,6 @@ import type { PropertyValidator } from '../../api/properties';
 import type { FlowFile, ProcessSession } from '../../api/session';
 import { StandardValidators as is } from '../../api/standard-validators';
 import { UTF_8 } from '../../java/charsets';
-import { catching } from '../../java/errors';
 import { jsonText, parseJson, type JsonValue } from '../../java/json';
 import { compileJsonPath, PathNotFound } from '../../java/json-path';
 import { routeToFailure } from '../routes';
@@ -29,10 +28,12 @@ export async function documentOf(
 ): Promise<JsonValue | undefined> {
   const text = UTF_8.decode(await session.readBytes(flowFile));
   const maxStringLength = context.property('Max String Length').asBytes();
-  return catching<JsonValue | undefined>(
-    () => parseJson(text, { maxStringLength }),
-    (error) => void routeToFailure(context, session, flowFile, error),
-  );
+  try {
+    return parseJson(text, { maxStringLength });
+  } catch (error) {
+    routeToFailure(context, session, flowFile, error);
+    return undefined;
+  }
 }
 
 /** Undefined if the path leads nowhere. */
