@@ -24,7 +24,7 @@ export const MAX_CALLS = 1000;
 
 // A word runs on over quotes and hashes, so NiFi reads `"a"b` as one name.
 const WORD = /[^${}()[\],:;/*' \t\r\n]+/y;
-const STRING = /"((?:[^"\\\t\r\n]|\\[^])*)"|'((?:[^'\\\t\r\n]|\\[^])*)'/y;
+const STRING = /"([^"\\\t\r\n]*(?:\\[^][^"\\\t\r\n]*)*)"|'([^'\\\t\r\n]*(?:\\[^][^'\\\t\r\n]*)*)'/y;
 const BLANK = /(?:[ \t\r\n]+|#[^{][^\n]*\n)+/y;
 const ESCAPES: Readonly<Record<string, string>> = { '"': '"', "'": "'", r: '\r', n: '\n', t: '\t' };
 

@@ -47,9 +47,9 @@ function halveLeadingDollars(text: string): string {
 /** Undoes the escaping of references. NiFi 2.3.0 drops the text between an escape and the token before it. */
 function withoutParameters(text: string, origin: 'property' | 'value'): string {
   const tokens = findParameterTokens(text, true);
-if (origin === 'property' && tokens.some(({ name }) => name !== undefined)) {
-throw refusal(`a parameter among the unbalanced braces of ${excerpt(text)}`);
-}
+  if (origin === 'property' && tokens.some(({ name }) => name !== undefined)) {
+    throw refusal(`a parameter among the unbalanced braces of ${excerpt(text)}`);
+  }
   const parts = tokens.map((token, index) =>
     token.name === undefined ? unescapeToken(text, token) : text.slice(tokens[index - 1]?.end ?? 0, token.start),
   );

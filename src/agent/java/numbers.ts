@@ -48,12 +48,13 @@ export function parseLong(text: string, radix = 10): bigint {
   if (radix < 2 || radix > 36) throw new JavaException(`The radix ${radix} is not between 2 and 36`);
   if (radix === 10 && /^[+-]?\d{1,18}$/.test(text)) return BigInt(text);
   if (/(?!\d)[\p{Nd}Ａ-Ｚａ-ｚ]/u.test(text)) throw refusal(`the non-ASCII digits in ${excerpt(text)}`);
-  const notWhole = new JavaException(`${excerpt(text)} is not a whole number of 64 bits in base ${radix}`);
-  if (!/^[+-]?[\da-z]+$/i.test(text)) throw notWhole;
+  const notWhole = (): JavaException =>
+    new JavaException(`${excerpt(text)} is not a whole number of 64 bits in base ${radix}`);
+  if (!/^[+-]?[\da-z]+$/i.test(text)) throw notWhole();
   let size = 0n;
   for (const character of text.replace(/^[+-]?0*/, '')) {
     const digit = parseInt(character, radix);
-    if (Number.isNaN(digit) || size > LONG_MAX) throw notWhole;
+    if (Number.isNaN(digit) || size > LONG_MAX) throw notWhole();
     size = size * BigInt(radix) + BigInt(digit);
   }
   return exactLong(text.startsWith('-') ? -size : size);

@@ -1,4 +1,4 @@
-import { excerpt, JavaException } from './errors';
+import { excerpt, JavaException, refusal } from './errors';
 import { lazy, memoized } from './memo';
 import { parseReplacement } from './pattern/replacement';
 import { Translation } from './pattern/translate';
@@ -32,6 +32,7 @@ const LETTERS: Readonly<Record<keyof RegexFlags, string>> = {
   unicodeCharacterClass: 'Uu',
   unixLines: 'd',
 };
+const MAX_PATTERN_LENGTH = 30_000;
 const ASTRAL = /[\u{10000}-\u{10ffff}]/gu;
 
 /** A Java regular expression, translated to JavaScript's. */
@@ -182,6 +183,8 @@ const compile = memoized((key) => {
  * and `UNSUPPORTED` for a construct that JavaScript cannot match exactly.
  */
 export function compileJavaRegex(pattern: string, flags: RegexFlags = {}): JavaRegex {
+  if (pattern.length > MAX_PATTERN_LENGTH)
+    throw refusal(`a regular expression of over ${MAX_PATTERN_LENGTH} characters`);
   let letters = '';
   for (const name of Object.keys(flags) as (keyof RegexFlags)[]) if (flags[name]) letters += LETTERS[name];
   return compile(`${letters}/${pattern}`);

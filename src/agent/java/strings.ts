@@ -15,7 +15,8 @@ const NEWLY_CASED =
 
 export function changeCase(text: string, to: 'toUpperCase' | 'toLowerCase'): string {
   // Java picks the final form of a sigma by word boundaries, JavaScript by the next letter. They agree in plain words.
-  const hasOddSigma = to === 'toLowerCase' && text.includes('Σ') && /\p{Lm}|[^\p{LC}\s]Σ|Σ[^\p{LC}\s]+\p{LC}/u.test(text);
+  const hasOddSigma =
+    to === 'toLowerCase' && text.includes('Σ') && /\p{Lm}|[^\p{LC}\s]Σ|Σ[^\p{LC}\s]+\p{LC}/u.test(text);
   if (hasOddSigma || NEWLY_CASED.test(text)) throw refusal(`the letter case of ${excerpt(text)}`);
   return text[to]();
 }

@@ -134,8 +134,8 @@ export function translateForParsing(
     else if (offset) pieces.set(index, offsetPiece(offset, lenient));
     else pieces.set(index, wordsOf(element) ? wordPiece(element, lenient) : zonePiece(element));
     const atomic = `(?=(?<g${index}>${pieces.get(index)!.source}))\\k<g${index}>`;
-// A lenient fraction without digits counts as zero, except at the end of the text.
-return lenient && element.letter === 'S' ? `(?:$|(?!$)${atomic})` : atomic;
+    // A lenient fraction without digits counts as zero, except at the end of the text.
+    return lenient && element.letter === 'S' ? `(?:$|(?!$)${atomic})` : atomic;
   });
   const regex = new RegExp(`^${sources.join('')}$`, lenient ? 'i' : '');
   return (text) => {
