@@ -1,15 +1,33 @@
 import {
-  DockerTestCluster, GetFile, InputPort, InvokeHTTP, ListenHTTP, ListFile, LogAttribute, merge, NoOutputValidator, Processor, PutFile,
-  RemoteProcessGroup, SingleFileOutputValidator, UpdateAttribute, type AnyFlow, type Deployment, type TestCluster,
+  DockerTestCluster,
+  GetFile,
+  InputPort,
+  InvokeHTTP,
+  ListenHTTP,
+  ListFile,
+  LogAttribute,
+  merge,
+  NoOutputValidator,
+  Processor,
+  PutFile,
+  RemoteProcessGroup,
+  SingleFileOutputValidator,
+  UpdateAttribute,
+  type AnyFlow,
+  type Deployment,
+  type TestCluster,
 } from 'nifi-testkit';
 import { failureOf, onEach, PATIENT } from './support/targets';
 
-type Test = (cluster: TestCluster, deploy: (flow: AnyFlow, options?: object) => Promise<Deployment>) => Promise<unknown>;
+type Test = (
+  cluster: TestCluster,
+  deploy: (flow: AnyFlow, options?: object) => Promise<Deployment>,
+) => Promise<unknown>;
 
 onEach(
   (target) => {
     // A keeper of its own, so that no other file's test can take the engine between two of ours.
-    const docker = { keepWarmMs: 3000 + Math.random(), engine: target.engine };
+    const docker = { keepWarmMs: 5000 + Math.random(), engine: target.engine };
 
     /** Runs two tests one after the other. Tells whether the second got the first one's container. */
     async function inTurn(first: Test, second: Test, options = {}) {
@@ -34,7 +52,12 @@ onEach(
       const stuck: Test = async (cluster, deploy) => {
         const conflict = PutFile('/tmp/output').configure({ penaltyDuration: '1 hour' });
         await cluster.putTestData('first');
-        const flow = await deploy(GetFile('/tmp/input').schedule({ period: '1 day' }).to(PutFile('/tmp/output')).to(conflict.route({ failure: LogAttribute() })));
+        const flow = await deploy(
+          GetFile('/tmp/input')
+            .schedule({ period: '1 day' })
+            .to(PutFile('/tmp/output'))
+            .to(conflict.route({ failure: LogAttribute() })),
+        );
         await flow.receive('PutFile 2', { relationship: 'failure', atLeast: 1, ...PATIENT });
         await cluster.putTestData('unread');
       };
@@ -81,12 +104,18 @@ onEach(
 
     test('a bound port is free, and a name means the new deployment or nothing', async () => {
       const listens: Test = async (cluster, deploy) => {
-        const flow = await deploy(merge(ListenHTTP(9000), InvokeHTTP('http://first:9000/contentListener', { method: 'POST' })), { name: 'first' });
+        const flow = await deploy(
+          merge(ListenHTTP(9000), InvokeHTTP('http://first:9000/contentListener', { method: 'POST' })),
+          { name: 'first' },
+        );
         await flow.send('InvokeHTTP', { content: 'x' });
         await flow.receive('ListenHTTP', { count: 1, ...PATIENT });
       };
       const callsTheOldName: Test = async (cluster, deploy) => {
-        const flow = await deploy(merge(ListenHTTP(9000), InvokeHTTP('http://first:9000/contentListener', { method: 'POST' })), { name: 'second' });
+        const flow = await deploy(
+          merge(ListenHTTP(9000), InvokeHTTP('http://first:9000/contentListener', { method: 'POST' })),
+          { name: 'second' },
+        );
         await flow.send('InvokeHTTP', { content: 'x' });
         const [failed] = await flow.receive('InvokeHTTP', { relationship: 'Failure', count: 1, ...PATIENT });
         expect(failed.attributes['invokehttp.java.exception.class']).toContain('UnknownHost');
@@ -94,22 +123,29 @@ onEach(
       expect(await inTurn(listens, callsTheOldName)).toBe('reused');
     });
 
-    test.each(['RAW', 'HTTP'] as const)('public port names and site-to-site peers start anew (%s)', async (transport) => {
-      const transfers = (content): Test => async (cluster, deploy) => {
-        const port = InputPort('same-name', RemoteProcessGroup('http://centre:8080/nifi', { transport }));
-        await cluster.putTestData(content);
-        await deploy(merge(GetFile('/tmp/input').to(port), port.to(PutFile('/tmp/output'))), { name: 'centre' });
-        await cluster.assertOutput(new SingleFileOutputValidator(content), PATIENT);
-      };
-      expect(await inTurn(transfers('first'), transfers('second'))).toBe('reused');
-    });
+    test.each(['RAW', 'HTTP'] as const)(
+      'public port names and site-to-site peers start anew (%s)',
+      async (transport) => {
+        const transfers =
+          (content): Test =>
+          async (cluster, deploy) => {
+            const port = InputPort('same-name', RemoteProcessGroup('http://centre:8080/nifi', { transport }));
+            await cluster.putTestData(content);
+            await deploy(merge(GetFile('/tmp/input').to(port), port.to(PutFile('/tmp/output'))), { name: 'centre' });
+            await cluster.assertOutput(new SingleFileOutputValidator(content), PATIENT);
+          };
+        expect(await inTurn(transfers('first'), transfers('second'))).toBe('reused');
+      },
+    );
 
     test('a parameter has its new value', async () => {
-      const uses = (value): Test => async (_, deploy) => {
-        const flow = await deploy(UpdateAttribute({ value: '#{value}' }).withParameters({ value }));
-        await flow.send('UpdateAttribute', {});
-        expect((await flow.receive('UpdateAttribute', PATIENT))[0].attributes.value).toBe(value);
-      };
+      const uses =
+        (value): Test =>
+        async (_, deploy) => {
+          const flow = await deploy(UpdateAttribute({ value: '#{value}' }).withParameters({ value }));
+          await flow.send('UpdateAttribute', {});
+          expect((await flow.receive('UpdateAttribute', PATIENT))[0].attributes.value).toBe(value);
+        };
       expect(await inTurn(uses('first'), uses('second'))).toBe('reused');
     });
 
@@ -153,11 +189,13 @@ onEach(
       });
 
       test('another environment means another engine', async () => {
-        const reads = (env): Test => async (_, deploy) => {
-          const flow = await deploy(UpdateAttribute({ seen: '${STAGE}' }), { env });
-          await flow.send('UpdateAttribute', {});
-          expect((await flow.receive('UpdateAttribute', PATIENT))[0].attributes.seen).toBe(env?.STAGE ?? '');
-        };
+        const reads =
+          (env): Test =>
+          async (_, deploy) => {
+            const flow = await deploy(UpdateAttribute({ seen: '${STAGE}' }), { env });
+            await flow.send('UpdateAttribute', {});
+            expect((await flow.receive('UpdateAttribute', PATIENT))[0].attributes.seen).toBe(env?.STAGE ?? '');
+          };
         expect(await inTurn(reads({ STAGE: 'first' }), reads(undefined))).toBe('retired');
       });
 
@@ -185,7 +223,13 @@ onEach(
           });
           const flow = await deploy(Processor('UpdateCounter', { 'counter-name': 'seen' }).to(command));
           await flow.send('UpdateCounter', {});
-          await cluster.assertOutput({ ...PATIENT, validator: { atLeast: true, validate: async (files) => (files.length > 0 ? undefined : { expected: 'a file', received: 'none' }) } });
+          await cluster.assertOutput({
+            ...PATIENT,
+            validator: {
+              atLeast: true,
+              validate: async (files) => (files.length > 0 ? undefined : { expected: 'a file', received: 'none' }),
+            },
+          });
         };
         const looks: Test = async (cluster, deploy) => {
           await movesOnlyItsOwn(cluster, (flow) => deploy(flow, { name: 'nifi' }));

@@ -9,12 +9,16 @@ const root = mkdtempSync(join(tmpdir(), 'consumer-'));
 afterAll(() => rmSync(root, { recursive: true, force: true }));
 
 // What the outer Jest and npm set would make the inner ones take this repository for their project.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(JEST_|npm_|NODE_OPTIONS|ALLOWED_SKIPS)/.test(name)));
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(JEST_|npm_|NODE_OPTIONS|ALLOWED_SKIPS)/.test(name)),
+);
 
 async function run(cwd, command, more = {}) {
-  const { stdout, stderr } = await promisify(execFile)('sh', ['-c', command], { cwd, env: { ...env, ...more } }).catch((error) => {
-    throw new Error(`${command}\n${error.stdout}\n${error.stderr}`);
-  });
+  const { stdout, stderr } = await promisify(execFile)('sh', ['-c', command], { cwd, env: { ...env, ...more } }).catch(
+    (error) => {
+      throw new Error(`${command}\n${error.stdout}\n${error.stderr}`);
+    },
+  );
   return stdout + stderr;
 }
 
@@ -48,17 +52,23 @@ needs.suite('installed from npm pack', [needs.docker], () => {
   });
 
   test('it compiles under strict settings', async () => {
-    expect(await run(folder, 'npx tsc --noEmit --strict --target es2022 --module nodenext --skipLibCheck flow.test.ts')).toBe('');
+    expect(
+      await run(folder, 'npx tsc --noEmit --strict --target es2022 --module nodenext --skipLibCheck flow.test.ts'),
+    ).toBe('');
   });
 
   test('it passes in Vitest', async () => {
-    expect(await run(folder, 'npx vitest run --globals --testTimeout 120000 flow.test', { ...onEmbedded, NO_COLOR: '1' })).toMatch(/Tests +1 passed/);
+    expect(
+      await run(folder, 'npx vitest run --globals --testTimeout 120000 flow.test', { ...onEmbedded, NO_COLOR: '1' }),
+    ).toMatch(/Tests +1 passed/);
   });
 
   test('it passes in node:test, as an ES module', async () => {
     const preamble = `import assert from 'node:assert';\nimport { test } from 'node:test';\nconst expect = (a) => ({ toBe: (b) => assert.strictEqual(a, b) });\n`;
     writeFileSync(join(folder, 'plain.mts'), preamble + example);
-    expect(await run(folder, 'node --import tsx --test --test-reporter tap plain.mts', onEmbedded)).toMatch(/^# pass 1$/m);
+    expect(await run(folder, 'node --import tsx --test --test-reporter tap plain.mts', onEmbedded)).toMatch(
+      /^# pass 1$/m,
+    );
   });
 });
 

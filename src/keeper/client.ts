@@ -48,7 +48,14 @@ export async function leaseSite(request: LeaseRequest, events: SiteEvents, mayRe
 async function reachKeeper({ daemon, isSwarm, keepWarmMs }: LeaseRequest): Promise<Socket> {
   const runPid = keepWarmMs === undefined ? pidOfRun() : undefined;
   // A keeper that stays warm must not serve another build of the package.
-  const identity = JSON.stringify([process.getuid?.(), daemon, isSwarm, PROGRAM, runPid ?? statSync(PROGRAM).mtimeMs]);
+  const identity = JSON.stringify([
+    process.getuid?.(),
+    daemon,
+    isSwarm,
+    keepWarmMs,
+    PROGRAM,
+    runPid ?? statSync(PROGRAM).mtimeMs,
+  ]);
   const hash = createHash('sha256').update(identity).digest('hex').slice(0, 12);
   for (let attempt = 1; ; attempt++) {
     const socketPath = socketPathFor(runPid, hash);
