@@ -54,7 +54,7 @@ export async function gatherFailure(
         files,
       ),
     ),
-    unknownHosts: await orNone(site.unknownNames()),
+    unknownHosts: (await orNone(site.unknownNames())).filter((name) => !session.names.has(name.toLowerCase())),
     hosts: [...session.names],
     logs: (await Promise.all(logs)).flat(),
     lastLines: session.death?.lastLines ?? [],

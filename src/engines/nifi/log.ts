@@ -1,5 +1,6 @@
 import type { LogLine } from '../../flow/runtime';
 import type { Machine } from '../driver';
+import { NOWHERE } from './remote-groups';
 
 const HEAD = /^\d\d:\d\d:\d\d\.\d{3} (TRACE|DEBUG|INFO|WARN|ERROR) \[(\w+)\] (.*)$/;
 const MAX_CHARACTERS = 32 * 1024 * 1024;
@@ -39,7 +40,8 @@ export class NifiLog {
       return;
     }
     this.#last = { level: (level?.toLowerCase() ?? 'info') as Entry['level'], logger, message };
-    if (this.#last.level !== 'info' || !SIGNAL.test(logger)) this.#entries.push(this.#last);
+    const isOurs = (this.#last.level === 'info' && SIGNAL.test(logger)) || message.includes(NOWHERE);
+    if (!isOurs) this.#entries.push(this.#last);
     for (const listener of this.#listeners) listener(this.#last);
   }
 

@@ -1,6 +1,7 @@
 import { poll } from '../../common/poll';
 import type { Entity } from './entities';
 import type { ImportedFlow } from './imported-flow';
+import { disarmRemoteGroup } from './remote-groups';
 import { refusal, type Rest } from './rest';
 
 /** A processor that has not stopped by then is hung, and a new engine is cheaper than waiting for it. */
@@ -23,6 +24,7 @@ export async function removeFlow(flow: ImportedFlow, wasStarted: boolean): Promi
     );
 
   if (wasStarted) await flow.setRunning(false);
+  await Promise.all(graph.remoteGroups.map((group) => insist(() => disarmRemoteGroup(flow, flow.nifiId(group.id)))));
   if (graph.services.length > 0) {
     const path = `/flow/process-groups/${id}/controller-services`;
     await insist(() => rest.call('PUT', path, { id, state: 'DISABLED' }));

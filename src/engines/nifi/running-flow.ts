@@ -2,7 +2,7 @@ import type { Catalog } from '../../catalog/catalog';
 import { isListener, sourcesOf } from '../../catalog/sources';
 import { withDeadline } from '../../common/deadline';
 import { poll } from '../../common/poll';
-import { isProcessor, isRemotePort, type FlowGraph, type ProcessorNode } from '../../flow/graph';
+import { isProcessor, type ProcessorNode } from '../../flow/graph';
 import { invalidFlow } from '../../flow/problems';
 import type { FlowFileData, Outlet, ProvenanceEvent, QueueStatus, Snapshot } from '../../flow/runtime';
 import { parseDurationMs } from '../../flow/units';
@@ -12,6 +12,7 @@ import type { Instrumented, Tap } from './instrument';
 import { componentIn, type NifiLog } from './log';
 import { Probes, type PortGrant } from './probes';
 import { queryProvenance, withoutTaps } from './provenance';
+import { aimRemotePorts } from './remote-groups';
 import { bulletinProblems } from './validation';
 
 const QUEUE_STATES = {
@@ -38,7 +39,7 @@ export class RunningFlow {
   /** NiFi calls a processor running as soon as it is asked to start it; only the log says that it has started. */
   async start(targetIds: Readonly<Record<string, string>>, log: NifiLog): Promise<void> {
     const flow = this.#flow;
-    await this.#aimRemotePorts(targetIds);
+    await aimRemotePorts(flow, targetIds);
     const waiting = new Map(
       flow.graph.components
         .filter(isProcessor)
@@ -149,17 +150,6 @@ export class RunningFlow {
         count: events.filter(({ componentId }) => componentId === destinationId).length,
       }))
       .filter(({ count }) => count > 0);
-  }
-
-  async #aimRemotePorts(targetIds: Readonly<Record<string, string>>): Promise<void> {
-    const { graph } = this.#flow;
-    if (graph.components.filter(isRemotePort).every(({ id, targetId }) => (targetIds[id] ?? targetId) === targetId))
-      return;
-    const components = graph.components.map((node) =>
-      isRemotePort(node) ? { ...node, targetId: targetIds[node.id] ?? node.targetId } : node,
-    );
-    await this.#flow.update({ ...graph, components } satisfies FlowGraph);
-    await this.#flow.processors();
   }
 
   /** A listener binds in its first run. On a port that is taken it goes on running, and only a bulletin tells. */
