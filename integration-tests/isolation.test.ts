@@ -7,6 +7,7 @@ import {
   ListFile,
   LogAttribute,
   merge,
+  NamedFilesOutputValidator,
   NoOutputValidator,
   Processor,
   PutFile,
@@ -219,17 +220,12 @@ onEach(
         const hangs: Test = async (cluster, deploy) => {
           const command = Processor('ExecuteStreamCommand', {
             'Command Path': 'sh',
-            'Command Arguments': '-c;while :\ndo echo first > /tmp/output/intruder\nsleep 0.01\ndone',
+            'Command Arguments': '-c|while sleep 0.01; do echo first > /tmp/output/intruder; done',
+            'Argument Delimiter': '|',
           });
           const flow = await deploy(Processor('UpdateCounter', { 'counter-name': 'seen' }).to(command));
           await flow.send('UpdateCounter', {});
-          await cluster.assertOutput({
-            ...PATIENT,
-            validator: {
-              atLeast: true,
-              validate: async (files) => (files.length > 0 ? undefined : { expected: 'a file', received: 'none' }),
-            },
-          });
+          await cluster.assertOutput(new NamedFilesOutputValidator({ intruder: /^/ }, { atLeast: true }), PATIENT);
         };
         const looks: Test = async (cluster, deploy) => {
           await movesOnlyItsOwn(cluster, (flow) => deploy(flow, { name: 'nifi' }));

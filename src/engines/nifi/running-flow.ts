@@ -96,10 +96,14 @@ export class RunningFlow {
       const outlets = taps
         .map((tap) => ({ ...tap.outlet, count: connections.get(tap.id)!.flowFilesQueued + this.#probes.pulled(tap) }))
         .filter(({ count }) => count > 0);
-      const sources = this.#sources.map(({ id }) => {
-        const { taskCount, activeThreadCount } = processors.get(id)!;
-        return { componentId: id, runs: taskCount, active: activeThreadCount > 0 };
-      });
+      // What the test has sent to is fed from then on.
+      const fed = new Set(this.#probes.inletTargets.values());
+      const sources = this.#sources
+        .filter(({ id }) => !fed.has(id))
+        .map(({ id }) => {
+          const { taskCount, activeThreadCount } = processors.get(id)!;
+          return { componentId: id, runs: taskCount, active: activeThreadCount > 0 };
+        });
       for (const tap of taps)
         if (tap.blocksGroup && connections.get(tap.id)!.flowFilesQueued > 0) await this.#probes.drain(tap);
       return { queues, outlets, sources, expired: await this.#expired() };
