@@ -1,0 +1,83 @@
+import type { FlowFile, ProcessSession } from '../../api/session';
+import { Bin, NO_LIMITS, type BinLimits } from './bin';
+
+export interface BinningRules extends BinLimits {
+  readonly defragments: boolean;
+  readonly maxBins: number;
+  readonly maxAgeMs: number;
+  /** Where a FlowFile that ends a bin goes, in NiFi's words. */
+  readonly insertion: string;
+  endsBin(flowFile: FlowFile): boolean;
+  newSession(): ProcessSession;
+}
+
+/** Sorts FlowFiles into bins by group, and decides when a bin is ready to be merged. */
+export class Binner {
+  readonly ready: Bin[] = [];
+  readonly #rules: BinningRules;
+  readonly #groups = new Map<string | undefined, Bin[]>();
+  #count = 0;
+  #hasTurnedAway = false;
+
+  constructor(rules: BinningRules) {
+    this.#rules = rules;
+  }
+
+  get hasRoom(): boolean {
+    return this.#count <= this.#rules.maxBins;
+  }
+
+  add(group: string | undefined, flowFile: FlowFile, from: ProcessSession): void {
+    if (flowFile.size <= this.#rules.maxBytes && this.#place(group, flowFile, from)) return;
+    const alone = new Bin(this.#rules.newSession(), NO_LIMITS);
+    alone.offer(flowFile, from);
+    this.ready.push(alone);
+    this.#hasTurnedAway = true;
+  }
+
+  /** Moves bins to `ready`. If none is, and there are too many, the oldest has to go. */
+  sweep(isIdle: boolean): void {
+    const { maxBins, maxAgeMs } = this.#rules;
+    const before = this.#count;
+    this.#release((bin) => bin.reasonToLeave(isIdle, maxAgeMs));
+    if (this.#count === before && before + Number(this.#hasTurnedAway) > maxBins) {
+      const oldest = [...this.#groups.values()].flat().reduce((a, b) => (b.createdAt < a.createdAt ? b : a));
+      this.#release((bin) => (bin === oldest ? 'BIN_MANAGER_FULL' : undefined));
+    }
+    this.#hasTurnedAway = false;
+  }
+
+  rollback(): void {
+    for (const { session } of [...this.#groups.values(), this.ready].flat()) session.rollback();
+  }
+
+  #place(group: string | undefined, flowFile: FlowFile, from: ProcessSession): boolean {
+    const rules = this.#rules;
+    const ends = rules.endsBin(flowFile);
+    const bins = this.#groups.get(group) ?? this.#groups.set(group, []).get(group)!;
+    const startsBin = ends && rules.insertion !== 'Last in Bin';
+    const previous = startsBin ? bins.find(({ isClosed }) => !isClosed) : undefined;
+    if (previous) previous.isClosed = true;
+    let bin = startsBin ? undefined : bins.find((each) => each.offer(flowFile, from));
+    if (!bin) {
+      bins.push((bin = new Bin(rules.newSession(), rules.defragments ? undefined : rules)));
+      this.#count++;
+      if (!bin.offer(flowFile, from)) return false;
+    }
+    bin.isClosed = ends && rules.insertion !== 'First in New Bin';
+    return true;
+  }
+
+  #release(reasonOf: (bin: Bin) => string | undefined): void {
+    for (const [group, bins] of this.#groups) {
+      const staying = bins.filter((bin) => {
+        const reason = reasonOf(bin);
+        if (reason !== undefined) this.ready.push(Object.assign(bin, { reason }));
+        return reason === undefined;
+      });
+      this.#count -= bins.length - staying.length;
+      if (staying.length > 0) this.#groups.set(group, staying);
+      else this.#groups.delete(group);
+    }
+  }
+}

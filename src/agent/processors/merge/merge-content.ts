@@ -1,0 +1,90 @@
+import type { ValidationFailure } from '../../api/properties';
+import type { FlowFile, ProcessSession } from '../../api/session';
+import { builtIn } from '../built-in';
+import { routeToFailure } from '../routes';
+import type { BinLimits } from './bin';
+import { Binner } from './binner';
+import { mergeBin } from './merge-bin';
+import { MERGE_PROPERTIES, type MergeContext } from './properties';
+
+const BATCH = 1000;
+
+export const MergeContent = builtIn({
+  name: 'org.apache.nifi.processors.standard.MergeContent',
+  properties: MERGE_PROPERTIES,
+  triggerWhenEmpty: true,
+  triggerSerially: true,
+  validate(context) {
+    const { minBytes, maxBytes, minEntries, maxEntries } = limitsOf(context);
+    const above = (subject: 'Minimum Group Size' | 'Minimum Number of Entries'): ValidationFailure[] => [
+      { subject, input: context.property(subject).value, explanation: 'is above the maximum' },
+    ];
+    return [
+      ...(minBytes > maxBytes ? above('Minimum Group Size') : []),
+      ...(minEntries > maxEntries ? above('Minimum Number of Entries') : []),
+    ];
+  },
+  onScheduled(context) {
+    const defragments = context.property('Merge Strategy').value === 'Defragment';
+    return new Binner({
+      ...limitsOf(context),
+      defragments,
+      maxBins: context.property('Maximum number of Bins').asInteger(),
+      // NiFi counts whole seconds.
+      maxAgeMs: Math.floor((context.property('Max Bin Age').asDurationMs() ?? Infinity) / 1000) * 1000,
+      insertion: context.property('FlowFile Insertion Strategy').value,
+      endsBin: (flowFile) => !defragments && context.property('Bin Termination Check').asBoolean(flowFile) === true,
+      newSession: () => context.newSession(),
+    });
+  },
+  async onTrigger(context, session, binner) {
+    let isIdle = true;
+    for (let batch; binner.hasRoom && (batch = session.getBatch(BATCH)).length > 0;) {
+      for (const [group, flowFiles] of grouped(context, session, batch)) {
+        for (const flowFile of flowFiles) binner.add(group, flowFile, session);
+        isIdle = false;
+      }
+    }
+    session.commit();
+    binner.sweep(isIdle);
+    for (let bin; (bin = binner.ready.shift());) {
+      try {
+        await mergeBin(context, bin);
+        bin.session.commit();
+      } catch (error) {
+        bin.session.rollback({ penalize: true });
+        throw error;
+      }
+    }
+  },
+  onStopped: (_, binner) => binner.rollback(),
+});
+
+function limitsOf(context: Pick<MergeContext, 'property'>): BinLimits {
+  return {
+    minBytes: context.property('Minimum Group Size').asBytes(),
+    maxBytes: context.property('Maximum Group Size').asBytes() ?? Infinity,
+    minEntries: context.property('Minimum Number of Entries').asInteger(),
+    maxEntries: context.property('Maximum Number of Entries').asInteger(),
+  };
+}
+
+function grouped(
+  context: MergeContext,
+  session: ProcessSession,
+  batch: readonly FlowFile[],
+): Map<string | undefined, FlowFile[]> {
+  const defragments = context.property('Merge Strategy').value === 'Defragment';
+  const groups = new Map<string | undefined, FlowFile[]>();
+  for (const flowFile of batch) {
+    try {
+      const name = context.property('Correlation Attribute Name').evaluate(flowFile);
+      const correlated = name === undefined ? undefined : flowFile.attributes[name];
+      const group = correlated ?? (defragments ? flowFile.attributes['fragment.identifier'] : undefined);
+      (groups.get(group) ?? groups.set(group, []).get(group)!).push(flowFile);
+    } catch (error) {
+      routeToFailure(context, session, flowFile, error);
+    }
+  }
+  return groups;
+}
