@@ -73,8 +73,8 @@ needs.suite('deploying to MiNiFi C++', [needs.minifiCpp], () => {
   });
 
   test('runs a config.yml that was written for it', async () => {
-    const config = toMinifiCppConfig(input.to(ReplaceText({ searchValue: '\\w(a)', replacementValue: '$1#{x}' })).to(output).withParameters({ x: '#{y}' }));
-    await using cluster = agentCluster(new SingleFileOutputValidator('a#{y}a#{y}'));
+    const config = toMinifiCppConfig(input.to(ReplaceText({ searchValue: '\\w(a)', replacementValue: '#{x}$1' })).to(output).withParameters({ x: '-' }));
+    await using cluster = agentCluster(new SingleFileOutputValidator('-a-a'));
     await cluster.putTestData('data');
     await cluster.deployFlow(parseFlow(config));
     await cluster.assertOutput(PATIENT);

@@ -1,7 +1,7 @@
 import { fromMinifiCppManifest } from '../../catalog/read-manifest';
 import type { Manifest } from '../../catalog/types';
 import { withDeadline } from '../../common/deadline';
-import { TestkitError } from '../../common/errors';
+import { codeOf } from '../../common/errors';
 import { poll } from '../../common/poll';
 import type { Machine } from '../driver';
 import { command } from './controller';
@@ -107,7 +107,7 @@ export class Agent {
   #ask(...words: readonly string[]): Promise<string> {
     const attempt = (): Promise<string | undefined> =>
       command(this.machine, 'describe', ...words).catch((error: unknown) => {
-        if (error instanceof TestkitError) throw error;
+        if (codeOf(error) === 'ENGINE_FAILED') throw error;
         return undefined;
       });
     return poll(attempt, STEP_TIMEOUT_MS, () => 'MiNiFi C++ does not answer on its controller socket.');

@@ -32,6 +32,15 @@ const FIXED_PROPERTIES: Readonly<Record<string, string>> = {
   'nifi.remote.input.secure': 'false',
 };
 
+const VOLATILE_PROPERTIES = {
+  'nifi.flowfile.repository.class.name': 'NoOpRepository',
+  'nifi.content.repository.class.name': 'VolatileContentRepository',
+  // State must outlast the swap that a first `send` takes. With `always.persist`, this storage deadlocks.
+  'nifi.state.storage.local.class.name': 'PersistentMapStateStorage',
+};
+
+const DURABLE_PROPERTIES = { 'nifi.state.storage.local.always.persist': 'true' };
+
 export const minifiCppDriver: EngineDriver = {
   memoryMb: 100,
 
@@ -73,13 +82,7 @@ function agentProperties({ durable, properties = {} }: EngineSpec): Record<strin
     }
   }
   return {
-    ...(!durable && {
-      'nifi.flowfile.repository.class.name': 'NoOpRepository',
-      'nifi.content.repository.class.name': 'VolatileContentRepository',
-    }),
-    // State outlasts a restart, and the swap that a first `send` takes.
-    'nifi.state.storage.local.class.name': 'PersistentMapStateStorage',
-    'nifi.state.storage.local.always.persist': 'true',
+    ...(durable ? DURABLE_PROPERTIES : VOLATILE_PROPERTIES),
     // How soon a processor with an empty queue looks again.
     'nifi.bored.yield.duration': '2 millis',
     ...properties,

@@ -40,7 +40,7 @@ export interface TranslatedFlow {
 
 /** Validates a flow and translates it, or throws `INVALID_FLOW`. Derived files are to be put in `folder`. */
 export function translateFlow(source: FlowGraph, vocabulary: Vocabulary, folder: string): TranslatedFlow {
-  const resolved = resolveFlow(withListenerThreads(vocabulary.qualify(source)), vocabulary.catalog);
+  const resolved = resolveFlow(withListenerThreads(vocabulary.prepare(source)), vocabulary.catalog);
   const { graph } = resolved;
   const { version } = vocabulary.agent.manifest;
   const heading = `The flow cannot run on MiNiFi C++ ${version}`;

@@ -2,6 +2,7 @@ import { Catalog } from '../../../catalog/catalog';
 import { nifiManifest } from '../../../catalog/manifests';
 import type { ExtensionType, Manifest, ProcessorType } from '../../../catalog/types';
 import { isProcessor, simpleName, type Extension, type FlowGraph } from '../../../flow/graph';
+import { prepareFlow } from '../../../formats/prepare';
 import { TRANSLATIONS } from './table';
 
 const NATIVE_PREFIX = 'org.apache.nifi.minifi.';
@@ -33,9 +34,13 @@ export class Vocabulary {
     });
   }
 
+  /** A loaded flow as it would be after an upgrade, with every type's name full. */
+  prepare(graph: FlowGraph): FlowGraph {
+    return graph.origin?.dialect === 'minifi-cpp' ? prepareFlow(this.#qualify(graph), this.agent) : prepareFlow(graph, this.catalog);
+  }
+
   /** In the agent's own files only the last part of a class name counts. This gives them the agent's full names. */
-  qualify(graph: FlowGraph): FlowGraph {
-    if (graph.origin?.dialect !== 'minifi-cpp') return graph;
+  #qualify(graph: FlowGraph): FlowGraph {
     const qualified = <Node extends Extension>(node: Node, kind: 'processor' | 'service'): Node => {
       const name = simpleName(node.type);
       return { ...node, type: this.agent[kind]({ type: name })?.type ?? NATIVE_PREFIX + name };
