@@ -45,18 +45,35 @@ async function containerOf(flow: AnyFlow, validator: OutputValidator, name = 'in
 
 needs.suite('deploying to MiNiFi C++', [needs.minifiCpp], () => {
   test.each<[string, AnyFlow, RegExp]>([
-    ['a setting that it lacks', GetFile('/tmp/input', { pathFilter: 'a' }), /GetFile: "Path Filter" = "a": MiNiFi C\+\+ has no such setting/],
+    [
+      'a setting that it lacks',
+      GetFile('/tmp/input', { pathFilter: 'a' }),
+      /GetFile: "Path Filter" = "a": MiNiFi C\+\+ has no such setting/,
+    ],
     ['a processor that it lacks', Processor('PutDatabaseRecord'), /PutDatabaseRecord: "type".*no such processor/],
-    ['a value that only the agent checks', GetFile('/tmp/input', { batchSize: 'ten' }), /GetFile: "Batch Size" = "ten": is not a valid value/],
-    ['a processor that fails to start', GetFile('/tmp/absent').named('Read'), /Read: failed to start: Input Directory "\/tmp\/absent" is not a directory/],
+    [
+      'a value that only the agent checks',
+      GetFile('/tmp/input', { batchSize: 'ten' }),
+      /GetFile: "Batch Size" = "ten": is not a valid value/,
+    ],
+    [
+      'a processor that fails to start',
+      GetFile('/tmp/absent').named('Read'),
+      /Read: failed to start: Input Directory "\/tmp\/absent" is not a directory/,
+    ],
     [
       'a certificate that is not there',
-      input.to(InvokeHTTP('https://peer', { sslContextService: SSLContextService({ caCert: '/tmp/resources/ca.pem' }) })),
+      input.to(
+        InvokeHTTP('https://peer', { sslContextService: SSLContextService({ caCert: '/tmp/resources/ca.pem' }) }),
+      ),
       /cannot open the CA certificate file \/tmp\/resources\/ca.pem/,
     ],
   ])('refuses %s, and takes the next flow', async (_, flow, message) => {
     await using cluster = agentCluster(new SingleFileOutputValidator('data'));
-    await expect(cluster.deployFlow(flow)).rejects.toMatchObject({ code: 'INVALID_FLOW', message: expect.stringMatching(message) });
+    await expect(cluster.deployFlow(flow)).rejects.toMatchObject({
+      code: 'INVALID_FLOW',
+      message: expect.stringMatching(message),
+    });
 
     await cluster.putTestData('data');
     await cluster.deployFlow(input.to(output));
@@ -73,7 +90,12 @@ needs.suite('deploying to MiNiFi C++', [needs.minifiCpp], () => {
   });
 
   test('runs a config.yml that was written for it', async () => {
-    const config = toMinifiCppConfig(input.to(ReplaceText({ searchValue: '\\w(a)', replacementValue: '#{x}$1' })).to(output).withParameters({ x: '-' }));
+    const config = toMinifiCppConfig(
+      input
+        .to(ReplaceText({ searchValue: '\\w(a)', replacementValue: '#{x}$1' }))
+        .to(output)
+        .withParameters({ x: '-' }),
+    );
     await using cluster = agentCluster(new SingleFileOutputValidator('-a-a'));
     await cluster.putTestData('data');
     await cluster.deployFlow(parseFlow(config));
@@ -83,10 +105,19 @@ needs.suite('deploying to MiNiFi C++', [needs.minifiCpp], () => {
   test('gives the agent its environment, properties and volumes', async () => {
     const volume = `nifi-testkit-test-${randomUUID()}`;
     try {
-      await using cluster = new DockerTestCluster(new SingleFileOutputValidator('north'), { engine: 'minifi-cpp', isolation: 'fresh' });
+      await using cluster = new DockerTestCluster(new SingleFileOutputValidator('north'), {
+        engine: 'minifi-cpp',
+        isolation: 'fresh',
+      });
       await cluster.putTestData('data');
-      const flow = input.to(ReplaceText({ replacementStrategy: 'Always Replace', replacementValue: '${plant}' })).to(output);
-      const deployment = await cluster.deployFlow(flow, { env: { SITE: 'north' }, engineProperties: { plant: '${SITE}' }, volumes: { '/data': volume } });
+      const flow = input
+        .to(ReplaceText({ replacementStrategy: 'Always Replace', replacementValue: '${plant}' }))
+        .to(output);
+      const deployment = await cluster.deployFlow(flow, {
+        env: { SITE: 'north' },
+        engineProperties: { plant: '${SITE}' },
+        volumes: { '/data': volume },
+      });
       await cluster.assertOutput(PATIENT);
       expect((await deployment.exec(['cat', '/proc/mounts'])).stdout).toContain(' /data ');
     } finally {
@@ -103,11 +134,16 @@ needs.suite('deploying to MiNiFi C++', [needs.minifiCpp], () => {
   test("shows its log and its configuration in the flow's names, without secrets", async () => {
     await using cluster = agentCluster(new NoOutputValidator());
     await cluster.putTestData('data', { name: 'seen.txt' });
-    const flow = input.to(LogAttribute().named('Look')).to(UpdateAttribute({ token: '#{key}' })).withParameters({ key: Secret('pa$s') });
+    const flow = input
+      .to(LogAttribute().named('Look'))
+      .to(UpdateAttribute({ token: '#{key}' }))
+      .withParameters({ key: Secret('pa$s') });
     const deployment = await cluster.deployFlow(flow);
     await deployment.receive('Look', { count: 1, ...PATIENT });
 
-    expect((await deployment.logs()).map(({ component, message }) => [component, message.includes('seen.txt')])).toEqual([
+    expect(
+      (await deployment.logs()).map(({ component, message }) => [component, message.includes('seen.txt')]),
+    ).toEqual([
       ['GetFile', true],
       ['Look', true],
     ]);
@@ -134,9 +170,15 @@ needs.suite('expressions and patterns on MiNiFi C++', [needs.minifiCpp], () => {
     const resultsOn = async (cluster: TestCluster) => {
       await using _ = cluster;
       const deployment = await cluster.deployFlow(Funnel().named('In').to(flow));
-      await deployment.send('In', subjects.map((s, n) => ({ attributes: { s, n: `${n}` } })));
+      await deployment.send(
+        'In',
+        subjects.map((s, n) => ({ attributes: { s, n: `${n}` } })),
+      );
       const received = await deployment.receive('Evaluate', { count: subjects.length, ...PATIENT });
-      const results = received.map(({ attributes }) => [attributes['s'], expressions.map((_text, index) => attributes[`result.${index}`])]);
+      const results = received.map(({ attributes }) => [
+        attributes['s'],
+        expressions.map((_text, index) => attributes[`result.${index}`]),
+      ]);
       return Object.fromEntries(results) as Record<string, string[]>;
     };
     const [onAgent, onEmbedded] = [await resultsOn(agentCluster()), await resultsOn(new LocalTestCluster())];
@@ -146,7 +188,11 @@ needs.suite('expressions and patterns on MiNiFi C++', [needs.minifiCpp], () => {
   });
 
   test('route when all conditions match', async () => {
-    const route = RouteOnAttribute({ routingStrategy: "Route to 'match' if all match", a: "${filename:startsWith('i')}", b: "${filename:endsWith('.txt')}" });
+    const route = RouteOnAttribute({
+      routingStrategy: "Route to 'match' if all match",
+      a: "${filename:startsWith('i')}",
+      b: "${filename:endsWith('.txt')}",
+    });
     await containerOf(input.to(route.route({ matched: output })), new SingleFileOutputValidator('data'), 'in.txt');
   });
 });
@@ -155,7 +201,9 @@ needs.suite('the proof of quiet on MiNiFi C++', [needs.minifiCpp], () => {
   test('waits for a FlowFile that a processor holds, although no queue shows it', async () => {
     await using cluster = agentCluster(new NoOutputValidator());
     // It takes requests, and gets round to none until tomorrow.
-    await cluster.deployFlow(ListenHTTP(8081).schedule({ period: '1 day' }).configure({ concurrentTasks: 1 }), { name: 'slow' });
+    await cluster.deployFlow(ListenHTTP(8081).schedule({ period: '1 day' }).configure({ concurrentTasks: 1 }), {
+      name: 'slow',
+    });
     await cluster.putTestData('data');
     const post = InvokeHTTP('http://slow:8081/contentListener', { method: 'POST', socketReadTimeout: '5 min' });
     const sender = await cluster.deployFlow(input.to(post.named('Post')).to(output));
@@ -176,7 +224,9 @@ needs.suite('the proof of quiet on MiNiFi C++', [needs.minifiCpp], () => {
   test('sees a FlowFile that expired in a queue', async () => {
     await using cluster = agentCluster(new NoOutputValidator());
     await cluster.putTestData('data');
-    await cluster.deployFlow(input.to(LogAttribute().schedule({ cron: '* * * * * ?' }), { flowFileExpiration: '1 ms' }).to(output));
+    await cluster.deployFlow(
+      input.to(LogAttribute().schedule({ cron: '* * * * * ?' }), { flowFileExpiration: '1 ms' }).to(output),
+    );
 
     expect(await failureOf(cluster.assertOutput(PATIENT))).toMatch(/expired/);
   });
@@ -200,12 +250,17 @@ needs.suite('probes on MiNiFi C++', [needs.minifiCpp], () => {
     const flowFiles = [
       { content: randomBytes(2_000_000), attributes: { filename: 'big', 'a b': 'two\r\nlines', path: 'x/y' } },
       { content: Buffer.alloc(0), attributes: { filename: 'empty', 'naïve.😀': '${filename} #{p} "\\', blank: '' } },
-      { content: Buffer.from('x'), attributes: { filename: 'long', long: 'y'.repeat(100_000), JSONAttributes: 'mine' } },
+      {
+        content: Buffer.from('x'),
+        attributes: { filename: 'long', long: 'y'.repeat(100_000), JSONAttributes: 'mine' },
+      },
     ];
     await deployment.send('Mark', flowFiles);
 
     const received = await deployment.receive('Mark', { count: 3, ...PATIENT });
-    expect(received.map(({ attributes: { 'flow.id': _, ...rest } }) => rest)).toEqual(flowFiles.map(({ attributes }) => ({ ...attributes, seen: 'yes' })));
+    expect(received.map(({ attributes: { 'flow.id': _, ...rest } }) => rest)).toEqual(
+      flowFiles.map(({ attributes }) => ({ ...attributes, seen: 'yes' })),
+    );
     expect(received.map(({ content }, index) => content.equals(flowFiles[index]!.content))).toEqual([true, true, true]);
     await cluster.assertOutput(new MultiFileOutputValidator(flowFiles.map(({ content }) => content)), PATIENT);
   });
@@ -213,11 +268,18 @@ needs.suite('probes on MiNiFi C++', [needs.minifiCpp], () => {
   test('keep counts, copies and state when further attribute names reload the flow', async () => {
     await using cluster = agentCluster();
     await cluster.putTestData('data');
-    const deployment = await cluster.deployFlow(ListFile({ inputDirectory: '/tmp/input' }).schedule({ period: '0 sec' }).to(Funnel().named('All')));
+    const deployment = await cluster.deployFlow(
+      ListFile({ inputDirectory: '/tmp/input' }).schedule({ period: '0 sec' }).to(Funnel().named('All')),
+    );
     await deployment.receive('ListFile', { count: 1, ...PATIENT });
     for (const name of ['a', 'a', 'b']) await deployment.send('All', { content: name, attributes: { [name]: '1' } });
 
-    expect((await deployment.receive('All', { count: 4, ...PATIENT })).map(({ text }) => text)).toEqual(['', 'a', 'a', 'b']);
+    expect((await deployment.receive('All', { count: 4, ...PATIENT })).map(({ text }) => text)).toEqual([
+      '',
+      'a',
+      'a',
+      'b',
+    ]);
   });
 
   test('refuse a reload that would run a daily source again', async () => {
@@ -259,7 +321,10 @@ needs.suite('a reused MiNiFi C++', [needs.minifiCpp], () => {
 
   test.each<[string, AnyFlow]>([
     ['wrote outside /tmp', input.to([output, PutFile('/var/tmp')])],
-    ['left /tmp by a file name', input.to([output, UpdateAttribute({ filename: '../../var/tmp/left' }).to(PutFile('/tmp/output'))])],
+    [
+      'left /tmp by a file name',
+      input.to([output, UpdateAttribute({ filename: '../../var/tmp/left' }).to(PutFile('/tmp/output'))]),
+    ],
     ['counted with nextInt', input.to(UpdateAttribute({ number: '${nextInt()}' })).to(output)],
   ])('is retired after a flow that %s', async (_, flow) => {
     expect(await containerOf(flow, one)).not.toBe(await containerOf(input.to(output), one));

@@ -37,7 +37,12 @@ onEach((target) => {
       .to(UpdateAttribute({ city: 'Zürich "old town"' }))
       .to(AttributesToJSON({ attributesList: 'filename, city, absent', destination: 'flowfile-content' }))
       .to(output);
-    await run(target, flow, 'gone', new JsonOutputValidator({ filename: 'in.txt', city: 'Zürich "old town"', absent: '' }));
+    await run(
+      target,
+      flow,
+      'gone',
+      new JsonOutputValidator({ filename: 'in.txt', city: 'Zürich "old town"', absent: '' }),
+    );
   });
 
   test('13: EvaluateJsonPath reads into attributes, and into content', async () => {
@@ -83,21 +88,33 @@ onEach((target) => {
     [{ replacementStrategy: 'Prepend', replacementValue: '${filename}: ' }, 'in.txt: a.b 12\nin.txt: ${filename}\n'],
     [{ replacementStrategy: 'Append', replacementValue: ' 5$' }, 'a.b 12 5$\n${filename} 5$\n'],
     [{ replacementStrategy: 'Surround', textToPrepend: '<', textToAppend: '>' }, '<a.b 12>\n<${filename}>\n'],
-    [{ replacementStrategy: 'Regex Replace', searchValue: '(\\w)\\.(\\w)', replacementValue: '$2\\$$1' }, 'b$a 12\n${filename}\n'],
+    [
+      { replacementStrategy: 'Regex Replace', searchValue: '(\\w)\\.(\\w)', replacementValue: '$2\\$$1' },
+      'b$a 12\n${filename}\n',
+    ],
     [{ replacementStrategy: 'Literal Replace', searchValue: '.', replacementValue: '$1' }, 'a$1b 12\n${filename}\n'],
     [{ replacementStrategy: 'Always Replace', replacementValue: 'x' }, 'x\nx\n'],
     [{ replacementStrategy: 'Always Replace', replacementValue: 'x', evaluationMode: 'Entire text' }, 'x'],
     [{ replacementStrategy: 'Substitute Variables' }, 'a.b 12\nin.txt\n'],
   ])('13: ReplaceText with %j', async (options, expected) => {
-    await run(target, input.to(ReplaceText(options)).to(output), 'a.b 12\n${filename}\n', new SingleFileOutputValidator(expected));
+    await run(
+      target,
+      input.to(ReplaceText(options)).to(output),
+      'a.b 12\n${filename}\n',
+      new SingleFileOutputValidator(expected),
+    );
   });
 });
 
 onEach(
   (target) => {
     test('14: ConvertRecord turns XML into JSON through two controller services', async () => {
-      const convert = ConvertRecord({ recordReader: XMLReader({ expectRecordsAsArray: 'true' }), recordWriter: JsonRecordSetWriter() });
-      const xml = '<people><person><name>Ada</name><age>36</age></person><person><name>Alan</name><age>41</age></person></people>';
+      const convert = ConvertRecord({
+        recordReader: XMLReader({ expectRecordsAsArray: 'true' }),
+        recordWriter: JsonRecordSetWriter(),
+      });
+      const xml =
+        '<people><person><name>Ada</name><age>36</age></person><person><name>Alan</name><age>41</age></person></people>';
       const people = [
         { name: 'Ada', age: 36 },
         { name: 'Alan', age: 41 },

@@ -6,7 +6,7 @@ import { IDLE_CONFIG } from './agent';
 import { CONTROLLER_PORT } from './controller';
 import { MinifiCppEngine } from './engine';
 import { LEDGER_LOGGERS } from './ledger';
-import { LOG_PATTERN } from './log';
+import { isChatter, LOG_PATTERN } from './log';
 
 const DEFAULT_VERSION = '0.99.2';
 const OURS = '/opt/nifi-testkit';
@@ -43,6 +43,7 @@ const DURABLE_PROPERTIES = { 'nifi.state.storage.local.always.persist': 'true' }
 
 export const minifiCppDriver: EngineDriver = {
   memoryMb: 100,
+  isChatter,
 
   async plan(spec, _hostname, images) {
     const files = configFiles(spec);

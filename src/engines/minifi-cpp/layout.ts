@@ -28,10 +28,7 @@ export interface Layout {
   >[];
 }
 
-export function layOut(
-  { flow, catalog, ids, copyFolder, targetIds, tls }: Setting,
-  inlets: readonly Inlet[],
-): Layout {
+export function layOut({ flow, catalog, ids, copyFolder, targetIds, tls }: Setting, inlets: readonly Inlet[]): Layout {
   const rig = new Rig(flow.graph);
   addCopier(rig, copyFolder);
   const taps = tapExits(rig, flow);

@@ -62,6 +62,12 @@ export class AgentLog {
   }
 }
 
+/** Whether a line is one of those that we make the agent print, or one that tells nothing. */
+export function isChatter(line: string): boolean {
+  const header = HEADER.exec(line);
+  return header !== null && (/^(debug|trace)$/.test(header[2]!) || HARMLESS.test(line.slice(header[0].length)));
+}
+
 /** The ids in a message. A component's logger ends each with its own. */
 export function idsIn(message: string): string[] {
   return [...message.matchAll(ID_IN_BRACKETS)].map(([, id]) => id!);
@@ -91,7 +97,7 @@ const FAILURES: readonly Reading[] = [
     (component, explanation) => ({ component, explanation }),
   ],
   [
-    /^(?:Error while processing configuration file|Failed to apply flow update): (.*)/s,
+    /^(?:Error while processing configuration file|Failed to apply flow update|Failed to load configuration due to exception): (.*)/s,
     (explanation) => ({ component: 'The flow', explanation }),
   ],
   [

@@ -2,16 +2,16 @@ import type { Catalog } from '../../../catalog/catalog';
 import { sourcesOf } from '../../../catalog/sources';
 import { extensionsOf } from '../../../catalog/validate';
 import { byId } from '../../../common/collections';
+import { defined } from '../../../common/options';
 import { isProcessor, isRemotePort, simpleName } from '../../../flow/graph';
 import type { ComponentNode, FlowGraph, ProcessorNode, RemotePortNode } from '../../../flow/graph';
 import type { FlowProblem } from '../../../flow/problems';
+import { isAgentCron } from './cron';
 
 /** What a flow may ask for besides properties, and the agent would ignore or get wrong without a word. */
 
-type Refusal = readonly [applies: unknown, subject: string | undefined, explanation: string];
+type Refusal = readonly [applies: unknown, subject: string | undefined, explanation: string, input?: string];
 
-const CRON_FIELD = String.raw`(?:[\d*?,/#-]|[A-Za-z])+`;
-const CRON = new RegExp(`^${CRON_FIELD}(?: +${CRON_FIELD}){5,6}$`);
 const ARRIVAL_ORDER = 'FirstInFirstOutPrioritizer';
 
 export function settingRefusals(graph: FlowGraph, catalog: Catalog): FlowProblem[] {
@@ -20,8 +20,8 @@ export function settingRefusals(graph: FlowGraph, catalog: Catalog): FlowProblem
   const nodes = byId(graph.components);
   const fed = new Set(graph.connections.map(({ destinationId }) => destinationId));
   const of = (component: string, refusals: readonly Refusal[]): FlowProblem[] =>
-    refusals.flatMap(([applies, subject, explanation]) =>
-      applies ? { component, ...(subject && { subject }), explanation } : [],
+    refusals.flatMap(([applies, subject, explanation, input]) =>
+      applies ? defined({ component, subject, input, explanation }) : [],
     );
   return [
     ...graph.components.flatMap((node) => of(node.name, componentRefusals(node, fed.has(node.id), version))),
@@ -74,14 +74,16 @@ function componentRefusals(node: ComponentNode, hasInput: boolean, version: stri
 }
 
 function processorRefusals({ schedule, retry, concurrentTasks = 1 }: ProcessorNode, hasInput: boolean): Refusal[] {
+  const cron = schedule?.strategy === 'cron' ? schedule.expression : undefined;
   return [
     [retry?.relationships.length, 'retry', 'MiNiFi C++ does not retry relationships. Use RetryFlowFile'],
     [concurrentTasks > 255, 'concurrentTasks', 'MiNiFi C++ ignores a number above 255'],
     [schedule?.strategy === 'event' && !hasInput, 'schedule', 'a processor without input cannot be event-driven'],
     [
-      schedule?.strategy === 'cron' && !CRON.test(schedule.expression.trim()),
+      cron !== undefined && !isAgentCron(cron),
       'schedule',
-      'MiNiFi C++ takes a cron expression of six or seven fields, such as "0 */5 * * * ?", and aborts on another',
+      'is no cron expression for MiNiFi C++, such as "0 */5 * * * ?"',
+      cron,
     ],
   ];
 }

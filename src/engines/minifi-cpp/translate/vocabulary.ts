@@ -36,7 +36,9 @@ export class Vocabulary {
 
   /** A loaded flow as it would be after an upgrade, with every type's name full. */
   prepare(graph: FlowGraph): FlowGraph {
-    return graph.origin?.dialect === 'minifi-cpp' ? prepareFlow(this.#qualify(graph), this.agent) : prepareFlow(graph, this.catalog);
+    return graph.origin?.dialect === 'minifi-cpp'
+      ? prepareFlow(this.#qualify(graph), this.agent)
+      : prepareFlow(graph, this.catalog);
   }
 
   /** In the agent's own files only the last part of a class name counts. This gives them the agent's full names. */
