@@ -18,6 +18,8 @@ export interface Stage {
 /** One configured processor and what it is given. It states no expectation: NiFi's answer is the expectation. */
 export interface Case {
   readonly properties?: Properties;
+  /** UpdateAttribute's rules. */
+  readonly annotationData?: string;
   /** Sent in this order. A case without inputs is a source. */
   readonly inputs?: readonly (Content | FlowFileInput)[];
   /** There before the flow starts, by path in the case's folder. What the folder holds at the end is compared. */

@@ -42,7 +42,7 @@ export function rigOf(type: string, cases: readonly Placed[], penaltyDuration = 
     exits.get(name) ?? exits.set(name, label(RELATIONSHIP, name).to(out, IN_ORDER)).get(name)!;
 
   const branches = cases.map((each) => {
-    const processor = processorOf(type, each).configure({ penaltyDuration });
+    const processor = processorOf(type, each).configure({ penaltyDuration, annotationData: each.annotationData });
     const relationships = predictRelationships(processor.toGraph().components.find(isProcessor)!, facts);
     const keepsLabel = each.inputs && !each.forgetsAttributes;
     const routes = relationships.map((name) => [name, keepsLabel ? exit(name) : label(CASE, each.name).to(exit(name))]);

@@ -48,13 +48,13 @@ export async function runThrowing(cluster: TestCluster, { type, throwing = {} }:
     .map(({ title }) => title);
 }
 
-/** What is wrong with each of the invalid configurations, by title. */
-export async function runInvalid(cluster: TestCluster, { type, invalid }: Suite) {
-  const placed = place(
-    Object.fromEntries(Object.entries(invalid).map(([title, properties]) => [title, { properties }])),
+/** What is wrong with each of the invalid configurations, by type and title. One flow holds them all. */
+export async function runInvalid(cluster: TestCluster, suites: readonly Suite[]) {
+  const all = suites.flatMap(({ type, invalid }) =>
+    Object.entries(invalid).map(([title, properties]) => ({ type, title: `${type}: ${title}`, properties })),
   );
-  await prepare(cluster, placed);
-  const problems = await cluster.validateFlow(placed.map((each) => processorOf(type, each)));
+  const placed = all.map((each, index) => ({ ...each, name: `case${index}`, dir: '/tmp/output' }));
+  const problems = await cluster.validateFlow(placed.map((each) => processorOf(each.type, each)));
   return new Map(placed.map(({ title, name }) => [title, problems.filter(({ component }) => component === name)]));
 }
 

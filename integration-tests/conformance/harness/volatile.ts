@@ -12,6 +12,9 @@ const VOLATILE_ATTRIBUTES: Readonly<Record<string, RegExp>> = {
   // A merged FlowFile is named after the system's nanosecond clock.
   filename: /^\d{10,}/,
   'merge.bin.age': /^\d+$/,
+  'invokehttp.request.duration': /^\d+$/,
+  'invokehttp.java.exception.message': /.+/s,
+  'restlistener.remote.source.host': /.+/,
 };
 
 const LONGEST_SHOWN = 2000;
