@@ -6,6 +6,8 @@ import { compileJavaRegex } from '../java/regex';
 import { charset } from './charset';
 import type { PropertyValidator } from './properties';
 
+const OTHER_THAN_TEXT = ['BOOLEAN', 'WHOLE_NUMBER', 'DECIMAL', 'NUMBER', 'DATE', 'INSTANT'] as const;
+
 /** A validator of the final value, which lets an expression through because its result is not known yet. */
 export function literal(check: PropertyValidator): PropertyValidator {
   return (subject, input, context) => context.hasExpression(subject) || check(subject, input, context);
@@ -43,11 +45,16 @@ function exists(kind: 'file' | 'directory'): PropertyValidator {
   });
 }
 
+/** An expression passes if it gives text. */
 function parsedBy(parse: (input: string) => unknown): PropertyValidator {
-  return literal((_, input) => {
+  return (subject, input, context) => {
+    if (context.hasExpression(subject)) {
+      const type = OTHER_THAN_TEXT.find((each) => validateExpression(input, each) === undefined);
+      return type === undefined || `gives a ${type}, but must give text`;
+    }
     parse(input);
     return true;
-  });
+  };
 }
 
 function matches(pattern: RegExp): PropertyValidator {
@@ -89,7 +96,10 @@ export const StandardValidators = {
   expression,
   /** Exactly one `${...}`, which gives true or false. */
   booleanExpression,
-  url: literal((_, input) => (URL.canParse(input) && !/[\s"<>\\^`{|}]/.test(input)) || 'is not a URL'),
+  url: literal(
+    (_, input) =>
+      (URL.canParse(input) && /^(https?|ftp|file):/i.test(input)) || 'is not a URL such as "http://host/path"',
+  ),
   fileExists: exists('file'),
   directoryExists: exists('directory'),
   matches,

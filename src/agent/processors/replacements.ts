@@ -3,6 +3,7 @@ import { refusal } from '../api/refusal';
 import type { FlowFile } from '../api/session';
 import { JavaException } from '../java/errors';
 import { compileJavaRegex, quoteReplacement, type JavaMatch } from '../java/regex';
+import { quoteValue } from './patterns';
 
 /** The ways in which ReplaceText changes a piece of text. */
 
@@ -19,8 +20,7 @@ export function replacerOfRegex(
   replacement: Property<never>,
   flowFile: FlowFile,
 ): (text: string) => string | undefined {
-  const quote = (value: string): string => `\\Q${value.replaceAll('\\E', '\\E\\\\E\\Q')}\\E`;
-  const regex = compileJavaRegex(search.evaluate(flowFile, { decorate: quote }));
+  const regex = compileJavaRegex(search.evaluate(flowFile, { decorate: quoteValue }));
   const { groupCount } = compileJavaRegex(search.evaluate());
   const expanderOf = (text: string): ((match: JavaMatch) => string) => {
     const escaped = escapeMissingGroups(text, groupCount);

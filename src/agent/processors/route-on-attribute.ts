@@ -1,5 +1,6 @@
 import { StandardValidators as is } from '../api/standard-validators';
 import { builtIn } from './built-in';
+import { routeToEach } from './routes';
 
 const BY_NAME = 'Route to Property name';
 
@@ -19,11 +20,6 @@ export const RouteOnAttribute = builtIn({
     const strategy = context.property('Routing Strategy').value;
     const isMatch = strategy.endsWith('all match') ? matched.length === rules.length : matched.length > 0;
     const routes = isMatch ? (strategy === BY_NAME ? matched : ['matched']) : ['unmatched'];
-    const copies = routes.map((route, index) => ({ route, copy: index === 0 ? flowFile : session.clone(flowFile) }));
-    for (const { route, copy } of copies) {
-      session.putAttribute(copy, 'RouteOnAttribute.Route', route);
-      session.provenance.route(copy, route);
-      session.transfer(copy, route);
-    }
+    routeToEach(session, flowFile, 'RouteOnAttribute.Route', routes);
   },
 });

@@ -48,9 +48,7 @@ export class Configuration implements ValidationContext {
   }
 
   expression(text: string): SetProperty {
-    const property = new ConfiguredProperty<never>(text, text, { expressions: 'attributes' }, this.#scope);
-    property.check();
-    return property;
+    return new ConfiguredProperty<never>(text, text, { expressions: 'attributes' }, this.#scope);
   }
 
   hasExpression(subject: string): boolean {

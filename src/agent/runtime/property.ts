@@ -41,10 +41,9 @@ export class ConfiguredProperty<Unset extends undefined = undefined> implements 
     return this.#expression?.isPresent ?? false;
   }
 
-  /** Throws if an expression in it could never be evaluated. */
-  check(): void {
-    const problem = this.#expression?.problem;
-    if (problem !== undefined) throw new JavaException(problem);
+  /** Why an expression in it could never be evaluated. */
+  get problem(): string | undefined {
+    return this.#expression?.problem;
   }
 
   evaluate(flowFile?: FlowFile, { variables, decorate, state }: EvaluateOptions = {}): string | Unset {

@@ -38,12 +38,12 @@ function propertyFailures(property: ConfiguredProperty, configuration: Configura
   if (input === undefined) return [];
   const shown = descriptor.service ? { subject } : { subject, input };
   try {
-    property.check();
     for (const validator of descriptor.validators ?? []) {
       const verdict = validator(subject, input, configuration);
       if (verdict !== true) return [{ ...shown, explanation: verdict || 'is not valid' }];
     }
-    return [];
+    const { problem } = property;
+    return problem ? [{ ...shown, explanation: `${problem} (NiFi fails on it only when a FlowFile arrives)` }] : [];
   } catch (error) {
     return [{ ...shown, explanation: messageOf(error) }];
   }

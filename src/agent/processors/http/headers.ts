@@ -16,6 +16,14 @@ export function withoutHeaders(headers: readonly Header[], ...names: readonly st
   return headers.filter(([name]) => !names.includes(name.toLowerCase()));
 }
 
+const WELL_KNOWN =
+  /^(accept(-(charset|encoding|language))?|authorization|cache-control|connection|content-(encoding|language|length|location|range|type)|cookie|date|expect|forwarded|from|host|if-(match|modified-since|none-match|range|unmodified-since)|keep-alive|origin|pragma|proxy-authorization|range|referer|transfer-encoding|upgrade|user-agent|via|x-forwarded-(for|host|port|proto|server))$/i;
+
+/** Jetty gives the headers that it knows their usual letter case, and leaves others as they came. */
+export function canonicalName(name: string): string {
+  return WELL_KNOWN.test(name) ? name.toLowerCase().replace(/\b\w/g, (letter) => letter.toUpperCase()) : name;
+}
+
 /** Undefined if the text is no media type. */
 export function mediaType(text: string | undefined): string | undefined {
   return /^[\w!#$%&'*+.^`{|}~-]+\/[\w!#$%&'*+.^`{|}~-]+(;\s*([^\s;=]+=("[^"]*"|[^\s;"]+))?)*$/.test(text ?? '')

@@ -11,6 +11,9 @@ import type { InvokeContext } from './invoke-http-properties';
 const NEVER_SENT =
   /^(uuid|path|invokehttp\.(status\.(code|message)|response\.(body|url)|request\.url|tx\.id|remote\.dn|java\.exception\.(class|message)))$/;
 
+/** NiFi's import takes a dynamic property of this name for an older name of its own property. */
+const OLD_TYPE_PROPERTY = 'Content-Type';
+
 export function methodOf(context: InvokeContext, flowFile?: FlowFile): string {
   return trim(context.property('HTTP Method').evaluate(flowFile).toUpperCase());
 }
@@ -35,7 +38,8 @@ export function requestOf(
   if (!flowFile || !takesBody(method)) return request;
   if (!context.property('Request Body Enabled').asBoolean()) return { ...request, body: { size: 0, open: () => [] } };
 
-  const given = context.property('Request Content-Type').evaluate(flowFile);
+  const renamed = context.dynamicProperties.find(({ name }) => name === OLD_TYPE_PROPERTY);
+  const given = (renamed ?? context.property('Request Content-Type')).evaluate(flowFile);
   const type = mediaType(given.trim() === '' ? 'application/octet-stream' : given);
   const isChunked = isZipped || context.property('Request Chunked Transfer-Encoding Enabled').asBoolean();
   return {
@@ -62,7 +66,9 @@ function headersOf(context: InvokeContext, isZipped: boolean, flowFile?: FlowFil
   if (isZipped) add('Content-Encoding', 'gzip');
   add('User-Agent', trim(context.property('Request User-Agent').evaluate(flowFile) ?? ''));
   if (context.property('Request Date Header Enabled').asBoolean()) add('Date', new Date().toUTCString());
-  for (const property of context.dynamicProperties) add(property.name, property.evaluate(flowFile));
+  for (const property of context.dynamicProperties) {
+    if (property.name !== OLD_TYPE_PROPERTY) add(property.name, property.evaluate(flowFile));
+  }
   const pattern = context.property('Request Header Attributes Pattern').value;
   for (const [key, value] of pattern ? Object.entries(flowFile?.attributes ?? {}) : []) {
     const name = trim(key);

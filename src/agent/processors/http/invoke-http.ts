@@ -28,7 +28,10 @@ const EXCEPTIONS: readonly (readonly [RegExp, string])[] = [
   [/^(BAD_ARGUMENT|ERR_INVALID)/, 'java.lang.IllegalArgumentException'],
 ];
 
-const isHeader: PropertyValidator = (subject) => !subject.startsWith('post:form') || unsupported('multipart form data');
+const isHeader: PropertyValidator = (subject) => {
+  if (subject === 'Content-Encoding') return 'is no header to NiFi, but an older name of "Request Content-Encoding"';
+  return !subject.startsWith('post:form') || unsupported('multipart form data');
+};
 
 export const InvokeHTTP = builtIn({
   name: 'org.apache.nifi.processors.standard.InvokeHTTP',

@@ -1,4 +1,5 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { unescape } from 'node:querystring';
 import { pipeline } from 'node:stream';
 import { createServer as createTlsServer, type TLSSocket } from 'node:tls';
 import { createGunzip } from 'node:zlib';
@@ -10,7 +11,7 @@ import type { Listener } from '../../host';
 import { JavaException } from '../../java/errors';
 import { compileJavaRegex } from '../../java/regex';
 import { builtIn } from '../built-in';
-import { headerPairs } from './headers';
+import { canonicalName, headerPairs } from './headers';
 import { distinguishedName, PemSslContext } from './pem-ssl-context';
 
 const HEADER_PATTERN = 'HTTP Headers to receive as Attributes (Regex)';
@@ -95,9 +96,12 @@ async function answer(
   peer?: string,
 ): Promise<void> {
   const reply = (status: number, headers: Record<string, string> = {}, body = ''): void =>
-    void response.writeHead(status, { ...headers, 'Content-Length': Buffer.byteLength(body) }).end(body);
+    void response
+      .writeHead(status, { ...headers, ...(status !== 204 && { 'Content-Length': Buffer.byteLength(body) }) })
+      .end(body);
   const base = context.property('Base Path').evaluate();
-  const path = request.url!.split('?')[0]!;
+  const uri = request.url!.split('?')[0]!;
+  const path = unescape(uri);
   const { method } = request;
   if (path === `${base && `/${base}`}/healthcheck`)
     return method === 'GET' || method === 'HEAD' ? reply(200, {}, 'OK') : reply(405);
@@ -124,14 +128,14 @@ async function answer(
     session.putAttributes(flowFile, {
       ...headerAttributes(context, request),
       'restlistener.remote.source.host': peer,
-      'restlistener.request.uri': path,
+      'restlistener.request.uri': uri,
       'restlistener.remote.user.dn': subject,
       'restlistener.remote.issuer.dn': issuer,
     });
     const scheme = context.service('SSL Context Service') ? 'https' : 'http';
     session.provenance.receive(
       flowFile,
-      `${scheme}://${request.headers.host}${path}`,
+      `${scheme}://${request.headers.host}${uri}`,
       `Remote DN=${subject}, Issuer DN=${issuer}`,
     );
     session.transfer(flowFile, 'success');
@@ -158,7 +162,7 @@ function bodyOf(request: IncomingMessage): AsyncIterable<Buffer> {
 function headerAttributes(context: Context, request: IncomingMessage): Record<string, string | undefined> {
   const pattern = context.property(HEADER_PATTERN).value;
   const first = (name: string): string | undefined => request.headersDistinct[name.toLowerCase()]?.[0];
-  const names = headerPairs(request).map(([name]) => name);
+  const names = headerPairs(request).map(([name]) => canonicalName(name));
   const wanted = pattern === undefined ? [] : names.filter((name) => compileJavaRegex(pattern).matches(name));
   return { filename: first('filename') || undefined, ...Object.fromEntries(wanted.map((name) => [name, first(name)])) };
 }
