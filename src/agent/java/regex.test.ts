@@ -40,6 +40,11 @@ test('takes flags as options', () => {
   expect(compileJavaRegex('a.b', { literal: true }).matches('axb')).toBe(false);
 });
 
+test("runs ReplaceText's default pattern over 20 million characters", () => {
+  const text = `😀${'text €\r\n'.repeat(2_500_000)}`;
+  expect(compileJavaRegex('(?s)(^.*$)').find(text)?.end).toBe(text.length);
+});
+
 test('splits as String.split does', () => {
   const comma = compileJavaRegex(',');
   expect([comma.split(',a,,'), comma.split('a,,', -1), comma.split('a,b,c', 2), comma.split('')]).toEqual([

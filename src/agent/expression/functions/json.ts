@@ -77,7 +77,7 @@ export const JSON_METHODS: Record<string, Method> = {
   jsonPathSet: updating('set'),
   jsonPathAdd: updating('add'),
   jsonPathPut: onPath(2, (document, path, args, run) => {
-    const [key, value] = args.map((argument) => printed(argument).evaluate(run));
+    const [value, key] = args.toReversed().map((argument) => printed(argument).evaluate(run));
     const name = present(key ?? null, 'the key');
     return changed(document, () => path.put(document, name, value ?? null), false);
   }),

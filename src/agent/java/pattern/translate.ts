@@ -1,6 +1,8 @@
 import { PatternParser } from './parse';
-import type { Flags } from './sets';
-import { childrenOf, contains, lengthOf, type PatternNode, type RepeatNode } from './tree';
+import { ANY, type Flags } from './sets';
+import { childrenOf, lengthOf, nodesOf, type PatternNode, type RepeatNode } from './tree';
+
+const MAX_SOURCE_LENGTH = 200_000;
 
 /** Where a group of Java's went, and when JavaScript's value for it can differ from Java's. */
 export interface TranslatedGroup {
@@ -13,6 +15,7 @@ interface Surroundings {
   readonly differs: TranslatedGroup['differs'];
   readonly inLoop: boolean;
   readonly isOptional: boolean;
+  readonly isBehind?: boolean;
 }
 
 /** A Java pattern as the source of a JavaScript `RegExp` with the `v` flag. */
@@ -23,12 +26,17 @@ export class Translation {
   /** The sets in look-behinds. Java steps back by UTF-16 units, so these must not meet an astral character. */
   readonly setsBehind: string[] = [];
   #captures = 0;
+  readonly #unrestored = new Set<PatternNode>();
   /** The groups that are sure to have matched at this point. */
   #matched = new Set<number>();
 
   constructor(pattern: string, flags: Flags) {
     this.parser = new PatternParser(pattern, flags);
     this.source = this.#emit(this.parser.parse(), { differs: 'never', inLoop: false, isOptional: false });
+    if (this.source.length > MAX_SOURCE_LENGTH) this.parser.refuse('so many parts');
+    // Java's search may start inside a surrogate pair, where a dot matches the second half. That shows only after these.
+    const guard = pattern.search(/\(\?<!|\\B|\(\?!(\^|\\[Ab])/);
+    if (guard >= 0 && !pattern.startsWith('^') && /(?<!\\)\./.test(pattern.slice(guard))) this.setsBehind.push(ANY);
   }
 
   #emit(node: PatternNode, around: Surroundings): string {
@@ -41,9 +49,10 @@ export class Translation {
       case 'choice':
         return `(?:${node.items.map((item) => this.#emitOptional(item, around)).join('|')})`;
       case 'capture': {
-        this.groups[node.number] = { index: ++this.#captures, differs: around.differs };
+const differs = this.#unrestored.has(node) ? 'always' : around.differs;
+        this.groups[node.number] = { index: ++this.#captures, differs };
         const body = this.#emit(node.body, around);
-        if (around.differs !== 'always') this.#matched.add(node.number);
+        if (differs !== 'always') this.#matched.add(node.number);
         return `(${body})`;
       }
       case 'atomic': {
@@ -74,7 +83,7 @@ export class Translation {
     if (isBehind) this.#checkBehind(body, max);
     const inside = doubting(around, 'always', opener.endsWith('!') || around.isOptional || (isBehind && min !== max));
     // Java keeps what a look-around captured even from an attempt at an earlier position.
-    return this.#emit(body, { ...inside, inLoop: true });
+    return this.#emit(body, { ...inside, inLoop: true, isBehind: isBehind || around.isBehind });
   }
 
   #checkBehind(body: PatternNode, maxLength: number): void {
@@ -84,18 +93,29 @@ export class Translation {
     if (maxLength === Infinity && !(rest.length === 1 && isGreedyRun(rest[0]!))) {
       this.parser.refuse('a look-behind of unbounded length');
     }
-    contains(body, (node) => {
+    for (const node of nodesOf(body)) {
       if (node.kind === 'character') this.setsBehind.push(node.source);
       const repeatsGroup = node.kind === 'repeat' && node.max > 1 && node.body.kind !== 'character';
-      return (
-        (repeatsGroup || node.kind === 'atomic') && this.parser.refuse('a repeated or atomic group in a look-behind')
-      );
-    });
+      if (repeatsGroup || node.kind === 'atomic') this.parser.refuse('a repeated or atomic group in a look-behind');
+    }
+  }
+
+  /** `set*` for megabytes of text. V8's stack holds an entry for each round of a loop, so rounds go in atomic blocks. */
+  #emitRun(set: string): string {
+    const index = ++this.#captures;
+    return `(?:(?=(${set}{1000}))\\${index})*${set}{0,999}`;
   }
 
   #emitRepeat({ body, min, max, lazy }: RepeatNode, around: Surroundings): string {
+    const isLongRun = body.kind === 'character' && body.source.includes(ANY) && min <= 1 && max === Infinity;
+    if (isLongRun && !lazy && !around.isBehind) return body.source.repeat(min) + this.#emitRun(body.source);
+    const [shortest, longest] = lengthOf(body);
+    // Java loops over a body of fixed length by a shortcut, which does not restore the groups inside when it backs off.
+    if (max > 1 && shortest === longest && (min < max || around.isOptional || around.inLoop)) {
+      for (const node of nodesOf(body)) if (node !== body || around.inLoop) this.#unrestored.add(node);
+    }
     // JavaScript rejects a round that matches nothing, where Java takes it and leaves the loop.
-    const mayBeEmpty = lengthOf(body)[0] === 0;
+    const mayBeEmpty = shortest === 0;
     if (mayBeEmpty && max > 1 && !triesEmptyLast(body)) this.parser.refuse('a repeated group that prefers to be empty');
     const inside = { ...doubting(around, 'always', mayBeEmpty && max > 1), inLoop: around.inLoop || max > 1 };
     const source = min === 0 ? this.#emitOptional(body, inside, around.inLoop) : this.#emit(body, inside);

@@ -28,8 +28,9 @@ export function childrenOf(node: PatternNode): readonly PatternNode[] {
   return 'body' in node ? [node.body] : [];
 }
 
-export function contains(node: PatternNode, test: (node: PatternNode) => boolean): boolean {
-  return test(node) || childrenOf(node).some((child) => contains(child, test));
+/** `node` and everything in it. */
+export function nodesOf(node: PatternNode): PatternNode[] {
+  return [node, ...childrenOf(node).flatMap(nodesOf)];
 }
 
 /** The fewest and the most characters that `node` can match. */
