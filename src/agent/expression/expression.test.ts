@@ -82,7 +82,7 @@ describe('messages', () => {
     expect(() => evaluate('${a:divide(0)}', { a: '1' })).toThrow('Cannot evaluate "${a:divide(0)}"');
     expect(() => evaluate('${a:divide(0)}', { a: '1' })).toThrow(JavaException);
     expect(() => evaluate('${a:divide(0)}', { a: '1' })).not.toThrow(ExpressionException);
-    expect(() => evaluate("${a:toDate('yyyy')}", { a: 'x' })).toThrow(ExpressionException);
+    expect(() => evaluate("${a:format('yyyy')}", { a: 'x' })).toThrow(ExpressionException);
   });
 });
 

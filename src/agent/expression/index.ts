@@ -8,7 +8,7 @@ import type { ResultType } from './term';
 
 export { EXPRESSION_FUNCTIONS, type ExpressionFunction } from './functions';
 export { substituteParameters } from './parameters';
-export type { ExpressionScope, ParameterLookup } from './scope';
+export type { Counter, ExpressionScope, ParameterLookup } from './scope';
 export type { ResultType } from './term';
 
 /** A property value, compiled. */

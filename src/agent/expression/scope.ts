@@ -6,6 +6,10 @@ export type ParameterLookup = (
   name: string,
 ) => { readonly value?: string | null | undefined; readonly sensitive?: boolean | undefined } | undefined;
 
+export interface Counter {
+  next: bigint;
+}
+
 export type Values = Readonly<Record<string, string | undefined>>;
 
 /** What an expression can read. A name is looked up in `extra`, `flowFile`, `attributes` and `env`, in that order. */
@@ -30,6 +34,8 @@ export interface ExpressionScope {
   readonly ip?: string | undefined;
   /** What `getStateValue` reads. Without it that function fails, as in NiFi. */
   readonly state?: Values | undefined;
+  /** What `nextInt` counts on. The components of one flow share it. */
+  readonly counter?: Counter | undefined;
   readonly parameters?: ParameterLookup | undefined;
 }
 

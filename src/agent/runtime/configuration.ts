@@ -3,6 +3,7 @@ import { didYouMean } from '../../common/suggest';
 import type { Extension, ParameterNode } from '../../flow/graph';
 import type { ValidationContext } from '../api/properties';
 import type { Definition } from '../api/registry';
+import type { Counter } from '../expression';
 import type { AgentHost } from '../host';
 import { ConfiguredProperty, type PropertyScope } from './property';
 
@@ -23,11 +24,12 @@ export class Configuration implements ValidationContext {
     definition: Definition,
     parameters: ReadonlyMap<string, ParameterNode>,
     host: AgentHost,
+    counter: Counter = { next: 0n },
   ) {
     this.name = node.name;
     this.definition = definition;
     this.annotationData = node.annotationData;
-    this.#scope = { parameters, host };
+    this.#scope = { parameters, host, counter };
     const values = new Map(Object.entries(node.properties));
     for (const [key, descriptor] of Object.entries(definition.properties ?? {})) {
       const { name = key } = descriptor;

@@ -2,7 +2,7 @@ import type { ParameterNode } from '../../flow/graph';
 import { parseDataSizeBytes, parseDurationMs } from '../../flow/units';
 import type { EvaluateOptions, Property, PropertyDescriptor } from '../api/properties';
 import type { FlowFile } from '../api/session';
-import { compileExpression, substituteParameters, type PreparedExpression } from '../expression';
+import { compileExpression, substituteParameters, type Counter, type PreparedExpression } from '../expression';
 import type { AgentHost } from '../host';
 import { excerpt, JavaException } from '../java/errors';
 import { trim } from '../java/strings';
@@ -10,6 +10,7 @@ import { trim } from '../java/strings';
 export interface PropertyScope {
   readonly parameters: ReadonlyMap<string, ParameterNode>;
   readonly host: AgentHost;
+  readonly counter: Counter;
 }
 
 function parseInteger(text: string): number | undefined {
@@ -49,12 +50,13 @@ export class ConfiguredProperty<Unset extends undefined = undefined> implements 
   evaluate(flowFile?: FlowFile, { variables, decorate, state }: EvaluateOptions = {}): string | Unset {
     const expression = this.#expression;
     if (!expression) return this.value;
-    const { parameters, host } = this.#scope;
+    const { parameters, host, counter } = this.#scope;
     const scope = {
       attributes: flowFile?.attributes,
       flowFile,
       extra: variables,
       state,
+      counter,
       env: host.env,
       hostname: host.hostname,
       parameters: (name: string) => parameters.get(name),

@@ -1,4 +1,4 @@
-import { catching, inExpression, JavaException, refusal } from '../../java/errors';
+import { catching, JavaException, refusal } from '../../java/errors';
 import { exactLong } from '../../java/numbers';
 import { cast } from '../casts';
 import type { ResultType, Term } from '../term';
@@ -77,7 +77,7 @@ const textToDate = method(
     if (pattern === null) return null;
     const [compiled, id, local] = [dates().compileDatePattern(pattern), zone?.() ?? null, defaultZone(run)];
     const named = id === null ? local : dates().zoneOf(id);
-    return millisOf(inExpression(() => compiled.parseLeniently(text, named, local)));
+    return millisOf(compiled.parseLeniently(text, named, local));
   },
 );
 

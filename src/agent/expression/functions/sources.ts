@@ -11,8 +11,6 @@ import { method, present, type Source } from './define';
 
 const MAX_EVALUATION_DEPTH = 20;
 
-let sequence = 0n;
-
 function source<T extends ResultType>(type: T, evaluate: (run: Run) => ValueTypes[T]): Source {
   return { arity: [0, 0], build: () => ({ type, evaluate }) };
 }
@@ -27,7 +25,7 @@ export const SOURCE_FUNCTIONS: Record<string, Source> = {
   },
   now: source('DATE', () => BigInt(Date.now())),
   UUID: source('STRING', () => randomUUID()),
-  nextInt: source('WHOLE_NUMBER', () => sequence++),
+  nextInt: source('WHOLE_NUMBER', ({ scope }) => (scope.counter ? scope.counter.next++ : 0n)),
   random: source('WHOLE_NUMBER', () => randomBytes(8).readBigUInt64BE() >> 1n),
   ip: source('STRING', ({ scope }) => scope.ip ?? '127.0.0.1'),
   // The engine has one thread, and names it as NiFi names the first of its pool.

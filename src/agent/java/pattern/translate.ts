@@ -49,7 +49,7 @@ export class Translation {
       case 'choice':
         return `(?:${node.items.map((item) => this.#emitOptional(item, around)).join('|')})`;
       case 'capture': {
-const differs = this.#unrestored.has(node) ? 'always' : around.differs;
+        const differs = this.#unrestored.has(node) ? 'always' : around.differs;
         this.groups[node.number] = { index: ++this.#captures, differs };
         const body = this.#emit(node.body, around);
         if (differs !== 'always') this.#matched.add(node.number);
