@@ -1,5 +1,6 @@
 import { groupBy } from '../common/collections';
 import { counted } from '../validators/describe';
+import type { Member } from './member';
 import type { Observation } from './observation';
 import { linksOf } from './site-to-site';
 
@@ -28,6 +29,15 @@ export function pullUnderWay(observations: readonly Observation[]): string | und
       return `${counted(missing, 'FlowFile')} left by the output port "${target!.name}" and arrived nowhere`;
   }
   return undefined;
+}
+
+/** NiFi keeps a request to a port that has stopped for 30 s, and would then log an error in another test. */
+export async function stopPulling(members: readonly Member[]): Promise<void> {
+  const isPulling = ({ flow }: Member): boolean =>
+    linksOf(flow.graph, members).some(
+      ({ port, server }) => port.kind === 'remote-output-port' && server?.engineName === 'nifi',
+    );
+  await Promise.allSettled(members.filter(isPulling).map(({ box }) => box.release()));
 }
 
 function countOf({ snapshot }: Observation, componentId: string, relationships: readonly string[]): number {

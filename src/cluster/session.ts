@@ -4,6 +4,7 @@ import { INPUT, type SiteFiles } from '../helper/files';
 import type { Death, Site, SiteEvents, SiteLink } from '../sites/site';
 import { createAuthority, type Authority } from '../tls/authority';
 import type { Member } from './member';
+import { stopPulling } from './pulls';
 import type { Inputs } from './quiet';
 import { Secrets } from './secrets';
 import { announce } from './watch';
@@ -148,7 +149,7 @@ export class Session {
     if (delays.length > 0) await Promise.allSettled(delays);
     const closing = this.#link?.then(async (link) => {
       // What is midway could still touch the site, so no other test may get it.
-      const release = isMidway ? Promise.resolve() : link.site.release();
+      const release = isMidway ? Promise.resolve() : stopPulling(this.members).then(() => link.site.release());
       await withDeadline(release, RELEASE_TIMEOUT_MS, '').finally(() => link.close());
     });
     await withDeadline(closing ?? Promise.resolve(), RELEASE_TIMEOUT_MS, '').catch(() => {});

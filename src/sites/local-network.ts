@@ -44,12 +44,16 @@ export class LocalNetwork {
     if (!accept) throw systemError('connect', 'ECONNREFUSED', `${host}:${port}`);
     const [near, far] = duplexPair({ allowHalfOpen: false });
     // As with TCP, the other side reads what was sent before the close, and then the end.
-    const hangUp = (other: Duplex) => (): void => {
+    const hangUp = (closed: Duplex, other: Duplex) => (): void => {
+      // A write completes only when it is read, so one to a closed side would wait for ever.
+      other._write = (_chunk, _encoding, done) => done();
+      other._final = (done) => done();
+      closed._read(0);
       if (other.readableEnded) other.destroy();
       else other.once('end', () => other.destroy()).push(null);
     };
-    near.on('close', hangUp(far));
-    far.on('close', hangUp(near));
+    near.on('close', hangUp(near, far));
+    far.on('close', hangUp(far, near));
     accept(socketLike(far), from);
     return socketLike(near);
   }

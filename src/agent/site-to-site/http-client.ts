@@ -54,16 +54,9 @@ export class HttpTransport implements Transport {
 
   receive(receiver: Receiver): Promise<boolean> {
     return this.transact('output-ports', async (path, codec) => {
-      const response = await this.api.call('GET', `${path}/flow-files`, 'application/octet-stream');
       try {
-        if (response.statusCode !== 202) await this.api.text(response);
-        if (
-          response.readableEnded ||
-          (await codec.decodeAll(readerOf(response, this.api.timeoutMs), receiver.accept)) === 0
-        )
-          return false;
+        if ((await this.download(path, codec, receiver)) === 0) return false;
       } catch (error) {
-        response.destroy();
         // Otherwise the peer would hold the FlowFiles back until the transaction expires.
         await this.end(path, Code.CANCEL_TRANSACTION).catch(() => {});
         throw error;
@@ -98,6 +91,16 @@ export class HttpTransport implements Transport {
     } finally {
       clearInterval(keepAlive);
     }
+  }
+
+  /** Returns how many packets came. */
+  private async download(path: string, codec: PacketCodec, { accept }: Receiver): Promise<number> {
+    const response = await this.api.call('GET', `${path}/flow-files`, 'application/octet-stream');
+    if (response.statusCode !== 202) return this.api.text(response).then(() => 0);
+    return codec.decodeAll(readerOf(response, this.api.timeoutMs), accept).catch((error: unknown) => {
+      response.destroy();
+      throw error;
+    });
   }
 
   private async end(path: string, code: number, checksum?: string): Promise<Response> {

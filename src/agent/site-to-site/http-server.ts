@@ -45,7 +45,8 @@ export class HttpSiteServer {
     const url = new URL(request.url ?? '/', `${secure ? 'https' : 'http'}://${request.headers.host ?? hostname}`);
     if (url.pathname === '/nifi-api/site-to-site') return reply(response, 200, { controller: this.describe() });
     if (url.pathname === '/nifi-api/site-to-site/peers') {
-      return reply(response, 200, { peers: [{ hostname, port: httpPort, secure, flowFileCount: 0 }] });
+      // The name by which the client has come is one that it can resolve, and that the certificate covers.
+      return reply(response, 200, { peers: [{ hostname: url.hostname, port: httpPort, secure, flowFileCount: 0 }] });
     }
     const [, kind, portId, transactionId, isData] = TRANSACTIONS.exec(url.pathname) ?? [];
     if (portId === undefined) return reply(response, 404, { message: 'This engine serves site-to-site only' });

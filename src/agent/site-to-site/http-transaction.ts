@@ -14,6 +14,7 @@ export const TTL_SECONDS = 30;
 /** The server's side of a transaction, which spans requests. It rolls back unless the client confirms it in time. */
 export class HttpTransaction {
   private state: 'open' | 'moving' | 'moved' | 'over' = 'open';
+  private response: ServerResponse | undefined;
   private readonly session: ProcessSession;
   private readonly codec: PacketCodec;
   private readonly expiry = setTimeout(() => this.expire(), TTL_SECONDS * 1000).unref();
@@ -31,6 +32,7 @@ export class HttpTransaction {
   async move(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (this.state !== 'open') throw new Refusal({ code: Code.ABORT, message: 'The transaction has had its data' });
     this.state = 'moving';
+    this.response = response;
     try {
       const isMoved = await (this.port.kind === 'input-port' ? this.take(request, response) : this.give(response));
       this.state = 'moved';
@@ -48,7 +50,11 @@ export class HttpTransaction {
 
   /** Takes the client's verdict, and returns the code to answer with. */
   end(code: number, checksum: string | null): number {
-    if (this.state === 'moving') throw new Refusal({ code: Code.ABORT, message: 'Data is still on its way' });
+    if (this.state === 'moving') {
+      // The transfer then fails, and rolls back.
+      this.response?.destroy();
+      return Code.CANCEL_TRANSACTION;
+    }
     if (code !== Code.CONFIRM_TRANSACTION) {
       this.fail(new Refusal({ code }).message);
       return Code.CANCEL_TRANSACTION;
