@@ -20,14 +20,9 @@ import type {
   VersionedParameterContext,
   VersionedRemoteGroup,
 } from './flow-definition';
-import { NIFI_DEFAULTS } from './flow-definition';
+import { componentTypeOf, NIFI_DEFAULTS } from './flow-definition';
 
 const STRATEGIES = { timer: 'TIMER_DRIVEN', cron: 'CRON_DRIVEN', event: 'EVENT_DRIVEN' } as const;
-
-/** `INPUT_PORT` for `input-port`. */
-function componentTypeOf(kind: string): string {
-  return kind.toUpperCase().replaceAll('-', '_');
-}
 
 export function writeMember(node: { id: string; name: string; groupId: string }, kind: string): VersionedComponent {
   return { identifier: node.id, name: node.name, componentType: componentTypeOf(kind), groupIdentifier: node.groupId };

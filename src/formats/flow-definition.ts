@@ -89,3 +89,8 @@ export const UNKNOWN_BUNDLE: Bundle = { group: 'default', artifact: 'unknown', v
 
 /** The group of every bundle of MiNiFi C++. */
 export const MINIFI_CPP_BUNDLE_GROUP = 'org.apache.nifi.minifi';
+
+/** `INPUT_PORT` for `input-port`. */
+export function componentTypeOf(kind: string): string {
+  return kind.toUpperCase().replaceAll('-', '_');
+}

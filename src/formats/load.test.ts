@@ -107,7 +107,7 @@ test('flow.json refers to services by instance, and its encrypted values count a
 });
 
 test('a template keeps text exactly, and its relationships and schedules', () => {
-  const graph = graphOf(fixture('greeting.xml'));
+  const graph = graphOf(fixture('greeting.xml').replace('<retry>false', '<retry>true'));
   expect(findComponent(graph, 'Tick').properties).toEqual({ 'generate-ff-custom-text': 'Zoë & Jo' });
   expect(findComponent(graph, 'Greet')).toMatchObject({
     properties: { 'Replacement Value': '#{greeting}, ', 'Character Set': null },
@@ -116,6 +116,18 @@ test('a template keeps text exactly, and its relationships and schedules', () =>
     retry: { relationships: ['failure'], count: 2 },
   });
   expect(graph.connections).toMatchObject([{ relationships: ['success'], backPressureObjectThreshold: 5 }]);
+});
+
+test('an old template that sends to itself has a public port and a remote port with one id', () => {
+  const port = '<inputPorts><id>logs</id><name>logs</name></inputPorts>';
+  const end = (side, type) => `<${side}><id>logs</id><type>${type}</type></${side}>`;
+  const graph = graphOf(`<template><snippet>${port}
+    <remoteProcessGroups><targetUri>http://nifi:8080/nifi</targetUri><contents>${port}</contents></remoteProcessGroups>
+    <connections>${end('source', 'INPUT_PORT')}${end('destination', 'REMOTE_INPUT_PORT')}</connections>
+  </snippet></template>`);
+  const [local, remote] = graph.components;
+  expect([local, remote]).toMatchObject([{ public: true }, { kind: 'remote-input-port', targetId: 'logs' }]);
+  expect(graph.connections).toMatchObject([{ sourceId: local.id, destinationId: remote.id }]);
 });
 
 test("NiFi 0's primary-node strategy is a timer on the primary node", () => {

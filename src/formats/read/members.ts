@@ -1,9 +1,10 @@
 import type { IdMaker } from '../../flow/edit/ids';
 import { simpleName, type ComponentNode, type RemoteGroupNode, type ServiceNode } from '../../flow/graph';
 import type { FlowDocument } from './document';
+import { readExtension, readProcessor } from './extensions';
 import type { Field } from './field';
 import { gapsIn } from './gaps';
-import { readExtension, readPort, readProcessor, readRemoteGroup, readRemotePort } from './nodes';
+import { readPort, readRemoteGroup, readRemotePort } from './nodes';
 import type { Defaults } from './origin';
 import { writtenIds, type Entry, type Scope } from './scope';
 

@@ -73,14 +73,19 @@ export function readGraph(document: FlowDocument, file: string, given?: Dialect)
   );
 
   const groups = scopes.map(groupOf);
+  const version = versionOf(extensions);
+  // Before NiFi 1.10 nothing marked a port as public: those at the top were.
+  const hasPublicTop = document.format === 'template' && /^(0|1\.\d)\./.test(version ?? '0.');
+  const isPublic = ({ kind, groupId }: ComponentNode): boolean =>
+    hasPublicTop && kind === 'input-port' && groupId === groups[0]!.id;
   return enableUsedServices({
     groups,
-    components,
+    components: components.map((node) => (isPublic(node) ? { ...node, public: true } : node)),
     connections,
     services,
     remoteGroups: [...members.values()].flatMap((own) => own.remoteGroups),
     parameterContexts: readParameterContexts(document.top.get('parameterContexts'), groups),
-    origin: defined({ dialect, file, version: versionOf(extensions), externalServices }),
+    origin: defined({ dialect, file, version, externalServices }),
   });
 }
 

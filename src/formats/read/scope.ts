@@ -2,6 +2,7 @@ import { groupBy } from '../../common/collections';
 import { quoted } from '../../common/suggest';
 import type { IdMaker } from '../../flow/edit/ids';
 import type { ComponentNode, ServiceNode } from '../../flow/graph';
+import { componentTypeOf } from '../flow-definition';
 import type { Field } from './field';
 import { LIMITS } from './limits';
 
@@ -73,9 +74,11 @@ export function findEnd(
   const wanted = field.required();
   const byId = reachable.withId(wanted);
   const candidates = byId.length > 0 || field === idField ? byId : reachable.withName(wanted);
-  const ownerId = connection.at(`${end}/groupId`).word() ?? '';
-  const [only, second] =
-    candidates.length > 1 ? candidates.filter(({ owner }) => writtenIds(owner).includes(ownerId)) : candidates;
+  // A flow that sends to itself has a port and a remote port with one id, and two remote groups may share a port's.
+  const [type, ownerId = ''] = ['type', 'groupId'].map((key) => connection.at(`${end}/${key}`).word());
+  const ofType = candidates.filter(({ node }) => componentTypeOf(node.kind) === type);
+  const likely = ofType.length > 0 ? ofType : candidates;
+  const [only, second] = likely.length > 1 ? likely.filter(({ owner }) => writtenIds(owner).includes(ownerId)) : likely;
   if (only && !second) return only.node;
   const fault =
     candidates.length > 1 ? `fits ${candidates.length} components` : 'is no component that its group can reach';
