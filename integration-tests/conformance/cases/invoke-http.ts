@@ -37,12 +37,10 @@ async function serve(cluster: TestCluster) {
       index % 2 === 0 ? `${name}: ${name === 'Date' ? Date.parse(all[index + 1]!) > 0 : all[index + 1]}` : [],
     );
     const content = request.headers['content-encoding'] === 'gzip' && body.length > 0 ? gunzipSync(body) : body;
-    seen
-      .get(cluster)!
-      .push({
-        path: request.url!,
-        lines: [`${request.method} ${request.url}`, ...headers.sort(), steadyContent(content)],
-      });
+    seen.get(cluster)!.push({
+      path: request.url!,
+      lines: [`${request.method} ${request.url}`, ...headers.sort(), steadyContent(content)],
+    });
     const [status, own, text] = ANSWERS[/(\w*)(\?.*)?$/.exec(request.url!)![1]!] ?? [];
     response.sendDate = false;
     if (status) response.writeHead(status, own).end(text);
@@ -160,7 +158,6 @@ export const InvokeHTTP: Suite = {
     'no URL': {},
     'no scheme': { 'HTTP URL': 'stub/path' },
     'a host taken for a scheme': { 'HTTP URL': 'stub:8080/path' },
-    'a header that was once a property': { ...URL, 'Content-Encoding': 'gzip' },
     'a colon in the user': { ...URL, 'Request Username': 'a:b' },
     'a time without a unit': { ...URL, 'Connection Timeout': '5' },
     'a flag in lower case': { ...URL, 'Response Redirects Enabled': 'true' },

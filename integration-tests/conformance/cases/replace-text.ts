@@ -70,9 +70,10 @@ export const ReplaceText: Suite = {
       properties: strategy('Literal Replace', { [SEARCH]: '${none}', [VALUE]: '-', ...ENTIRE }),
       inputs: ['a😀'],
     },
-    'a date that cannot be parsed': regex('ab', "${word:toDate('yyyy')}"),
   },
   throwing: {
+    'a date that cannot be parsed': { properties: { [VALUE]: "${filename:toDate('yyyy')}" }, inputs: ['a'] },
+    'an expression that fails': { properties: { [VALUE]: '${filename:hash(${filename})}' }, inputs: ['a'] },
     'several missing groups': { properties: { [SEARCH]: '(a)', [VALUE]: 'x $5 y $6' }, inputs: ['a'] },
     'a group where there are none': { properties: { [SEARCH]: 'a' }, inputs: ['a'] },
     'a trailing backslash': { properties: { [SEARCH]: 'a', [VALUE]: 'b\\' }, inputs: ['a'] },

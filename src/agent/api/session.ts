@@ -28,8 +28,8 @@ export interface ProcessSession<R extends string = string> {
   /** The next FlowFile from the incoming connections, if there is one. */
   get(): FlowFile | undefined;
   getBatch(maximum: number): FlowFile[];
-  /** An empty FlowFile, with the attributes that its parents have in common. */
-  create(...parents: readonly FlowFile[]): FlowFile;
+  /** An empty FlowFile, with the attributes that its parents have in common. Give very many as one array. */
+  create(...parents: readonly (FlowFile | readonly FlowFile[])[]): FlowFile;
   /** A copy of the FlowFile, or of a range of its content. No bytes are copied. */
   clone(flowFile: FlowFile, range?: { readonly offset: number; readonly size: number }): FlowFile;
 

@@ -1,12 +1,15 @@
-import { accessSync, constants, readdirSync, statSync, unlinkSync, type Stats } from 'node:fs';
+import { constants, statSync, unlinkSync } from 'node:fs';
 import { posix } from 'node:path';
 import { messageOf } from '../../common/errors';
 import type { ProcessContext } from '../api/definition';
 import type { ProcessSession } from '../api/session';
 import { StandardValidators as is } from '../api/standard-validators';
+import { JavaException } from '../java/errors';
 import { compileJavaRegex } from '../java/regex';
 import { builtIn } from './built-in';
 import { fileAttributes, fileUri } from './file-attributes';
+import { FILE_LIMITS, limitsOf } from './files/limits';
+import { filesIn, permits, type FoundFile } from './files/walk';
 
 const properties = {
   'Input Directory': { required: true },
@@ -16,19 +19,9 @@ const properties = {
   'Keep Source File': { required: true },
   'Recurse Subdirectories': { required: true },
   'Polling Interval': { required: true, validators: [is.timePeriod] },
-  'Ignore Hidden Files': { required: true },
-  'Minimum File Age': { required: true, validators: [is.timePeriod] },
-  'Maximum File Age': { validators: [is.timePeriodBetween(100, Infinity)] },
-  'Minimum File Size': { required: true, validators: [is.dataSize] },
-  'Maximum File Size': { validators: [is.dataSize] },
+  ...FILE_LIMITS,
 } as const;
 type Context = ProcessContext<typeof properties>;
-
-interface Found {
-  /** Below the input directory; empty at its top. */
-  readonly folder: string;
-  readonly name: string;
-}
 
 export const GetFile = builtIn({
   name: 'org.apache.nifi.processors.standard.GetFile',
@@ -40,13 +33,12 @@ export const GetFile = builtIn({
     if (input !== '' && stats?.isDirectory()) return [];
     return [{ subject, input, explanation: stats ? 'is not a directory' : 'the directory does not exist' }];
   },
-  onScheduled: (context) => ({ accepts: filterOf(context), backlog: [] as Found[], listedAt: -Infinity }),
+  onScheduled: (context) => ({ accepts: filterOf(context), backlog: [] as FoundFile[], listedAt: -Infinity }),
   async onTrigger(context, session, memory) {
     const directory = context.property('Input Directory').evaluate();
     if (memory.backlog.length === 0) {
       if (Date.now() - memory.listedAt < context.property('Polling Interval').asDurationMs()) return;
-      const recurses = context.property('Recurse Subdirectories').asBoolean();
-      memory.backlog = [...list(context.host.realPath(directory), '', recurses, memory.accepts)].reverse();
+      memory.backlog = list(context, directory, memory.accepts).reverse();
       memory.listedAt = Date.now();
       if (memory.backlog.length === 0) context.yield();
     }
@@ -56,44 +48,30 @@ export const GetFile = builtIn({
   },
 });
 
-type Filter = (found: Found, stats: Stats) => boolean;
+type Filter = (file: FoundFile) => boolean;
 
 function filterOf(context: Context): Filter {
   const names = compileJavaRegex(context.property('File Filter').value);
   const pathFilter = context.property('Recurse Subdirectories').asBoolean() && context.property('Path Filter').value;
   const folders = typeof pathFilter === 'string' ? compileJavaRegex(pathFilter) : undefined;
-  const skipsHidden = context.property('Ignore Hidden Files').asBoolean();
-  const minAge = context.property('Minimum File Age').asDurationMs();
-  const maxAge = context.property('Maximum File Age').asDurationMs() ?? Infinity;
-  const minSize = context.property('Minimum File Size').asBytes();
-  const maxSize = context.property('Maximum File Size').asBytes() ?? Infinity;
-  return ({ folder, name }, { size, mtimeMs }) => {
-    const age = Date.now() - Math.floor(mtimeMs);
-    if (size < minSize || size > maxSize || age < minAge || age > maxAge) return false;
-    if (skipsHidden && name.startsWith('.')) return false;
+  const fits = limitsOf(context);
+  return ({ folder, name, stats }) => {
+    if (!fits(name, stats)) return false;
     return names.matches(name) && (!folders || (folder !== '' && folders.matches(folder)));
   };
 }
 
-function* list(real: string, folder: string, recurses: boolean, accepts: Filter): Generator<Found> {
-  accessSync(real, constants.R_OK | constants.W_OK);
-  for (const name of readdirSync(real)) {
-    const stats = statSync(`${real}/${name}`, { throwIfNoEntry: false });
-    if (stats?.isFile() && accepts({ folder, name }, stats) && isReadable(`${real}/${name}`)) yield { folder, name };
-    else if (stats?.isDirectory() && recurses) yield* list(`${real}/${name}`, posix.join(folder, name), true, accepts);
+function list(context: Context, directory: string, accepts: Filter): FoundFile[] {
+  const real = context.host.realPath(directory);
+  if (!permits(real, constants.R_OK | constants.W_OK)) {
+    throw new JavaException(`The directory ${directory} has to be there, readable and writable`);
   }
+  return [...filesIn(real, context.property('Recurse Subdirectories').asBoolean())].filter(
+    (file) => accepts(file) && permits(posix.join(real, file.folder, file.name), constants.R_OK),
+  );
 }
 
-function isReadable(real: string): boolean {
-  try {
-    accessSync(real, constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-async function ingest(context: Context, session: ProcessSession, directory: string, found: Found): Promise<void> {
+async function ingest(context: Context, session: ProcessSession, directory: string, found: FoundFile): Promise<void> {
   const path = posix.join(directory, found.folder, found.name);
   const real = context.host.realPath(path);
   const flowFile = session.create();

@@ -4,7 +4,7 @@ import type { ProcessContext } from '../api/definition';
 import type { ValidationFailure } from '../api/properties';
 import type { FlowFile, ProcessSession } from '../api/session';
 import { StandardValidators as is } from '../api/standard-validators';
-import { ExpressionException, JavaException } from '../java/errors';
+import { JavaException } from '../java/errors';
 import { compileJavaRegex } from '../java/regex';
 import { builtIn } from './built-in';
 import { linesOf, LineTooLong } from './lines';
@@ -55,7 +55,8 @@ export const ReplaceText = builtIn({
       session.provenance.modifyContent(flowFile);
       session.transfer(flowFile, 'success');
     } catch (error) {
-      if (!(error instanceof LineTooLong || error instanceof ExpressionException)) throw error;
+      // NiFi's source also routes a failed expression to failure, but a real engine rolls it back.
+      if (!(error instanceof LineTooLong)) throw error;
       context.log.warn(`Routing ${String(flowFile)} to failure: ${error.message}`);
       session.transfer(flowFile, 'failure');
     }

@@ -39,8 +39,8 @@ export class Session implements ProcessSession {
     return batch;
   }
 
-  create(...flowFiles: readonly FlowFile[]): FlowFile {
-    const parents = flowFiles.map((flowFile) => this.#own(flowFile));
+  create(...flowFiles: readonly (FlowFile | readonly FlowFile[])[]): FlowFile {
+    const parents = flowFiles.flat().map((flowFile) => this.#own(flowFile));
     if (parents.length === 0) return this.#add(new Handle(newRecord()));
     const child = this.#addChild(parents, childRecord(parents.map(({ record }) => record)));
     if (parents.length === 1) noteFork(parents[0]!, child);

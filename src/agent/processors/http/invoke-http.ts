@@ -29,7 +29,7 @@ const EXCEPTIONS: readonly (readonly [RegExp, string])[] = [
 ];
 
 const isHeader: PropertyValidator = (subject) => {
-  if (subject === 'Content-Encoding') return 'is no header to NiFi, but an older name of "Request Content-Encoding"';
+  if (subject === 'Content-Encoding') return unsupported('this older name of "Request Content-Encoding"');
   return !subject.startsWith('post:form') || unsupported('multipart form data');
 };
 
