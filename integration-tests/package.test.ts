@@ -84,3 +84,10 @@ test('the demo turns Arizona into Florida', async () => {
   expect(output.match(/Arizona/g)).toHaveLength(3);
   expect(output.match(/Florida/g)).toHaveLength(3);
 });
+
+test('init leaves a project whose first test passes', async () => {
+  const hidden = { DOCKER_HOST: `unix://${root}/none.sock`, npm_config_prefer_offline: 'true' };
+  expect(await run(root, `node ${process.cwd()}/dist/cli/main.js init "new project"`, hidden)).toContain('npm test');
+  expect(await run(join(root, 'new project'), 'npm test')).toMatch(/Tests: +1 passed, 1 total/);
+  expect(await run(join(root, 'new project'), 'npx nifi-testkit --version')).toMatch(/^\d+\.\d+\.\d+$/m);
+}, 600_000);

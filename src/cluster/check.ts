@@ -13,7 +13,7 @@ export const DEFAULT_TIMEOUT_MS = 5000;
 /** Once an at-least check has what it wants, it watches this long for a loss, unless the cluster goes quiet first. */
 const LOSS_WATCH_MS = 500;
 /** An engine that is slow to answer still gets its last word. */
-const ANSWER_GRACE_MS = 10_000;
+export const ANSWER_GRACE_MS = 10_000;
 
 /** What a check waits for. */
 export interface Goal {
@@ -84,7 +84,7 @@ export async function check(
         metAt ??= performance.now();
       } else if (
         isLate &&
-        !(obstacle === undefined && proof.isConfirming && performance.now() < deadline + LOSS_WATCH_MS)
+        !(obstacle === undefined && !isQuiet && proof.isStill && performance.now() < deadline + LOSS_WATCH_MS)
       ) {
         const never = isQuiet || goal.atLeast ? undefined : `the cluster did not go quiet: ${unrest}`;
         return await fail(obstacle ?? doubt ?? never, judged);

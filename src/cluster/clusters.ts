@@ -3,7 +3,7 @@ import { checkOptions } from '../common/options';
 import { findDaemon } from '../docker/daemon';
 import { leaseSite } from '../keeper/client';
 import type { OutputValidator } from '../validators/validator';
-import { engineNamed, milliseconds, type DockerClusterOptions } from './options';
+import { engineFromEnvironment, engineNamed, milliseconds, type DockerClusterOptions } from './options';
 import { TestCluster } from './test-cluster';
 
 /**
@@ -26,7 +26,7 @@ export class DockerTestCluster extends TestCluster {
       'docker',
       'swarm',
     ]);
-    const { NIFI_TESTKIT_ENGINE, NIFI_TESTKIT_KEEP_WARM_MS } = process.env;
+    const { NIFI_TESTKIT_KEEP_WARM_MS } = process.env;
     const {
       image,
       version,
@@ -39,9 +39,7 @@ export class DockerTestCluster extends TestCluster {
         `The option "isolation" must be "reuse" or "fresh", not ${JSON.stringify(isolation)}.`,
       );
     }
-    const engine = options.engine
-      ? engineNamed(options.engine, 'The option "engine"')
-      : engineNamed(NIFI_TESTKIT_ENGINE || 'nifi', 'NIFI_TESTKIT_ENGINE');
+    const engine = options.engine ? engineNamed(options.engine, 'The option "engine"') : engineFromEnvironment();
     const keepWarmMs =
       milliseconds(
         options.keepWarmMs ?? Number(NIFI_TESTKIT_KEEP_WARM_MS || 0),

@@ -11,9 +11,11 @@ import type { FlowGraph, FlowSource } from '../flow/graph';
 import { invalidFlow, type FlowProblem } from '../flow/problems';
 import type { Site } from '../sites/site';
 import { identityOf } from './certificates';
+import { withExits } from './exits';
 import { Member } from './member';
 import { claimName } from './names';
-import { engineNamed, type ClusterDefaults, type DeployOptions } from './options';
+import { engineNamed, imageFromEnvironment, type ClusterDefaults, type DeployOptions } from './options';
+import { isPulled } from './pulls';
 import type { Session } from './session';
 import { aimed, checkSchemes, startable, targetIdsOf } from './site-to-site';
 import { withTestTimings } from './timings';
@@ -64,7 +66,10 @@ export async function loadMember(
     try {
       const loaded = await parts.engine.load({ graph: aimed(graph, session.members), name, attachments });
       session.secrets.learn(loaded.graph);
-      const member = new Member(name, spec.engine, parts, loaded, tls !== undefined);
+      const { engine, flow: whole } = withExits(parts.engine, loaded, (portId) =>
+        isPulled(member, portId, session.members),
+      );
+      const member: Member = new Member(name, spec.engine, { ...parts, engine }, whole, tls !== undefined);
       checkSchemes([...session.members, member]);
       return member;
     } catch (error) {
@@ -137,10 +142,7 @@ function specOf(options: DeployOptions, defaults: ClusterDefaults): EngineSpec {
   // The cluster's image is that of its own engine, and the deployment's own choice replaces it whole.
   const isOwn = options.image !== undefined || options.version !== undefined;
   const { image, version } = isOwn ? options : engine === defaults.engine ? defaults : {};
-  const fromEnvironment =
-    version === undefined
-      ? process.env[`NIFI_TESTKIT_${engine.toUpperCase().replace('-', '_')}_IMAGE`] || undefined
-      : undefined;
+  const fromEnvironment = version === undefined ? imageFromEnvironment(engine) : undefined;
   const { env, engineProperties: properties, volumes, durable } = options;
   return defined({
     engine,

@@ -162,13 +162,8 @@ export class Deployment extends FaultControls {
     const name = wanted ?? (isProcessor(node) ? mainRelationship(node, names) : '');
     const outlet = outlets.find(({ relationship }) => relationship === name);
     if (outlet) return outlet;
-    if (!isProcessor(node)) {
-      const reason =
-        outlets.length > 0
-          ? 'has no relationships, so leave that option out'
-          : 'gives its FlowFiles to another engine. Receive them there, or from the component before it';
-      throw new TestkitError('BAD_ARGUMENT', `"${node.name}" ${reason}.`);
-    }
+    if (!isProcessor(node))
+      throw new TestkitError('BAD_ARGUMENT', `"${node.name}" has no relationships, so leave that option out.`);
     const fault =
       wanted === undefined
         ? 'has no main relationship, so name one.'

@@ -1,6 +1,6 @@
 import { isFailure } from '../catalog/traits';
 import { byId } from '../common/collections';
-import { isProcessor, type FlowGraph } from '../flow/graph';
+import { isProcessor, type ConnectionNode, type FlowGraph } from '../flow/graph';
 import type { Outlet, Snapshot } from '../flow/runtime';
 import { counted } from '../validators/describe';
 import type { Member } from './member';
@@ -30,6 +30,13 @@ export function outletKey({ componentId, relationship }: Outlet): string {
   return `${componentId} ${relationship}`;
 }
 
+export function outletsFeeding({ sourceId, relationships }: ConnectionNode): Outlet[] {
+  return (relationships.length > 0 ? relationships : ['']).map((relationship) => ({
+    componentId: sourceId,
+    relationship,
+  }));
+}
+
 /** A flow's graph, indexed for reading snapshots. */
 export class FlowIndex {
   readonly graph: FlowGraph;
@@ -41,13 +48,7 @@ export class FlowIndex {
     this.graph = graph;
     this.components = byId(graph.components);
     this.connections = byId(graph.connections);
-    this.#connected = new Set(
-      graph.connections.flatMap(({ sourceId, relationships }) =>
-        (relationships.length > 0 ? relationships : ['']).map((relationship) =>
-          outletKey({ componentId: sourceId, relationship }),
-        ),
-      ),
-    );
+    this.#connected = new Set(graph.connections.flatMap(outletsFeeding).map(outletKey));
   }
 
   isConnected(outlet: Outlet): boolean {

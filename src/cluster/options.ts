@@ -71,3 +71,11 @@ export function portNumber(port: number): number {
   if (Number.isInteger(port) && port > 0 && port < 65_536) return port;
   throw new TestkitError('BAD_ARGUMENT', `A port is a whole number from 1 to 65535, not ${JSON.stringify(port)}.`);
 }
+
+export function engineFromEnvironment(): EngineName {
+  return engineNamed(process.env['NIFI_TESTKIT_ENGINE'] || 'nifi', 'NIFI_TESTKIT_ENGINE');
+}
+
+export function imageFromEnvironment(engine: EngineName): string | undefined {
+  return process.env[`NIFI_TESTKIT_${engine.toUpperCase().replace('-', '_')}_IMAGE`] || undefined;
+}

@@ -31,6 +31,12 @@ export function pullUnderWay(observations: readonly Observation[]): string | und
   return undefined;
 }
 
+export function isPulled(server: Member, portId: string, members: readonly Member[]): boolean {
+  return members
+    .flatMap(({ flow }) => linksOf(flow.graph, members))
+    .some((link) => link.server === server && link.target?.id === portId);
+}
+
 /** NiFi keeps a request to a port that has stopped for 30 s, and would then log an error in another test. */
 export async function stopPulling(members: readonly Member[]): Promise<void> {
   const isPulling = ({ flow }: Member): boolean =>

@@ -44,9 +44,9 @@ export class QuietProof {
     this.#patienceMs = patienceMs;
   }
 
-  /** Nothing is queued, and only further rounds are missing. */
-  get isConfirming(): boolean {
-    return this.#stillRounds > 0 && this.#stillRounds < STILL_ROUNDS;
+  /** Nothing was queued in the last round, so a proof is under way. */
+  get isStill(): boolean {
+    return this.#stillRounds > 0;
   }
 
   /** Takes the next round of snapshots. Gives what keeps the cluster from being quiet, or nothing if it is. */

@@ -6,7 +6,8 @@ import type { FlowProblem } from '../flow/problems';
 import { INPUT, RESOURCES } from '../helper/files';
 import type { SiteEvents, SiteLink } from '../sites/site';
 import type { OutputFile, OutputValidator } from '../validators/validator';
-import { DEFAULT_TIMEOUT_MS, type Goal } from './check';
+import { unreadInputs } from './absence';
+import { ANSWER_GRACE_MS, DEFAULT_TIMEOUT_MS, observe, type Goal } from './check';
 import {
   bytesOf,
   explainFileError,
@@ -86,6 +87,13 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
   /** The files under /tmp/output as they are now. It waits for nothing, so call it after a check. */
   readOutput(): Promise<OutputFile[]> {
     return this.#session.run('readOutput', ({ files }) => outputFiles(files));
+  }
+
+  /** The paths of the files under /tmp/input that no flow has read so far. */
+  unreadInput(): Promise<string[]> {
+    return this.#session.run('unreadInput', async ({ files }) =>
+      unreadInputs(await observe(this.#session, ANSWER_GRACE_MS), files),
+    );
   }
 
   /**

@@ -1,0 +1,70 @@
+import { DockerTestCluster, LocalTestCluster } from '../cluster/clusters';
+import { engineFromEnvironment, type DeployOptions } from '../cluster/options';
+import type { TestCluster } from '../cluster/test-cluster';
+import { TestkitError } from '../common/errors';
+import { defined } from '../common/options';
+import type { EngineName } from '../engines/engine';
+import { applyEdits } from '../flow/edit/edits';
+import type { FlowGraph } from '../flow/graph';
+import { Secret, type ParameterValue } from '../flow/parts';
+import { loadFlow } from '../formats/load';
+import { copyIn, filesIn } from './folders';
+
+/** The options that `run` and `validate` share. */
+export interface FlowOptions {
+  readonly engine?: EngineName;
+  readonly image?: string;
+  readonly param?: readonly string[];
+  readonly secret?: readonly string[];
+  readonly without?: readonly string[];
+  readonly group?: string;
+  readonly nar?: readonly string[];
+  readonly resources?: string;
+}
+
+/** Progress and notes go to standard error, so that standard output holds results alone. */
+export function say(line: string): void {
+  console.error(line);
+}
+
+export async function graphFrom(
+  path: string,
+  { param = [], secret = [], without, group }: FlowOptions,
+): Promise<FlowGraph> {
+  const fromEnvironment = (variable: string): ParameterValue => {
+    const value = process.env[variable];
+    if (value === undefined)
+      throw new TestkitError(
+        'BAD_ARGUMENT',
+        '--secret takes the name of an environment variable, and this one is not set.',
+      );
+    return Secret(value);
+  };
+  const values = [
+    ...param.map((text) => pair(text, '--param')),
+    ...secret
+      .map((text) => pair(text, '--secret'))
+      .map(([name, variable]) => [name, fromEnvironment(variable)] as const),
+  ];
+  const flow = (await loadFlow(path)).withParameters(Object.fromEntries(values));
+  return applyEdits(flow.toGraph(), defined({ without, group }));
+}
+
+function pair(text: string, option: string): [name: string, value: string] {
+  const at = text.indexOf('=');
+  if (at < 1) throw new TestkitError('BAD_ARGUMENT', `${option} takes a name, "=" and a value.`);
+  return [text.slice(0, at), text.slice(at + 1)];
+}
+
+/** A cluster that has the resources, and the options for deploying to it. */
+export async function withCluster(
+  options: FlowOptions,
+  work: (cluster: TestCluster, deploy: DeployOptions) => Promise<void>,
+): Promise<void> {
+  const engine = options.engine ?? engineFromEnvironment();
+  const resources = options.resources === undefined ? [] : filesIn(options.resources, '--resources');
+  if (engine !== 'embedded') say(`Starting ${engine}...`);
+  await using cluster = engine === 'embedded' ? new LocalTestCluster() : new DockerTestCluster(undefined, { engine });
+  await copyIn(resources, (name, content) => cluster.putTestResource(name, content));
+  await work(cluster, defined({ image: options.image, nars: options.nar }));
+}

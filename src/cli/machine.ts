@@ -1,0 +1,63 @@
+import { GetFile, PutFile } from '../catalog/public';
+import { DockerTestCluster } from '../cluster/clusters';
+import { engineFromEnvironment, engineNamed, imageFromEnvironment } from '../cluster/options';
+import { TestkitError } from '../common/errors';
+import { DRIVERS } from '../engines/drivers';
+import { INPUT, OUTPUT } from '../helper/files';
+import { imagesFor } from '../keeper/images';
+import { connectDocker, prune as pruneDaemon } from '../keeper/maintenance';
+import { counted } from '../validators/describe';
+import { SingleFileOutputValidator } from '../validators/files';
+import { say } from './flow-options';
+
+/** Prints the name of each image once the daemon has it, for `docker save`. */
+export async function images(names: readonly string[]): Promise<void> {
+  const engines = names.length > 0 ? names.map((name) => engineNamed(name, 'The argument')) : [engineFromEnvironment()];
+  const docker = await connectDocker();
+  try {
+    const source = imagesFor(docker, say);
+    const needed = new Set([await source.runtime()]);
+    for (const engine of engines)
+      needed.add((await DRIVERS[engine]().plan({ engine, image: imageFromEnvironment(engine) }, engine, source)).image);
+    for (const image of needed) console.log(image);
+  } finally {
+    await docker.removeAll();
+  }
+}
+
+/** Ends with a real test in containers, since nothing less shows that they work. It pulls no engine. */
+export async function doctor(): Promise<void> {
+  console.log(`Node: ${process.version}, ${process.platform} ${process.arch}`);
+  const docker = await connectDocker();
+  const { podman, version, cpus, memoryMb } = docker.facts;
+  console.log(
+    `Daemon: ${podman ? 'Podman' : 'Docker'} ${version} at ${docker.address.url} (${docker.address.source}), ${cpus} CPUs, ${memoryMb} MB`,
+  );
+
+  const engine = engineFromEnvironment();
+  const { image } = await DRIVERS[engine]().plan({ engine, image: imageFromEnvironment(engine) }, engine, {
+    ...imagesFor(docker, say),
+    ensure: async () => {},
+  });
+  console.log(
+    `Engine: ${engine}, from ${image}${(await docker.hasImage(image)) ? '' : ', which the first test or `nifi-testkit images` pulls'}`,
+  );
+  await docker.removeAll();
+  const leftovers = await docker.leftovers();
+  console.log(
+    `Left by dead runs: ${leftovers.length === 0 ? 'nothing' : `${counted(leftovers.length, 'object')}, which the next run removes`}`,
+  );
+
+  await using cluster = new DockerTestCluster(new SingleFileOutputValidator('test'), { engine: 'embedded' });
+  await cluster.putTestData('test');
+  await cluster.deployFlow(GetFile(INPUT).to(PutFile(OUTPUT)));
+  await cluster.assertOutput({ timeoutMs: 60_000 });
+  console.log('A test in containers, on the embedded engine: passed');
+}
+
+export async function prune(): Promise<void> {
+  const { removed, problems } = await pruneDaemon();
+  for (const { kind, name } of removed) console.log(`Removed the ${kind} ${name}`);
+  if (problems.length > 0) throw new TestkitError('ENGINE_FAILED', problems.join('\n'));
+  if (removed.length === 0) console.log('No dead run has left anything.');
+}

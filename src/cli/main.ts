@@ -1,0 +1,105 @@
+#!/usr/bin/env node
+import '../common/disposable';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { codeOf, messageOf } from '../common/errors';
+import { ENGINE_NAMES } from '../engines/engine';
+import { endRun } from '../keeper/maintenance';
+import { codegen } from './codegen';
+import { convert, FORMATS } from './convert';
+import { init } from './init';
+import { doctor, images, prune } from './machine';
+import { ownPackage } from './own-package';
+import { run } from './run';
+import { validate } from './validate';
+
+/** The flow is at fault. */
+const FAILED = 1;
+/** The command could not do its work, so nothing is known of the flow. */
+const UNABLE = 2;
+
+const many = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
+
+function seconds(value: string): number {
+  if (Number(value) > 0) return Number(value);
+  throw new InvalidArgumentError('It must be a number above 0.');
+}
+
+function program(): Command {
+  const cli = new Command('nifi-testkit')
+    .description('Tests Apache NiFi and MiNiFi flows on real engines.')
+    .version(ownPackage().version)
+    .exitOverride()
+    .showHelpAfterError('See --help.')
+    .addHelpText(
+      'afterAll',
+      '\nExit codes: 0 success, 1 the flow or the check failed, 2 the command could not do its work.',
+    );
+  const flowCommand = (usage: string): Command =>
+    cli
+      .command(usage)
+      .addOption(
+        new Option('--engine <engine>', 'default: NIFI_TESTKIT_ENGINE, else nifi; embedded needs no Docker').choices(
+          ENGINE_NAMES,
+        ),
+      )
+      .option('--image <image>', "the engine's image")
+      .option('--param <name=value>', 'a parameter; repeatable', many)
+      .option('--secret <name=VARIABLE>', 'a sensitive parameter, read from an environment variable; repeatable', many)
+      .option('--without <component>', 'leave a component out; repeatable', many)
+      .option('--group <group>', 'use this process group alone')
+      .option('--nar <file>', 'load a NAR into NiFi; repeatable', many)
+      .option('--resources <dir>', 'files for /tmp/resources');
+
+  flowCommand('run <flow>')
+    .description('run an exported flow on copies of real files')
+    .requiredOption('--input <dir>', 'the files to feed in; they are left untouched')
+    .requiredOption('--output <dir>', 'where the results go; it must be new or empty')
+    .option('--expect <dir>', 'fail unless the results are exactly these files')
+    .option('--into <component>', "send the input here, in place of the flow's file source or input port")
+    .option('--from <component[:relationship]>', 'also take results from here; repeatable', many)
+    .option('--terminate <component:relationship>', 'FlowFiles may end here; repeatable', many)
+    .option('--timeout <seconds>', 'how long the flow may take', seconds, 60)
+    .action(run);
+  flowCommand('validate <flow>').description('ask an engine whether it would run a flow').action(validate);
+  cli
+    .command('convert <flow>')
+    .description('write a flow in another format')
+    .addOption(new Option('--to <format>', 'the format').choices(Object.keys(FORMATS)).makeOptionMandatory())
+    .option('--output <file>', 'a new file; default: standard output')
+    .action(convert);
+
+  cli
+    .command('codegen [nars...]')
+    .description('write typed factories for the components of NARs or of an image')
+    .option('--image <image>', 'a NiFi image to boot and ask')
+    .requiredOption('--output <file>', 'the TypeScript file to write')
+    .action(async (nars: string[], options: { image?: string; output: string }) =>
+      console.log(await codegen({ nars, ...options })),
+    );
+  cli
+    .command('images [engines...]')
+    .description('pull or build the images that tests need (default: nifi)')
+    .action(images);
+  cli.command('doctor').description('check that this machine can run tests').action(doctor);
+  cli.command('prune').description('end warm engines, and remove what dead runs left').action(prune);
+  cli.command('init [dir]').description('set up a project with a first test').action(init);
+  return cli;
+}
+
+async function main(): Promise<void> {
+  // As in `nifi-testkit convert ... | head`.
+  process.stdout.on('error', () => process.exit());
+  try {
+    await program().parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : UNABLE;
+    } else {
+      console.error(messageOf(error));
+      process.exitCode = codeOf(error) === 'INVALID_FLOW' || codeOf(error) === 'CHECK_FAILED' ? FAILED : UNABLE;
+    }
+  }
+  await endRun();
+}
+
+void main();
