@@ -1,0 +1,99 @@
+import { execFileSync } from 'node:child_process';
+import { cpus } from 'node:os';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { bareContainer, minifiBaseline, nifiBaseline } from './baseline';
+import type { FirstTest } from './first-test';
+import { ourTest, type Target } from './ours';
+import { printComparison, printRow, rounded, timed } from './samples';
+import { wakeTimes } from './wake';
+import { WORKLOADS, type Input, type WorkloadName } from './workloads';
+
+/** `npm run bench [-- PATTERN]` times the rows whose label matches, and prints a Markdown table. */
+
+const pattern = new RegExp(process.argv[2] ?? '');
+const minifiImage = process.env['NIFI_TESTKIT_MINIFI_CPP_IMAGE'];
+const TARGETS: readonly Target[] = ['nifi', ...(minifiImage ? (['minifi-cpp'] as const) : []), 'embedded', 'local'];
+
+/** Turns of the baseline, and tests of ours after each. The first turn of ours follows an untimed one. */
+const TURNS: Readonly<Record<WorkloadName, readonly [turns: number, tests: number]>> = {
+  simple: [5, 20],
+  'site-to-site': [3, 20],
+  '20 processors': [2, 10],
+  '200 processors': [2, 5],
+  '1,000 files': [2, 3],
+  '10,000 files': [2, 1],
+  '1 GB': [2, 1],
+};
+
+function baselineOf(target: Target, name: WorkloadName): ((inputs: readonly Input[]) => Promise<void>) | undefined {
+  if (target === 'nifi') return (inputs) => nifiBaseline(WORKLOADS[name], inputs);
+  if (target === 'minifi-cpp') return name === 'simple' ? (inputs) => minifiBaseline(minifiImage!, inputs) : undefined;
+  return bareContainer;
+}
+
+async function warm(target: Target, name: WorkloadName): Promise<void> {
+  const [label, baseline, workload] = [`${target}, ${name}`, baselineOf(target, name), WORKLOADS[name]];
+  if (!baseline || !pattern.test(label)) return;
+  const [turns, tests] = TURNS[name];
+  const sample = (test: (inputs: readonly Input[]) => Promise<void>): Promise<number> => {
+    const inputs = workload.inputs();
+    return timed(() => test(inputs));
+  };
+  const [ours, theirs]: [number[], number[]] = [[], []];
+  for (let turn = -1; turn < turns; turn++) {
+    if (turn >= 0) theirs.push(await sample(baseline));
+    for (let test = 0; test < tests; test++) ours.push(await sample((inputs) => ourTest(target, workload, inputs)));
+  }
+  printComparison(label, ours.slice(tests), theirs);
+}
+
+/** Compiled beforehand, so that the child's time and memory hold no compiler. */
+function firstTest(target: Target, name: WorkloadName): FirstTest {
+  const outfile = '.cache/bench/first-test.js';
+  buildSync({
+    entryPoints: [join(__dirname, 'first-test.ts')],
+    outfile,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    packages: 'external',
+  });
+  return JSON.parse(execFileSync(process.execPath, [outfile, target, name], { encoding: 'utf8' })) as FirstTest;
+}
+
+async function main(): Promise<void> {
+  console.log(
+    `${cpus().length} x ${cpus()[0]!.model}, Node ${process.version}. Milliseconds: median / 95th percentile (samples).\n`,
+  );
+  printRow('Case', 'Ours', 'Baseline', 'Ratio');
+  printRow('---', '---', '---', '---');
+  if (pattern.test('nifi, first test of a run')) {
+    const [ours, theirs]: [number[], number[]] = [[], []];
+    firstTest('nifi', 'simple');
+    for (let turn = 0; turn < 5; turn++) {
+      theirs.push(await timed(() => nifiBaseline(WORKLOADS.simple, WORKLOADS.simple.inputs())));
+      ours.push(firstTest('nifi', 'simple').ms);
+    }
+    printComparison('nifi, first test of a run', ours, theirs);
+  }
+  for (const target of TARGETS) {
+    for (const name of Object.keys(WORKLOADS) as WorkloadName[]) await warm(target, name);
+    if (!pattern.test(`${target}, output to verdict`)) continue;
+    const samples = [];
+    for (let turn = 0; turn < 20; turn++) samples.push(await wakeTimes(target));
+    printComparison(
+      `${target}, output to verdict`,
+      samples.map(({ ours }) => ours),
+      samples.map(({ floor }) => floor),
+    );
+  }
+  for (const target of (['embedded', 'local'] as const).filter((each) => pattern.test(`${each}, peak memory`))) {
+    const { testMb, agentMb } = firstTest(target, '1 GB');
+    console.log(
+      `\n${target}, peak memory with 1 GB: the test ${rounded(testMb)} MB${agentMb ? `, the agent ${rounded(agentMb)} MB` : ''}`,
+    );
+  }
+}
+
+void main();
