@@ -69,6 +69,18 @@ onEach(
       expect(await deployment.receive('PutFile', { relationship: 'failure', ...PATIENT })).toHaveLength(150);
     });
 
+    test('what reaches a public output port can be received, although nobody pulls it', async () => {
+      await using cluster = target.cluster();
+      const deployment = await cluster.deployFlow(
+        merge(LogAttribute().named('A'), LogAttribute().named('B')).to(OutputPort('out')),
+      );
+      for (const name of ['B', 'A', 'B']) {
+        await deployment.send(name, { content: name });
+        expect((await deployment.receive('out', PATIENT)).map(({ text }) => text)).toEqual([name]);
+      }
+      expect((await deployment.logs()).filter(({ component }) => component === 'B')).toHaveLength(2);
+    });
+
     test('nothing can be sent to a source', async () => {
       await using cluster = target.cluster();
       const deployment = await cluster.deployFlow(GetFile('/tmp/input'));

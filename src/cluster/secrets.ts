@@ -14,7 +14,8 @@ export class Secrets {
     const properties = extensionsOf(graph).flatMap((node) =>
       (node.sensitiveProperties ?? []).map((name) => node.properties[name]),
     );
-    for (const value of [...parameters, ...properties]) {
+    const proxies = graph.remoteGroups.map(({ settings }) => settings?.['proxyPassword']?.toString());
+    for (const value of [...parameters, ...properties, ...proxies]) {
       // A reference to a parameter is no secret, and helps to find the fault.
       if (value && !/^#\{[^}]*\}$/.test(value)) this.#values.add(value).add(JSON.stringify(value).slice(1, -1));
     }

@@ -18,7 +18,16 @@ export function parameterReferences(text: string): string[] {
 }
 
 /** The parameters that a group's components see, inherited ones included. */
-export function parametersOf(graph: FlowGraph, groupId: string): Map<string, ParameterNode> {
+export function parametersOf(graph: FlowGraph, groupId: string): ReadonlyMap<string, ParameterNode> {
+  const known = scopes.get(graph) ?? new Map<string, ReadonlyMap<string, ParameterNode>>();
+  const parameters = known.get(groupId) ?? collectParameters(graph, groupId);
+  scopes.set(graph, known.set(groupId, parameters));
+  return parameters;
+}
+
+const scopes = new WeakMap<FlowGraph, Map<string, ReadonlyMap<string, ParameterNode>>>();
+
+function collectParameters(graph: FlowGraph, groupId: string): Map<string, ParameterNode> {
   const parameters = new Map<string, ParameterNode>();
   const visited = new Set<string>();
   const visit = (name: string | undefined): void => {

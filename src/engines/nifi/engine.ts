@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { Catalog } from '../../catalog/catalog';
 import { isContained } from '../../catalog/containment';
 import { fromNifiManifest } from '../../catalog/read-manifest';
@@ -18,7 +19,7 @@ import { withPlainKeys } from './pem-keys';
 import { grantAll, grantPort } from './policies';
 import type { PortGrant } from './probes';
 import { removeFlow } from './removal';
-import { Rest } from './rest';
+import { refusal, Rest } from './rest';
 import { awaitSaved } from './restart';
 import { RunningFlow } from './running-flow';
 import { rekey, securedRest } from './tls';
@@ -101,7 +102,14 @@ export class NifiEngine implements ContainerEngine {
     return (await this.#flow!.running.flowFiles(outlet)).slice(offset);
   }
 
+  /** Has NiFi log a mark, and waits for it, so that no earlier line is still on its way. A stopped NiFi has no more to say. */
   async logs(): Promise<LogLine[]> {
+    const mark = randomUUID();
+    const logged = this.#log.next(({ message }) => message.includes(mark));
+    const asking = this.#rest
+      .get<unknown>(`/processors/${mark}`)
+      .catch<unknown>((error: unknown) => (refusal(error, 404) === undefined ? undefined : logged));
+    await withDeadline(asking, LOG_LAG_MS, '').catch(() => {});
     return this.#log.lines((id) => this.#tenant?.graphId(id));
   }
 

@@ -9,7 +9,7 @@ import {
 } from '../../catalog/validate';
 import { poll } from '../../common/poll';
 import type { FlowGraph } from '../../flow/graph';
-import { invalidFlow, type FlowProblem } from '../../flow/problems';
+import { describeProblem, invalidFlow, type FlowProblem } from '../../flow/problems';
 import { prepareFlow } from '../../formats/prepare';
 import type { ProcessorEntity } from './entities';
 import { IdForecast } from './id-forecast';
@@ -80,7 +80,8 @@ export async function loadFlow(rest: Rest, given: FlowGraph, catalog: Catalog, t
 }
 
 function refuse(problems: readonly FlowProblem[]): void {
-  if (problems.length > 0) throw invalidFlow(problems);
+  if (problems.length > 0)
+    throw invalidFlow([...new Map(problems.map((problem) => [describeProblem(problem), problem])).values()]);
 }
 
 function foreignProblems(graph: FlowGraph): FlowProblem[] {

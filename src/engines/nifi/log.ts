@@ -5,9 +5,13 @@ import { NOWHERE } from './remote-groups';
 const HEAD = /^\d\d:\d\d:\d\d\.\d{3} (TRACE|DEBUG|INFO|WARN|ERROR) \[(\w+)\] (.*)$/;
 const MAX_CHARACTERS = 32 * 1024 * 1024;
 
-/** These log at INFO only so that we can hear a processor start and a flow go. */
-export const SIGNAL_LOGGERS = ['org.apache.nifi.controller.scheduling', 'org.apache.nifi.groups.StandardProcessGroup'];
-const SIGNAL = /SchedulingAgent$|Scheduler$|^StandardProcessGroup$/;
+/** These log at INFO only so that we can hear a processor start, a flow go, and our own mark. */
+export const SIGNAL_LOGGERS = [
+  'org.apache.nifi.controller.scheduling',
+  'org.apache.nifi.groups.StandardProcessGroup',
+  'org.apache.nifi.web.api.config.ResourceNotFoundExceptionMapper',
+];
+const SIGNAL = /SchedulingAgent$|Scheduler$|^StandardProcessGroup$|^ResourceNotFoundExceptionMapper$/;
 
 export const LOG_PATTERN = '%d{HH:mm:ss.SSS} %level [%logger{0}] %msg%n%ex{3}';
 
