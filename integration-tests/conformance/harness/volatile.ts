@@ -25,7 +25,8 @@ export function steadyText(text: string) {
 
 export function steadyAttributes(attributes: Readonly<Record<string, string>>) {
   const steady = (name: string) => {
-    const value = steadyText(attributes[name]!);
+    // Attributes come out of NiFi as UTF-8, which has no place for half of a surrogate pair.
+    const value = steadyText(attributes[name]!).replace(/\p{Cs}/gu, '?');
     return Object.hasOwn(VOLATILE_ATTRIBUTES, name) ? value.replace(VOLATILE_ATTRIBUTES[name]!, '<volatile>') : value;
   };
   return Object.fromEntries(

@@ -3,7 +3,7 @@ import { createGunzip, createInflate, type Gunzip, type Inflate } from 'node:zli
 import { refusal } from '../api/refusal';
 import { JavaException } from '../java/errors';
 import { builtIn } from './built-in';
-import { deflate, newTally, packed } from './deflate';
+import { deflate, EXACT_LEVELS, newTally, packed } from './deflate';
 import { routeToFailure } from './routes';
 
 interface Format {
@@ -39,7 +39,7 @@ export const CompressContent = builtIn({
   properties: {
     Mode: { required: true },
     'Compression Format': { required: true, only: [BY_MIME_TYPE, ...Object.keys(FORMATS)] },
-    'Compression Level': { required: true },
+    'Compression Level': { required: true, only: EXACT_LEVELS },
     'Update Filename': { required: true },
   },
   async onTrigger(context, session) {

@@ -4,6 +4,9 @@ import { lazy } from '../java/memo';
 // Node's own zlib is a fork, which compresses to other bytes than Java's does.
 const pako = lazy(() => require('pako') as typeof import('pako'));
 
+/** Level 0 cuts its blocks where Java's buffers happen to end. */
+export const EXACT_LEVELS = ['1', '2', '3', '4', '5', '6', '7', '8', '9'];
+
 /** What has passed through a compressor. */
 export interface Tally {
   crc: number;

@@ -1,18 +1,22 @@
 import { charset } from '../api/charset';
 import type { PropertyValidator } from '../api/properties';
 import type { FlowFile, ProcessSession } from '../api/session';
-import { literal } from '../api/standard-validators';
 import { compileJavaRegex } from '../java/regex';
 
 /** What the processors that search content have in common. */
 
+/** As in NiFi, a pattern with expressions must be valid even where every attribute is absent. */
 export function patternWithGroups(minimum: number, maximum = Infinity): PropertyValidator {
-  return literal((_, input) => {
-    const { groupCount } = compileJavaRegex(input);
+  return (subject, input, context) => {
+    const { groupCount } = compileJavaRegex(
+      context.hasExpression(subject) ? context.expression(input).evaluate() : input,
+    );
     if (groupCount < minimum) return `needs at least ${minimum} capturing group`;
     return groupCount <= maximum || `has more than ${maximum} capturing groups`;
-  });
+  };
 }
+
+export const isPattern = patternWithGroups(0);
 
 /** The first `maxBytes` of the content, as text. */
 export async function headOf(

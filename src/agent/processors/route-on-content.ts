@@ -1,7 +1,7 @@
 import { StandardValidators as is } from '../api/standard-validators';
 import { compileJavaRegex } from '../java/regex';
 import { builtIn } from './built-in';
-import { headOf, quoteValue } from './patterns';
+import { headOf, isPattern, quoteValue } from './patterns';
 import { routeToEach } from './routes';
 
 export const RouteOnContent = builtIn({
@@ -11,7 +11,7 @@ export const RouteOnContent = builtIn({
     'Character Set': { required: true, validators: [is.characterSet] },
     'Content Buffer Size': { required: true, validators: [is.dataSize] },
   },
-  dynamicProperties: { expressions: 'attributes', validators: [is.regularExpression] },
+  dynamicProperties: { expressions: 'attributes', validators: [isPattern] },
   dynamicRelationships: (context) => context.dynamicProperties.map(({ name }) => name),
   async onTrigger(context, session) {
     const flowFile = session.get();

@@ -7,7 +7,7 @@ import { compileJavaRegex } from '../java/regex';
 import { equalsIgnoreCase, trim } from '../java/strings';
 import { builtIn } from './built-in';
 import { linesOf } from './lines';
-import { patternWithGroups } from './patterns';
+import { isPattern, patternWithGroups } from './patterns';
 import { routeToEach } from './routes';
 
 const BY_NAME = 'Route to each matching Property Name';
@@ -44,7 +44,7 @@ export const RouteText = builtIn({
       (subject, input, context) => {
         const strategy = context.property('Matching Strategy').value ?? '';
         if (strategy === 'Satisfies Expression') return is.booleanExpression(subject, input, context);
-        return !strategy.endsWith('Regular Expression') || is.regularExpression(subject, input, context);
+        return !strategy.endsWith('Regular Expression') || isPattern(subject, input, context);
       },
     ],
   },

@@ -8,9 +8,6 @@ import { fileAttributes, fileTime } from '../file-attributes';
 import { FILE_LIMITS, limitsOf } from './limits';
 import { filesIn, modifiedAt, permits, type FoundFile } from './walk';
 
-/** The newest files are held back this long, as more may follow with the same time stamp. */
-const LAG_MS = 100;
-
 const properties = {
   'Input Directory': { required: true, validators: [is.nonBlank, is.directoryExists] },
   'listing-strategy': { required: true, only: ['timestamps', 'none'] },
@@ -33,7 +30,8 @@ export const ListFile = builtIn({
     const all = [...filesIn(real, context.property('Recurse Subdirectories').asBoolean())]
       .filter((file) => accepts(file) && permits(posix.join(real, file.folder, file.name), constants.R_OK))
       .sort((first, second) => modifiedAt(first.stats) - modifiedAt(second.stats));
-    const files = context.property('listing-strategy').value === 'none' ? all : watermark.pass(all);
+    const files =
+      context.property('listing-strategy').value === 'none' ? all : all.filter((file) => watermark.passes(file));
     if (files.length === 0) context.yield();
     for (const { folder, name, stats } of files) {
       const flowFile = session.create();
@@ -60,24 +58,21 @@ function filterOf(context: ProcessContext<typeof properties>): (file: FoundFile)
   return ({ folder, name, stats }) => fits(name, stats) && names.matches(name) && (folders?.matches(folder) ?? true);
 }
 
-/** Lets each version of a file through once. As in NiFi, one that is older than the newest seen never passes. */
+/**
+ * Lets each version of a file through once. As in NiFi, one that is older than the newest seen never passes.
+ * NiFi also holds back files of the last 100 ms. Here a whole deployment is quicker than that, so the first run would miss them.
+ */
 class Watermark {
   #time = -Infinity;
-  #passedAtTime = new Set<string>();
+  readonly #passedAtTime = new Set<string>();
 
-  /** `files` are oldest first. */
-  pass(files: readonly FoundFile[]): FoundFile[] {
-    const keyOf = ({ folder, name }: FoundFile): string => `${folder}/${name}`;
-    const fresh = files.filter((file) => {
-      const time = modifiedAt(file.stats);
-      return time > this.#time || (time === this.#time && !this.#passedAtTime.has(keyOf(file)));
-    });
-    if (fresh.length === 0) return [];
-    const newest = modifiedAt(fresh.at(-1)!.stats);
-    if (newest > this.#time) [this.#time, this.#passedAtTime] = [newest, new Set()];
-    const isNewest = ({ stats }: FoundFile): boolean => modifiedAt(stats) === newest;
-    if (Date.now() - newest < LAG_MS) return fresh.filter((file) => !isNewest(file));
-    for (const file of fresh.filter(isNewest)) this.#passedAtTime.add(keyOf(file));
-    return fresh;
+  /** Files must come oldest first. */
+  passes({ folder, name, stats }: FoundFile): boolean {
+    const [time, key] = [modifiedAt(stats), `${folder}/${name}`];
+    if (time > this.#time) this.#passedAtTime.clear();
+    else if (time < this.#time || this.#passedAtTime.has(key)) return false;
+    this.#time = time;
+    this.#passedAtTime.add(key);
+    return true;
   }
 }

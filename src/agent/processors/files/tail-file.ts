@@ -4,6 +4,7 @@ import type { ProcessContext } from '../../api/definition';
 import { StandardValidators as is } from '../../api/standard-validators';
 import { compileJavaRegex } from '../../java/regex';
 import { builtIn } from '../built-in';
+import { isPattern } from '../patterns';
 import { Tail, type TailRules } from './tail';
 import { filesIn, modifiedAt } from './walk';
 
@@ -11,7 +12,7 @@ const BASE = 'tail-base-directory';
 
 const properties = {
   'tail-mode': { required: true },
-  'File to Tail': { required: true, validators: [is.regularExpression] },
+  'File to Tail': { required: true, validators: [isPattern] },
   'Rolling Filename Pattern': { validators: [is.nonEmpty] },
   [BASE]: {},
   'Initial Start Position': { required: true },

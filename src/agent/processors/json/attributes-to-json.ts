@@ -6,6 +6,7 @@ import { parseJson, stringifyJson, unicodeEscape, type JsonValue } from '../../j
 import { compileJavaRegex } from '../../java/regex';
 import { hashBucket, trim } from '../../java/strings';
 import { builtIn } from '../built-in';
+import { isPattern } from '../patterns';
 import { routeToFailure } from '../routes';
 
 const CORE = [
@@ -21,7 +22,7 @@ const CORE = [
 
 const properties = {
   'Attributes List': { validators: [is.nonEmpty] },
-  'attributes-to-json-regex': { validators: [is.nonEmpty, is.regularExpression] },
+  'attributes-to-json-regex': { validators: [is.nonEmpty, isPattern] },
   Destination: { required: true },
   'Include Core Attributes': { required: true },
   'Null Value': { required: true },

@@ -2,6 +2,7 @@ import type { ProcessContext } from '../../api/definition';
 import type { PropertyValidator } from '../../api/properties';
 import { StandardValidators as is } from '../../api/standard-validators';
 import { INT_MAX } from '../../java/numbers';
+import { EXACT_LEVELS } from '../deflate';
 
 const isDelimiter: PropertyValidator = (subject, input, context) =>
   context.property('Delimiter Strategy').value !== 'Filename' || is.fileExists(subject, input, context);
@@ -24,7 +25,7 @@ export const MERGE_PROPERTIES = {
   'Header File': delimiter,
   'Footer File': delimiter,
   'Demarcator File': delimiter,
-  'Compression Level': { required: true },
+  'Compression Level': { required: true, only: EXACT_LEVELS },
   'Keep Path': { required: true },
   'Tar Modified Time': { required: true, validators: [is.nonEmpty] },
 } as const;
