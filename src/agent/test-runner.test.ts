@@ -63,6 +63,19 @@ describe('a session', () => {
     expect([await texts(runner), (await texts(runner, 'failure'))[0] === content]).toEqual([['xyz'], true]);
   });
 
+  test('takes chunks from a buffer that the source fills again', async () => {
+    function* chunks(buffer = Buffer.alloc(2)) {
+      for (const letter of 'abc') yield buffer.fill(letter);
+    }
+    await using runner = runnerOf(async (_, session) => {
+      const flowFile = session.create();
+      await session.write(flowFile, chunks());
+      session.transfer(flowFile, 'success');
+    });
+    await runner.run();
+    expect(await texts(runner)).toEqual(['aabbcc']);
+  });
+
   test('keeps small content intact past the budget for memory', async () => {
     await using runner = new TestRunner(LogAttribute());
     const contents = Array.from({ length: 140 }, (_, index) => Buffer.alloc(250_000, index));

@@ -148,6 +148,6 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
       await agent.stop();
       throw error;
     }
-    return { agent, worker: agent.workers.get(this.#node.id)! };
+    return { agent, worker: agent.crew.workers.get(this.#node.id)! };
   }
 }

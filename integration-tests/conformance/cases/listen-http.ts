@@ -30,9 +30,13 @@ async function call(
       headers: { Host: 'engine', Connection: 'keep-alive', ...headers },
       createConnection: () => socket,
     })
-      .on('response', ({ statusCode, headers: { date: _, server: __, ...rest } }) =>
-        resolve([statusCode, method === 'POST' && statusCode! < 300 && Object.entries(rest).sort()]),
-      )
+      .on('response', ({ statusCode, headers: received }) => {
+        const names = Object.keys(received).filter((name) => name !== 'date' && name !== 'server');
+        resolve([
+          statusCode,
+          method === 'POST' && statusCode! < 300 && names.sort().map((name) => [name, received[name]]),
+        ]);
+      })
       .on('error', () => resolve('no answer'))
       .end(body);
   }).finally(() => plain.destroy());

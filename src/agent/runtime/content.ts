@@ -78,7 +78,8 @@ export class ContentStore {
         const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
         size += bytes.length;
         if (size - written <= SMALL_BYTES) {
-          pending.push(bytes);
+          // The source may fill the same buffer again.
+          pending.push(bytes === chunk && chunk !== source ? Buffer.from(bytes) : bytes);
           continue;
         }
         spill ??= await this.#openFile();

@@ -203,6 +203,13 @@ test('fans out through a group, with parameters in and around expressions', asyn
   expect(one.attributes.uuid).not.toBe(two.attributes.uuid);
 });
 
+test('a processor that hangs cannot hold up the unloading, and marks the engine as used', async () => {
+  const onStopped = jest.fn();
+  await deploy(defineProcessor({ name: 'Hanging', onTrigger: () => new Promise(() => {}), onStopped })());
+  expect((await engine.snapshot()).sources).toMatchObject([{ runs: 0, active: true }]);
+  expect([await engine.unload(), onStopped.mock.calls.length]).toEqual([false, 1]);
+});
+
 test('refuses by name what only NiFi has', async () => {
   const refused = expect.stringMatching(/does not support.*engine: 'nifi'/);
   expect(await problemsOf(Processor('ExecuteProcess', { Command: 'ls' }))).toMatchObject([
