@@ -289,6 +289,42 @@ needs.suite('probes on MiNiFi C++', [needs.minifiCpp], () => {
   });
 });
 
+needs.suite('a restarted MiNiFi C++', [needs.minifiCpp], () => {
+  test('goes on with its flow, its probes and its state', async () => {
+    await using cluster = agentCluster();
+    await cluster.putTestData('one\n', { name: 'log' });
+    const deployment = await cluster.deployFlow(
+      minifiCpp.TailFile({ fileToTail: '/tmp/input/log' }).to(Funnel().named('All')),
+    );
+    await deployment.send('All', { content: 'sent' });
+    await deployment.receive('All', { count: 2, ...PATIENT });
+
+    await deployment.restart();
+    await cluster.appendFile('/tmp/input/log', 'two\n');
+    expect((await deployment.receive('All', { count: 1, ...PATIENT }))[0]!.text).toBe('two\n');
+    await deployment.send('All', { content: 'again' });
+    expect((await deployment.receive('All', { count: 1, ...PATIENT }))[0]!.text).toBe('again');
+  });
+
+  test('still has its queues after a kill, if it is durable', async () => {
+    await using cluster = agentCluster(new MultiFileOutputValidator(['a', 'b']));
+    const gate = minifiCpp
+      .FetchFile({ fileToFetch: '/tmp/resources/${filename}', logLevelWhenFileNotFound: 'OFF' })
+      .schedule({ period: '20 ms' });
+    for (const name of ['a', 'b']) await cluster.putTestData('', { name });
+    const deployment = await cluster.deployFlow(input.to(gate.route({ 'not.found': gate })).to(output), {
+      durable: true,
+    });
+    await deployment.receive('GetFile', { atLeast: 2, ...PATIENT });
+
+    await deployment.kill();
+    for (const name of ['a', 'b']) await cluster.putTestResource(name, name);
+    await deployment.start();
+    await cluster.assertOutput(PATIENT);
+    expect(await deployment.receive('PutFile', PATIENT)).toHaveLength(2);
+  });
+});
+
 needs.suite('a reused MiNiFi C++', [needs.minifiCpp], () => {
   const one = new SingleFileOutputValidator('data');
 

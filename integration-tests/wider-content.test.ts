@@ -89,8 +89,12 @@ onEach((target) => {
     [{ replacementStrategy: 'Append', replacementValue: ' 5$' }, 'a.b 12 5$\n${filename} 5$\n'],
     [{ replacementStrategy: 'Surround', textToPrepend: '<', textToAppend: '>' }, '<a.b 12>\n<${filename}>\n'],
     [
-      { replacementStrategy: 'Regex Replace', searchValue: '(\\w)\\.(\\w)', replacementValue: '$2\\$$1' },
-      'b$a 12\n${filename}\n',
+      { replacementStrategy: 'Regex Replace', searchValue: '(\\w)\\.(\\w)', replacementValue: '$2<$1' },
+      'b<a 12\n${filename}\n',
+    ],
+    [
+      { replacementStrategy: 'Regex Replace', searchValue: '(\\d+)', replacementValue: '$ $1' },
+      'a.b $ $1\n${filename}\n',
     ],
     [{ replacementStrategy: 'Literal Replace', searchValue: '.', replacementValue: '$1' }, 'a$1b 12\n${filename}\n'],
     [{ replacementStrategy: 'Always Replace', replacementValue: 'x' }, 'x\nx\n'],

@@ -2,6 +2,7 @@ import { isContained } from '../../catalog/containment';
 import { outletsOf } from '../../catalog/resolve';
 import { withDeadline } from '../../common/deadline';
 import { messageOf, TestkitError } from '../../common/errors';
+import { Turns } from '../../common/turns';
 import { invalidFlow } from '../../flow/problems';
 import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../../flow/runtime';
 import type { ContainerEngine, Machine } from '../driver';
@@ -28,7 +29,8 @@ export class MinifiCppEngine implements ContainerEngine {
   #agent: Agent;
   #flow: TranslatedFlow | undefined;
   #running: RunningFlow | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  /** A swap, a count and the emptying of a tap must not overlap. */
+  #turns = new Turns();
   #tls: TlsIdentity | undefined;
   #wasRestarted = false;
 
@@ -37,7 +39,7 @@ export class MinifiCppEngine implements ContainerEngine {
     this.#vocabulary = vocabulary;
     this.#spec = spec;
     this.#tls = spec.tls;
-    agent.log.onRecord((record) => this.#running?.hear(record));
+    agent.log.onRecord((record) => this.#running?.observer.hear(record));
   }
 
   static async attach(machine: Machine, spec: EngineSpec): Promise<MinifiCppEngine> {
@@ -67,7 +69,7 @@ export class MinifiCppEngine implements ContainerEngine {
   }
 
   start(targetIds: Readonly<Record<string, string>>): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const flow = this.#flow!;
       await Promise.all(flow.files.map((file) => this.#derive(file)));
       const copyFolder = `${this.#agent.folder}/copies`;
@@ -85,21 +87,21 @@ export class MinifiCppEngine implements ContainerEngine {
   }
 
   snapshot(): Promise<Snapshot> {
-    return this.#inTurn(() => this.#running!.snapshot());
+    return this.#turns.take(() => this.#running!.snapshot());
   }
 
   send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
-    return this.#inTurn(() => this.#running!.send(componentId, flowFiles));
+    return this.#turns.take(() => this.#running!.send(componentId, flowFiles));
   }
 
   flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]> {
-    return this.#inTurn(() => this.#running!.flowFiles(outlet, offset));
+    return this.#turns.take(() => this.#running!.flowFiles(outlet, offset));
   }
 
   async logs(): Promise<LogLine[]> {
     const running = this.#running;
     if (!running) return [];
-    await withDeadline(running.flush(), LOG_LAG_MS, '').catch(() => {});
+    await withDeadline(running.observer.look(), LOG_LAG_MS, '').catch(() => {});
     return running.logs();
   }
 
@@ -118,21 +120,21 @@ export class MinifiCppEngine implements ContainerEngine {
   async unload(): Promise<boolean> {
     const [flow, running] = [this.#flow, this.#running];
     if (running && (this.#spec.durable || this.#wasRestarted || !isContained(flow!.resolved.graph))) return false;
-    if (running) await this.#inTurn(() => this.#agent.swap(IDLE_CONFIG, UNLOAD_TIMEOUT_MS));
+    if (running) await this.#turns.take(() => this.#agent.swap(IDLE_CONFIG, UNLOAD_TIMEOUT_MS));
     await this.#agent.machine.shared.remove(this.#agent.folder);
     this.#flow = this.#running = undefined;
-    return !running?.wroteOutside;
+    return !running?.observer.wroteOutside;
   }
 
   /** The agent has saved the flow, and boots into it. */
   async resume(machine: Machine): Promise<void> {
     this.#wasRestarted = true;
-    this.#turn = Promise.resolve();
+    this.#turns = new Turns();
     this.#running?.restarting(this.#spec.durable ?? false);
     const log = new AgentLog();
-    log.onRecord((record) => this.#running?.hear(record));
+    log.onRecord((record) => this.#running?.observer.hear(record));
     this.#agent = await Agent.attach(machine, log);
-    this.#running?.restarted(this.#agent);
+    if (this.#running) this.#running.observer.agent = this.#agent;
   }
 
   async rekey(tls: TlsIdentity): Promise<void> {
@@ -170,12 +172,5 @@ export class MinifiCppEngine implements ContainerEngine {
             ]);
           });
     await machine.shared.write(path, Buffer.from((await Promise.all(parts.map(textOf))).join('\n')));
-  }
-
-  /** A swap, a count and the emptying of a tap must not overlap. */
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
-    return result;
   }
 }

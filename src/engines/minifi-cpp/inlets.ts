@@ -2,10 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { TestkitError } from '../../common/errors';
 import type { FlowFileData } from '../../flow/runtime';
 import { ON_DEMAND, type Rig } from './rig';
+import { UNCLONED_ATTRIBUTES } from './translate/settings';
 import type { Step } from './translate/translator';
 
-/** EvaluateJsonPath would take these for its own properties. */
-const RESERVED_NAMES = ['Destination', 'Null Value Representation', 'Path Not Found Behavior', 'Return Type'];
+/** EvaluateJsonPath would take the first four for its own properties, and the rest may not outlast a tap. */
+const RESERVED_NAMES = [
+  'Destination',
+  'Null Value Representation',
+  'Path Not Found Behavior',
+  'Return Type',
+  ...UNCLONED_ATTRIBUTES,
+];
 
 /**
  * How FlowFiles from the test reach one component. No processor that every agent has can set an attribute whose name it
@@ -65,7 +72,9 @@ export class Inlet {
   filesFor(flowFiles: readonly FlowFileData[]): { folder: string; files: [path: string, content: Uint8Array][] } {
     const files = flowFiles.flatMap(({ attributes, content }, index): [string, Uint8Array][] => {
       const values = Object.entries({ ...attributes, filename: `${index}/${attributes['filename'] ?? randomUUID()}` });
-      const description = Object.fromEntries(values.map(([name, value]) => [this.#names.get(name), value]));
+      const description = Object.fromEntries(
+        values.filter(([name]) => this.#names.has(name)).map(([name, value]) => [this.#names.get(name), value]),
+      );
       return [
         [`${this.#folder}/${index}`, content],
         [`${this.#folder}/${index}.json`, Buffer.from(JSON.stringify(description))],
@@ -76,7 +85,8 @@ export class Inlet {
 }
 
 function namesIn(flowFiles: readonly FlowFileData[]): string[] {
-  const names = flowFiles.flatMap(({ attributes }) => Object.keys(attributes));
+  // NiFi too ignores a `uuid` that it is given.
+  const names = flowFiles.flatMap(({ attributes }) => Object.keys(attributes)).filter((name) => name !== 'uuid');
   const reserved = names.find((name) => RESERVED_NAMES.includes(name));
   if (reserved === undefined) return names;
   throw new TestkitError(

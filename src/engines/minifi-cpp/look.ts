@@ -39,7 +39,8 @@ export class Look {
 
   /** How many of the processor's runs had not ended, or had not begun, when the look began. */
   busy(processorId: string): number {
-    return this.#status.processors.get(this.#ids.of(processorId))!.invocations - this.finished(processorId);
+    // Should the ledger ever count too many, that must not hide a run.
+    return Math.abs(this.#status.processors.get(this.#ids.of(processorId))!.invocations - this.finished(processorId));
   }
 
   /** The FlowFiles that it has taken from its queues and not put back. */

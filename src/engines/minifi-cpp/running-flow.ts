@@ -1,58 +1,39 @@
-import { posix } from 'node:path';
 import { codeOf, TestkitError } from '../../common/errors';
-import { poll } from '../../common/poll';
 import { isProcessor } from '../../flow/graph';
 import { invalidFlow } from '../../flow/problems';
 import type { FlowFileData, LogLine, Outlet, Snapshot } from '../../flow/runtime';
 import { parseDurationMs } from '../../flow/units';
 import { writeMinifiCppConfig } from '../../formats/minifi-cpp-config';
-import { STEP_TIMEOUT_MS, type Agent } from './agent';
+import type { Agent } from './agent';
 import { Inlet } from './inlets';
 import { layOut, type Layout, type Setting } from './layout';
-import { Ledger } from './ledger';
-import { idsIn, isOfInterest, startProblems, withoutIds, type LogRecord } from './log';
-import { Look } from './look';
+import { idsIn, startProblems, withoutIds } from './log';
+import type { Look } from './look';
+import { Observer } from './observer';
 import { Tally } from './tally';
-import { Copies, type Copy, type Tap } from './taps';
+import type { Copy, Tap } from './taps';
 
 /** A source that runs at least this often is not disturbed by one run more. */
 const FREQUENT_MS = 1000;
 
 /** A translated flow on an agent: starts it, watches it, and feeds it. Calls must not overlap. */
 export class RunningFlow {
-  /** Whether PutFile has written where the next test could find it. */
-  wroteOutside = false;
-  #agent: Agent;
+  readonly observer: Observer;
   readonly #setting: Setting;
   readonly #inlets = new Map<string, Inlet>();
-  readonly #records: LogRecord[] = [];
-  #copies: Copies;
   #tally: Tally;
   #layout: Layout;
-  #ledger: Ledger;
 
   constructor(agent: Agent, setting: Setting) {
-    this.#agent = agent;
+    this.observer = new Observer(agent, setting.ids, setting.copyFolder);
     this.#setting = setting;
-    this.#copies = new Copies(setting.ids, setting.copyFolder);
     this.#tally = new Tally(setting.flow.resolved.graph);
     this.#layout = layOut(setting, []);
-    this.#ledger = this.#newLedger();
-  }
-
-  hear(record: LogRecord): void {
-    // From here on, runs are those of the flow that the agent has just loaded.
-    if (record.message === 'Starting Flow Controller') this.#ledger = this.#newLedger();
-    this.#ledger.hear(record);
-    if (record.level === 'debug' || record.level === 'trace') return;
-    this.#copies.hear(record);
-    // An idle source may say the same at every run.
-    if (record.logger === 'LogAttribute' || record.message !== this.#records.at(-1)?.message)
-      this.#records.push(record);
   }
 
   async start(): Promise<void> {
-    const records = await this.#agent.swap(JSON.stringify(writeMinifiCppConfig(this.#layout.graph)));
+    this.observer.expectStart();
+    const records = await this.observer.agent.swap(JSON.stringify(writeMinifiCppConfig(this.#layout.graph)));
     const nodes = this.#setting.flow.graph.components.filter(isProcessor);
     const problems = startProblems(records).map((problem) => {
       const input = nodes.find(({ name }) => name === problem.component)?.properties[problem.subject ?? ''];
@@ -63,24 +44,17 @@ export class RunningFlow {
 
   /** Call it before the restarted agent's log is heard. */
   restarting(keptQueues: boolean): void {
-    this.#records.length = 0;
-    if (keptQueues) return this.#tally.carryOver(this.#layout.taps, (tap) => this.#copies.releasedBy(tap));
-    this.#copies = new Copies(this.#setting.ids, this.#setting.copyFolder);
-    this.#tally = new Tally(this.#setting.flow.resolved.graph);
-  }
-
-  restarted(agent: Agent): void {
-    this.#agent = agent;
+    this.observer.expectBoot(keptQueues);
+    if (keptQueues) this.#tally.carryOver(this.#layout.taps, (tap) => this.observer.copies.releasedBy(tap));
+    else this.#tally = new Tally(this.#setting.flow.resolved.graph);
   }
 
   async snapshot(): Promise<Snapshot> {
-    const look = await this.#until(
+    const look = await this.observer.until(
       (each) => this.#layout.taps.every(({ valveId }) => each.busy(valveId) === 0),
       'count FlowFiles',
     );
-    const isPenalizing = (id: string): boolean =>
-      (this.#ledger.penalizedUntil.get(this.#setting.ids.of(id)) ?? 0) > performance.now();
-    return this.#tally.snapshot(look, this.#layout, isPenalizing);
+    return this.#tally.snapshot(look, this.#layout, (id) => this.observer.isPenalizing(id));
   }
 
   async flowFiles({ componentId, relationship }: Outlet, offset: number): Promise<FlowFileData[]> {
@@ -90,26 +64,26 @@ export class RunningFlow {
     const copies = tap ? await this.#drain(tap) : [];
     const read = async ({ path, attributes }: Copy): Promise<FlowFileData> => ({
       attributes,
-      content: await this.#agent.machine.shared.read(path),
+      content: await this.observer.agent.machine.shared.read(path),
     });
     return Promise.all(copies.slice(offset).map(read));
   }
 
   async send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
-    const { shared } = this.#agent.machine;
+    const { shared } = this.observer.agent.machine;
     const known = this.#inlets.get(componentId);
     const inlet =
-      known ?? new Inlet(this.#inlets.size, this.#setting.flow.entries.get(componentId)!, this.#agent.folder);
+      known ?? new Inlet(this.#inlets.size, this.#setting.flow.entries.get(componentId)!, this.observer.agent.folder);
     const isReady = inlet.knows(flowFiles) && known !== undefined;
     if (!isReady) {
       await this.#settle(componentId);
       this.#inlets.set(componentId, inlet);
       inlet.learn(flowFiles);
     }
-    const sentBefore = isReady ? (await this.#look()).taken(inlet.lastId) : 0;
+    const sentBefore = isReady ? (await this.observer.look()).taken(inlet.lastId) : 0;
     const { folder, files } = inlet.filesFor(flowFiles);
     await Promise.all(files.map(([path, content]) => shared.write(path, content)));
-    if (isReady) await this.#agent.runOnce(this.#setting.ids.of(inlet.id));
+    if (isReady) await this.observer.agent.runOnce(this.#setting.ids.of(inlet.id));
     else {
       this.#layout = layOut(this.#setting, [...this.#inlets.values()]);
       await this.start();
@@ -118,9 +92,9 @@ export class RunningFlow {
     await shared.remove(folder);
   }
 
-  /** The log as far as it has come; `flush` first brings it up to date. */
+  /** The log as of the last look. */
   logs(): LogLine[] {
-    return this.#records.filter(isOfInterest).flatMap(({ level, message }) => {
+    return this.observer.records().flatMap(({ level, message }) => {
       const key = idsIn(message)
         .map((id) => this.#setting.ids.keyOf(id))
         .findLast(Boolean);
@@ -128,10 +102,6 @@ export class RunningFlow {
       const componentId = key && this.#tally.ownerOf(key);
       return { level, message: withoutIds(message), ...(componentId && { componentId }) };
     });
-  }
-
-  async flush(): Promise<void> {
-    await this.#look();
   }
 
   /** A new inlet takes a swap, which empties every queue. So the flow first finishes what it has, and the taps are read. */
@@ -152,17 +122,17 @@ export class RunningFlow {
     );
     if (rare) throw refusal(`"${rare.name}" would then run again before its time. Deploy the flow \`without\` it`);
 
-    for (const { id } of sources) await this.#agent.stop(ids.of(id));
+    for (const { id } of sources) await this.observer.agent.stop(ids.of(id));
     const flowing = new Set(queues.flatMap(({ id, destinationId }) => [id, destinationId]));
     try {
-      await this.#until((look) => look.isStill((id) => flowing.has(id)) && look.keepers.length === 0, 'finish');
+      await this.observer.until((look) => look.isStill((id) => flowing.has(id)) && look.keepers.length === 0, 'finish');
     } catch (error) {
       if (codeOf(error) !== 'TIMEOUT') throw error;
-      for (const { id } of sources) await this.#agent.start(ids.of(id));
+      for (const { id } of sources) await this.observer.agent.start(ids.of(id));
       throw refusal('FlowFiles that are still queued would be lost. Send all in one call');
     }
     await this.snapshot();
-    const look = await this.#look();
+    const look = await this.observer.look();
     for (const tap of taps) if (look.queued(tap.queueId) + look.taken(tap.valveId) > 0) await this.#drain(tap);
     this.#tally.carryOver(taps, (_, count) => count);
   }
@@ -177,7 +147,7 @@ export class RunningFlow {
     // The deadline is for each step forward, since there may be any number of FlowFiles.
     for (let sent = -1, done = false; !done;) {
       const isComplete = (look: Look): boolean => look.taken(inlet.lastId) >= total && isDone(look);
-      const look = await this.#until(
+      const look = await this.observer.until(
         (each) => each.taken(inlet.lastId) >= sent + 1000 || isComplete(each),
         'take the FlowFiles',
       );
@@ -186,31 +156,13 @@ export class RunningFlow {
   }
 
   async #drain(tap: Tap): Promise<Copy[]> {
-    const first = await this.#until((look) => look.busy(tap.valveId) === 0, 'copy FlowFiles');
+    const first = await this.observer.until((look) => look.busy(tap.valveId) === 0, 'copy FlowFiles');
     const waiting = first.queued(tap.queueId);
-    if (waiting > 0) await this.#agent.runOnce(this.#setting.ids.of(tap.valveId));
+    if (waiting > 0) await this.observer.agent.runOnce(this.#setting.ids.of(tap.valveId));
     const isCopied = (look: Look): boolean =>
-      (waiting === 0 || look.finished(tap.valveId) > first.finished(tap.valveId)) && this.#copies.of(tap) !== undefined;
-    if (!isCopied(first)) await this.#until(isCopied, 'copy FlowFiles');
-    return this.#copies.of(tap)!;
-  }
-
-  #until(isReached: (look: Look) => boolean, what: string): Promise<Look> {
-    const probe = async (): Promise<Look | false> => {
-      const look = await this.#look();
-      return isReached(look) && look;
-    };
-    return poll(probe, STEP_TIMEOUT_MS, () => `MiNiFi C++ did not ${what} within ${STEP_TIMEOUT_MS} ms.`);
-  }
-
-  #look(): Promise<Look> {
-    return Look.take(this.#agent, this.#ledger, this.#setting.ids, () => this.#copies.catchUp());
-  }
-
-  #newLedger(): Ledger {
-    return new Ledger({
-      transferred: (flowFile, processorId) => this.#copies.transferred(flowFile, processorId),
-      writing: (folder) => (this.wroteOutside ||= !posix.normalize(`${folder}/`).startsWith('/tmp/')),
-    });
+      (waiting === 0 || look.finished(tap.valveId) > first.finished(tap.valveId)) &&
+      this.observer.copies.of(tap) !== undefined;
+    if (!isCopied(first)) await this.observer.until(isCopied, 'copy FlowFiles');
+    return this.observer.copies.of(tap)!;
   }
 }

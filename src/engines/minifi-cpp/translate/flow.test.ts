@@ -49,6 +49,7 @@ test.each<[string, FlowSource]>([
   ['${fileSize} is always empty', dsl.UpdateAttribute({ a: '${fileSize}' })],
   ['only with constant arguments', dsl.UpdateAttribute({ a: '${b:endsWith(${c})}' })],
   ['is not a valid expression', dsl.UpdateAttribute({ a: '${b:toUpper(}' })],
+  ['drops this attribute from a clone', dsl.UpdateAttribute({ 'discard.reason': 'old' })],
   ['a lone "$"', dsl.minifiCpp.UpdateAttribute({ a: '5$' })],
 ])('refuses with "%s"', (message, flow) => {
   expect(() => translate(flow)).toThrow(message);

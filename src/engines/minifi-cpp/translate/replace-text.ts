@@ -1,3 +1,4 @@
+import { quoteReplacement } from '../../../agent/java/regex';
 import { parseDataSizeBytes } from '../../../flow/units';
 import { constantOf } from './expression';
 import { mayEndInLineBreak, translatePattern, translateReplacement } from './pattern';
@@ -52,8 +53,8 @@ function regexReplace(t: Translator): void {
   if (search === undefined) return;
   if (mayEndInLineBreak(search)) t.refuse(SEARCH, `${OUT_OF_REACH}, and this pattern could match it`);
   t.attempt(REPLACEMENT, () => {
-    // ReplaceText takes a `$` that starts no group's number for itself.
-    const text = constantOf(t.value(REPLACEMENT) ?? '').replace(/\\[^]|\$(?!\d)/g, (found) => found.padStart(2, '\\'));
-    t.properties[REPLACEMENT] = translateReplacement(text, search);
+    const text = constantOf(t.value(REPLACEMENT) ?? '');
+    // One `$` that starts no group's number makes NiFi take the whole replacement as plain text.
+    t.properties[REPLACEMENT] = translateReplacement(/\$\D/.test(text) ? quoteReplacement(text) : text, search);
   });
 }

@@ -12,6 +12,7 @@ import { isAgentCron } from './cron';
 
 type Refusal = readonly [applies: unknown, subject: string | undefined, explanation: string, input?: string];
 
+export const UNCLONED_ATTRIBUTES = ['uuid', 'alternate.identifier', 'discard.reason'];
 const ARRIVAL_ORDER = 'FirstInFirstOutPrioritizer';
 
 export function settingRefusals(graph: FlowGraph, catalog: Catalog): FlowProblem[] {
@@ -28,10 +29,15 @@ export function settingRefusals(graph: FlowGraph, catalog: Catalog): FlowProblem
     ...sourcesOf(graph, catalog).flatMap(({ id, name }) =>
       of(name, [[fed.has(id), undefined, 'is a source that is connected to itself, so MiNiFi C++ would never run it']]),
     ),
-    ...extensionsOf(graph).flatMap(({ name, implementation, annotationData }) =>
+    ...extensionsOf(graph).flatMap(({ name, implementation, annotationData, properties }) =>
       of(name, [
         [implementation, undefined, "is written in TypeScript, which only engine: 'embedded' runs"],
         [annotationData?.includes('<rules'), 'annotationData', 'MiNiFi C++ has no advanced rules'],
+        ...UNCLONED_ATTRIBUTES.map((key): Refusal => [
+          key in properties,
+          key,
+          'MiNiFi C++ drops this attribute from a clone, and a watched FlowFile may be one',
+        ]),
       ]),
     ),
     ...graph.groups.flatMap(({ name, variables = {}, settings = {} }) =>
