@@ -120,9 +120,9 @@ needs.suite('embedded agrees with NiFi on expressions:', [needs.nifi], () => {
       return failed.map(({ attributes }) => attributes['expression']!).sort();
     });
     expect(embedded).toEqual(nifi);
-    // evaluateELString hides parameters, which can change the outcome of an expression that has some.
-    const hasNoParameter = (expression: string) => !expression.includes('#{');
-    expect(nifi.filter(hasNoParameter)).toEqual(those('fails').filter(hasNoParameter).sort());
+    // Unlike a property, evaluateELString hides parameters and keeps control characters, which can change an outcome.
+    const readsAlike = (expression: string) => !['#{', '\u0001'].some((part) => expression.includes(part));
+    expect(nifi.filter(readsAlike)).toEqual(those('fails').filter(readsAlike).sort());
   });
 
   test('what they read from state', async () => {

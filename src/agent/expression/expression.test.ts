@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { TestkitError } from '../../common/errors';
-import { ExpressionException, JavaException } from '../java/errors';
+import { JavaException } from '../java/errors';
 import { compileExpression, substituteParameters, validateExpression } from '.';
 
 const SEEDED = { seed: 8, numRuns: 500 };
@@ -78,11 +78,9 @@ describe('messages', () => {
     expect(validateExpression('${a:isEmpty()} ', 'BOOLEAN')).toContain('nothing around it');
   });
 
-  test("name the expression that failed, and keep NiFi's two kinds of failure apart", () => {
+  test('name the expression that failed', () => {
     expect(() => evaluate('${a:divide(0)}', { a: '1' })).toThrow('Cannot evaluate "${a:divide(0)}"');
     expect(() => evaluate('${a:divide(0)}', { a: '1' })).toThrow(JavaException);
-    expect(() => evaluate('${a:divide(0)}', { a: '1' })).not.toThrow(ExpressionException);
-    expect(() => evaluate("${a:format('yyyy')}", { a: 'x' })).toThrow(ExpressionException);
   });
 });
 

@@ -1,4 +1,4 @@
-import { catching, excerpt, ExpressionException, JavaException, refusal } from '../java/errors';
+import { catching, excerpt, JavaException, refusal } from '../java/errors';
 import { compileTerm } from './compile';
 import { escapeParameters } from './parameters';
 import { findRanges } from './ranges';
@@ -35,14 +35,13 @@ export function compileExpression(text: string): PreparedExpression {
     isPresent: findRanges(text, 'expressions').length > 0,
     problem: typeof template === 'string' ? template : undefined,
     evaluate(scope = {}, decorate) {
-      if (typeof template === 'string') throw new ExpressionException(template);
+      if (typeof template === 'string') throw new JavaException(template);
       try {
         return evaluateTemplate(template, { scope, depth: 0 }, decorate);
       } catch (cause) {
         if (cause instanceof RangeError) throw refusal(`a result as large as that of ${excerpt(text)}`);
         if (!(cause instanceof JavaException)) throw cause;
-        const Kind = cause instanceof ExpressionException ? ExpressionException : JavaException;
-        throw new Kind(`Cannot evaluate ${excerpt(text)}: ${cause.message}`, { cause });
+        throw new JavaException(`Cannot evaluate ${excerpt(text)}: ${cause.message}`, { cause });
       }
     },
   };

@@ -1,4 +1,5 @@
 import { refusal } from '../java/errors';
+import { withoutInvalidXml } from '../java/escapes';
 import type { ParameterLookup } from './scope';
 
 /** A reference, or a piece of escaping: `##{name}`, or a `##` before either. */
@@ -57,15 +58,18 @@ function replaceTokens(text: string, tokens: readonly ParameterToken[], by: (tok
 }
 
 /**
- * The value that a processor gets for a property: `text` with its `#{name}` references filled in.
+ * The value that a processor gets for a property: the text with its `#{name}` references filled in.
+ * NiFi first drops the characters that XML cannot hold, though it keeps those of a parameter's value.
+ *
  * In a property that supports `expressions`, references inside `${…}` stay, and are read when it is evaluated.
  * A text of nothing but references to parameters without a value counts as not set.
  */
 export function substituteParameters(
-  text: string,
+  given: string,
   lookup: ParameterLookup,
   { expressions }: { readonly expressions: boolean },
 ): string | undefined {
+  const text = withoutInvalidXml(given);
   const tokens = findParameterTokens(text, expressions);
   let isSet = tokens.length === 0;
   const result = replaceTokens(text, tokens, (token) => {

@@ -1,5 +1,5 @@
 import type { Zone } from '../java/dates';
-import { excerpt, ExpressionException, inExpression, refusal } from '../java/errors';
+import { excerpt, JavaException, refusal } from '../java/errors';
 import { lazy } from '../java/memo';
 import { exactLong, floorDiv, parseLong } from '../java/numbers';
 import { trim } from '../java/strings';
@@ -44,9 +44,9 @@ export function dateFromText(untrimmed: string, run: Run): bigint {
   const text = trim(untrimmed);
   if (/^\d+$/.test(text)) return parseLong(text);
   const pattern = IMPLICIT_DATES.find(([form]) => form.test(text))?.[1];
-  if (!pattern) throw new ExpressionException(`${excerpt(text)} is not a date; parse it with toDate(pattern) first`);
+  if (!pattern) throw new JavaException(`${excerpt(text)} is not a date; parse it with toDate(pattern) first`);
   const zone = defaultZone(run);
-  return millisOf(inExpression(() => dates().compileDatePattern(pattern).parseLeniently(text, zone, zone)));
+  return millisOf(dates().compileDatePattern(pattern).parseLeniently(text, zone, zone));
 }
 
 const IMPLICIT_INSTANTS: readonly (readonly [RegExp, string])[] = [
@@ -63,7 +63,7 @@ export function instantFromText(untrimmed: string): bigint {
   if (/^\d+$/.test(text)) return parseLong(text) * NANOS_PER_MILLI;
   const pattern = IMPLICIT_INSTANTS.find(([form]) => form.test(text))?.[1];
   const utc = dates().zoneOf('UTC');
-  if (pattern) return inExpression(() => dates().compileDatePattern(pattern).parseLeniently(text, utc, utc));
+  if (pattern) return dates().compileDatePattern(pattern).parseLeniently(text, utc, utc);
   if (/\dT\d\d:\d\d.*[Z+-]|\d \w+ \d+ \d+:\d.* (GMT|[+-])/i.test(text)) throw refusal(`${excerpt(text)} as an instant`);
-  throw new ExpressionException(`${excerpt(text)} is not an instant; parse it with toInstant(pattern, zone) first`);
+  throw new JavaException(`${excerpt(text)} is not an instant; parse it with toInstant(pattern, zone) first`);
 }

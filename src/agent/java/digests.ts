@@ -1,6 +1,6 @@
 import { createHash, type Hash } from 'node:crypto';
 import { UTF_8 } from './charsets';
-import { excerpt, ExpressionException, JavaException, refusal } from './errors';
+import { excerpt, JavaException, refusal } from './errors';
 
 /** `MessageDigest.getInstance`. */
 export function messageDigest(algorithm: string): Hash {
@@ -13,7 +13,7 @@ export function messageDigest(algorithm: string): Hash {
   if (/^(md[24]$|oid\.|\d\.|ripemd|blake|keccak|shake|skein|sm3|tiger|whirlpool|gost|dstu)/.test(name)) {
     throw refusal(`the hash algorithm ${excerpt(algorithm)}`);
   }
-  throw new ExpressionException(`${excerpt(algorithm)} is not a hash algorithm; try MD5, SHA-1, SHA-256 or SHA-512`);
+  throw new JavaException(`${excerpt(algorithm)} is not a hash algorithm; try MD5, SHA-1, SHA-256 or SHA-512`);
 }
 
 /** The bytes of `UUID.fromString`, which pads and cuts each of the five parts. */

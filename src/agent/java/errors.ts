@@ -7,9 +7,6 @@ export class JavaException extends TestkitError {
   }
 }
 
-/** A failure that NiFi raises as one of the Expression Language's own, which some processors route to `failure`. */
-export class ExpressionException extends JavaException {}
-
 /** The error for something whose result in NiFi cannot be reproduced exactly. */
 export function refusal(what: string): TestkitError {
   return new TestkitError(
@@ -30,13 +27,6 @@ export function catching<T>(work: () => T, fallback: (error: JavaException) => T
     if (error instanceof JavaException) return fallback(error);
     throw error;
   }
-}
-
-/** Runs `work`, and raises its failures as the Expression Language's own. */
-export function inExpression<T>(work: () => T): T {
-  return catching(work, (cause) => {
-    throw new ExpressionException(cause.message, { cause });
-  });
 }
 
 /** `text` in quotes, cut to a length that suits a message. */

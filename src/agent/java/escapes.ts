@@ -47,13 +47,15 @@ const ENTITIES = {
   html4: lazy(() => entityTables(html4())),
 };
 
+export function withoutInvalidXml(text: string): string {
+  return text.replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff\p{Cs}]/gu, '');
+}
+
 export function escapeMarkup(text: string, markup: Markup): string {
   const { names } = ENTITIES[markup]();
   const escaped = text.replace(/["&'<>\xa0-\u2fff]/g, (found) => (names.has(found) ? `&${names.get(found)};` : found));
   if (markup !== 'xml') return escaped;
-  return escaped
-    .replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff\p{Cs}]/gu, '')
-    .replace(/[\x7f-\x84\x86-\x9f]/g, (control) => `&#${control.charCodeAt(0)};`);
+  return withoutInvalidXml(escaped).replace(/[\x7f-\x84\x86-\x9f]/g, (control) => `&#${control.charCodeAt(0)};`);
 }
 
 export function unescapeMarkup(text: string, markup: Markup): string {

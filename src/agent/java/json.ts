@@ -1,4 +1,4 @@
-import { excerpt, ExpressionException, JavaException } from './errors';
+import { excerpt, JavaException } from './errors';
 import { formatDouble } from './numbers';
 import { Scanner } from './scanner';
 
@@ -89,7 +89,7 @@ class JsonReader extends Scanner {
 
   #fail(expected: string): never {
     const found = this.atEnd ? 'the end' : excerpt(this.text.slice(this.position, this.position + 20));
-    throw new ExpressionException(
+    throw new JavaException(
       `Not valid JSON: expected ${expected} at character ${this.position + 1}, but found ${found}`,
     );
   }

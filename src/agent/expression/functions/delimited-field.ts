@@ -1,10 +1,10 @@
-import { excerpt, ExpressionException } from '../../java/errors';
+import { excerpt, JavaException } from '../../java/errors';
 import { intValue } from '../../java/numbers';
 import { type Argument, method } from './define';
 
 function character(argument: Argument<'STRING'> | undefined, fallback: string, what: string): string {
   const value = argument ? (argument() ?? '') : fallback;
-  if (value.length !== 1) throw new ExpressionException(`${what} must be one character, not ${excerpt(value)}`);
+  if (value.length !== 1) throw new JavaException(`${what} must be one character, not ${excerpt(value)}`);
   return value;
 }
 
@@ -18,14 +18,14 @@ export const delimitedField = method(
   },
   (text, [index, ...options]) => {
     const wanted = text === '' ? 0n : index();
-    if (wanted === null) throw new ExpressionException('the index of the field is null');
+    if (wanted === null) throw new JavaException('the index of the field is null');
     if (wanted < 1n) return '';
     const delimiter = character(options[0], ',', 'the delimiter');
     const quote = character(options[1], '"', 'the quote');
     const escape = character(options[2], '\\', 'the escape');
     const strips = options[3]?.() ?? false;
     if (new Set([delimiter, quote, escape]).size < 3) {
-      throw new ExpressionException('the delimiter, the quote and the escape must all differ');
+      throw new JavaException('the delimiter, the quote and the escape must all differ');
     }
     let field = '';
     let fieldsToSkip = intValue(wanted) - 1;

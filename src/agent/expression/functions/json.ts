@@ -1,4 +1,4 @@
-import { catching, inExpression, JavaException } from '../../java/errors';
+import { catching, JavaException } from '../../java/errors';
 import { type JsonValue, jsonText, parseJson, stringifyJson } from '../../java/json';
 import { compileJsonPath, type JsonPath, PathNotFound } from '../../java/json-path';
 import { trim } from '../../java/strings';
@@ -23,13 +23,7 @@ function onPath(valueCount: number, apply: Apply): Method {
         subject,
         evaluate(run) {
           const document = parseJson(subject.evaluate(run) ?? '');
-          const text = path.evaluate(run) ?? '';
-          return apply(
-            document,
-            inExpression(() => compileJsonPath(text)),
-            values,
-            run,
-          );
+          return apply(document, compileJsonPath(path.evaluate(run) ?? ''), values, run);
         },
       };
     },

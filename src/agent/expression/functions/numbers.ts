@@ -1,4 +1,4 @@
-import { inExpression, JavaException } from '../../java/errors';
+import { JavaException } from '../../java/errors';
 import { callMath } from '../../java/math';
 import { intValue, parseLong, wrapLong } from '../../java/numbers';
 import { cast } from '../casts';
@@ -63,7 +63,7 @@ export const NUMBER_METHODS: Record<string, Method> = {
           const methodName = name.evaluate(run);
           const first = methodName === null ? null : operands[0]!.evaluate(run);
           const second = first === null ? null : operands[1]?.evaluate(run);
-          return second === null ? null : inExpression(() => callMath(methodName!, first!, second));
+          return second === null ? null : callMath(methodName!, first!, second);
         },
       };
     },

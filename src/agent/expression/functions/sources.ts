@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { ExpressionException, inExpression, JavaException, refusal } from '../../java/errors';
+import { JavaException, refusal } from '../../java/errors';
 import { memoized } from '../../java/memo';
 import { parseInteger } from '../../java/numbers';
 import { buildUri } from '../../java/uri';
@@ -46,7 +46,7 @@ export const SOURCE_FUNCTIONS: Record<string, Source> = {
         evaluate(run) {
           const methodName = name.evaluate(run);
           if (methodName === 'random' || methodName === null) return methodName && Math.random();
-          throw new ExpressionException(`Java has no Math.${methodName}() without arguments`);
+          throw new JavaException(`Java has no Math.${methodName}() without arguments`);
         },
       };
     },
@@ -66,16 +66,14 @@ export const SOURCE_FUNCTIONS: Record<string, Source> = {
         type: 'STRING',
         evaluate(run) {
           const [scheme, user, host, port, path, query, fragment] = args.map((part) => part.evaluate(run) ?? undefined);
-          return inExpression(() =>
-            buildUri({ scheme, user, host, port: parseInteger(port ?? 'null'), path, query, fragment }),
-          );
+          return buildUri({ scheme, user, host, port: parseInteger(port ?? 'null'), path, query, fragment });
         },
       };
     },
   },
 };
 
-const templateOf = memoized((text) => inExpression(() => compileTemplate(text, 'value')));
+const templateOf = memoized((text) => compileTemplate(text, 'value'));
 
 /** The one place where a value is read as an expression. Parameters are hidden from it, as in NiFi. */
 export const evaluateELString = method({ on: 'STRING', gives: 'STRING' }, (text, _, { scope, depth }) => {

@@ -1,4 +1,4 @@
-import { ExpressionException } from '../../java/errors';
+import { JavaException } from '../../java/errors';
 import { INT_MAX, intValue } from '../../java/numbers';
 import { changeCase, trim } from '../../java/strings';
 import { printed } from '../casts';
@@ -71,9 +71,9 @@ export const STRING_METHODS: Record<string, Method> = {
     { on: 'STRING', takes: ['WHOLE_NUMBER'], optional: ['WHOLE_NUMBER'], gives: 'STRING', ifNull: '' },
     (text, [least, most]) => {
       const min = intValue(present(least(), 'the number of repeats'));
-      if (min <= 0) throw new ExpressionException(`repeat() needs a positive count, not ${min}`);
+      if (min <= 0) throw new JavaException(`repeat() needs a positive count, not ${min}`);
       const max = most ? intValue(present(most(), 'the most repeats')) : min;
-      if (max < min) throw new ExpressionException(`repeat() cannot choose between ${min} and ${max}`);
+      if (max < min) throw new JavaException(`repeat() cannot choose between ${min} and ${max}`);
       return text.repeat(min + Math.floor(Math.random() * (max - min + 1)));
     },
   ),
