@@ -5,6 +5,7 @@ const dist = join(__dirname, 'dist');
 module.exports = {
   testEnvironment: join(dist, 'jest/environment.js'),
   setupFilesAfterEnv: [join(dist, 'jest/setup.js')],
+  globalTeardown: join(dist, 'jest/teardown.js'),
   transform: {
     '\\.[cm]?tsx?$': [require.resolve('@swc/jest'), { jsc: { target: 'es2022' } }],
     '\\.[cm]?jsx?$': [

@@ -9,3 +9,5 @@ export * from './agent/public';
 export * from './validators/public';
 export * from './cluster/public';
 export * from './engines/minifi-cpp/public';
+export * from './jest/public';
+export * from './report/public';

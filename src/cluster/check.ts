@@ -113,7 +113,7 @@ export async function observe(session: Session, timeoutMs: number): Promise<Obse
   const running = session.members.filter(({ isRunning }) => isRunning);
   const pending = new Set(running.map(({ name }) => `"${name}"`));
   const snapshots = running.map(async (member) => {
-    const snapshot = await member.engine.snapshot();
+    const snapshot = (member.lastSnapshot = await member.engine.snapshot());
     pending.delete(`"${member.name}"`);
     return { member, snapshot };
   });

@@ -16,6 +16,7 @@ import { Member } from './member';
 import { claimName } from './names';
 import { engineNamed, imageFromEnvironment, type ClusterDefaults, type DeployOptions } from './options';
 import { isPulled } from './pulls';
+import type { Refusal } from './record';
 import type { Session } from './session';
 import { aimed, checkSchemes, startable, targetIdsOf } from './site-to-site';
 import { withTestTimings } from './timings';
@@ -50,7 +51,8 @@ export async function loadMember(
   const edits = Object.fromEntries(
     Object.entries(options).filter(([key]) => (FLOW_EDIT_KEYS as readonly string[]).includes(key)),
   );
-  const edited = applyEdits(graphOf(flow), edits);
+  const written = graphOf(flow);
+  const edited = applyEdits(written, edits);
   const graph = options.timings === 'as-written' ? edited : withTestTimings(edited);
   session.secrets.learn(graph);
 
@@ -69,7 +71,7 @@ export async function loadMember(
       const { engine, flow: whole } = withExits(parts.engine, loaded, (portId) =>
         isPulled(member, portId, session.members),
       );
-      const member: Member = new Member(name, spec.engine, { ...parts, engine }, whole, tls !== undefined);
+      const member: Member = new Member(name, spec.engine, { ...parts, engine }, whole, tls !== undefined, written);
       checkSchemes([...session.members, member]);
       return member;
     } catch (error) {
@@ -78,16 +80,28 @@ export async function loadMember(
     }
   } catch (error) {
     freeName();
+    noteRefusal(session, { name, engine: spec.engine, graph }, error);
     throw error;
   }
 }
 
 /** What an engine cannot run is often what another version wrote. */
 function withOrigin(error: unknown, { origin }: FlowGraph): unknown {
-  const { details } = error as TestkitError;
-  if (!origin || codeOf(error) !== 'INVALID_FLOW' || !Array.isArray(details)) return error;
+  const problems = problemsOf(error);
+  if (!origin || !problems) return error;
   const exporter = origin.version === undefined ? '' : `, exported by version ${origin.version},`;
-  return invalidFlow(details as FlowProblem[], `The flow from ${origin.file}${exporter} cannot run as it is`);
+  return invalidFlow(problems, `The flow from ${origin.file}${exporter} cannot run as it is`);
+}
+
+/** The problems of a refused flow, or nothing for any other error. */
+export function problemsOf(error: unknown): FlowProblem[] | undefined {
+  const { details } = error as TestkitError;
+  return codeOf(error) === 'INVALID_FLOW' && Array.isArray(details) ? (details as FlowProblem[]) : undefined;
+}
+
+function noteRefusal(session: Session, flow: Omit<Refusal, 'problems'>, error: unknown): void {
+  const problems = problemsOf(error);
+  if (problems) session.refusals.push({ ...flow, problems });
 }
 
 export async function dismiss(session: Session, member: Member): Promise<void> {
@@ -117,6 +131,7 @@ async function start(session: Session, member: Member, targetIds: Readonly<Recor
     member.isRunning = true;
   } catch (error) {
     if (!(await session.mayHaveDied(error))) await dismiss(session, member);
+    noteRefusal(session, { name: member.name, engine: member.engineName, graph: member.flow.graph }, error);
     throw error;
   }
 }

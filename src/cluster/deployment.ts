@@ -11,6 +11,7 @@ import { counted } from '../validators/describe';
 import { DEFAULT_TIMEOUT_MS, type Goal } from './check';
 import { bytesOf } from './cluster-files';
 import { FaultControls } from './faults';
+import { setInside } from './inside';
 import type { Member } from './member';
 import { outletKey } from './observation';
 import { milliseconds } from './options';
@@ -55,6 +56,9 @@ export class Deployment extends FaultControls {
     this.engine = member.engineName;
     this.#session = session;
     this.#member = member;
+    const outletOf = (component: string, relationship: string | undefined): Outlet =>
+      this.#outletOf(findComponent(member.flow.graph, component), relationship);
+    setInside(this, { kind: 'deployment', session, member, outletOf });
   }
 
   /** Queues FlowFiles for a processor, funnel or port. */

@@ -30,9 +30,12 @@ export class Secrets {
     const visit = (value: unknown, key?: string): unknown => {
       if (typeof value === 'string') return key !== undefined && STRUCTURAL.test(key) ? value : maskText(value);
       if (ArrayBuffer.isView(value)) return Buffer.from(this.#maskBytes(value as Uint8Array, longestFirst), 'latin1');
-      if (Array.isArray(value)) return value.map((item) => visit(item));
+      if (Array.isArray(value)) return value.map((item) => visit(item, key));
       if (typeof value !== 'object' || value === null) return value;
-      return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, visit(field, name)]));
+      // The names of attributes are the user's, so none of them is structural.
+      return Object.fromEntries(
+        Object.entries(value).map(([name, field]) => [name, visit(field, key === 'attributes' ? undefined : name)]),
+      );
     };
     return visit(data) as T;
   }
@@ -44,4 +47,4 @@ export class Secrets {
 }
 
 /** Fields that are ours, and that a short secret such as `1` would otherwise break. */
-const STRUCTURAL = /^(id|kind|level|fate|type|\w+Id|\w+Uuid)$/;
+const STRUCTURAL = /^(id|kind|level|fate|type|\w+Ids?|\w+Uuid)$/;

@@ -6,6 +6,7 @@ import { createAuthority, type Authority } from '../tls/authority';
 import type { Member } from './member';
 import { stopPulling } from './pulls';
 import type { Inputs } from './quiet';
+import type { Refusal } from './record';
 import { Secrets } from './secrets';
 import { announce } from './watch';
 
@@ -23,6 +24,7 @@ export interface OpenSite {
 /** What the parts of one cluster share: its site, its deployments, and whether anything has died. */
 export class Session {
   readonly members: Member[] = [];
+  readonly refusals: Refusal[] = [];
   readonly secrets = new Secrets();
   /** The DNS names in use, in lower case. */
   readonly names = new Set<string>();

@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { posix } from 'node:path';
-import { codeOf, TestkitError } from '../common/errors';
+import { TestkitError } from '../common/errors';
 import { checkOptions } from '../common/options';
 import type { FlowProblem } from '../flow/problems';
 import { INPUT, RESOURCES } from '../helper/files';
 import type { SiteEvents, SiteLink } from '../sites/site';
-import type { OutputFile, OutputValidator } from '../validators/validator';
+import { isValidator, type OutputFile, type OutputValidator } from '../validators/validator';
 import { unreadInputs } from './absence';
-import { ANSWER_GRACE_MS, DEFAULT_TIMEOUT_MS, observe, type Goal } from './check';
+import { ANSWER_GRACE_MS, DEFAULT_TIMEOUT_MS, observe } from './check';
 import {
   bytesOf,
   explainFileError,
@@ -20,12 +19,13 @@ import {
   type Contents,
 } from './cluster-files';
 import { ClusterNetwork } from './cluster-network';
-import { admit, dismiss, loadMember, type Deployable } from './deploy';
+import { admit, dismiss, loadMember, problemsOf, type Deployable } from './deploy';
 import { Deployment } from './deployment';
 import { eventually } from './eventually';
+import { setInside } from './inside';
 import { milliseconds, type CheckOptions, type ClusterDefaults, type DeployOptions } from './options';
 import { Session, type OpenSite } from './session';
-import { failureOf } from './verdict';
+import { failureOf, isPass, outputGoal } from './verdict';
 
 /** Flows on a private network, with files that they share. Dispose of it with `await using`, or call `dispose()`. */
 export abstract class TestCluster extends ClusterNetwork implements AsyncDisposable {
@@ -44,6 +44,7 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
     this.#validator = validator;
     this.#defaults = defaults;
     this.#session = session;
+    setInside(this, { kind: 'cluster', session, validator });
   }
 
   /** Writes a file to /tmp/input, under a random name unless one is given. It appears whole or not at all. Gives its path. */
@@ -115,9 +116,8 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
         await dismiss(this.#session, await loadMember(this.#session, site, flow, options, this.#defaults));
         return [];
       } catch (error) {
-        const { details } = error as TestkitError;
-        if (codeOf(error) === 'INVALID_FLOW' && Array.isArray(details))
-          return this.#session.secrets.mask(details as FlowProblem[]);
+        const problems = problemsOf(error);
+        if (problems) return this.#session.secrets.mask(problems);
         throw error;
       }
     });
@@ -127,9 +127,8 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
   checkOutput(options?: CheckOptions): Promise<boolean>;
   checkOutput(validator: OutputValidator, options?: CheckOptions): Promise<boolean>;
   checkOutput(first?: OutputValidator | CheckOptions, second?: CheckOptions): Promise<boolean> {
-    return this.#session.run(
-      'checkOutput',
-      async (open) => (await this.#check(open, 'checkOutput', first, second)) === undefined,
+    return this.#session.run('checkOutput', async (open) =>
+      isPass(await this.#check(open, 'checkOutput', first, second)),
     );
   }
 
@@ -184,22 +183,8 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
     checkOptions(call, options, ['timeoutMs', 'validator']);
     const { validator = this.#validator, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
     if (!isValidator(validator)) throw notAValidator(call);
-    const goal: Goal = {
-      atLeast: validator.atLeast,
-      judge: async ({ isQuiet }) => {
-        // PutFile writes under a hidden name first. Once all is quiet, a hidden file is output like any other.
-        const files = (await outputFiles(open.files)).filter(
-          ({ name }) => isQuiet || !posix.basename(name).startsWith('.'),
-        );
-        return { mismatch: await validator.validate(files), isEmpty: files.length === 0 };
-      },
-    };
-    return failureOf(this.#session, open, call, goal, milliseconds(timeoutMs, 'timeoutMs'));
+    return failureOf(this.#session, open, call, outputGoal(open, validator), milliseconds(timeoutMs, 'timeoutMs'));
   }
-}
-
-function isValidator(value: unknown): value is OutputValidator {
-  return typeof (value as Partial<OutputValidator> | undefined)?.validate === 'function';
 }
 
 function notAValidator(call: string): TestkitError {

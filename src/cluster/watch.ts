@@ -1,11 +1,14 @@
 import { channel } from 'node:diagnostics_channel';
+import type { FailedCheck } from './evidence';
 import type { Session } from './session';
 
 /** What a test runner's glue hears of clusters. */
-export type ClusterEvent =
-  | { readonly kind: 'made'; readonly session: Session }
+export type ClusterEvent = { readonly session: Session } & (
+  | { readonly kind: 'made' }
+  | { readonly kind: 'checked'; readonly failed?: FailedCheck }
   /** The engines stay as they are until every promise given to `delay` has settled. */
-  | { readonly kind: 'disposing'; readonly session: Session; delay(work: Promise<unknown>): void };
+  | { readonly kind: 'disposing'; delay(work: Promise<unknown>): void }
+);
 
 // Node's own modules are the same inside Jest's sandbox and outside it, and so is this channel.
 const clusters = channel('nifi-testkit:clusters');
@@ -14,9 +17,13 @@ export function announce(event: ClusterEvent): void {
   clusters.publish(event);
 }
 
+export function isWatched(): boolean {
+  return clusters.hasSubscribers;
+}
+
 /** Gives the function that ends the watch. */
 export function watchClusters(listener: (event: ClusterEvent) => void): () => void {
   const onMessage = (message: unknown): void => listener(message as ClusterEvent);
   clusters.subscribe(onMessage);
-  return () => void clusters.unsubscribe(onMessage);
+  return () => clusters.unsubscribe(onMessage);
 }

@@ -63,3 +63,7 @@ export function outputValidator(
     },
   };
 }
+
+export function isValidator(value: unknown): value is OutputValidator {
+  return typeof (value as Partial<OutputValidator> | undefined)?.validate === 'function';
+}

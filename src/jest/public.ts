@@ -1,0 +1,3 @@
+export { flowMatchers } from './matchers';
+export { explainFailures } from './other-runners';
+export type { ExpectedOutput, FlowFileExpectation, FlowMatchers, LogExpectation, MatcherOptions } from './types';

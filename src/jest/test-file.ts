@@ -1,0 +1,121 @@
+import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { inspect } from 'node:util';
+import { lookAgain, type DeploymentRecord } from '../cluster/record';
+import type { Session } from '../cluster/session';
+import type { ClusterEvent } from '../cluster/watch';
+import { addCoverage, addTest, record } from './recorder';
+import { findSpool, REPORT_FOLDER } from './spool';
+import { amend, Witness, type Reported } from './witness';
+
+/** One attempt at a test, or a `beforeAll` or `afterAll` hook. */
+export class Attempt {
+  readonly witness = new Witness();
+  readonly records = new Map<Session, readonly DeploymentRecord[]>();
+}
+
+export interface Outcome {
+  /** Unique in the file. */
+  readonly id: string;
+  readonly title: string;
+  /** As thrown. A time-out is a string. */
+  readonly errors: readonly unknown[];
+  readonly isRetry?: boolean;
+}
+
+/** The clusters of one test file, and what its tests did with them. */
+export class TestFile {
+  readonly #name: string;
+  readonly #evidence: string;
+  readonly #spool = findSpool();
+  /** Each live cluster, with the attempt that made it. */
+  readonly #makers = new Map<Session, Attempt | undefined>();
+  readonly #recording: Promise<unknown>[] = [];
+
+  constructor(rootDir: string, path: string) {
+    this.#name = relative(rootDir, path);
+    this.#evidence = join(rootDir, REPORT_FOLDER, 'failures', slug(this.#name));
+    rmSync(this.#evidence, { recursive: true, force: true });
+  }
+
+  hear(event: ClusterEvent, attempt: Attempt | undefined): void {
+    attempt?.witness.hear(event);
+    if (event.kind === 'made') this.#makers.set(event.session, attempt);
+    if (event.kind !== 'disposing' || !this.#makers.delete(event.session) || !this.#spool) return;
+    const { session } = event;
+    const isDue = attempt && !attempt.records.has(session);
+    const work = (isDue ? this.#record(attempt, session, false) : lookAgain(session)).then(() =>
+      addCoverage(this.#spool!, session),
+    );
+    event.delay(work);
+    this.#recording.push(work);
+  }
+
+  /** Adds to a failure what its clusters know. Gives text that no error could take. */
+  async finish(attempt: Attempt, outcome: Outcome, isTest: boolean): Promise<string | undefined> {
+    const { id, title, errors } = outcome;
+    const hasFailed = errors.length > 0;
+    const isTimeOut = errors.some((error) => typeof error === 'string' && error.startsWith('Exceeded timeout'));
+    const own = [...this.#makers].flatMap(([session, maker]) => (maker === attempt ? [session] : []));
+    const used = [...this.#makers.keys()].filter(
+      (session) => own.includes(session) || attempt.witness.checks.has(session),
+    );
+    if (isTimeOut) await Promise.all(used.map((session) => attempt.witness.noteTimeOut(session)));
+
+    const folder = join(this.#evidence, slug(title, id));
+    if (outcome.isRetry) rmSync(folder, { recursive: true, force: true });
+    const testimony = hasFailed
+      ? attempt.witness.testify(errors.map(textOf).join('\n'), (index) =>
+          index === 0 ? folder : join(folder, `cluster-${index + 1}`),
+        )
+      : '';
+    const host = errors.find(isAmendable);
+    if (testimony && host) amend(host, testimony);
+    const rest = testimony && !host ? testimony : undefined;
+
+    if (this.#spool && (isTest || hasFailed)) {
+      await Promise.allSettled([
+        ...this.#recording.splice(0),
+        ...used.map((session) => this.#record(attempt, session, hasFailed)),
+      ]);
+      const entry = {
+        id: `${this.#name} ${id}`,
+        file: this.#name,
+        title,
+        errors: [...errors.map(textOf), ...(rest ? [rest] : [])],
+      };
+      if (attempt.records.size > 0) addTest(this.#spool, entry, attempt.records);
+    }
+    if (isTimeOut) await Promise.all(own.map((session) => session.dispose()));
+    return rest;
+  }
+
+  async disposeAll(): Promise<void> {
+    await Promise.allSettled([...[...this.#makers.keys()].map((session) => session.dispose()), ...this.#recording]);
+  }
+
+  async #record(attempt: Attempt, session: Session, hasFailed: boolean): Promise<void> {
+    const isSuspect = hasFailed || attempt.witness.checks.get(session) !== undefined;
+    attempt.records.set(session, await record(this.#spool!, session, isSuspect));
+  }
+}
+
+function isAmendable(error: unknown): error is Reported {
+  return typeof (error as Partial<Reported> | undefined)?.message === 'string' && Object.isExtensible(error);
+}
+
+function textOf(error: unknown): string {
+  return typeof error === 'string' ? error : isAmendable(error) ? (error.stack ?? error.message) : inspect(error);
+}
+
+/** A name for a folder. The digest keeps apart two that differ only in what is left out. */
+function slug(name: string, salt = ''): string {
+  const digest = createHash('sha256')
+    .update(name + salt)
+    .digest('hex');
+  return `${name
+    .replace(/[^\p{L}\p{N}]+/gu, '-')
+    .slice(0, 50)
+    .replace(/^-|-$/g, '')}-${digest.slice(0, 6)}`;
+}

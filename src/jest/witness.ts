@@ -1,0 +1,51 @@
+import { saveEvidence, type FailedCheck } from '../cluster/evidence';
+import { lookAgain } from '../cluster/record';
+import type { Session } from '../cluster/session';
+import { examine } from '../cluster/verdict';
+import type { ClusterEvent } from '../cluster/watch';
+
+/** An error as a test runner keeps it. */
+export interface Reported {
+  message: string;
+  stack?: string;
+}
+
+/** Follows the checks of one test, to explain them if the test fails. */
+export class Witness {
+  /** The last check of each cluster that had one. A failure that a later pass followed was expected. */
+  readonly checks = new Map<Session, FailedCheck | undefined>();
+
+  hear(event: ClusterEvent): void {
+    if (event.kind === 'checked') this.checks.set(event.session, event.failed);
+  }
+
+  /** Takes how a cluster stands for its last check. */
+  async noteTimeOut(session: Session): Promise<void> {
+    if (session.members.length === 0) return;
+    await lookAgain(session);
+    const observations = session.members.flatMap((member) =>
+      member.lastSnapshot ? { member, snapshot: member.lastSnapshot } : [],
+    );
+    const shortfall = { cause: 'it ran out of time, and this is how its cluster stood', observations, timeoutMs: 0 };
+    this.checks.set(session, await examine(session, await session.open(), 'The test', shortfall));
+  }
+
+  /** Saves the evidence, and gives what the test's own errors do not say yet. */
+  testify(errorText: string, folderOf?: (index: number) => string): string {
+    return [...this.checks.values()]
+      .filter((failed) => failed !== undefined)
+      .map((failed, index) => {
+        const evidence = saveEvidence(failed, folderOf && (() => folderOf(index)));
+        return errorText.includes(failed.message) ? evidence : `${failed.message}\n${evidence}`;
+      })
+      .join('\n\n');
+  }
+}
+
+/** Runners print the stack, which begins with the message, so the text goes into both. */
+export function amend(error: Reported, text: string): void {
+  const { message, stack = message } = error;
+  const end = stack.includes(message) ? stack.indexOf(message) + message.length : 0;
+  error.stack = `${stack.slice(0, end)}\n\n${text}${end === 0 ? '\n' : ''}${stack.slice(end)}`;
+  error.message = `${message}\n\n${text}`;
+}

@@ -1,0 +1,62 @@
+export interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+/** Its ends are places in the list of boxes, and its size is its label's. */
+export interface Link extends Size {
+  readonly from: number;
+  readonly to: number;
+}
+
+/** Boxes and labels are placed by their centres. */
+export interface Layout extends Size {
+  readonly boxes: readonly Point[];
+  readonly links: readonly (Point & { readonly points: readonly Point[] })[];
+}
+
+/** What fits a report's page, shrunk a little. */
+const PAGE_WIDTH = 1300;
+
+/** The package's own types are for ES modules alone. */
+interface Dagre {
+  readonly Graph: new () => {
+    setGraph(settings: object): void;
+    setNode(name: string, size: Size): void;
+    setEdge(from: string, to: string, label: object): void;
+    graph(): Size;
+    node(name: string): Point;
+    edge(from: string, to: string): Layout['links'][number];
+  };
+  layout(graph: object): void;
+}
+
+/** From left to right if that fits a page, and otherwise in the direction that is narrower. */
+export function layOutGraph(boxes: readonly Size[], links: readonly Link[]): Layout {
+  const across = layOutTowards('LR', boxes, links);
+  if (across.width <= PAGE_WIDTH) return across;
+  const down = layOutTowards('TB', boxes, links);
+  return down.width < across.width ? down : across;
+}
+
+function layOutTowards(rankdir: 'LR' | 'TB', boxes: readonly Size[], links: readonly Link[]): Layout {
+  const dagre = require('@dagrejs/dagre') as Dagre;
+  const graph = new dagre.Graph();
+  graph.setGraph({ rankdir, nodesep: 18, edgesep: 12, ranksep: 36, marginx: 8, marginy: 8 });
+  boxes.forEach(({ width, height }, index) => graph.setNode(`n${index}`, { width, height }));
+  for (const { from, to, width, height } of links)
+    graph.setEdge(`n${from}`, `n${to}`, { width, height, labelpos: 'c' });
+  dagre.layout(graph);
+  const { width, height } = graph.graph();
+  return {
+    width: Math.ceil(width),
+    height: Math.ceil(height),
+    boxes: boxes.map((_, index) => graph.node(`n${index}`)),
+    links: links.map(({ from, to }) => graph.edge(`n${from}`, `n${to}`)),
+  };
+}

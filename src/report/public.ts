@@ -1,0 +1,1 @@
+export { drawFlow } from './draw-flow';

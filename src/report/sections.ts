@@ -1,0 +1,79 @@
+import { isWarning, logText } from '../cluster/log-digest';
+import { terminatedOn, type FlowFilePath } from '../cluster/paths';
+import type { DeploymentRecord } from '../cluster/record';
+import { byId } from '../common/collections';
+import type { FlowGraph } from '../flow/graph';
+import { describeProblem } from '../flow/problems';
+import { counted } from '../validators/describe';
+import { canvasesOf } from './canvas';
+import { drawCanvas, svgOf } from './draw-canvas';
+import type { Layout } from './layout';
+import { runMarks, type Marks } from './marks';
+import { markup, type Markup, type Part } from './markup';
+
+/** A graph shrinks to fit the page, but no further than its text can be read. */
+const SMALLEST_SCALE = 0.8;
+const OPEN_CANVASES = 3;
+const OPEN_ROWS = 10;
+
+/** The parts of one page. It remembers what many tests have in common. */
+export class Sections {
+  readonly #layouts = new Map<string, Layout>();
+  readonly #configs = new Map<string, number>();
+
+  graph(graph: FlowGraph, marks: Marks): Markup[] {
+    const canvases = canvasesOf(graph, marks);
+    return canvases.map((canvas, index) => {
+      const drawn = drawCanvas(canvas, this.#layouts);
+      const figure = markup`<figure style="--smallest: ${Math.round(drawn.width * SMALLEST_SCALE)}px">${svgOf(drawn)}</figure>`;
+      if (canvases.length === 1) return figure;
+      const isOpen = canvases.length <= OPEN_CANVASES || index === 0 || canvas.tone === 'bad' || canvas.tone === 'warn';
+      return markup`<details class="canvas ${canvas.tone}"${isOpen && markup` open`}><summary>${canvas.title}</summary>${figure}</details>`;
+    });
+  }
+
+  deployment(record: DeploymentRecord, hasFailed: boolean): Markup {
+    const { name, engine, graph, problems, death, logs, paths, untraced, config } = record;
+    const components = byId(graph.components);
+    const lines = logs.map(
+      (line) => markup`<span class="${isWarning(line) ? line.level : 'info'}">${logText(line)}</span>\n`,
+    );
+    const rows = paths.map((path, index) => pathRow(path, index, (id) => components.get(id)?.name));
+    const faults = problems.map((problem) => markup`<p class="problem">${describeProblem(problem)}</p>`);
+    return markup`<section><h4>${name} <span class="note">${problems.length > 0 ? 'refused by' : 'on'} ${engine}</span></h4>
+${death !== undefined && markup`<p class="problem">It ${death}.</p>`}
+${faults.length > 0 && fold(counted(faults.length, 'problem'), faults, !hasFailed)}
+${this.graph(graph, runMarks(record, hasFailed))}
+${rows.length > 0 && fold(counted(rows.length, 'FlowFile'), markup`<table>${rows}</table>`, hasFailed && rows.length <= OPEN_ROWS)}
+${untraced !== undefined && markup`<p class="note">${untraced}</p>`}
+${lines.length > 0 && fold(`Log (${counted(lines.length, 'line')})`, markup`<pre class="log">${lines}</pre>`)}
+${config !== undefined && this.#config(config)}</section>`;
+  }
+
+  #config(config: string): Markup {
+    const known = this.#configs.get(config);
+    if (known !== undefined)
+      return fold('Config', markup`<a href="#config-${known}">The same as in an earlier test</a>`);
+    this.#configs.set(config, this.#configs.size);
+    return fold('Config', markup`<pre id="config-${this.#configs.get(config)}">${config}</pre>`);
+  }
+}
+
+function fold(title: string, body: Part, isOpen = false): Markup {
+  return markup`<details${isOpen && markup` open`}><summary>${title}</summary>${body}</details>`;
+}
+
+function pathRow(
+  { parents, attributes, steps }: FlowFilePath,
+  index: number,
+  nameOf: (id: string) => string | undefined,
+): Markup {
+  const origin =
+    parents.length > 0 && markup`<li class="note">from ${parents.map((parent) => `#${parent + 1}`).join(', ')}</li>`;
+  const trail = steps.map((step) => {
+    const remark = step.relationship ?? step.transitUri ?? terminatedOn(step) ?? step.details;
+    return markup`<li><b>${nameOf(step.componentId)}</b> ${step.type.toLowerCase().replaceAll('_', ' ')} <span class="note">${remark}</span></li>`;
+  });
+  const values = Object.entries(attributes).map(([name, value]) => markup`<dt>${name}</dt><dd>${value}</dd>`);
+  return markup`<tr><th>#${index + 1} ${attributes['filename']}</th><td><ol>${origin}${trail}</ol></td><td>${fold(counted(values.length, 'attribute'), markup`<dl>${values}</dl>`)}</td></tr>`;
+}
