@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { findDaemon } from '../../src/docker/daemon';
 import { Docker } from '../../src/docker/docker';
 import * as needs from '../support/needs';
-import { belongings, docker, envOf, extraDaemons } from './daemons';
+import { belongings, docker, envOf, extraDaemons, linux } from './daemons';
 
 const IDLE = ['node', '-e', 'process.stdin.resume()'];
 
@@ -67,8 +67,6 @@ for (const [label, name, lack] of [
     });
   });
 }
-
-const linux = process.platform === 'linux' ? undefined : "the daemon's host must be this machine";
 
 needs.suite('networks', [needs.docker, linux], () => {
   test("a listener on the host answers on Docker's own internal networks, and not on ours", async () => {

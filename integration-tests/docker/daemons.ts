@@ -11,6 +11,8 @@ export const ROOT = process.env['NIFI_TESTKIT_DAEMONS'] ?? '/var/tmp/nifi-testki
 export const extraDaemons: needs.Lack =
   needs.file(join(ROOT, 'ready'), 'run .ci/daemons up') ?? (process.getuid?.() === 0 ? undefined : 'needs root');
 
+export const linux: needs.Lack = process.platform === 'linux' ? undefined : 'needs Linux';
+
 export const socketOf = (name: string) => join(ROOT, name, 'docker.sock');
 
 /** The environment that chooses one of the extra daemons, or with no name the default one. */

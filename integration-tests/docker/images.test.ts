@@ -7,10 +7,8 @@ import { findDaemon } from '../../src/docker/daemon';
 import { Docker } from '../../src/docker/docker';
 import { hostNodeImage, nodeImage } from '../../src/docker/node-image';
 import * as needs from '../support/needs';
-import { docker } from './daemons';
+import { docker, linux } from './daemons';
 import { serveRegistry } from './registry';
-
-const linux = process.platform === 'linux' ? undefined : 'the daemon must share the loopback address';
 
 needs.suite('images', [needs.docker, linux], () => {
   const connect = () => Docker.connect(findDaemon(), { id: randomUUID() });

@@ -12,3 +12,4 @@ export type { LocalAddress } from './relays';
 export type { Service, ServiceOptions } from './services';
 export type { Stub, StubAnswer, StubHandler, StubOptions, StubRequest } from './stubs';
 export type { StopOptions } from './faults';
+export { endRun } from '../keeper/maintenance';

@@ -67,6 +67,8 @@ export class DockerContainer implements Container {
   private readonly handle: Dockerode.Container;
   protected readonly name: string;
   private exit: Promise<unknown> = Promise.resolve();
+  /** Set where the daemon's own resolver will not do. */
+  private nameServer: string | undefined;
   private removal: Promise<void> | undefined;
 
   constructor(
@@ -75,6 +77,7 @@ export class DockerContainer implements Container {
     readonly address: string,
     private readonly options: ContainerOptions & { readonly writesResolver: boolean },
   ) {
+    this.nameServer = options.writesResolver ? options.dns : undefined;
     this.handle = api.client.getContainer(id);
     this.name = `the container "${options.hostname}"`;
   }
@@ -141,6 +144,11 @@ export class DockerContainer implements Container {
     return address;
   }
 
+  useNameServer(address: string): Promise<void> {
+    this.nameServer = address;
+    return this.pointResolver();
+  }
+
   remove(): Promise<void> {
     this.removal ??= removeContainer(this.api, this.id).then(() => this.options.network.releaseAddress(this.address));
     return this.removal;
@@ -166,9 +174,10 @@ export class DockerContainer implements Container {
   }
 
   private async pointResolver(): Promise<void> {
-    const { dns, writesResolver } = this.options;
-    if (dns === undefined || !writesResolver) return;
+    if (this.nameServer === undefined) return;
     // An image with no shell, or a container that has exited, still has the daemon's own resolver.
-    await this.exec(['sh', '-c', `echo nameserver ${dns} > /etc/resolv.conf`], { user: '0' }).catch(allow(409, 500));
+    await this.exec(['sh', '-c', `echo nameserver ${this.nameServer} > /etc/resolv.conf`], { user: '0' }).catch(
+      allow(409, 500),
+    );
   }
 }

@@ -31,6 +31,9 @@ export async function describeDaemon(api: Api): Promise<DaemonFacts> {
     if (codeOf(cause) === 'NO_DAEMON') throw cause;
     throw new TestkitError('NO_DAEMON', `${messageOf(cause)}\nCheck that \`docker info\` works on ${url}.`, { cause });
   });
+  if (version.Version === undefined) {
+    throw new TestkitError('NO_DAEMON', `The server at ${url} does not answer as a Docker daemon. Check DOCKER_HOST.`);
+  }
   if (version.Os !== 'linux' || !(Number(version.ApiVersion?.split('.')[1]) >= OLDEST_API_MINOR)) {
     throw new TestkitError(
       'NO_DAEMON',

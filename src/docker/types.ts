@@ -102,6 +102,8 @@ export interface Container {
   disconnect(network?: Network): Promise<void>;
   /** To its own network again, unless another is given. Gives its address there. */
   connect(network?: Network): Promise<string>;
+  /** From now on, and after a restart. It needs `sh` in the image. */
+  useNameServer(address: string): Promise<void>;
   /** Also removes its anonymous volumes. Safe to repeat. */
   remove(): Promise<void>;
 }

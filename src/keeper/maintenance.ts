@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { withDeadline } from '../common/deadline';
 import { findDaemon, type DockerClient } from '../docker/daemon';
-import { Docker } from '../docker/docker';
+import type { Docker } from '../docker/docker';
 import type { Removal } from '../docker/leftovers';
 import { Peer } from '../rpc/peer';
 import { dialFolder, keeperFolders, sweepFolders } from './folders';
@@ -11,6 +11,7 @@ const END_TIMEOUT_MS = 60_000;
 
 /** For a look at the daemon. It has `address`, `facts`, `hasImage` and `leftovers`, and needs no closing. */
 export function connectDocker(client?: DockerClient): Promise<Docker> {
+  const { Docker } = require('../docker/docker') as typeof import('../docker/docker');
   return Docker.connect(findDaemon(client), { id: randomUUID() });
 }
 

@@ -122,8 +122,11 @@ export class WarmSite {
   async openBackDoor(running: RunningContainer): Promise<string> {
     const network = await this.#parts.docker.createNetwork();
     this.#backDoors.set(running, network);
-    await this.helperContainer.container.connect(network);
-    return running.container.connect(network);
+    const nameServer = await this.helperContainer.container.connect(network);
+    const address = await running.container.connect(network);
+    // Or each look-up would take ten seconds to fail.
+    await running.container.useNameServer(nameServer);
+    return address;
   }
 
   /** A lease's names, and every container's own, which site-to-site advertises. */
