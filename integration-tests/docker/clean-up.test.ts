@@ -118,13 +118,9 @@ needs.suite('a Swarm', [extraDaemons], () => {
     const owner = await ownerOf('worker', started.container);
     if (killsKeeper) process.kill(keeperOf(started.pid), 'SIGKILL');
     started.child.kill('SIGKILL');
-    if (killsKeeper) {
-      const running = async () => (await docker('worker', 'ps', '-q', `--filter=name=${owner}`)).match(/\w+/g) ?? [];
-      expect(await untilEmpty(running)).toEqual([]);
-      await (
-        await startRun([ONE_TEST, 'end-run'], env)
-      ).exit;
-    }
+    const running = async () => (await docker('worker', 'ps', '-q', `--filter=name=${owner}`)).match(/\w+/g) ?? [];
+    expect(await untilEmpty(running)).toEqual([]);
+    if (killsKeeper) await startRun([ONE_TEST, 'end-run'], env).then(({ exit }) => exit);
     expect(await untilEmpty(() => belongings('manager', owner))).toEqual([]);
     expect(await untilEmpty(() => belongings('worker', owner))).toEqual([]);
   });

@@ -22,13 +22,21 @@ function ask(method: string, path: string): Promise<string> {
 
 /** Swarm leaves volumes behind, and a service outlives the client that made it. */
 async function cleanUp(): Promise<void> {
-  const filters = `filters=${encodeURIComponent(JSON.stringify({ label: [label] }))}`;
+  const list = async <T>(path: string, filters = {}): Promise<T> =>
+    JSON.parse(
+      await ask('GET', `${path}filters=${encodeURIComponent(JSON.stringify({ label: [label], ...filters }))}`),
+    ) as T;
   for (let round = 0; round < 20; round++) {
-    const containers = JSON.parse(await ask('GET', `/containers/json?all=1&${filters}`)) as { Id: string }[];
+    const containers = await list<{ Id: string }[]>('/containers/json?all=1&');
     await Promise.all(containers.map(({ Id }) => ask('DELETE', `/containers/${Id}?force=1&v=1`)));
-    const { Volumes } = JSON.parse(await ask('GET', `/volumes?${filters}`)) as { Volumes: { Name: string }[] | null };
-    if (containers.length === 0 && !Volumes?.length) return;
-    await Promise.all((Volumes ?? []).map(({ Name }) => ask('DELETE', `/volumes/${Name}`)));
+    const { Volumes } = await list<{ Volumes: { Name: string }[] | null }>('/volumes?');
+    const networks = await list<{ Id: string }[]>('/networks?', { driver: ['bridge'] });
+    const rest = [
+      ...(Volumes ?? []).map(({ Name }) => `/volumes/${Name}`),
+      ...networks.map(({ Id }) => `/networks/${Id}`),
+    ];
+    if (containers.length + rest.length === 0) return;
+    await Promise.all(rest.map((path) => ask('DELETE', path)));
     await new Promise((resolve) => setTimeout(resolve, 250));
   }
 }
