@@ -3,6 +3,7 @@ import { DockerTestCluster } from '../cluster/clusters';
 import { engineFromEnvironment, engineNamed, imageFromEnvironment } from '../cluster/options';
 import { TestkitError } from '../common/errors';
 import { DRIVERS } from '../engines/drivers';
+import { Funnel } from '../flow/components';
 import { INPUT, OUTPUT } from '../helper/files';
 import { imagesFor } from '../keeper/images';
 import { connectDocker, prune as pruneDaemon } from '../keeper/maintenance';
@@ -10,7 +11,7 @@ import { counted } from '../validators/describe';
 import { SingleFileOutputValidator } from '../validators/files';
 import { say } from './flow-options';
 
-/** Prints the name of each image once the daemon has it, for `docker save`. */
+/** Prints the name of each image once the daemon has it, and primes NiFi's, also in CI. */
 export async function images(names: readonly string[]): Promise<void> {
   const engines = names.length > 0 ? names.map((name) => engineNamed(name, 'The argument')) : [engineFromEnvironment()];
   const docker = await connectDocker();
@@ -23,6 +24,10 @@ export async function images(names: readonly string[]): Promise<void> {
   } finally {
     await docker.removeAll();
   }
+  process.env['NIFI_TESTKIT_PRIME'] ??= '1';
+  if (!engines.includes('nifi')) return;
+  await using cluster = new DockerTestCluster(undefined, { engine: 'nifi' });
+  await cluster.deployFlow(Funnel());
 }
 
 /** Ends with a real test in containers, since nothing less shows that they work. It pulls no engine. */

@@ -2,7 +2,7 @@ import { Api } from './api';
 import { archive } from './archive';
 import { ATTACHED, DockerContainer, UNLOGGED, createContainer, endpoint, removeContainer } from './container';
 import { describeDaemon, type DaemonFacts } from './facts';
-import { hasImage, pullImage } from './images';
+import { hasImage, imageId, pullImage } from './images';
 import { listLeftovers, listResources, removeResources, removeVolume, type Removal, type Resource } from './leftovers';
 import { Memo } from './memo';
 import { createNetwork } from './network';
@@ -19,6 +19,8 @@ import type {
   Progress,
   Volume,
 } from './types';
+
+const COMMIT_TIMEOUT_MS = 600_000;
 
 /** One run's use of a daemon. All that it creates is marked as the owner's. Call `removeAll` to let the process end. */
 export class Docker {
@@ -80,8 +82,7 @@ export class Docker {
   /** The Node image with these files. Its tag is a hash of what it holds. */
   async runtimeImage(files: readonly ContainerFile[], progress: Progress): Promise<string> {
     const [base, layer] = await Promise.all([this.nodeImage(progress), archive(files)]);
-    const [repo, tag] = ['nifi-testkit/runtime', shortHash(base, layer)];
-    const image = `${repo}:${tag}`;
+    const image = `nifi-testkit/runtime:${shortHash(base, layer)}`;
     return this.images.get(image, async () => {
       if (await this.hasImage(image)) return image;
       const what = `build ${image}`;
@@ -90,13 +91,25 @@ export class Docker {
       );
       try {
         await this.api.call(what, container.putArchive(layer, { path: '/' }));
-        // Another run may have built it meanwhile, and a second commit would leave the first without a name.
-        if (!(await this.hasImage(image))) await this.api.call(what, container.commit({ repo, tag }));
+        await this.commit(container, image);
       } finally {
         await removeContainer(this.api, container.id);
       }
       return image;
     });
+  }
+
+  /** The image that `make` commits, named for the content of `base` and the recipe; or `base`, if `make` declines. */
+  async derivedImage(base: string, recipe: string, make: (image: string) => Promise<boolean>): Promise<string> {
+    const image = `nifi-testkit/primed:${shortHash((await imageId(this.api, base)) ?? base, recipe)}`;
+    return this.images.get(image, async () => ((await this.hasImage(image)) || (await make(image)) ? image : base));
+  }
+
+  async commit({ id }: Pick<Container, 'id'>, image: string): Promise<void> {
+    const [repo, tag] = image.split(':');
+    // Another run may have built it meanwhile, and a second commit would leave the first without a name.
+    if (await this.hasImage(image)) return;
+    await this.api.call(`build ${image}`, this.api.client.getContainer(id).commit({ repo, tag }), COMMIT_TIMEOUT_MS);
   }
 
   /** Closed to everything outside it, the host included. It has room for 29 containers. */

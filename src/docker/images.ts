@@ -17,12 +17,16 @@ const REPORT_INTERVAL_MS = 3_000;
 const STALL_MS = 300_000;
 
 export async function hasImage(api: Api, image: string): Promise<boolean> {
+  return (await imageId(api, image)) !== undefined;
+}
+
+export async function imageId(api: Api, image: string): Promise<string | undefined> {
   // The name becomes part of a URL.
   if (!/^[a-z0-9][\w.:/@-]*$/i.test(image) || image.includes('..')) {
     throw new TestkitError('NO_IMAGE', `${JSON.stringify(image)} is not an image name, such as "apache/nifi:2.3.0".`);
   }
   const details = api.client.getImage(image).inspect().catch(allow(400, 404));
-  return (await api.call(`look for the image "${image}"`, details)) !== undefined;
+  return (await api.call(`look for the image "${image}"`, details))?.Id;
 }
 
 export async function pullImage(api: Api, image: string, progress: Progress): Promise<void> {

@@ -7,12 +7,23 @@ import type { Engine, EngineSpec } from './engine';
 export interface EngineDriver {
   /** Resident memory to allow for, which bounds the number of warm engines. */
   readonly memoryMb: number;
+  readonly primer?: Primer;
   /** Lines that only the driver needs, which are left out of the last lines that an error shows. */
   readonly isChatter?: (line: string) => boolean;
   /** `hostname` is unique to the container and resolves on its network. The plan's image must be on the daemon. */
   plan(spec: EngineSpec, hostname: string, images: ImageSource): Promise<ContainerPlan>;
   /** Resolves once the engine can take a flow. The caller owns the deadline and watches for the container's exit. */
   attach(machine: Machine, spec: EngineSpec): Promise<ContainerEngine>;
+}
+
+/** Turns an engine's image into one that boots faster. */
+export interface Primer {
+  /** Whether a primed image behaves as the plain one would, for this spec. */
+  suits(spec: EngineSpec): boolean;
+  /** The same plan always gives the same image. */
+  plan(image: string): ContainerPlan;
+  /** Resolves when the container's files are those of the new image. */
+  run(machine: Machine): Promise<void>;
 }
 
 export interface ContainerEngine extends Engine {

@@ -2,7 +2,7 @@ import { withDeadline } from '../common/deadline';
 import { TestkitError } from '../common/errors';
 import { byReference } from '../rpc/peer';
 import type { Faults } from '../sites/site';
-import { Turns } from './turns';
+import { Turns } from '../common/turns';
 import type { Seat } from './seat';
 import type { WarmEngine, WarmSite } from './warm-site';
 

@@ -6,7 +6,7 @@ import type { FlowGraph } from '../flow/graph';
 import { STAGING, type FileEntry, type SiteFiles, type Upload } from '../helper/files';
 import { byReference } from '../rpc/peer';
 import { fileUsesOf, isWithin, type FileUse } from './file-use';
-import { Turns } from './turns';
+import { Turns } from '../common/turns';
 
 const CHUNK_BYTES = 1024 * 1024;
 

@@ -11,6 +11,7 @@ import type { Helper } from '../helper/helper';
 import { Peer } from '../rpc/peer';
 import { imagesFor, RUNTIME_FOLDER } from './images';
 import { SiteMachine } from './machine';
+import { primed, type Workshop } from './priming';
 import { RunningContainer } from './running-container';
 
 const HELPER_MEMORY_MB = 50;
@@ -97,13 +98,15 @@ export class WarmSite {
     const hostname = uniqueHostname(spec.engine);
     const node = this.isSwarm ? await this.#parts.docker.swarm.place(placement, progress) : undefined;
     const host = node ? await this.#hostOn(node, progress) : this;
-    const plan = await driver.plan(spec, hostname, imagesFor(host.#parts.docker, progress));
-    const volumes = { ...plan.volumes, '/tmp': host.#parts.volume.name };
-    const running = await this.#start({ ...plan, volumes }, hostname, driver, node);
+    const given = await driver.plan(spec, hostname, imagesFor(host.#parts.docker, progress));
+    // A primed image exists on one daemon alone.
+    const primer = !node && driver.primer?.suits(spec) ? driver.primer : undefined;
+    const plan = primer ? await primed(given, primer, this.#parts.docker, this.#workshop, progress) : given;
+    const running = await this.#start(host.#withTmp(plan), hostname, driver, node);
     try {
       const machine = new SiteMachine(running, this.helper, host.files);
       const engine = await running.untilReady(
-        `The engine "${spec.engine}" (${plan.image})`,
+        `The engine "${spec.engine}" (${given.image})`,
         driver.attach(machine, spec),
       );
       return { spec, placement, engine, running, machine, host };
@@ -152,6 +155,15 @@ export class WarmSite {
     await Promise.allSettled(others.map((running) => this.remove(running)));
     await Promise.all([this.remove(this.helperContainer), ...this.outposts.map((outpost) => outpost.destroy())]);
     await Promise.all([this.#parts.network.remove(), this.#parts.volume.remove()]);
+  }
+
+  readonly #workshop: Workshop = async (plan, work) => {
+    const running = await this.#start(this.#withTmp(plan), uniqueHostname('priming'));
+    await work(running, new SiteMachine(running, this.helper, this.files)).finally(() => this.remove(running));
+  };
+
+  #withTmp(plan: ContainerPlan): ContainerPlan {
+    return { ...plan, volumes: { ...plan.volumes, '/tmp': this.#parts.volume.name } };
   }
 
   /** As a Swarm service if a node is given. */

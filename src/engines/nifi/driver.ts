@@ -4,6 +4,7 @@ import type { EngineDriver, ImageSource } from '../driver';
 import type { EngineSpec } from '../engine';
 import { NifiEngine } from './engine';
 import { LOG_PATTERN, SIGNAL_LOGGERS } from './log';
+import { prime, PRIMED_JVM_FLAGS, primingScript } from './primer';
 import { FLOW_FILE } from './restart';
 import { securedPlan } from './tls';
 
@@ -23,7 +24,7 @@ export const nifiDriver: EngineDriver = {
     return {
       image: await imageFor(spec, images),
       entrypoint: ['sh', '-c', `mkdir -p ${DATA}/tmp && exec java "$@" org.apache.nifi.NiFi`, 'java'],
-      command: [...JVM_FLAGS, ...(secured?.jvmFlags ?? [])],
+      command: [...JVM_FLAGS, ...PRIMED_JVM_FLAGS, ...(secured?.jvmFlags ?? [])],
       env: { LANG: 'C.UTF-8', ...spec.env },
       files: [
         ...configFiles({ ...spec, properties: { ...secured?.properties, ...spec.properties } }, hostname),
@@ -34,6 +35,22 @@ export const nifiDriver: EngineDriver = {
   },
 
   attach: (machine, spec) => NifiEngine.attach(machine, spec),
+
+  primer: {
+    // Either could bring other NARs.
+    suits: ({ volumes = {}, properties = {} }) =>
+      Object.keys(volumes).length === 0 && !Object.keys(properties).some((name) => /^nifi\.(nar|python)\./.test(name)),
+    plan: (image) => ({
+      image,
+      entrypoint: ['sh', '-c', primingScript(DATA), 'java'],
+      command: JVM_FLAGS,
+      files: configFiles({ engine: 'nifi' }, 'localhost'),
+    }),
+    async run(machine) {
+      const engine = await NifiEngine.attach(machine, { engine: 'nifi' });
+      await prime(machine, engine, engine.manifest, DATA);
+    },
+  },
 };
 
 /** An image that `npm run images` assembled stands in for the official one of its version. */

@@ -3,6 +3,7 @@ import { Catalog } from '../../catalog/catalog';
 import { isContained } from '../../catalog/containment';
 import { fromNifiManifest } from '../../catalog/read-manifest';
 import { outletsOf } from '../../catalog/resolve';
+import type { Manifest } from '../../catalog/types';
 import { withDeadline } from '../../common/deadline';
 import { DialingAgent } from '../../common/http-agent';
 import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../../flow/runtime';
@@ -18,6 +19,7 @@ import { installNars } from './nars';
 import { withPlainKeys } from './pem-keys';
 import { grantAll, grantPort } from './policies';
 import type { PortGrant } from './probes';
+import { savedManifest } from './primer';
 import { removeFlow } from './removal';
 import { refusal, Rest } from './rest';
 import { awaitSaved } from './restart';
@@ -47,6 +49,10 @@ export class NifiEngine implements ContainerEngine {
     engine.#isDurable = durable;
     await engine.#connect(machine);
     return engine;
+  }
+
+  get manifest(): Manifest {
+    return this.#catalog.manifest;
   }
 
   async load(request: LoadRequest): Promise<LoadedFlow> {
@@ -154,13 +160,14 @@ export class NifiEngine implements ContainerEngine {
   }
 
   async #connect(machine: Machine): Promise<void> {
-    await this.#awaitBoot(machine);
+    const [manifest] = await Promise.all([savedManifest(machine), this.#awaitBoot(machine)]);
     const agent = new DialingAgent((_, port) => machine.connect(port));
     const apiUrl = `http://${machine.hostname}:${SITE_TO_SITE_PORTS.http}/nifi-api`;
     this.#machine = machine;
     this.#rest = this.#tls ? securedRest(machine, this.#tls) : new Rest({ agent, apiUrl });
     if (this.#tls) await grantAll(this.#rest);
-    await this.#readCatalog();
+    if (manifest) this.#catalog = new Catalog(manifest);
+    else await this.#readCatalog();
   }
 
   async #readCatalog(): Promise<void> {

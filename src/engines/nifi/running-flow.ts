@@ -2,6 +2,7 @@ import type { Catalog } from '../../catalog/catalog';
 import { isListener, sourcesOf } from '../../catalog/sources';
 import { withDeadline } from '../../common/deadline';
 import { poll } from '../../common/poll';
+import { Turns } from '../../common/turns';
 import { isProcessor, type ProcessorNode } from '../../flow/graph';
 import { invalidFlow } from '../../flow/problems';
 import type { FlowFileData, Outlet, ProvenanceEvent, QueueStatus, Snapshot } from '../../flow/runtime';
@@ -27,7 +28,8 @@ export class RunningFlow {
   readonly #instrumented: Instrumented;
   readonly #sources: readonly ProcessorNode[];
   readonly #probes: Probes;
-  #turn: Promise<unknown> = Promise.resolve();
+  /** A tap's count is right only while nothing is being taken out of it. */
+  readonly #turns = new Turns();
 
   constructor(flow: ImportedFlow, instrumented: Instrumented, catalog: Catalog, grant: PortGrant) {
     this.#flow = flow;
@@ -83,7 +85,7 @@ export class RunningFlow {
   }
 
   snapshot(): Promise<Snapshot> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const { taps, connectionIds } = this.#instrumented;
       const { connections, processors } = await this.#flow.status();
       const queues = [...connections].flatMap(([id, status]): QueueStatus | [] => {
@@ -112,18 +114,18 @@ export class RunningFlow {
 
   send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
     const target = this.#flow.graph.components.find(({ id }) => id === componentId)!;
-    return this.#inTurn(() => this.#probes.send(target, flowFiles));
+    return this.#turns.take(() => this.#probes.send(target, flowFiles));
   }
 
   flowFiles({ componentId, relationship }: Outlet): Promise<FlowFileData[]> {
     const tap = this.#instrumented.taps.find(
       ({ outlet }) => outlet.componentId === componentId && outlet.relationship === relationship,
     );
-    return this.#inTurn(async () => (tap ? this.#probes.read(tap) : []));
+    return this.#turns.take(async () => (tap ? this.#probes.read(tap) : []));
   }
 
   provenance(): Promise<ProvenanceEvent[]> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const events = await queryProvenance(this.#flow);
       const { connections } = await this.#flow.status();
       const tapped = new Map<string, Tap>();
@@ -133,13 +135,6 @@ export class RunningFlow {
       }
       return withoutTaps(events, tapped);
     });
-  }
-
-  /** A tap's count is right only while nothing is being taken out of it. */
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
-    return result;
   }
 
   /** Expiry shows in provenance alone, as an event of the queue's destination. */

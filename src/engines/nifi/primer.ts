@@ -1,0 +1,93 @@
+import { createHash } from 'node:crypto';
+import { GetFile, LogAttribute, PutFile } from '../../catalog/public';
+import type { Manifest } from '../../catalog/types';
+import { TestkitError } from '../../common/errors';
+import type { ContainerFile } from '../../docker/types';
+import type { ContainerEngine, Machine } from '../driver';
+
+/**
+ * Saves in an image what every boot of NiFi would otherwise work out again: its unpacked NARs, the JVM's parsed classes,
+ * and its manifest. Nothing that a flow runs is changed.
+ */
+
+/** Relative to NiFi's home, where `work` is no volume and so goes into the image. */
+const PRIMED = 'work/primed';
+const CLASSES = `${PRIMED}/classes.jsa`;
+const MANIFEST = `${PRIMED}/manifest.json`;
+const DONE = 'The JVM has saved its classes';
+
+/** Harmless where there is no such file. */
+export const PRIMED_JVM_FLAGS = [`-XX:SharedArchiveFile=${CLASSES}`, '-Xlog:cds*=off'];
+
+/** The container outlives the JVM, which writes its classes as it ends. `data` is the folder of one boot's own state. */
+export function primingScript(data: string): string {
+  return `mkdir -p ${data}/tmp ${PRIMED}
+    java -XX:ArchiveClassesAtExit=${CLASSES} "$@" org.apache.nifi.NiFi & echo $! > ${data}/pid
+    wait; rm -rf ${data}; echo "${DONE}"; read forever`;
+}
+
+export async function prime(
+  machine: Machine,
+  engine: ContainerEngine,
+  manifest: Manifest,
+  data: string,
+): Promise<void> {
+  // A flow loads the classes that a first test will need.
+  const folder = '/tmp/.priming';
+  await machine.shared.write(`${folder}/in/file`, Buffer.from('content'));
+  const graph = GetFile(`${folder}/in`)
+    .to(LogAttribute())
+    .to(PutFile(`${folder}/out`))
+    .toGraph();
+  await engine.load({ graph, name: machine.hostname, attachments: [] });
+  await engine.start({});
+  await engine.snapshot();
+  await engine.unload();
+  await machine.shared.remove(folder);
+
+  const done = new Promise<void>((resolve) => machine.onLine((line) => line === DONE && resolve()));
+  const home = (await shell(machine, `kill $(cat ${data}/pid) && pwd`)).trim();
+  await done;
+  await machine.putFiles([
+    { path: `${home}/${MANIFEST}`, content: JSON.stringify(manifest) },
+    ...(await narStubs(machine, home)),
+  ]);
+}
+
+/** Nothing unless the image is a primed one. */
+export function savedManifest(machine: Machine): Promise<Manifest | undefined> {
+  return shell(machine, `cat ${MANIFEST}`).then(
+    (text) => JSON.parse(text) as Manifest,
+    () => undefined,
+  );
+}
+
+/**
+ * At each boot NiFi hashes every NAR, to see whether it has changed since it was unpacked. In an image it cannot, so a
+ * stub with the NAR's manifest alone takes its place. Where a version of NiFi hashes in another way, the NARs stay.
+ */
+async function narStubs(machine: Machine, home: string): Promise<ContainerFile[]> {
+  const { zipSync } = require('fflate') as typeof import('fflate');
+  const listing = await shell(
+    machine,
+    `set -- work/nar/framework/*-unpacked
+    [ "$(sha256sum < "lib/$(basename "$1" -unpacked)" | cut -c1-64)" = "$(od -An -v -tx1 "$1/nar-digest" | tr -d ' \\n')" ] || exit 0
+    for each in work/nar/*/*-unpacked; do echo "$each:$(base64 < "$each/META-INF/MANIFEST.MF" | tr -d '\\n')"; done`,
+  );
+  return [...listing.matchAll(/^(.*\/(.*)-unpacked):(.+)$/gm)].flatMap(([, folder, nar, manifest]) => {
+    const stub = zipSync({ 'META-INF/MANIFEST.MF': Buffer.from(manifest!, 'base64') });
+    return [
+      { path: `${home}/lib/${nar}`, content: stub },
+      { path: `${home}/${folder}/nar-digest`, content: createHash('sha256').update(stub).digest() },
+    ];
+  });
+}
+
+async function shell(machine: Machine, script: string): Promise<string> {
+  const { exitCode, stdout, stderr } = await machine.exec(['sh', '-c', script]);
+  if (exitCode === 0) return stdout;
+  throw new TestkitError(
+    'ENGINE_FAILED',
+    `A command in NiFi's container exited with code ${exitCode}: ${stderr.trim()}`,
+  );
+}
