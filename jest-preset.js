@@ -1,11 +1,11 @@
-const { join } = require('node:path');
+const path = require('node:path');
 
-const dist = join(__dirname, 'dist');
+const dist = path.join(__dirname, 'dist');
 
 module.exports = {
-  testEnvironment: join(dist, 'jest/environment.js'),
-  setupFilesAfterEnv: [join(dist, 'jest/setup.js')],
-  globalTeardown: join(dist, 'jest/teardown.js'),
+  testEnvironment: path.join(dist, 'jest/environment.js'),
+  setupFilesAfterEnv: [path.join(dist, 'jest/setup.js')],
+  globalTeardown: path.join(dist, 'jest/teardown.js'),
   transform: {
     '\\.[cm]?tsx?$': [require.resolve('@swc/jest'), { jsc: { target: 'es2022' } }],
     '\\.[cm]?jsx?$': [

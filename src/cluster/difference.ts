@@ -10,6 +10,7 @@ const DIFFED_BYTES = 32 * 1024;
 const MAX_EDITS = 500;
 const CONTEXT_LINES = 2;
 const SHOWN_LINES = 30;
+const SHOWN_IN_A_ROW = 12;
 const SHOWN_CHARACTERS = 110;
 const SHOWN_BYTES = 16;
 
@@ -63,13 +64,7 @@ function textDiff({ expected, received }: Contents, offset: number): string[] {
     (bytes) => (isFarIn ? '…' : '') + text(bytes, start, start + DIFFED_BYTES),
   );
   const changes = compare(from!, to!, { maxEditLength: MAX_EDITS }) ?? [
-    {
-      value: linesOf(from!)
-        .slice(0, SHOWN_LINES / 2 - CONTEXT_LINES)
-        .join(''),
-      removed: true,
-      added: false,
-    },
+    { value: from!, removed: true, added: false },
     { value: to!, removed: false, added: true },
   ];
   const isCut = Math.max(expected.length, received.length) > start + DIFFED_BYTES;
@@ -80,7 +75,10 @@ function textDiff({ expected, received }: Contents, offset: number): string[] {
   const before = linesOf(text(expected, lineStart - DIFFED_BYTES, lineStart)).slice(-CONTEXT_LINES);
   const lines = real.flatMap(({ value, added, removed }, index) => {
     const all = linesOf(value);
-    if (added || removed) return all.map((line) => `${added ? '+' : '-'} ${visible(line, true)}`);
+    if (added || removed) {
+      const shown = all.slice(0, SHOWN_IN_A_ROW).map((line) => visible(line, true));
+      return [...shown, ...(all.length > shown.length ? ['…'] : [])].map((line) => `${added ? '+' : '-'} ${line}`);
+    }
     const tail = index === real.length - 1 ? [] : all.slice(CONTEXT_LINES).slice(-CONTEXT_LINES);
     const gap = all.length > CONTEXT_LINES + tail.length ? ['…'] : [];
     return [...all.slice(0, CONTEXT_LINES), ...gap, ...tail].map((line) => `  ${visible(line, false)}`);

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { readsFiles } from '../catalog/sources';
 import { isProcessor, simpleName } from '../flow/graph';
 import { withParameterValues } from '../flow/parameters';
@@ -93,7 +94,12 @@ async function trace(member: Member, record: DeploymentRecord, end: FlowFileEnd)
       const last = steps.at(-1)!;
       if (last.componentId !== componentId || terminatedOn(last) !== relationship) return [];
       const sent = steps.findLast((step) => step.type === 'SEND' && step.componentId === componentId);
-      return { attributes, sentTo: isOut ? sent?.transitUri?.replace(/^file:(\/\/)?/, '') : undefined };
+      return {
+        attributes,
+        sentTo: isOut
+          ? sent?.transitUri?.replace(/^file:(?:\/\/)?(.*)/s, (_, path: string) => unescape(path))
+          : undefined,
+      };
     });
     return { ...end, flowFiles };
   }

@@ -1,7 +1,9 @@
 import { extensionsOf } from '../catalog/validate';
 import type { FlowGraph } from '../flow/graph';
+import { CUT_OFF } from '../validators/describe';
 
 const MASK = '********';
+const SHORTEST_PIECE = 3;
 
 /** The sensitive values of a cluster's flows, to keep them out of all that it shows. */
 export class Secrets {
@@ -26,7 +28,7 @@ export class Secrets {
     if (this.#values.size === 0) return data;
     const longestFirst = [...this.#values].sort((first, second) => second.length - first.length);
     const maskText = (text: string): string =>
-      longestFirst.reduce((masked, value) => masked.replaceAll(value, MASK), text);
+      longestFirst.reduce((masked, value) => maskCutOff(masked.replaceAll(value, MASK), value), text);
     const visit = (value: unknown, key?: string): unknown => {
       if (typeof value === 'string') return key !== undefined && STRUCTURAL.test(key) ? value : maskText(value);
       if (ArrayBuffer.isView(value)) return Buffer.from(this.#maskBytes(value as Uint8Array, longestFirst), 'latin1');
@@ -44,6 +46,17 @@ export class Secrets {
     const raw = (data: Uint8Array | string): string => Buffer.from(data).toString('latin1');
     return values.reduce((masked, value) => masked.replaceAll(raw(value), MASK), raw(bytes));
   }
+}
+
+/** A long content is quoted up to a limit, which may fall inside a secret. */
+function maskCutOff(text: string, secret: string): string {
+  const parts = text.split(CUT_OFF);
+  const masked = parts.slice(0, -1).map((part) => {
+    let length = Math.min(secret.length, part.length);
+    while (length >= SHORTEST_PIECE && !part.endsWith(secret.slice(0, length))) length--;
+    return length < SHORTEST_PIECE ? part : part.slice(0, -length) + MASK;
+  });
+  return [...masked, parts.at(-1)].join(CUT_OFF);
 }
 
 /** Fields that are ours, and that a short secret such as `1` would otherwise break. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { inspect } from 'node:util';
 import { lookAgain, type DeploymentRecord } from '../cluster/record';
 import type { Session } from '../cluster/session';
@@ -26,6 +26,7 @@ export interface Outcome {
 
 /** The clusters of one test file, and what its tests did with them. */
 export class TestFile {
+  readonly #rootDir: string;
   readonly #name: string;
   readonly #evidence: string;
   readonly #spool = findSpool();
@@ -34,6 +35,7 @@ export class TestFile {
   readonly #recording: Promise<unknown>[] = [];
 
   constructor(rootDir: string, path: string) {
+    this.#rootDir = rootDir;
     this.#name = relative(rootDir, path);
     this.#evidence = join(rootDir, REPORT_FOLDER, 'failures', slug(this.#name));
     rmSync(this.#evidence, { recursive: true, force: true });
@@ -83,7 +85,9 @@ export class TestFile {
         id: `${this.#name} ${id}`,
         file: this.#name,
         title,
-        errors: [...errors.map(textOf), ...(rest ? [rest] : [])],
+        errors: [...errors.map(textOf), ...(rest ? [rest] : [])].map((text) =>
+          text.replaceAll(this.#rootDir + sep, ''),
+        ),
       };
       if (attempt.records.size > 0) addTest(this.#spool, entry, attempt.records);
     }

@@ -12,6 +12,7 @@ export interface CoverageThreshold {
   readonly flows?: string;
 }
 
+const WIDEST_COLUMN = 60;
 const MEASURES = ['processors', 'relationships'] as const;
 
 export function describeRatio({ covered, total, percent }: Ratio): string {
@@ -37,7 +38,9 @@ export function coverageTable(flows: readonly FlowCoverage[]): string {
       listed(missedIn(flow)),
     ]),
   ].map((cells) => cells.map((cell) => printable(cell.replace(/\s/g, ' '))));
-  const widths = rows[0]!.map((_, column) => Math.max(...rows.map((cells) => cells[column]!.length)));
+  const widths = rows[0]!.map((_, column) =>
+    Math.min(WIDEST_COLUMN, Math.max(...rows.map((cells) => cells[column]!.length))),
+  );
   return rows
     .map((cells) =>
       cells

@@ -36,18 +36,27 @@ interface Dagre {
   layout(graph: object): void;
 }
 
-/** From left to right if that fits a page, and otherwise in the direction that is narrower. */
+/** In order of preference. Which is narrowest for a flow with many loops cannot be told beforehand. */
+const STYLES = [
+  { rankdir: 'LR' },
+  { rankdir: 'TB' },
+  { rankdir: 'TB', acyclicer: 'greedy' },
+  { rankdir: 'TB', acyclicer: 'greedy', align: 'UR' },
+];
+
+/** In the first style that fits a page, or else in the narrowest. */
 export function layOutGraph(boxes: readonly Size[], links: readonly Link[]): Layout {
-  const across = layOutTowards('LR', boxes, links);
-  if (across.width <= PAGE_WIDTH) return across;
-  const down = layOutTowards('TB', boxes, links);
-  return down.width < across.width ? down : across;
+  const tried: Layout[] = [];
+  for (const style of STYLES) {
+    if (!tried.some(({ width }) => width <= PAGE_WIDTH)) tried.push(layOutIn(style, boxes, links));
+  }
+  return tried.reduce((best, layout) => (layout.width < best.width ? layout : best));
 }
 
-function layOutTowards(rankdir: 'LR' | 'TB', boxes: readonly Size[], links: readonly Link[]): Layout {
+function layOutIn(style: object, boxes: readonly Size[], links: readonly Link[]): Layout {
   const dagre = require('@dagrejs/dagre') as Dagre;
   const graph = new dagre.Graph();
-  graph.setGraph({ rankdir, nodesep: 18, edgesep: 12, ranksep: 36, marginx: 8, marginy: 8 });
+  graph.setGraph({ ...style, nodesep: 18, edgesep: 12, ranksep: 36, marginx: 8, marginy: 8 });
   boxes.forEach(({ width, height }, index) => graph.setNode(`n${index}`, { width, height }));
   for (const { from, to, width, height } of links)
     graph.setEdge(`n${from}`, `n${to}`, { width, height, labelpos: 'c' });

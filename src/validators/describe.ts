@@ -5,6 +5,9 @@ const SHOWN_ITEMS = 5;
 const SHOWN_CHARACTERS = 80;
 const READ_BYTES = 1024 * 1024;
 
+/** What follows a quotation that was cut short. */
+export const CUT_OFF = '"... (';
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
@@ -19,7 +22,7 @@ export function describeBytes(bytes: Uint8Array): string {
   const text = Buffer.from(bytes.subarray(0, 4 * SHOWN_CHARACTERS)).toString();
   // A byte order mark would otherwise be a difference that nobody can see.
   const shown = JSON.stringify(text.slice(0, SHOWN_CHARACTERS)).replaceAll('\ufeff', '\\ufeff');
-  return text.length > SHOWN_CHARACTERS ? `${shown}... (${bytes.length} bytes)` : shown;
+  return text.length > SHOWN_CHARACTERS ? `${shown.slice(0, -1)}${CUT_OFF}${bytes.length} bytes)` : shown;
 }
 
 export async function describeFiles(files: readonly OutputFile[]): Promise<string> {

@@ -1,0 +1,49 @@
+import fc from 'fast-check';
+import { SaxesParser } from 'saxes';
+import type { FlowGraph } from '../flow/graph';
+import { drawFlow } from './draw-flow';
+
+function graphOf(names: string[], links: number[][]): FlowGraph {
+  return {
+    groups: [{ id: 'root', name: 'Flow' }],
+    components: names.map((name, id) => ({
+      kind: 'processor',
+      id: `${id}`,
+      name,
+      groupId: 'root',
+      type: 'T',
+      properties: {},
+    })),
+    connections: links.map(([from, to], id) => ({
+      id: `link ${id}`,
+      groupId: 'root',
+      sourceId: `${from}`,
+      destinationId: `${to}`,
+      relationships: from! % 2 ? [] : [names[id] ?? 'success'],
+    })),
+    services: [],
+    remoteGroups: [],
+    parameterContexts: [],
+  };
+}
+
+test('any flow, with loops, twin and dangling connections and any names, is well-formed SVG with a box for each', () => {
+  const name = fc.oneof(
+    fc.string({ unit: 'binary', maxLength: 90 }),
+    fc.constantFrom('</text><script>', ']]>&', '__proto__'),
+  );
+  const links = fc.array(fc.tuple(fc.nat(8), fc.nat(8)), { maxLength: 20 });
+  fc.assert(
+    fc.property(fc.array(name, { maxLength: 9 }), links, (names, pairs) => {
+      const svg = drawFlow(graphOf(names, pairs));
+      const tags: string[] = [];
+      const parser = new SaxesParser();
+      parser.on('opentag', (tag) => tags.push(tag.name));
+      parser.write(svg).close();
+      expect(tags.filter((tag) => tag === 'rect')).toHaveLength(names.length + 1);
+      expect(tags).not.toContain('script');
+      expect(svg).not.toMatch(/NaN|Infinity|undefined/);
+    }),
+    { seed: 1, numRuns: 150 },
+  );
+});
