@@ -56,6 +56,12 @@ describe('the Jest preset', () => {
     expect(passes).toContain('finds the abandoned cluster disposed, and the shared one alive');
   });
 
+  test('fails a test that forgot to await a matcher', () => {
+    const { output } = runJest(['unawaited']);
+    expect(output).toContain('Tests:       1 failed');
+    expect(output).toMatch(/Put `await` before expect[^]*> +7 \|/);
+  });
+
   test('disposes of what is left at the end of a file', () => {
     expect(existsSync(join(folder, 'shared-was-disposed'))).toBe(true);
   });

@@ -5,6 +5,8 @@ import type { Session } from './session';
 /** What a test runner's glue hears of clusters. */
 export type ClusterEvent = { readonly session: Session } & (
   | { readonly kind: 'made' }
+  /** A matcher has begun. `unawaited` is the error for a test that ends before it does. */
+  | { readonly kind: 'matching'; readonly result: Promise<unknown>; readonly unawaited: Error }
   | { readonly kind: 'checked'; readonly failed?: FailedCheck }
   /** The engines stay as they are until every promise given to `delay` has settled. */
   | { readonly kind: 'disposing'; delay(work: Promise<unknown>): void }

@@ -47,6 +47,7 @@ export default class TestkitEnvironment extends TestEnvironment {
         break;
       case 'test_done': {
         const { test } = event;
+        if (test.errors.length === 0) test.errors.push(...this.#attemptAt(test).witness.unawaited);
         const errors = test.errors.map((error): unknown => (Array.isArray(error) ? error[0] : error));
         const rest = await this.#finish(test, test.name, errors, test.invocations > 1);
         if (rest) test.errors.push({ name: '', message: rest, stack: rest });

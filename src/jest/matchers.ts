@@ -3,6 +3,7 @@ import { insideOf, type Inside } from '../cluster/inside';
 import { milliseconds } from '../cluster/options';
 import type { OpenSite } from '../cluster/session';
 import { failureOf, outputGoal } from '../cluster/verdict';
+import { announce } from '../cluster/watch';
 import { TestkitError } from '../common/errors';
 import { checkOptions } from '../common/options';
 import { MultiFileOutputValidator } from '../validators/files';
@@ -95,9 +96,23 @@ function match(
   goalOf: (open: OpenSite, isNot: boolean) => Goal,
 ): MatcherResult {
   const call = isNot ? `not.${matcher}` : matcher;
-  return session.run(call, async (open) => {
+  const result = session.run(call, async (open) => {
     const failure = await failureOf(session, open, call, goalOf(open, isNot), milliseconds(timeoutMs, 'timeoutMs'));
     // The goal is already negated, and the runner negates `pass` once more.
     return { pass: (failure === undefined) !== isNot, message: () => failure?.message ?? '' };
   });
+  const unawaited = new TestkitError(
+    'BAD_ARGUMENT',
+    `The test ended before ${call} did. Put \`await\` before expect().`,
+  );
+  announce({ kind: 'matching', session, result, unawaited: atUsersLine(unawaited) });
+  return result.catch((error: unknown) => Promise.reject(error instanceof TestkitError ? atUsersLine(error) : error));
+}
+
+function atUsersLine(error: TestkitError): TestkitError {
+  error.stack = error
+    .stack!.split('\n')
+    .filter((line) => !line.includes(__filename))
+    .join('\n');
+  return error;
 }

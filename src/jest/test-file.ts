@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { lookAgain, type DeploymentRecord } from '../cluster/record';
 import type { Session } from '../cluster/session';
@@ -96,7 +97,10 @@ export class TestFile {
   }
 
   async disposeAll(): Promise<void> {
-    await Promise.allSettled([...[...this.#makers.keys()].map((session) => session.dispose()), ...this.#recording]);
+    const disposals = [...this.#makers.keys()].map((session) => session.dispose());
+    await Promise.allSettled([...disposals, ...this.#recording]);
+    // A check that nobody awaited rejects now. Jest must hear of it while it still listens, or the process crashes.
+    if (disposals.length > 0) await nextTurn();
   }
 
   async #record(attempt: Attempt, session: Session, hasFailed: boolean): Promise<void> {

@@ -14,9 +14,15 @@ export interface Reported {
 export class Witness {
   /** The last check of each cluster that had one. A failure that a later pass followed was expected. */
   readonly checks = new Map<Session, FailedCheck | undefined>();
+  /** An error for each matcher that is still at work. */
+  readonly unawaited = new Set<Error>();
 
   hear(event: ClusterEvent): void {
     if (event.kind === 'checked') this.checks.set(event.session, event.failed);
+    if (event.kind !== 'matching') return;
+    const settle = (): boolean => this.unawaited.delete(event.unawaited);
+    this.unawaited.add(event.unawaited);
+    event.result.then(settle, settle);
   }
 
   /** Takes how a cluster stands for its last check. */

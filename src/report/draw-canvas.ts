@@ -2,6 +2,7 @@ import type { Arrow, Box, Canvas } from './canvas';
 import { layOutGraph, type Layout, type Point, type Size } from './layout';
 import { markup, type Markup } from './markup';
 
+const MAX_BOXES = 1000;
 const LINE_HEIGHT = 15;
 const PADDING = 8;
 /** No font is at hand to measure with, so these are generous widths of one character. */
@@ -13,6 +14,12 @@ const NAME_LINE = /.{1,24}(?=\s|$|(?<=[a-z_.-])[A-Z])|.{1,24}/gu;
 
 export interface Drawing extends Size {
   readonly body: Markup;
+}
+
+/** Why a canvas cannot be drawn, if so. The layout takes ever longer, and in the end overflows the stack. */
+export function obstacleTo({ title, boxes }: Canvas): string | undefined {
+  if (boxes.length <= MAX_BOXES) return undefined;
+  return `The group "${title}" has ${boxes.length} components, and at most ${MAX_BOXES} can be drawn. Divide it into process groups.`;
 }
 
 export function svgOf({ width, height, body }: Drawing): Markup {

@@ -47,3 +47,7 @@ test('any flow, with loops, twin and dangling connections and any names, is well
     { seed: 1, numRuns: 150 },
   );
 });
+
+test('a group that is too large to lay out is refused', () => {
+  expect(() => drawFlow(graphOf(Array(1001).fill('P'), []))).toThrow('at most 1000 can be drawn');
+});

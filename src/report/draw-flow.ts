@@ -1,6 +1,7 @@
+import { TestkitError } from '../common/errors';
 import type { FlowGraph, FlowSource } from '../flow/graph';
 import { canvasesOf } from './canvas';
-import { drawCanvas, svgOf } from './draw-canvas';
+import { drawCanvas, obstacleTo, svgOf } from './draw-canvas';
 import { NO_MARKS } from './marks';
 import { markup } from './markup';
 import { GRAPH_STYLE } from './styles';
@@ -18,6 +19,8 @@ export function drawFlow(flow: FlowSource | FlowGraph): string {
   const titleHeight = canvases.length > 1 ? TITLE_HEIGHT : 0;
   let [width, height] = [0, 0];
   const panels = canvases.map((canvas) => {
+    const obstacle = obstacleTo(canvas);
+    if (obstacle !== undefined) throw new TestkitError('UNSUPPORTED', obstacle);
     const drawn = drawCanvas(canvas);
     const top = height + titleHeight;
     width = Math.max(width, drawn.width, titleHeight && TITLE_CHARACTER * canvas.title.length);

@@ -44,10 +44,12 @@ const STYLES = [
   { rankdir: 'TB', acyclicer: 'greedy', align: 'UR' },
 ];
 
+const TRIED_UP_TO_BOXES = 100;
+
 /** In the first style that fits a page, or else in the narrowest. */
 export function layOutGraph(boxes: readonly Size[], links: readonly Link[]): Layout {
   const tried: Layout[] = [];
-  for (const style of STYLES) {
+  for (const style of boxes.length > TRIED_UP_TO_BOXES ? [STYLES[1]!] : STYLES) {
     if (!tried.some(({ width }) => width <= PAGE_WIDTH)) tried.push(layOutIn(style, boxes, links));
   }
   return tried.reduce((best, layout) => (layout.width < best.width ? layout : best));

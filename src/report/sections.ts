@@ -6,7 +6,7 @@ import type { FlowGraph } from '../flow/graph';
 import { describeProblem } from '../flow/problems';
 import { counted } from '../validators/describe';
 import { canvasesOf } from './canvas';
-import { drawCanvas, svgOf } from './draw-canvas';
+import { drawCanvas, obstacleTo, svgOf } from './draw-canvas';
 import type { Layout } from './layout';
 import { runMarks, type Marks } from './marks';
 import { markup, type Markup, type Part } from './markup';
@@ -24,6 +24,8 @@ export class Sections {
   graph(graph: FlowGraph, marks: Marks): Markup[] {
     const canvases = canvasesOf(graph, marks);
     return canvases.map((canvas, index) => {
+      const obstacle = obstacleTo(canvas);
+      if (obstacle !== undefined) return markup`<p class="note">${obstacle}</p>`;
       const drawn = drawCanvas(canvas, this.#layouts);
       const figure = markup`<figure style="--smallest: ${Math.round(drawn.width * SMALLEST_SCALE)}px">${svgOf(drawn)}</figure>`;
       if (canvases.length === 1) return figure;
