@@ -1,6 +1,6 @@
 import type { Catalog } from '../../catalog/catalog';
 import { byId, groupBy } from '../../common/collections';
-import { isProcessor, isRemotePort, type ComponentNode, type ProcessorNode } from '../../flow/graph';
+import { isProcessor, isRemotePort, type ProcessorNode } from '../../flow/graph';
 import type { TlsIdentity } from '../../flow/runtime';
 import { siteAddresses } from '../../flow/site-to-site';
 import { parseDurationMs } from '../../flow/units';
@@ -95,28 +95,24 @@ export function aimRemotePorts(
   });
 }
 
-/** Settles when each processor runs. Returns the components that run without input. */
+/** Settles when each processor runs. Returns those that run without input. */
 export function schedule(
   rig: Rig,
   flow: TranslatedFlow,
   fedByTest: ReadonlySet<string>,
   agent: Catalog,
-): ComponentNode[] {
+): ProcessorNode[] {
   const fed = new Set([...flow.graph.connections.map(({ destinationId }) => destinationId), ...fedByTest]);
-  const unfed = flow.graph.components.filter(({ id, kind }) => !fed.has(id) && kind !== 'remote-input-port');
-  const starved = new Set(unfed.filter((node) => isProcessor(node) && agent.processor(node)!.input === 'required'));
-  const sources = unfed.filter((node) => !starved.has(node));
+  const unfed = flow.graph.components.filter(({ id }) => !fed.has(id));
+  const sources = unfed.filter(isProcessor).filter((node) => agent.processor(node)!.input !== 'required');
+  const sourceIds = new Set(sources.map(({ id }) => id));
 
   // The agent refuses such a processor unless something is connected to it, and a remote port would run all the time.
-  const waiting = [
-    ...starved,
-    ...flow.graph.components.filter(({ id, kind }) => !fed.has(id) && kind === 'remote-input-port'),
-  ];
+  const waiting = unfed.filter(({ id }) => !sourceIds.has(id));
   if (waiting.length > 0)
     rig.add('~nothing', { type: 'GenerateFlowFile', properties: { 'Batch Size': '0' } }, ON_DEMAND);
   for (const { id } of waiting) rig.link('~nothing', 'success', id);
 
-  const sourceIds = new Set(sources.map(({ id }) => id));
   rig.components = rig.components.map((node) => (isProcessor(node) ? onTimer(node, sourceIds.has(node.id)) : node));
   return sources;
 }

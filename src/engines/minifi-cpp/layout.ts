@@ -1,5 +1,5 @@
 import type { Catalog } from '../../catalog/catalog';
-import type { ComponentNode, ConnectionNode, FlowGraph } from '../../flow/graph';
+import type { ConnectionNode, FlowGraph, ProcessorNode } from '../../flow/graph';
 import type { Inlet } from './inlets';
 import { aimRemotePorts, schedule, tapExits, type TlsFiles } from './instrument';
 import { Rig, type AgentIds } from './rig';
@@ -20,7 +20,7 @@ export interface Setting {
 export interface Layout {
   readonly graph: FlowGraph;
   readonly taps: readonly Tap[];
-  readonly sources: readonly ComponentNode[];
+  readonly sources: readonly ProcessorNode[];
   /** The queues that hold the user's FlowFiles, those from inlets included. */
   readonly queues: readonly Pick<
     ConnectionNode,

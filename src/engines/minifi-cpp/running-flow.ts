@@ -115,10 +115,7 @@ export class RunningFlow {
       );
     const { sources, queues, taps } = this.#layout;
     const rare = sources.find(
-      (node) =>
-        isProcessor(node) &&
-        node.schedule?.strategy === 'timer' &&
-        parseDurationMs(node.schedule.period)! > FREQUENT_MS,
+      (node) => node.schedule?.strategy === 'timer' && parseDurationMs(node.schedule.period)! > FREQUENT_MS,
     );
     if (rare) throw refusal(`"${rare.name}" would then run again before its time. Deploy the flow \`without\` it`);
 

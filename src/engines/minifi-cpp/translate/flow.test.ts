@@ -61,10 +61,14 @@ test('refuses a disabled component, which the agent would run', () => {
   expect(() => translate({ toGraph: () => ({ ...graph, components }) })).toThrow('GetFile: is disabled');
 });
 
-test('lets version 1.0 pull and compress', () => {
-  const flow = OutputPort('out', nifi, { compressed: true }).to(dsl.LogAttribute());
-  const { graph } = translate(flow, new Vocabulary({ ...minifiCppManifest(), version: '1.0.0' }));
-  expect(graph.components[0]).toMatchObject({ kind: 'remote-output-port', compressed: true });
+test('lets version 1.0 send in batches, but not compressed', () => {
+  const newer = new Vocabulary({ ...minifiCppManifest(), version: '1.0.0' });
+  const batched = input.to(InputPort('in', nifi, { batch: { count: 5 } }));
+  expect(() => translate(batched)).toThrow('"batch": MiNiFi C++ 0.99.2 ignores it');
+  expect(translate(batched, newer).graph.components[1]).toMatchObject({ batch: { count: 5 } });
+  expect(() => translate(input.to(InputPort('in', nifi, { compressed: true })), newer)).toThrow(
+    'fails when it compresses',
+  );
 });
 
 test("keeps the flow's names for relationships, and gives the agent its own", () => {

@@ -124,7 +124,7 @@ function expand(
   const { id, name, groupId } = node;
   const { before, after, relationships: renamed } = translated;
   const exits = outlets.map((outlet): Exit => {
-    const relationship = isRemotePort(node) ? 'undefined' : (renamed?.[outlet.relationship] ?? outlet.relationship);
+    const relationship = renamed?.[outlet.relationship] ?? outlet.relationship;
     const sourceId = after && relationship === 'success' ? `${id}/after` : id;
     return { outlet, sourceId, relationship, isFailure: isProcessor(node) && isFailure(node, outlet.relationship) };
   });

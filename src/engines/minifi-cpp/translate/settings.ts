@@ -75,7 +75,7 @@ function componentRefusals(node: ComponentNode, hasInput: boolean, version: stri
       "is a public port, but MiNiFi C++ is only a site-to-site client. Use engine: 'nifi'",
     ],
     ...(isProcessor(node) ? processorRefusals(node, hasInput) : []),
-    ...(isRemotePort(node) && version.startsWith('0.') ? oldClientRefusals(node, version) : []),
+    ...(isRemotePort(node) ? clientRefusals(node, version) : []),
   ];
 }
 
@@ -94,14 +94,18 @@ function processorRefusals({ schedule, retry, concurrentTasks = 1 }: ProcessorNo
   ];
 }
 
-function oldClientRefusals({ kind, compressed, batch }: RemotePortNode, version: string): Refusal[] {
+/** As seen with 0.99.2 and 1.0.0-RC1, against NiFi 2.3.0. */
+function clientRefusals({ kind, compressed, batch }: RemotePortNode, version: string): Refusal[] {
+  const isOld = version.startsWith('0.');
+  const [pulling, compressing] = isOld
+    ? ['it hangs on raw sockets, and loses FlowFiles over HTTP', 'ignores it, and sends without compression']
+    : [
+        'it replaces each filename, and over HTTP fails on several FlowFiles',
+        'fails when it compresses several FlowFiles at once',
+      ];
   return [
-    [
-      kind === 'remote-output-port',
-      undefined,
-      `MiNiFi C++ ${version} cannot pull over site-to-site: it hangs on raw sockets, and loses FlowFiles over HTTP`,
-    ],
-    [compressed, 'compressed', `MiNiFi C++ ${version} ignores it, and sends without compression`],
-    [Object.keys(batch ?? {}).length, 'batch', `MiNiFi C++ ${version} ignores it`],
+    [kind === 'remote-output-port', undefined, `MiNiFi C++ ${version} cannot pull over site-to-site: ${pulling}`],
+    [compressed, 'compressed', `MiNiFi C++ ${version} ${compressing}`],
+    [isOld && Object.keys(batch ?? {}).length, 'batch', `MiNiFi C++ ${version} ignores it`],
   ];
 }
