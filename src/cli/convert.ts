@@ -1,6 +1,7 @@
 import { toMinifiCppConfig } from '../engines/minifi-cpp/public';
 import type { FlowSource } from '../flow/graph';
 import { loadFlow, toDslSource, toFlowDefinition, toMinifiJavaConfig } from '../formats/public';
+import { drawFlow } from '../report/draw-flow';
 import { writeNew } from './folders';
 
 export const FORMATS = {
@@ -15,6 +16,10 @@ export async function convert(
   options: { readonly to: keyof typeof FORMATS; readonly output?: string },
 ): Promise<void> {
   await emit(FORMATS[options.to](await loadFlow(path)), options.output);
+}
+
+export async function graph(path: string, options: { readonly output?: string }): Promise<void> {
+  await emit(drawFlow((await loadFlow(path)).toGraph()), options.output);
 }
 
 async function emit(text: string, output: string | undefined): Promise<void> {

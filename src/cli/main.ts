@@ -5,7 +5,7 @@ import { codeOf, messageOf } from '../common/errors';
 import { ENGINE_NAMES } from '../engines/engine';
 import { endRun } from '../keeper/maintenance';
 import { codegen } from './codegen';
-import { convert, FORMATS } from './convert';
+import { convert, FORMATS, graph } from './convert';
 import { init } from './init';
 import { doctor, images, prune } from './machine';
 import { ownPackage } from './own-package';
@@ -67,6 +67,11 @@ function program(): Command {
     .addOption(new Option('--to <format>', 'the format').choices(Object.keys(FORMATS)).makeOptionMandatory())
     .option('--output <file>', 'a new file; default: standard output')
     .action(convert);
+  cli
+    .command('graph <flow>')
+    .description('draw a flow as SVG')
+    .option('--output <file>', 'a new file; default: standard output')
+    .action(graph);
 
   cli
     .command('codegen [nars...]')
