@@ -75,7 +75,7 @@ export async function startService(session: Session, site: Site, options: Servic
   try {
     for (const each of names) claims.push(claimName(session, each));
     box = await site.startService(names, plan);
-    await session.untilEnded(untilReady(site, box, name, ready, limitMs));
+    await untilReady(session, site, box, { name, ready, timeoutMs: limitMs });
     return box;
   } catch (error) {
     if (!(await session.mayHaveDied(error))) await box?.release();
@@ -92,11 +92,10 @@ function containerFile([path, file]: [string, NonNullable<ServiceOptions['files'
 }
 
 async function untilReady(
+  session: Session,
   site: Site,
   box: Box,
-  name: string,
-  ready: NonNullable<ServiceOptions['ready']>,
-  timeoutMs: number,
+  { name, ready, timeoutMs }: Required<Pick<ServiceOptions, 'name' | 'ready' | 'timeoutMs'>>,
 ): Promise<void> {
   const { port, log, command } = ready;
   const ports =
@@ -125,7 +124,11 @@ async function untilReady(
   for (const [lack, isMet] of conditions.filter((each) => each !== false)) {
     const leftMs = Math.max(0, deadline - performance.now());
     await withDeadline(
-      poll(isMet, leftMs, () => lack),
+      poll(
+        () => session.untilEnded(isMet()),
+        leftMs,
+        () => lack,
+      ),
       leftMs,
       lack,
     ).catch(async (error: unknown) => {
