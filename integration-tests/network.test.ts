@@ -18,7 +18,7 @@ import { BRIEF, failureOf, onEach, PATIENT } from './support/targets';
 
 const source = GetFile('/tmp/input');
 const ask = (url: string, options = {}) =>
-  source.to(InvokeHTTP(url, { method: 'POST', ...options }).route({ Response: PutFile('/tmp/output/${uuid}') }));
+  source.to(InvokeHTTP(url, { method: 'POST', ...options }).route({ Response: PutFile('/tmp/output/${UUID()}') }));
 
 onEach((target) => {
   test('the test calls a deployment: by fetch, by a socket and through a loopback port', async () => {
@@ -32,7 +32,7 @@ onEach((target) => {
     socket.write(
       'POST /contentListener HTTP/1.1\r\nHost: receiver\r\nConnection: close\r\nContent-Length: 6\r\n\r\nsocket',
     );
-    expect(await text(socket)).toMatch(/^HTTP\/1.1 200/);
+    expect(await text(socket)).toMatch(/^HTTP\/1.1 200/m);
 
     const { host, port } = await cluster.forward('receiver', 8081);
     await fetch(`http://${host}:${port}/contentListener`, { method: 'POST', body: 'port' });

@@ -2,7 +2,7 @@ import { type IncomingMessage, request } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { withDeadline } from '../common/deadline';
-import { messageOf, TestkitError } from '../common/errors';
+import { codeOf, messageOf, TestkitError } from '../common/errors';
 import { type Dial, DialingAgent } from '../common/http-agent';
 import { checkOptions } from '../common/options';
 import type { TlsIdentity } from '../flow/runtime';
@@ -35,7 +35,7 @@ export async function call(dial: Dial, url: string, options: CallOptions, defaul
   const exchange = new Promise<IncomingMessage>((resolve, reject) => {
     request(url, { agent, method, headers, signal }, resolve).on('error', reject).end(asked.body);
   }).then(toResponse, (cause: unknown) => {
-    if (cause instanceof TestkitError) throw cause;
+    if (/^(BAD_ARGUMENT|UNREACHABLE|DISCONNECTED)$/.test(codeOf(cause) ?? '')) throw cause;
     throw new TestkitError('UNREACHABLE', `${method} ${url} failed: ${messageOf(cause)}`, { cause });
   });
   try {
