@@ -38,7 +38,9 @@ onEach((target) => {
     await fetch(`http://${host}:${port}/contentListener`, { method: 'POST', body: 'port' });
     await cluster.assertOutput(PATIENT);
 
+    const forgotten = await cluster.connect('receiver', 8081);
     await cluster.dispose();
+    expect(forgotten.destroyed).toBe(true);
     await expect(once(connect(port, host), 'connect')).rejects.toMatchObject({ code: 'ECONNREFUSED' });
   });
 

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { type AddressInfo, connect, createServer } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { messageOf } from '../common/errors';
 import type { Serve } from './switchboard';
@@ -17,7 +17,7 @@ export class Relays {
   /** Listens on loopback, and joins each connection to a new one into the cluster. */
   async inward(dial: () => Promise<Duplex>): Promise<LocalAddress> {
     const server = createServer({ noDelay: true }, (socket) => {
-      this.#keep(socket);
+      this.keep(socket);
       dial().then(
         (inner) => join(socket, inner),
         () => socket.destroy(),
@@ -31,7 +31,7 @@ export class Relays {
   /** Joins each connection from a flow to a new one that this process makes. */
   outward(host: string, port: number, onFault: (message: string) => void): Serve {
     return (inner) => {
-      const socket = this.#keep(connect({ host, port, noDelay: true }));
+      const socket = this.keep(connect({ host, port, noDelay: true }));
       once(socket, 'connect').catch((error: unknown) =>
         onFault(`The test could not reach ${host}:${port} for a flow: ${messageOf(error)}`),
       );
@@ -43,7 +43,8 @@ export class Relays {
     for (const each of this.#open) each.destroy();
   }
 
-  #keep(socket: Socket): Socket {
+  /** An error on the socket no longer crashes a test that is not listening for one. */
+  keep<Kept extends Duplex>(socket: Kept): Kept {
     this.#open.add(socket);
     return socket.on('error', () => {}).on('close', () => this.#open.delete(socket));
   }
