@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, request } from 'node:http';
 import { connect, type AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import {
@@ -35,7 +35,8 @@ onEach((target) => {
     expect(await text(socket)).toMatch(/^HTTP\/1.1 200/m);
 
     const { host, port } = await cluster.forward('receiver', 8081);
-    await fetch(`http://${host}:${port}/contentListener`, { method: 'POST', body: 'port' });
+    const posted = request({ host, port, method: 'POST', path: '/contentListener', agent: false }).end('port');
+    await text((await once(posted, 'response'))[0]);
     await cluster.assertOutput(PATIENT);
 
     const forgotten = await cluster.connect('receiver', 8081);

@@ -44,7 +44,7 @@ onEachPair((client, engine) => {
     await using cluster = client.cluster(new SingleFileOutputValidator('test'));
     const input = await cluster.putTestData('test');
     await cluster.deployFlow(sender);
-    expect(await cluster.checkOutput(new NoOutputValidator(), { timeoutMs: 50 })).toBe(false);
+    expect(await failureOf(cluster.assertOutput(new NoOutputValidator(), { timeoutMs: 50 }))).toContain('is waiting');
     expect(String(await cluster.readFile(input))).toBe('test');
     await cluster.deployFlow(receiver, { name: 'nifi', engine });
     await cluster.assertOutput(PATIENT);
