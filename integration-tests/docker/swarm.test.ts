@@ -71,7 +71,10 @@ needs.suite('a Swarm', [extraDaemons], () => {
   test('a file can grow on another node, which no earlier test has left a trace on', async () => {
     await using cluster = onSwarm(new MultiFileOutputValidator(['one\n', 'two\n']));
     const path = await cluster.putTestData('one\n', { name: 'app.log' });
-    await cluster.deployFlow(Processor('TailFile', { 'File to Tail': path }).to(PutFile('/tmp/output')), WORKER);
+    await cluster.deployFlow(
+      Processor('TailFile', { 'File to Tail': path }).schedule({ period: '50 ms' }).to(PutFile('/tmp/output')),
+      WORKER,
+    );
     await cluster.assertOutput(new SingleFileOutputValidator('one\n'), PATIENT);
     await cluster.appendFile(path, 'two\n');
     await cluster.assertOutput(PATIENT);

@@ -7,6 +7,9 @@ import { TestkitError, codeOf, messageOf } from '../common/errors';
 import { TunnelAgent, dialProgram } from './tunnel';
 import type { DaemonAddress } from './types';
 
+/** Where Podman's own API is. */
+export const LIBPOD = '/v4.0.0/libpod';
+
 const CALL_TIMEOUT_MS = 120_000;
 
 /** dockerode fills in from the environment whatever it is not given. */
@@ -98,7 +101,7 @@ export class Api {
       method: 'POST',
       headers: { ...(this.address.options.headers as object | undefined), 'Content-Type': 'application/json' },
       isStream: true,
-      statusCodes: { 200: true, 201: true },
+      statusCodes: { 200: true, 201: true, 204: true },
     };
     return new Promise((resolve, reject) =>
       modem.dial(options, (error, stream) => (error ? reject(error) : resolve(stream as T))),

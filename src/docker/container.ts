@@ -1,9 +1,10 @@
 import { json, text } from 'node:stream/consumers';
 import type Dockerode from 'dockerode';
 import { TestkitError } from '../common/errors';
-import { allow, statusOf, type Api } from './api';
+import { allow, LIBPOD, statusOf, type Api } from './api';
 import { archive } from './archive';
 import { Attachment } from './attachment';
+import type { DaemonFacts } from './facts';
 import type { Mark } from './owner';
 import type {
   Container,
@@ -21,8 +22,10 @@ export const ATTACHED = { OpenStdin: true, StdinOnce: true, AttachStdin: true, A
 /** Any other driver would record everything that a helper relays. */
 export const UNLOGGED = { LogConfig: { Type: 'none', Config: {} } };
 
+/** With a new hardware address at each start, neighbours would go on calling the old one for a minute. */
 export function endpoint(address: string): Dockerode.EndpointSettings {
-  return { IPAMConfig: { IPv4Address: address } };
+  const bytes = address.split('.').map((part) => Number(part).toString(16).padStart(2, '0'));
+  return { IPAMConfig: { IPv4Address: address }, MacAddress: ['02', '42', ...bytes].join(':') };
 }
 
 export function createContainer(
@@ -75,9 +78,9 @@ export class DockerContainer implements Container {
     protected readonly api: Api,
     readonly id: string,
     readonly address: string,
-    private readonly options: ContainerOptions & { readonly writesResolver: boolean },
+    private readonly options: ContainerOptions & { readonly facts: DaemonFacts },
   ) {
-    this.nameServer = options.writesResolver ? options.dns : undefined;
+    this.nameServer = options.facts.forwardsDns ? undefined : options.dns;
     this.handle = api.client.getContainer(id);
     this.name = `the container "${options.hostname}"`;
   }
@@ -154,7 +157,13 @@ export class DockerContainer implements Container {
     return this.removal;
   }
 
-  protected launch(): Promise<Attachment> {
+  protected async launch(): Promise<Attachment> {
+    // Podman attaches to one that has just exited only once it has been prepared anew.
+    if (this.options.facts.podman) {
+      await this.api
+        .call(`prepare ${this.name}`, this.api.post(`${LIBPOD}/containers/${this.id}/init`).then(text))
+        .catch(allow(304));
+    }
     return startAttached(this.api, this.id, this.name);
   }
 

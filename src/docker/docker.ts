@@ -152,8 +152,7 @@ export class Docker {
         network.releaseAddress(address);
         throw error;
       });
-      const writesResolver = !this.facts.forwardsDns;
-      const container = new DockerContainer(this.api, id, address, { ...options, writesResolver });
+      const container = new DockerContainer(this.api, id, address, { ...options, facts: this.facts });
       await container.putFiles(plan.files ?? []).catch(async (error: unknown) => {
         await container.remove().catch(() => {});
         throw error;

@@ -4,7 +4,7 @@ import { networkInterfaces } from 'node:os';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TestkitError, messageOf } from '../common/errors';
-import { allow, type Api } from './api';
+import { allow, LIBPOD, type Api } from './api';
 import type { Mark } from './owner';
 import type { Network } from './types';
 
@@ -69,7 +69,7 @@ async function createOnDocker(api: Api, mark: Mark, subnet: string, driver: stri
 /** Only Podman's own API can turn its name server off, which also leaves an internal bridge without an address. */
 async function createOnPodman(api: Api, mark: Mark, subnet: string): Promise<string> {
   const settings = { ...mark, driver: 'bridge', internal: true, dns_enabled: false, subnets: [{ subnet }] };
-  await json(await api.post('/v4.0.0/libpod/networks/create', settings));
+  await json(await api.post(`${LIBPOD}/networks/create`, settings));
   return mark.name;
 }
 

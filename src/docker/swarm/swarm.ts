@@ -104,8 +104,8 @@ export class Swarm {
     try {
       const task = await service.running();
       const id = task.Status.ContainerStatus?.ContainerID ?? '';
-      const writesResolver = !node.docker.facts.forwardsDns;
-      const container = new TaskContainer(service, node.api, id, addressOf(task), { ...options, writesResolver });
+      const { facts } = node.docker;
+      const container = new TaskContainer(service, node.api, id, addressOf(task), { ...options, facts });
       await container.putFiles(plan.files ?? []);
       return container;
     } catch (error) {
