@@ -1,6 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DockerTestCluster, GetFile, PutFile, SingleFileOutputValidator } from 'nifi-testkit';
+import { Api } from '../../src/docker/api';
+import { findDaemon } from '../../src/docker/daemon';
+import { hostNodeImage, nodeImage } from '../../src/docker/node-image';
 import * as needs from '../support/needs';
 import { failureOf, PATIENT } from '../support/targets';
 import {
@@ -21,7 +24,7 @@ import { keeperOf, ONE_TEST, scratch, startRun } from './programs';
 const copy = GetFile('/tmp/input').to(PutFile('/tmp/output'));
 
 needs.suite('nothing is left', [needs.docker, linux], () => {
-  const jest = (folder) => {
+  const inJest = (folder) => {
     const config = {
       rootDir: join(__dirname, 'programs'),
       testMatch: ['**/*.jest.js'],
@@ -35,10 +38,10 @@ needs.suite('nothing is left', [needs.docker, linux], () => {
 
   test.each([
     ['a run ends with its cluster undisposed', plain, ({ child }) => child.stdin.end()],
-    ['a Jest test times out', jest, (_, go) => writeFileSync(go, '')],
-    ['Ctrl-C', jest, ({ child }) => process.kill(-child.pid, 'SIGINT')],
-    ['the whole run is killed', jest, ({ child }) => process.kill(-child.pid, 'SIGKILL')],
-    ['a worker is killed', jest, ({ pid }) => process.kill(pid, 'SIGKILL')],
+    ['a Jest test times out', inJest, (_, go) => writeFileSync(go, '')],
+    ['Ctrl-C', inJest, ({ child }) => process.kill(-child.pid, 'SIGINT')],
+    ['the whole run is killed', inJest, ({ child }) => process.kill(-child.pid, 'SIGKILL')],
+    ['a worker is killed', inJest, ({ pid }) => process.kill(pid, 'SIGKILL')],
   ])('when %s', async (_, command, end) => {
     using temporary = scratch();
     const GO = join(temporary.path, 'go');
@@ -76,6 +79,18 @@ needs.suite('nothing is left', [needs.docker, linux], () => {
 
 needs.suite('a daemon under strain', [extraDaemons], () => {
   const options = { engine: 'embedded', docker: { modem: { socketPath: socketOf('spare') } } };
+
+  test("with no registry gets an image made from this machine's Node", async () => {
+    const api = new Api(findDaemon(options.docker));
+    await docker('spare', 'rmi', '--force', await hostNodeImage(api));
+    const progress = jest.fn();
+    // That daemon's loopback address is its own, and nothing listens there.
+    const image = await nodeImage(api, (await api.client.version()).Arch, progress, '127.0.0.1:5000/node');
+    expect(progress).toHaveBeenLastCalledWith(expect.stringContaining('cannot be pulled'));
+    const program = `dns.lookup('localhost', 4, (_, address) => console.log(process.version, address))`;
+    const printed = await docker('spare', 'run', '--rm', '--network=none', image, 'node', '-e', program);
+    expect(printed).toBe(`${process.version} 127.0.0.1`);
+  });
 
   test('takes 40 clusters at once', async () => {
     const clusters = Array.from({ length: 40 }, () => new DockerTestCluster(undefined, options));

@@ -2,8 +2,8 @@ import { randomInt } from 'node:crypto';
 import { BlockList } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { json } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { TestkitError, messageOf } from '../common/errors';
+import { poll } from '../common/poll';
 import { allow, LIBPOD, type Api } from './api';
 import type { Mark } from './owner';
 import type { Network } from './types';
@@ -74,17 +74,13 @@ async function createOnPodman(api: Api, mark: Mark, subnet: string): Promise<str
 }
 
 export async function removeNetwork(api: Api, id: string): Promise<void> {
-  const deadline = Date.now() + DETACH_TIMEOUT_MS;
-  for (;;) {
-    try {
-      await api.call('remove a network', api.client.getNetwork(id).remove().catch(allow(404)));
-      return;
-    } catch (error) {
-      // Swarm forgets a task some time after its container is gone, and sends no event.
-      if (!/in use by task/.test(messageOf(error)) || Date.now() > deadline) throw error;
-      await sleep(100);
-    }
-  }
+  const attempt = (): Promise<boolean> =>
+    api.call('remove a network', api.client.getNetwork(id).remove().catch(allow(404))).then(
+      () => true,
+      // Swarm forgets a task some time after its container is gone.
+      (error: unknown) => (/in use by task/.test(messageOf(error)) ? false : Promise.reject(error)),
+    );
+  await poll(attempt, DETACH_TIMEOUT_MS, () => `Could not remove the network ${id}, which a task still uses.`);
 }
 
 class DockerNetwork implements Network {

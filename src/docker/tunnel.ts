@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { Agent } from 'node:http';
 import type { ClientHttp2Session } from 'node:http2';
 import type { Duplex } from 'node:stream';
+import { socketLike } from '../rpc/sockets';
 import { duplexOver } from './duplex';
 
 /** Carries HTTP over streams that are not sockets. */
@@ -11,9 +12,7 @@ export class TunnelAgent extends Agent {
   }
 
   override createConnection(): Duplex {
-    const stream = this.open() as Duplex & Record<string, unknown>;
-    for (const method of ['ref', 'unref', 'setKeepAlive', 'setTimeout']) stream[method] ??= (): Duplex => stream;
-    return stream;
+    return this.open();
   }
 }
 
@@ -25,7 +24,7 @@ export function dialSession(session: ClientHttp2Session): Duplex {
   request.on('end', () => stream.push(null));
   request.on('error', (error) => stream.destroy(error));
   request.on('close', () => request.readableEnded || stream.destroy());
-  return stream;
+  return socketLike(stream);
 }
 
 /** Runs a program, such as `ssh`, and talks over its standard input and output. */
@@ -43,7 +42,7 @@ export function dialProgram([program, ...args]: readonly [string, ...string[]]):
 
   // An idle connection must not keep the process alive.
   const handles = [child, child.stdin, child.stdout, child.stderr] as unknown as NodeJS.RefCounted[];
-  return Object.assign(stream, {
+  return Object.assign(socketLike(stream), {
     ref: () => handles.forEach((handle) => handle.ref()),
     unref: () => handles.forEach((handle) => handle.unref()),
   });

@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type Dockerode from 'dockerode';
 import { TestkitError } from '../../common/errors';
+import { poll } from '../../common/poll';
 import { allow, type Api } from '../api';
 import type { Mark } from '../owner';
 
@@ -21,7 +21,6 @@ export interface ServicePlan {
   readonly constraints: readonly string[];
 }
 
-const POLL_MS = 50;
 const START_TIMEOUT_MS = 300_000;
 const ENDED = ['complete', 'failed', 'rejected', 'shutdown', 'orphaned'];
 
@@ -73,9 +72,9 @@ export class Service {
   }
 
   /** Swarm sends no events for tasks. */
-  private async until(isReached: (task: Task) => boolean): Promise<Task> {
-    const deadline = Date.now() + START_TIMEOUT_MS;
-    for (;;) {
+  private until(isReached: (task: Task) => boolean): Promise<Task> {
+    let stall = '';
+    const look = async (): Promise<Task | false> => {
       const listing = this.api.client.listTasks({ filters: { service: [this.name] } }) as Promise<Task[]>;
       const [task] = await this.api.call('list the tasks of a service', listing);
       if (task && isReached(task)) return task;
@@ -93,11 +92,11 @@ export class Service {
             '`docker save nifi-testkit/node` and `docker load`.',
         );
       }
-      if (ENDED.includes(State) || Date.now() > deadline) {
-        throw new TestkitError('ENGINE_FAILED', `The service ${this.name} did not start: it is ${State}. ${Err}`);
-      }
-      await sleep(POLL_MS);
-    }
+      stall = `The service ${this.name} did not start: it is ${State}. ${Err}`;
+      if (ENDED.includes(State)) throw new TestkitError('ENGINE_FAILED', stall);
+      return false;
+    };
+    return poll(look, START_TIMEOUT_MS, () => stall);
   }
 }
 
