@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DockerTestCluster, GetFile, PutFile, SingleFileOutputValidator } from 'nifi-testkit';
 import { Api } from '../../src/docker/api';
@@ -19,7 +19,7 @@ import {
   socketOf,
   untilEmpty,
 } from './daemons';
-import { keeperOf, ONE_TEST, scratch, startRun } from './programs';
+import { childOf, ONE_TEST, scratch, startRun } from './programs';
 
 const copy = GetFile('/tmp/input').to(PutFile('/tmp/output'));
 
@@ -64,7 +64,7 @@ needs.suite('nothing is left', [needs.docker, linux], () => {
     const [dead, alive] = await Promise.all(runs.map(({ container }) => ownerOf(undefined, container)));
     const before = await belongings(undefined, alive);
 
-    process.kill(keeperOf(doomed.pid), 'SIGKILL');
+    process.kill(childOf(doomed.pid), 'SIGKILL');
     doomed.child.kill('SIGKILL');
     const running = async () => (await docker(undefined, 'ps', '-q', `--filter=name=${dead}`)).match(/\w+/g) ?? [];
     expect(await untilEmpty(running)).toEqual([]);
@@ -92,6 +92,30 @@ needs.suite('a daemon under strain', [extraDaemons], () => {
     expect(printed).toBe(`${process.version} 127.0.0.1`);
   });
 
+  test.each(['SIGTERM', 'SIGKILL'])(
+    'that dies of %s fails the test with that cause, and serves the next one when it is back',
+    async (signal) => {
+      const cluster = new DockerTestCluster(new SingleFileOutputValidator('test'), options);
+      const owner = await ownerOf('spare', await (await cluster.deployFlow(copy)).containerId());
+      const failure = failureOf(cluster.assertOutput(PATIENT));
+      const namespace = Number(readFileSync(join(ROOT, 'spare/pid'), 'utf8'));
+      process.kill(childOf(childOf(namespace)), signal);
+      try {
+        expect(await failure).toMatch(/was lost: .*the Docker daemon at unix:\S+spare.* cannot be reached/);
+        await cluster.dispose();
+      } finally {
+        await untilEmpty(async () => (existsSync(`/proc/${namespace}/fd/0`) ? [namespace] : []));
+        await run(join(REPOSITORY, '.ci/daemons'), ['start', 'spare']);
+      }
+
+      await using next = new DockerTestCluster(new SingleFileOutputValidator('test'), options);
+      await next.putTestData('test');
+      await next.deployFlow(copy);
+      await next.assertOutput(PATIENT);
+      expect(await untilEmpty(() => belongings('spare', owner))).toEqual([]);
+    },
+  );
+
   test('takes 40 clusters at once', async () => {
     const clusters = Array.from({ length: 40 }, () => new DockerTestCluster(undefined, options));
     try {
@@ -103,25 +127,6 @@ needs.suite('a daemon under strain', [extraDaemons], () => {
       await Promise.all(clusters.map((cluster) => cluster.dispose()));
     }
   });
-
-  test('that dies fails the test with that cause, and serves the next one when it is back', async () => {
-    const cluster = new DockerTestCluster(new SingleFileOutputValidator('test'), options);
-    const owner = await ownerOf('spare', await (await cluster.deployFlow(copy)).containerId());
-    const failure = failureOf(cluster.assertOutput(PATIENT));
-    process.kill(Number(readFileSync(join(ROOT, 'spare/pid'), 'utf8')), 'SIGKILL');
-    try {
-      expect(await failure).toMatch(/was lost: .*the Docker daemon at unix:\S+spare.* cannot be reached/);
-      await cluster.dispose();
-    } finally {
-      await run(join(REPOSITORY, '.ci/daemons'), ['start', 'spare']);
-    }
-
-    await using next = new DockerTestCluster(new SingleFileOutputValidator('test'), options);
-    await next.putTestData('test');
-    await next.deployFlow(copy);
-    await next.assertOutput(PATIENT);
-    expect(await untilEmpty(() => belongings('spare', owner))).toEqual([]);
-  });
 });
 
 needs.suite('a Swarm', [extraDaemons], () => {
@@ -131,7 +136,7 @@ needs.suite('a Swarm', [extraDaemons], () => {
     const placed = { ...env, NIFI_TESTKIT_SWARM: '1', PLACEMENT: 'node.role==worker' };
     using started = await startRun([ONE_TEST, 'hold'], placed);
     const owner = await ownerOf('worker', started.container);
-    if (killsKeeper) process.kill(keeperOf(started.pid), 'SIGKILL');
+    if (killsKeeper) process.kill(childOf(started.pid), 'SIGKILL');
     started.child.kill('SIGKILL');
     const running = async () => (await docker('worker', 'ps', '-q', `--filter=name=${owner}`)).match(/\w+/g) ?? [];
     expect(await untilEmpty(running)).toEqual([]);

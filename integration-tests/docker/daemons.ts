@@ -4,6 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import * as needs from '../support/needs';
 
+// Priming an image takes three boots on each daemon, and these tests boot NiFi once.
+process.env['NIFI_TESTKIT_PRIME'] = '0';
+
 export const run = promisify(execFile);
 export const REPOSITORY = resolve(__dirname, '../..');
 export const ROOT = process.env['NIFI_TESTKIT_DAEMONS'] ?? '/var/tmp/nifi-testkit-daemons';

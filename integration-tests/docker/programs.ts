@@ -33,7 +33,7 @@ export async function startRun(args: string[], env: object, options: SpawnOption
   return { child, exit, complaints, container, pid, [Symbol.dispose]: () => child.kill('SIGKILL') };
 }
 
-/** The keeper is the only child of the process that first needed one. */
-export function keeperOf(pid: number): number {
-  return Number(readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim());
+/** The first child. The keeper is that of the process that first needed one. */
+export function childOf(pid: number): number {
+  return parseInt(readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8'));
 }

@@ -81,6 +81,13 @@ export class Api {
     );
   }
 
+  /** On a new connection, as a daemon that is shutting down still answers on old ones. */
+  async ping(what: string): Promise<void> {
+    const { options } = this.address;
+    const headers = { ...(options.headers as object | undefined), Connection: 'close' };
+    await this.call(what, new Api({ ...this.address, options: { ...options, headers } }).client.ping());
+  }
+
   /** A request whose answer is read as a stream. dockerode's own would never settle if the daemon died half-way. */
   post(path: string, body?: object): Promise<Readable> {
     return this.dial({ path, file: Buffer.from(body ? JSON.stringify(body) : '') });

@@ -171,6 +171,8 @@ export class DockerContainer implements Container {
     const what = `watch ${this.name}`;
     try {
       const { StatusCode } = (await json(await this.api.post(`/containers/${this.id}/wait`))) as { StatusCode: number };
+      // A daemon that shuts down stops its containers first, and that is the cause to report.
+      await this.api.ping(what);
       const [details] = await this.api.call(
         what,
         Promise.all([this.handle.inspect().catch(allow(404)), attachment.drain()]),
