@@ -6,8 +6,12 @@ import { fromMinifiCppManifest } from '../src/catalog/read-manifest';
 import type { Manifest } from '../src/catalog/types';
 import { messageOf } from '../src/common/errors';
 import { generatedFiles } from './generated-files';
+import { EMBEDDED_PAGE, withSupportTables } from './support-table';
 
-/** Rewrites src/catalog/generated. The facts stay as committed unless `--nifi` or `--minifi-cpp FILE` renews them. */
+/**
+ * Rewrites src/catalog/generated and the tables of docs/embedded.md.
+ * The facts stay as committed unless `--nifi` or `--minifi-cpp FILE` renews them.
+ */
 async function main(): Promise<void> {
   const { values } = parseArgs({ options: { nifi: { type: 'boolean' }, 'minifi-cpp': { type: 'string' } } });
   const agentFile = values['minifi-cpp'];
@@ -16,6 +20,7 @@ async function main(): Promise<void> {
   const files = { ...generatedFiles('nifi', nifi), ...generatedFiles('minifi-cpp', agent) };
   for (const [name, text] of Object.entries(files))
     writeFileSync(join(__dirname, '../src/catalog/generated', name), text);
+  writeFileSync(EMBEDDED_PAGE, withSupportTables(readFileSync(EMBEDDED_PAGE, 'utf8')));
 }
 
 /** A cluster runs only from the built package. */

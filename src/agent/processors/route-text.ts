@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
 import { charset } from '../api/charset';
 import type { ProcessContext } from '../api/definition';
 import type { Property } from '../api/properties';
@@ -26,11 +28,12 @@ type Context = ProcessContext<typeof properties>;
 /** `text` is the line without its ending, or trimmed. */
 type Test = (text: string, line: string, lineNo: number) => boolean;
 
-/** The lines for one relationship and group. */
+/** The FlowFile for one relationship and group, while it is being written. */
 interface Bucket {
   readonly route: string;
-  readonly group: string;
-  readonly chunks: Buffer[];
+  readonly child: FlowFile;
+  readonly stream: PassThrough;
+  readonly written: Promise<void>;
   pending: string[];
 }
 
@@ -59,24 +62,30 @@ export const RouteText = builtIn({
   async onTrigger(context, session) {
     const original = session.get();
     if (!original) return;
-    for (const { route, group, chunks } of await sortLines(context, session, original)) {
-      const child = session.create(original);
-      await session.write(child, chunks);
-      session.putAttribute(child, 'RouteText.Group', group);
-      routeToEach(session, child, ROUTE, [route]);
+    const buckets = new Map<string, Bucket>();
+    try {
+      await sortLines(context, session, original, buckets);
+    } finally {
+      for (const { stream } of buckets.values()) stream.end();
+      await Promise.all(Array.from(buckets.values(), ({ written }) => written));
     }
+    for (const { route, child } of buckets.values()) routeToEach(session, child, ROUTE, [route]);
     routeToEach(session, original, ROUTE, ['original']);
   },
 });
 
-async function sortLines(context: Context, session: ProcessSession, flowFile: FlowFile): Promise<Iterable<Bucket>> {
+async function sortLines(
+  context: Context,
+  session: ProcessSession,
+  flowFile: FlowFile,
+  buckets: Map<string, Bucket>,
+): Promise<void> {
   const set = charset(context.property('Character Set').value);
   // NiFi encodes each line alone, so each gets a byte-order mark where the character set has one.
   const hasMark = set.encode('aa').length < 2 * set.encode('a').length;
   const trims = context.property('Ignore Leading/Trailing Whitespace').asBoolean();
   const routesOf = routerOf(context, flowFile);
   const groupsOf = grouperOf(context.property('Grouping Regular Expression').value);
-  const buckets = new Map<string, Bucket>();
   let lineNo = 0;
   for await (const lines of linesOf(set.decodeStream(session.read(flowFile)))) {
     const touched = new Set<Bucket>();
@@ -85,18 +94,28 @@ async function sortLines(context: Context, session: ProcessSession, flowFile: Fl
       const groups = groupsOf(text);
       for (const route of routesOf(text, line, ++lineNo)) {
         const key = groups.length === 0 ? route : JSON.stringify([route, groups]);
-        if (!buckets.has(key)) buckets.set(key, { route, group: groups.join(', '), chunks: [], pending: [] });
+        if (!buckets.has(key)) buckets.set(key, openBucket(session, flowFile, route, groups.join(', ')));
         const bucket = buckets.get(key)!;
         bucket.pending.push(line);
         touched.add(bucket);
       }
     }
     for (const bucket of touched) {
-      for (const text of hasMark ? bucket.pending : [bucket.pending.join('')]) bucket.chunks.push(set.encode(text));
+      const { stream, pending } = bucket;
+      const bytes = hasMark ? Buffer.concat(pending.map((line) => set.encode(line))) : set.encode(pending.join(''));
       bucket.pending = [];
+      if (!stream.write(bytes)) await (stream.destroyed ? bucket.written : once(stream, 'drain'));
     }
   }
-  return buckets.values();
+}
+
+function openBucket(session: ProcessSession, parent: FlowFile, route: string, group: string): Bucket {
+  const [child, stream] = [session.create(parent), new PassThrough()];
+  session.putAttribute(child, 'RouteText.Group', group);
+  const written = session.write(child, stream);
+  // It is awaited only at the end. Until then, a failure shows as an error of the stream.
+  written.catch(() => {});
+  return { route, child, stream, written, pending: [] };
 }
 
 /** NiFi leaves an empty line its first character. */

@@ -26,7 +26,7 @@ export async function mergeBin(context: MergeContext, bin: Bin): Promise<void> {
     return fail(`a header, footer or demarcator cannot be read: ${codeOf(error) ?? messageOf(error)}`);
   }
 
-  const merged = session.create(...contents);
+  const merged = session.create(contents);
   await session.write(merged, bundle.content);
   const { filename, 'segment.original.filename': formerName } = contents[0]!.attributes;
   session.putAttributes(merged, {

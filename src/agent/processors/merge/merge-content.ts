@@ -83,6 +83,8 @@ function grouped(
       const group = correlated ?? (defragments ? flowFile.attributes['fragment.identifier'] : undefined);
       (groups.get(group) ?? groups.set(group, []).get(group)!).push(flowFile);
     } catch (error) {
+      // NiFi commits here, which fails, and so rolls all back, unless the FlowFile came alone.
+      if (batch.length > 1) throw error;
       routeToFailure(context, session, flowFile, error);
     }
   }
