@@ -14,6 +14,8 @@ import { Configuration } from './configuration';
 import { settingProblems } from './settings';
 import { validateComponent } from './validation';
 
+const IF_NIFI_HAS_IT = "If NiFi has it, run this flow with engine: 'nifi'.";
+
 export interface BoundFlow extends ResolvedFlow {
   readonly catalog: Catalog;
   /** Of the enabled processors and services, by id. */
@@ -53,7 +55,10 @@ export function bindFlow(given: FlowGraph, host: AgentHost): BoundFlow {
   }
 
   const flow = resolveFlow(graph, catalog, relationships);
-  const general = validateFlow(flow, catalog);
+  const general = validateFlow(flow, catalog).map((problem) =>
+    // The catalog holds only NiFi's core, so this may well be a script, a connector or a type from a NAR.
+    problem.subject === 'type' ? { ...problem, explanation: `${problem.explanation} ${IF_NIFI_HAS_IT}` } : problem,
+  );
   problems.push(...general, ...settingProblems(flow.graph));
   for (const node of enabledExtensions(flow.graph)) {
     const configuration = configurations.get(node.id);

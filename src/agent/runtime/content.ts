@@ -1,9 +1,12 @@
 import {
   appendFileSync,
+  closeSync,
   createReadStream,
   mkdirSync,
   mkdtempSync,
+  openSync,
   readFileSync,
+  readSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
@@ -31,10 +34,19 @@ export function sliceOf(content: Content, offset: number, size: number): Content
 }
 
 export async function* chunksOf(content: Content): AsyncIterable<Buffer> {
-  if ('file' in content) {
-    yield* createReadStream(content.file, { start: content.offset, end: content.offset + content.size - 1 });
-  } else if (content.size > 0) {
-    yield content.bytes;
+  if (content.size === 0) return;
+  if ('bytes' in content) yield content.bytes;
+  else if (content.size <= SMALL_BYTES) yield readRange(content.file, content.offset, content.size);
+  else yield* createReadStream(content.file, { start: content.offset, end: content.offset + content.size - 1 });
+}
+
+/** The splits of a large file are many small ranges, and a stream for each costs ten times as much. */
+function readRange(file: string, offset: number, size: number): Buffer {
+  const [bytes, fd] = [Buffer.allocUnsafe(size), openSync(file, 'r')];
+  try {
+    return bytes.subarray(0, readSync(fd, bytes, 0, size, offset));
+  } finally {
+    closeSync(fd);
   }
 }
 
