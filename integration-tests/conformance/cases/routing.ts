@@ -86,6 +86,12 @@ export const RouteText: Suite = {
     'Latin-1': { properties: { ...TWO_RULES, 'Character Set': 'ISO-8859-1', b: 'Ü' }, inputs: [LATIN_1, 'Ü'] },
     'UTF-16': { properties: { ...TWO_RULES, 'Character Set': 'UTF-16' }, inputs: [UTF_16, 'odd'] },
   },
+  throwing: {
+    'an expression that fails on the second line': {
+      properties: { 'Matching Strategy': 'Satisfies Expression', a: '${literal(1):divide(${lineNo:minus(2)}):lt(0)}' },
+      inputs: ['a\nb\n'],
+    },
+  },
   invalid: {
     'no rule': { 'Matching Strategy': 'Equals' },
     'no strategy': { a: 'a' },
