@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import {
+  EvaluateJsonPath,
   GenerateFlowFile,
   GetFile,
+  InvokeHTTP,
   LogAttribute,
   MultiFileOutputValidator,
   NoOutputValidator,
@@ -151,6 +153,62 @@ onEach(
       await cluster.assertOutput(PATIENT);
       await cluster.putTestData('two');
       expect(await cluster.checkOutput({ timeoutMs: 1000 })).toBe(false);
+    });
+
+    test.each([
+      ['cron', GetFile('/tmp/input').schedule({ cron: '* * * * * ?' })],
+      ['a parameter', GetFile('/tmp/input').schedule({ period: '#{often}' }).withParameters({ often: '500 millis' })],
+    ])('so is a source that is scheduled by %s', async (_, source) => {
+      await using cluster = target.cluster();
+      await cluster.putTestData('one');
+      const flow = await cluster.deployFlow(source.to(PutFile('/tmp/output')));
+      await flow.receive('PutFile', { count: 1, ...PATIENT });
+      await cluster.putTestData('two');
+      expect(await flow.receive('PutFile', PATIENT)).toHaveLength(1);
+    });
+
+    test('so is a source whose folder another part of the flow fills', async () => {
+      const stage = '/tmp/resources/stage';
+      await using cluster = target.cluster();
+      await cluster.putTestResource('stage/.keep', '');
+      const late = GetFile(stage, { pollingInterval: '700 millis' }).to(LogAttribute());
+      const flow = await cluster.deployFlow([GetFile('/tmp/input').to(PutFile(stage)), late]);
+      await cluster.putTestData('test');
+      expect(await flow.receive('LogAttribute', PATIENT)).toHaveLength(1);
+    });
+
+    test('no output proves nothing of a source that only fails, unless the test expects that', async () => {
+      const source = InvokeHTTP('http://localhost:1/').schedule({ period: '1 day' });
+      {
+        await using cluster = target.cluster(new NoOutputValidator());
+        await cluster.deployFlow(source.terminate('Failure').to(PutFile('/tmp/output')));
+        await cluster.assertOutput(PATIENT);
+      }
+      await using other = target.cluster(new NoOutputValidator());
+      const flow = await other.deployFlow(source.to(PutFile('/tmp/output')));
+      await other.eventually(async () => (await flow.logs()).some(({ level }) => level === 'error'), PATIENT);
+      expect(await failureOf(other.assertOutput({ timeoutMs: 2000 }))).toContain('InvokeHTTP logged an error');
+    });
+
+    test('no output proves nothing of a flow that nothing enters', async () => {
+      await using cluster = target.cluster(new NoOutputValidator());
+      await cluster.deployFlow(passThrough, { without: ['GetFile'] });
+      expect(await failureOf(cluster.assertOutput({ timeoutMs: 1000 }))).toContain('no flow has a source that runs');
+    });
+
+    test('a property named "failure" does not excuse that relationship', async () => {
+      const extract = EvaluateJsonPath({ destination: 'flowfile-attribute', failure: '$.failure' });
+      await using cluster = target.cluster(new NoOutputValidator());
+      await cluster.putTestData('no JSON');
+      await cluster.deployFlow(GetFile('/tmp/input').to(extract).to(PutFile('/tmp/output')));
+      expect(await failureOf(cluster.assertOutput(PATIENT))).toContain('lost on "failure" of EvaluateJsonPath');
+    });
+
+    test('a route that the flow names "errors" is an ordinary end', async () => {
+      await using cluster = target.cluster(new NoOutputValidator());
+      await cluster.putTestData('test');
+      await cluster.deployFlow(GetFile('/tmp/input').to(RouteOnAttribute({ errors: '${literal(true)}' })));
+      await cluster.assertOutput(PATIENT);
     });
   },
   ['local', 'nifi'],

@@ -1,9 +1,9 @@
 import { TestkitError } from '../common/errors';
-import { checkOptions } from '../common/options';
+import { checkKind, checkObject, checkOptions, TEXT } from '../common/options';
 import { processorFlow, serviceOf } from '../flow/components';
 import type { Flow } from '../flow/flow';
 import type { ExtensionSpec, FlowService, PropertyValue } from '../flow/parts';
-import { checkObject, optionsOf } from './factory';
+import { optionsOf } from './factory';
 import * as nifi from './generated/nifi';
 
 /** Any processor, by its full or simple class name, with properties by their exact names. */
@@ -58,7 +58,6 @@ const PEM_FILES = ['caCert', 'cert', 'key'];
 export function SSLContextService(
   files: PemFiles = {},
 ): FlowService<'SSLContextProvider' | 'SSLContextServiceInterface'> {
-  checkObject('SSLContextService()', 'options', files);
   checkOptions('SSLContextService()', files, PEM_FILES);
   const { caCert, cert, key = cert } = files;
   if (cert === undefined && key !== undefined) {
@@ -114,6 +113,7 @@ export function InvokeHTTP(
 
 function untyped(factory: string, type: string, properties: ExtensionSpec['properties']): ExtensionSpec {
   checkFirst(factory, 'type', type);
+  checkKind(`The type of ${factory}()`, type, TEXT);
   checkObject(`${factory}()`, 'properties', properties);
   return { type, properties };
 }
@@ -130,11 +130,10 @@ function checkFirst(factory: string, parameter: string, value: unknown): void {
 function checkRest(
   factory: string,
   generated: object,
-  options: unknown,
+  options: object,
   replaced: readonly string[],
   added: readonly string[] = [],
 ): void {
-  checkObject(`${factory}()`, 'options', options);
   const kept = optionsOf(generated).filter((option) => !replaced.includes(option));
   checkOptions(`${factory}()`, options, [...added, ...kept]);
 }

@@ -1,5 +1,5 @@
 import { TestkitError } from '../common/errors';
-import { checkOptions, defined } from '../common/options';
+import { checkObject, checkOptions, defined } from '../common/options';
 import { nearest } from '../common/suggest';
 import { processorFlow, serviceOf } from '../flow/components';
 import type { Flow } from '../flow/flow';
@@ -51,13 +51,6 @@ export function service<Options extends object, Api extends string>(
   names: PropertyNames<Options>,
 ): Factory<Options, FlowService<Api>> {
   return (options?: Options) => serviceOf(specOf(type, names, options, false));
-}
-
-/** JavaScript callers have no compiler to tell them that they passed, say, a path where the options belong. */
-export function checkObject(owner: string, what: string, value: unknown): asserts value is object {
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return;
-  const kind = value === null || value === undefined ? value : Array.isArray(value) ? 'an array' : `a ${typeof value}`;
-  throw new TestkitError('BAD_ARGUMENT', `${owner} takes an object of ${what}, and was given ${kind}.`);
 }
 
 /** Turns a factory's options into properties. In an open factory, other keys are dynamic properties. */

@@ -1,4 +1,4 @@
-import { byId, groupBy } from '../common/collections';
+import { groupBy } from '../common/collections';
 import { isProcessor, type ComponentNode, type FlowGraph, type ProcessorNode, type ServiceNode } from '../flow/graph';
 import type { Outlet } from '../flow/runtime';
 import type { Catalog } from './catalog';
@@ -22,12 +22,16 @@ export function resolveFlow(
   actual: ReadonlyMap<string, readonly string[]> = new Map(),
 ): ResolvedFlow {
   const relationships = new Map<string, readonly string[]>();
+  const processors = new Map<string, ProcessorNode>();
   for (const processor of graph.components.filter(isProcessor)) {
     const type = catalog.processor(processor);
     if (type) relationships.set(processor.id, actual.get(processor.id) ?? predictRelationships(processor, type));
+    const routes = relationships
+      .get(processor.id)
+      ?.filter((name) => Object.hasOwn(processor.properties, name) && !type!.relationships.includes(name));
+    processors.set(processor.id, routes?.length ? { ...processor, routes } : processor);
   }
 
-  const processors = byId(graph.components.filter(isProcessor));
   const connections = graph.connections.map((connection) => {
     const source = processors.get(connection.sourceId);
     if (!source || connection.relationships.length > 0) return connection;
@@ -43,7 +47,12 @@ export function resolveFlow(
     const autoTerminated = relationships.get(component.id)!.filter((name) => !connected.has(name));
     const period = type.defaultPeriod;
     const schedule = component.schedule ?? (period === undefined ? undefined : { strategy: 'timer', period });
-    return { ...withType(component, type), autoTerminated, input: type.input, ...(schedule && { schedule }) };
+    return {
+      ...withType(processors.get(component.id)!, type),
+      autoTerminated,
+      input: type.input,
+      ...(schedule && { schedule }),
+    };
   });
   const services = graph.services.map((service) => {
     const type = catalog.service(service);

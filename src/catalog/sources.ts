@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { isProcessor, simpleName, type FlowGraph, type ProcessorNode } from '../flow/graph';
 import { withParameterValues } from '../flow/parameters';
 import { parseDurationMs } from '../flow/units';
@@ -22,13 +23,26 @@ export function readsFiles(processor: ProcessorNode): boolean {
   return /^(Get|List|Tail)File$/.test(simpleName(processor.type));
 }
 
+/** Where a file source looks. Undefined if only its engine can tell. */
+export function watchedFolder(processor: ProcessorNode, graph: FlowGraph): string | undefined {
+  const [folder, base, file] = ['Input Directory', 'tail-base-directory', 'File to Tail'].map((name) =>
+    valueOf(processor, graph, name),
+  );
+  const path = folder || base || posix.dirname(file!);
+  return path.includes('${') ? undefined : posix.normalize(path);
+}
+
+function valueOf(processor: ProcessorNode, graph: FlowGraph, property: string): string {
+  return withParameterValues(processor.properties[property] ?? '', graph, processor.groupId);
+}
+
 /** ListFile holds back its newest files until their time stamp is surely past. */
 const LISTING_LAG_MS = 250;
 
 /** How long after a file has appeared a running source may still pass it over. */
 export function pickUpDelayMs(processor: ProcessorNode, graph: FlowGraph): number {
-  const valueOf = (name: string): string =>
-    withParameterValues(processor.properties[name] ?? '', graph, processor.groupId);
-  const [polling = 0, age = 0] = ['Polling Interval', 'Minimum File Age'].map((name) => parseDurationMs(valueOf(name)));
+  const [polling = 0, age = 0] = ['Polling Interval', 'Minimum File Age'].map((name) =>
+    parseDurationMs(valueOf(processor, graph, name)),
+  );
   return polling + age + (simpleName(processor.type) === 'ListFile' ? LISTING_LAG_MS : 0);
 }

@@ -114,6 +114,10 @@ export function connectionProblems({ graph, relationships }: ResolvedFlow, catal
       });
     }
   }
-  for (const processor of graph.components.filter(isProcessor)) checkNames(processor, processor.excused);
+  for (const processor of graph.components.filter(isProcessor)) {
+    checkNames(processor, processor.excused);
+    // An export may keep the name of a route that has since been removed.
+    if (!graph.origin) checkNames(processor, processor.retry?.relationships);
+  }
   return problems;
 }

@@ -92,8 +92,12 @@ function program(): Command {
 }
 
 async function main(): Promise<void> {
-  // As in `nifi-testkit convert ... | head`.
-  process.stdout.on('error', () => process.exit());
+  process.stdout.on('error', (error) => {
+    // As in `nifi-testkit run ... | head`, whose exit code must still be the verdict.
+    if (codeOf(error) === 'EPIPE') return;
+    console.error(`Could not write to standard output: ${messageOf(error)}`);
+    process.exit(UNABLE);
+  });
   try {
     await program().parseAsync();
   } catch (error) {

@@ -30,9 +30,9 @@ export function onlyInputPort(graph: FlowGraph): string {
   );
 }
 
-export function outputPorts(graph: FlowGraph): Place[] {
+export function outputPorts(graph: FlowGraph, mayBeNone: boolean): Place[] {
   const ports = rootPorts(graph, 'output-port').map(({ name }) => ({ component: `/${name}` }));
-  if (ports.length > 0) return ports;
+  if (ports.length > 0 || mayBeNone) return ports;
   throw new TestkitError(
     'BAD_ARGUMENT',
     'The flow has no PutFile and no output port. Say where its results are, with --from.',

@@ -34,12 +34,13 @@ const COMPARE_TIMEOUT_MS = 1000;
 /** Succeeds only if the flow read every input, came to rest, lost nothing, and gave what was expected. */
 export async function run(path: string, options: RunOptions): Promise<void> {
   const inputs = filesIn(options.input, '--input');
+  if (inputs.length === 0) throw new TestkitError('BAD_ARGUMENT', `--input: ${options.input} has no files in it.`);
   const expected = options.expect === undefined ? undefined : await expectation(filesIn(options.expect, '--expect'));
   checkOutputFolder(options.output, [options.input, options.expect ?? []].flat());
   const graph = await graphFrom(path, options);
   const { edits, inputFolders, writesFiles } = rewire(graph);
   const into = options.into ?? (inputFolders.length > 0 ? undefined : onlyInputPort(graph));
-  const from = options.from?.map((text) => placeOf(text, graph)) ?? (writesFiles ? [] : outputPorts(graph));
+  const from = options.from?.map((text) => placeOf(text, graph)) ?? outputPorts(graph, writesFiles);
   // What is taken as a result is not lost.
   const ends = [...from, ...(options.terminate ?? []).map((text) => placeOf(text, graph, '--terminate'))].filter(
     ({ relationship }) => relationship,

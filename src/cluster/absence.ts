@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { readsFiles } from '../catalog/sources';
+import { isListener, readsFiles } from '../catalog/sources';
 import type { ProcessorNode } from '../flow/graph';
 import { INPUT, type SiteFiles } from '../helper/files';
 import { listed } from '../validators/describe';
 import type { Observation } from './observation';
 
-/** Why a quiet cluster with nothing to show proves nothing: a source never ran, or input was never read. */
+/** Why a quiet cluster with nothing to show proves nothing: a source never ran or only failed, nothing came in, or input was never read. */
 export async function doubtAboutAbsence(
   observations: readonly Observation[],
   files: SiteFiles,
@@ -14,8 +14,27 @@ export async function doubtAboutAbsence(
     const waiting = snapshot.sources.find(({ runs }) => runs === 0);
     if (waiting) return `${member.index.components.get(waiting.componentId)!.name} never ran`;
   }
+  const failure = (await Promise.all(observations.map(failedSource))).find(Boolean);
+  if (failure) return failure;
   const unread = await unreadInputs(observations, files);
-  return unread.length > 0 ? `no flow read ${listed(unread)}` : undefined;
+  if (unread.length > 0) return `no flow read ${listed(unread)}`;
+  const isFed = observations.some(({ snapshot }) => snapshot.sources.length > 0 || snapshot.outlets.length > 0);
+  return isFed ? undefined : 'no flow has a source that runs, and no FlowFile has passed through';
+}
+
+/** A source that fails has no FlowFile to route to failure, so only its log tells. A listener's errors are its clients'. */
+async function failedSource({ member, snapshot }: Observation): Promise<string | undefined> {
+  const barren = snapshot.sources
+    .map(({ componentId }) => member.index.components.get(componentId) as ProcessorNode)
+    .filter(
+      (node) =>
+        !isListener(node) &&
+        !node.excused?.length &&
+        !snapshot.outlets.some(({ componentId }) => componentId === node.id),
+    );
+  const errors = barren.length === 0 ? [] : (await member.engine.logs()).filter(({ level }) => level === 'error');
+  const failed = barren.find(({ id }) => errors.some(({ componentId }) => componentId === id));
+  return failed && `${failed.name} logged an error and gave no FlowFile`;
 }
 
 /** A file that is still there was read if a source has made a FlowFile of it, as ListFile and TailFile do. */

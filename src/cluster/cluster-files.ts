@@ -114,7 +114,8 @@ const REASONS: Readonly<Record<string, string>> = {
 export function explainFileError(action: string, path: string): (error: unknown) => never {
   return (cause) => {
     const reason = REASONS[codeOf(cause) ?? ''];
-    const isOurs = reason !== undefined && (cause as Error).message.includes(posix.basename(path));
+    const isOurs =
+      reason !== undefined && (action === 'read' || (cause as Error).message.includes(posix.basename(path)));
     throw isOurs ? new TestkitError('BAD_ARGUMENT', `Could not ${action} ${path}: ${reason}.`, { cause }) : cause;
   };
 }

@@ -53,7 +53,12 @@ export class DockerTestCluster extends TestCluster {
 
 /** The same with no Docker, on the embedded engine in this process. Paths, names and ports stay inside the cluster. */
 export class LocalTestCluster extends TestCluster {
-  constructor(validator?: OutputValidator) {
+  constructor(validator?: OutputValidator, ...rest: never[]) {
+    if (rest.length > 0)
+      throw new TestkitError(
+        'BAD_ARGUMENT',
+        'LocalTestCluster has no options. For another engine, use DockerTestCluster.',
+      );
     super(validator, { engine: 'embedded', hasDocker: false }, async (events) => {
       const { LocalSite } = require('../sites/local-site') as typeof import('../sites/local-site');
       const site = new LocalSite(events);

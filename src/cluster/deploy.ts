@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { codeOf, messageOf, TestkitError } from '../common/errors';
-import { checkOptions, defined } from '../common/options';
+import { checkKinds, checkOptions, defined, FLAG, oneOf, RECORD, TEXTS } from '../common/options';
 import { attachmentsFor } from '../engines/embedded/attachments';
 import type { Attachment, EngineSpec } from '../engines/engine';
 import { applyEdits, FLOW_EDIT_KEYS } from '../flow/edit/edits';
@@ -38,6 +38,15 @@ const OPTIONS = [
   'timings',
 ];
 
+const KINDS = {
+  env: RECORD,
+  engineProperties: RECORD,
+  volumes: RECORD,
+  durable: FLAG,
+  nars: TEXTS,
+  timings: oneOf('short', 'as-written'),
+};
+
 /** Validates a flow on an engine of its own and loads it there. On failure the engine and the name are free again. */
 export async function loadMember(
   session: Session,
@@ -47,6 +56,7 @@ export async function loadMember(
   defaults: ClusterDefaults,
 ): Promise<Member> {
   checkOptions('deployFlow', options, [...OPTIONS, ...FLOW_EDIT_KEYS]);
+  checkKinds('deployFlow', options, KINDS);
   const spec = specOf(options, defaults);
   const edits = Object.fromEntries(
     Object.entries(options).filter(([key]) => (FLOW_EDIT_KEYS as readonly string[]).includes(key)),

@@ -1,6 +1,6 @@
 import { mainRelationship } from '../catalog/traits';
 import { TestkitError } from '../common/errors';
-import { checkOptions } from '../common/options';
+import { checkKind, checkKinds, checkOptions, COUNT, RECORD, SCALAR, TEXT } from '../common/options';
 import { didYouMean, quoted } from '../common/suggest';
 import type { ExecResult } from '../docker/types';
 import type { EngineName } from '../engines/engine';
@@ -69,10 +69,14 @@ export class Deployment extends FaultControls {
         throw new TestkitError('BAD_ARGUMENT', `"${node.name}" takes no input. Send to the component after it.`);
       }
       const flowFiles = [input].flat().map((each) => {
-        if (typeof each !== 'object' || ArrayBuffer.isView(each))
+        if (!RECORD.fits(each))
           throw new TestkitError('BAD_ARGUMENT', 'send takes { content, attributes }, or an array of them.');
         checkOptions('A FlowFile', each, ['content', 'attributes']);
-        const attributes = Object.entries(each.attributes ?? {}).map(([name, value]) => [name, `${value}`]);
+        checkKinds('A FlowFile', each, { attributes: RECORD });
+        const attributes = Object.entries(each.attributes ?? {}).map(([name, value]) => {
+          checkKind(`The attribute "${name}"`, value, SCALAR);
+          return [name, `${value}`];
+        });
         return {
           content: bytesOf(each.content ?? ''),
           attributes: Object.fromEntries(attributes) as Record<string, string>,
@@ -94,6 +98,7 @@ export class Deployment extends FaultControls {
   receive(component: string, options: ReceiveOptions = {}): Promise<ReceivedFlowFile[]> {
     return this.#session.run('receive', async (open) => {
       checkOptions('receive', options, ['relationship', 'count', 'atLeast', 'timeoutMs']);
+      checkKinds('receive', options, { relationship: TEXT, count: COUNT, atLeast: COUNT });
       const { count, atLeast, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
       const node = findComponent(this.#member.flow.graph, component);
       const outlet = this.#outletOf(node, options.relationship);

@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util';
+import { inspect, stripVTControlCharacters } from 'node:util';
 import { withDeadline } from '../common/deadline';
 import { messageOf, TestkitError } from '../common/errors';
 import type { Mismatch } from '../validators/validator';
@@ -27,7 +27,8 @@ export async function eventually<T>(
   const attempt = async (): Promise<string | undefined> => {
     try {
       value = await assertion();
-      return value === false ? 'it returned false' : undefined;
+      // An `expect` gives undefined. A `null`, as from a pattern that did not match, is an answer, and it is no.
+      return value || value === undefined ? undefined : `it returned ${inspect(value)}`;
     } catch (error) {
       return stripVTControlCharacters(messageOf(error)).replaceAll('\n', '\n  ');
     }

@@ -1,7 +1,10 @@
-import { pickUpDelayMs, readsFiles } from '../catalog/sources';
-import type { ProcessorNode } from '../flow/graph';
+import { parseCron } from '../agent/runtime/cron';
+import { pickUpDelayMs, readsFiles, watchedFolder } from '../catalog/sources';
+import type { FlowGraph, ProcessorNode } from '../flow/graph';
+import { withParameterValues } from '../flow/parameters';
 import type { SourceStatus } from '../flow/runtime';
 import { parseDurationMs } from '../flow/units';
+import { INPUT } from '../helper/files';
 import type { Member } from './member';
 import { describeEnd, endsOf, type Observation } from './observation';
 
@@ -9,14 +12,16 @@ import { describeEnd, endsOf, type Observation } from './observation';
 const STILL_ROUNDS = 3;
 /** A source that runs this often is taken to run all the time. */
 const ALWAYS_DUE_MS = 100;
+/** A run on a cron schedule may begin this long after its time. */
+const CRON_LAG_MS = 1000;
 
 export interface Inputs {
   /** Changes with every write or send by the test. */
   readonly version: number;
   readonly isWriting: boolean;
   readonly lastAt: number;
-  /** Whether /tmp/input holds a file. Asked only where it matters. */
-  areLeft(): Promise<boolean>;
+  /** Whether a shared folder holds a file. Asked only where it matters. */
+  areLeft(folder: string): Promise<boolean>;
 }
 
 /** Where a source stood when the cluster last moved. */
@@ -33,6 +38,7 @@ interface Mark {
  */
 export class QuietProof {
   readonly #patienceMs: number;
+  readonly #startedAt = performance.now();
   readonly #marks = new Map<string, Mark>();
   #counts = '';
   #stillRounds = 0;
@@ -80,14 +86,16 @@ export class QuietProof {
     const isCron = node.schedule?.strategy === 'cron';
     if (status.runs === 0 && !isCron) return `${node.name} has not finished its first run`;
 
-    const intervalMs = isCron ? Infinity : intervalOf(node);
-    const delayMs = readsFiles(node) ? pickUpDelayMs(node, member.index.graph) : 0;
-    const isWorthWaiting =
-      readsFiles(node) &&
-      intervalMs + delayMs > 0 &&
-      intervalMs + delayMs < this.#patienceMs &&
-      (await inputs.areLeft());
-    if (isWorthWaiting && performance.now() < inputs.lastAt + delayMs)
+    const { graph } = member.index;
+    const intervalMs = intervalOf(node, graph);
+    const delayMs = readsFiles(node) ? pickUpDelayMs(node, graph) : 0;
+    const patienceMs = isCron ? this.#patienceMs - (performance.now() - this.#startedAt) : this.#patienceMs;
+    const mayWait = readsFiles(node) && intervalMs + delayMs > 0 && intervalMs + delayMs < patienceMs;
+    const folder = mayWait ? watchedFolder(node, graph) : undefined;
+    const isWorthWaiting = mayWait && (!folder?.startsWith('/tmp/') || (await inputs.areLeft(folder)));
+    // Any other folder is filled by a flow.
+    const filledAt = `${folder}/`.startsWith(`${INPUT}/`) ? inputs.lastAt : Math.max(inputs.lastAt, this.movedAt);
+    if (isWorthWaiting && performance.now() < filledAt + delayMs)
       return `${node.name} has yet to look at the latest input`;
 
     const key = `${member.name} ${node.id}`;
@@ -108,8 +116,20 @@ export class QuietProof {
 }
 
 /** The longest that an idle source rests between runs, as far as the flow says. Engines keep an unset yield short. */
-function intervalOf({ schedule, yieldDuration = '' }: ProcessorNode): number {
-  const periodMs = schedule?.strategy === 'timer' ? (parseDurationMs(schedule.period) ?? Infinity) : 0;
-  const restMs = Math.max(periodMs, parseDurationMs(yieldDuration) ?? 0);
+function intervalOf({ schedule, yieldDuration = '', groupId }: ProcessorNode, graph: FlowGraph): number {
+  const resolved = (text: string): string => withParameterValues(text, graph, groupId);
+  if (schedule?.strategy === 'cron') return untilNextRunMs(resolved(schedule.expression));
+  const periodMs = schedule?.strategy === 'timer' ? (parseDurationMs(resolved(schedule.period)) ?? Infinity) : 0;
+  const restMs = Math.max(periodMs, parseDurationMs(resolved(yieldDuration)) ?? 0);
   return restMs <= ALWAYS_DUE_MS ? 0 : restMs;
+}
+
+function untilNextRunMs(cron: string): number {
+  const now = Date.now();
+  try {
+    return Math.max(1, parseCron(cron, 'UTC')(now - CRON_LAG_MS) - now);
+  } catch {
+    // MiNiFi C++ has forms of its own.
+    return Infinity;
+  }
 }

@@ -1,6 +1,6 @@
 import { withDeadline } from '../common/deadline';
 import { codeOf, TestkitError } from '../common/errors';
-import { INPUT, type SiteFiles } from '../helper/files';
+import type { SiteFiles } from '../helper/files';
 import type { Death, Site, SiteEvents, SiteLink } from '../sites/site';
 import { createAuthority, type Authority } from '../tls/authority';
 import type { Member } from './member';
@@ -124,8 +124,7 @@ export class Session {
   }
 
   inputs(files: SiteFiles): Inputs {
-    let left: Promise<boolean> | undefined;
-    const areLeft = (): Promise<boolean> => (left ??= files.names(INPUT).then((names) => names.length > 0));
+    const areLeft = async (folder: string): Promise<boolean> => (await files.names(folder)).length > 0;
     return { version: this.#inputVersion, isWriting: this.#writes > 0, lastAt: this.#lastInputAt, areLeft };
   }
 

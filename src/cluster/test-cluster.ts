@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { TestkitError } from '../common/errors';
-import { checkOptions } from '../common/options';
+import { checkOptions, RECORD } from '../common/options';
 import type { FlowProblem } from '../flow/problems';
 import { INPUT, RESOURCES } from '../helper/files';
 import type { SiteEvents, SiteLink } from '../sites/site';
@@ -143,7 +143,7 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
   }
 
   /**
-   * Calls the test's own assertion until it neither throws nor returns false, and gives what it returned.
+   * Calls the test's own assertion until it returns a truthy value or nothing, and gives that.
    * It is a check: lost data or a dead container fails it at once.
    */
   eventually<T>(assertion: () => T | Promise<T>, options: Pick<CheckOptions, 'timeoutMs'> = {}): Promise<T> {
@@ -178,10 +178,10 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
     first: OutputValidator | CheckOptions = {},
     second: CheckOptions = {},
   ): Promise<TestkitError | undefined> {
-    if (typeof first !== 'object') throw notAValidator(call);
-    const options = isValidator(first) ? { ...second, validator: first } : first;
-    checkOptions(call, options, ['timeoutMs', 'validator']);
-    const { validator = this.#validator, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+    const given = isValidator(first) ? { validator: first } : first;
+    if (!RECORD.fits(given)) throw notAValidator(call);
+    for (const options of [given, second]) checkOptions(call, options, ['timeoutMs', 'validator']);
+    const { validator = this.#validator, timeoutMs = DEFAULT_TIMEOUT_MS }: CheckOptions = { ...second, ...given };
     if (!isValidator(validator)) throw notAValidator(call);
     return failureOf(this.#session, open, call, outputGoal(open, validator), milliseconds(timeoutMs, 'timeoutMs'));
   }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { TestkitError } from '../common/errors';
-import type { OutputValidator } from '../validators/validator';
+import { mismatchOf, type OutputValidator } from '../validators/validator';
 import { check, type Goal, type Shortfall } from './check';
 import { outputFiles } from './cluster-files';
 import { saveEvidence, type FailedCheck } from './evidence';
@@ -57,7 +57,7 @@ export function outputGoal(open: OpenSite, validator: OutputValidator): Goal {
       const files = (await outputFiles(open.files)).filter(
         ({ name }) => isQuiet || !posix.basename(name).startsWith('.'),
       );
-      return { mismatch: await validator.validate(files), isEmpty: files.length === 0 };
+      return { mismatch: await mismatchOf(validator, files), isEmpty: files.length === 0 };
     },
   };
 }

@@ -3,7 +3,7 @@ import { describeParts, type DescribedPart } from './describe-parts';
 import { GraphBuilder } from './graph-builder';
 import type { ComponentNode, Extension, FlowGraph, ParameterContextNode, PortNode } from './graph';
 import { simpleName } from './graph';
-import { factsOf, SecretValue, type ExtensionSpec, type Fact, type Link, type Part } from './parts';
+import { factsOf, parameterOf, SecretValue, type ExtensionSpec, type Fact, type Link, type Part } from './parts';
 import type { PortPart, RemoteGroup, ServicePart, Step } from './parts';
 import { invalidFlow } from './problems';
 
@@ -26,11 +26,7 @@ export function buildGraph(step: Step): FlowGraph {
 
 function parameterContexts(facts: readonly Fact[]): ParameterContextNode[] {
   const values = new Map(facts.flatMap((fact) => (fact.kind === 'parameters' ? Object.entries(fact.values) : [])));
-  const parameters = [...values].map(([name, value]) =>
-    value instanceof SecretValue
-      ? { name, value: value.reveal(), sensitive: true }
-      : { name, value: String(value), sensitive: false },
-  );
+  const parameters = [...values].map(([name, value]) => parameterOf(name, value));
   return parameters.length === 0 ? [] : [{ name: PARAMETER_CONTEXT, inherits: [], parameters }];
 }
 
@@ -102,7 +98,7 @@ class NodeMaker {
     const sensitiveProperties: string[] = [];
     const entries = Object.entries(defined(properties)).map(([name, value]): [string, string | null] => {
       if (value === null || value === undefined) return [name, null];
-      if (typeof value !== 'object') return [name, String(value)];
+      if (typeof value !== 'object' && typeof value !== 'function') return [name, String(value)];
       if (value instanceof SecretValue) {
         sensitiveProperties.push(name);
         return [name, value.reveal()];

@@ -1,4 +1,5 @@
-import { checkOptions, defined } from '../common/options';
+import { TestkitError } from '../common/errors';
+import { checkKind, checkOptions, defined, oneOf, RECORD, TEXT } from '../common/options';
 import type { GroupNode } from './graph';
 import { chainOf, Flow, type Branch } from './flow';
 import type { ExtensionSpec, FlowService, Part, PortPart, RemoteGroup, PortOptions, ServicePart } from './parts';
@@ -38,6 +39,7 @@ export function ProcessGroup<Relationship extends string>(
   contents: Flow<Relationship> | readonly Flow<Relationship>[],
   settings?: GroupNode['settings'],
 ): Flow<Relationship> {
+  checkKind('The name of a ProcessGroup, which comes first,', name, TEXT);
   const chain = chainOf(contents as Branch, 'ProcessGroup()');
   return new Flow({
     ...chain,
@@ -50,7 +52,13 @@ export function ProcessGroup<Relationship extends string>(
 
 /** Another deployment, by its URL, for site-to-site. The transport is raw sockets unless it says `HTTP`. */
 export function RemoteProcessGroup(url: string, options: Partial<Omit<RemoteGroup, 'url'>> = {}): RemoteGroup {
-  checkOptions('RemoteProcessGroup()', options, ['transport', 'timeout', 'yieldDuration', 'settings']);
+  checkKind('The URL of a RemoteProcessGroup', url, TEXT);
+  checkOptions('RemoteProcessGroup()', options, {
+    transport: oneOf('RAW', 'HTTP'),
+    timeout: TEXT,
+    yieldDuration: TEXT,
+    settings: RECORD,
+  });
   return Object.freeze({ url, transport: 'RAW', ...defined(options) });
 }
 
@@ -71,6 +79,9 @@ export function OutputPort(name: string, remote?: RemoteGroup, options: PortOpti
 }
 
 function port(part: PortPart): Flow<never> {
+  checkKind('The name of a port', part.name, TEXT);
+  if (part.remote !== undefined && !TEXT.fits(part.remote?.url))
+    throw new TestkitError('BAD_ARGUMENT', `The port "${part.name}" takes a RemoteProcessGroup(url) after its name.`);
   checkOptions(`The port "${part.name}"`, part.options, ['compressed', 'batch', 'concurrentTasks', 'public']);
   return flowOf({ ...part, options: defined(part.options) });
 }

@@ -1,9 +1,10 @@
 import { TestkitError } from '../common/errors';
-import { checkOptions, defined } from '../common/options';
+import { checkKind, checkObject, checkOptions, defined, type Kind } from '../common/options';
+import { COUNT, FLAG, oneOf, RECORD, TEXT, TEXTS } from '../common/options';
 import { buildGraph } from './build-graph';
 import type { ConnectionSettings, FlowGraph, FlowSource, Retry } from './graph';
 import {
-  PROCESSOR_SETTINGS,
+  type ProcessorSetting,
   type Fact,
   type FlowService,
   type ParameterValue,
@@ -28,21 +29,40 @@ export type Branch = AnyFlow | readonly AnyFlow[];
 export type ScheduleOptions =
   { readonly period: string; readonly cron?: never } | { readonly cron: string; readonly period?: never };
 
-export interface ProcessorSettings<Relationship extends string> extends Pick<
-  Settings,
-  (typeof PROCESSOR_SETTINGS)[number]
-> {
+export interface ProcessorSettings<Relationship extends string> extends Pick<Settings, ProcessorSetting> {
   /** Runs a FlowFile again, up to `count` times (default 10), before it may take one of these relationships. */
   readonly retry?: Partial<Retry> & { readonly relationships: readonly Relationship[] };
 }
 
-const CONNECTION_SETTINGS = [
-  'name',
-  'backPressureObjectThreshold',
-  'backPressureDataSizeThreshold',
-  'flowFileExpiration',
-  'prioritizers',
-];
+const CONNECTION_KINDS = {
+  name: TEXT,
+  backPressureObjectThreshold: COUNT,
+  backPressureDataSizeThreshold: TEXT,
+  flowFileExpiration: TEXT,
+  prioritizers: TEXTS,
+};
+
+const PROCESSOR_KINDS: Record<keyof ProcessorSettings<string>, Kind> = {
+  concurrentTasks: {
+    noun: 'a whole number from 1 to 1000',
+    fits: (value) => COUNT.fits(value) && value !== 0 && Number(value) <= 1000,
+  },
+  runDurationMs: COUNT,
+  penaltyDuration: TEXT,
+  yieldDuration: TEXT,
+  annotationData: TEXT,
+  bulletinLevel: oneOf('TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'NONE'),
+  primaryNodeOnly: FLAG,
+  disabled: FLAG,
+  retry: RECORD,
+};
+
+const RETRY_KINDS: Record<keyof Retry, Kind> = {
+  relationships: TEXTS,
+  count: COUNT,
+  backoff: oneOf('PENALIZE_FLOWFILE', 'YIELD_PROCESSOR'),
+  maxBackoffPeriod: TEXT,
+};
 
 /**
  * An immutable flow. `Relationship` is that of its last component, on which the methods act.
@@ -61,7 +81,7 @@ export class Flow<Relationship extends string = string> implements AnyFlow {
     next: Flow<Next> | readonly Flow<Next>[],
     options: ConnectionSettings & { readonly relationships?: readonly Relationship[] } = {},
   ): Flow<Next> {
-    checkOptions('.to()', options, [...CONNECTION_SETTINGS, 'relationships']);
+    checkOptions('.to()', options, { ...CONNECTION_KINDS, relationships: TEXTS });
     const { relationships = [], ...settings } = options;
     const target = chainOf(next, '.to()');
     const step = { after: [this.chain.step, target.step], facts: this.#links(target, relationships, settings) };
@@ -70,7 +90,12 @@ export class Flow<Relationship extends string = string> implements AnyFlow {
 
   /** Adds branches by relationship. The last component stays the last. */
   route(branches: { readonly [Name in Relationship]?: Branch }, settings: ConnectionSettings = {}): Flow<Relationship> {
-    checkOptions('.route()', settings, CONNECTION_SETTINGS);
+    if (!RECORD.fits(branches) || branches instanceof Flow)
+      throw new TestkitError(
+        'BAD_ARGUMENT',
+        '.route() takes flows by relationship, such as { failure: LogAttribute() }.',
+      );
+    checkOptions('.route()', settings, CONNECTION_KINDS);
     const targets = Object.entries<Branch | undefined>(branches).map(([relationship, branch]) => ({
       relationship,
       target: chainOf(branch, `.route({ ${relationship} })`),
@@ -83,12 +108,13 @@ export class Flow<Relationship extends string = string> implements AnyFlow {
   }
 
   named(name: string): Flow<Relationship> {
+    checkKind('The name in .named()', name, TEXT);
     return this.#set(() => ({ name }));
   }
 
   /** A period such as `30 sec`, whose first run is immediate, or a cron expression with seconds. */
   schedule(options: ScheduleOptions): Flow<Relationship> {
-    checkOptions('.schedule()', options, ['period', 'cron']);
+    checkOptions('.schedule()', options, { period: TEXT, cron: TEXT });
     const { period, cron } = options;
     if (period !== undefined && cron === undefined)
       return this.#set(() => ({ schedule: { strategy: 'timer', period } }));
@@ -99,11 +125,16 @@ export class Flow<Relationship extends string = string> implements AnyFlow {
 
   /** Says that FlowFiles are expected to end on these relationships, so that a check does not report them as lost. */
   terminate(...relationships: readonly Relationship[]): Flow<Relationship> {
+    for (const name of relationships) checkKind('Each argument of .terminate()', name, TEXT);
     return this.#set(({ excused = [] }) => ({ excused: [...new Set([...excused, ...relationships])] }));
   }
 
   configure(options: ProcessorSettings<Relationship>): Flow<Relationship> {
-    checkOptions('.configure()', options, [...PROCESSOR_SETTINGS, 'retry']);
+    checkOptions('.configure()', options, PROCESSOR_KINDS);
+    if (options.retry) {
+      checkOptions('A retry', options.retry, RETRY_KINDS);
+      checkKind('The relationships of a retry', options.retry.relationships, TEXTS);
+    }
     const defaults = { count: 10, backoff: 'PENALIZE_FLOWFILE', maxBackoffPeriod: '10 mins' } as const;
     const retry = options.retry && { ...defaults, ...defined(options.retry) };
     return this.#set(() => defined({ ...options, retry }));
@@ -111,12 +142,18 @@ export class Flow<Relationship extends string = string> implements AnyFlow {
 
   /** Gives values to `#{name}` references, in the whole flow. A later value replaces an earlier one. */
   withParameters(values: Readonly<Record<string, ParameterValue>>): Flow<Relationship> {
+    checkObject('.withParameters()', 'values by name', values);
     const step: Step = { after: [this.chain.step], facts: [{ kind: 'parameters', values: { ...values } }] };
     return new Flow({ ...this.chain, step });
   }
 
   /** Adds services that no property refers to, such as a cache server. */
   withServices(...services: readonly FlowService[]): Flow<Relationship> {
+    if (!services.every((service) => service?.part))
+      throw new TestkitError(
+        'BAD_ARGUMENT',
+        '.withServices() takes controller services, each as an argument of its own.',
+      );
     const facts = [{ kind: 'services', parts: services.map(({ part }) => part) } as const];
     return new Flow({ ...this.chain, step: { after: [this.chain.step], facts } });
   }

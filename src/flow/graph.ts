@@ -91,6 +91,8 @@ export interface ProcessorNode extends Extension {
   readonly standIn?: boolean;
   /** Set by resolving, from the catalog. */
   readonly input?: 'required' | 'allowed' | 'forbidden';
+  /** Set by resolving: the relationships that the flow's author named, through dynamic properties. */
+  readonly routes?: readonly string[];
 }
 
 export type Schedule =

@@ -1,4 +1,6 @@
+import { checkKind, SCALAR } from '../common/options';
 import type {
+  ParameterNode,
   ConnectionSettings,
   GroupNode,
   Implementation,
@@ -23,8 +25,9 @@ export class SecretValue {
 }
 
 /** Marks a parameter or a dynamic property as sensitive. */
-export function Secret(value: string): SecretValue {
-  return new SecretValue(value);
+export function Secret(value: string | number): SecretValue {
+  checkKind('The value of a Secret', value, SCALAR);
+  return new SecretValue(`${value}`);
 }
 
 /** A controller service. `Api` names the interfaces that it implements. */
@@ -37,6 +40,13 @@ export interface FlowService<Api extends string = never> {
 }
 
 export type ParameterValue = string | number | boolean | SecretValue;
+
+export function parameterOf(name: string, value: ParameterValue): ParameterNode {
+  if (value instanceof SecretValue) return { name, value: value.reveal(), sensitive: true };
+  checkKind(`The parameter "${name}"`, value, { ...SCALAR, noun: 'text, a number, a boolean or a Secret' });
+  return { name, value: String(value), sensitive: false };
+}
+
 /** Undefined leaves the default, and null clears it. */
 export type PropertyValue = ParameterValue | FlowService | null | undefined;
 
@@ -69,20 +79,17 @@ export interface PortPart {
 
 export type Part = ProcessorPart | PortPart | { readonly kind: 'funnel' };
 
-export const PROCESSOR_SETTINGS = [
-  'concurrentTasks',
-  'runDurationMs',
-  'penaltyDuration',
-  'yieldDuration',
-  'annotationData',
-  'bulletinLevel',
-  'primaryNodeOnly',
-  'disabled',
-] as const;
+export type ProcessorSetting =
+  | 'concurrentTasks'
+  | 'runDurationMs'
+  | 'penaltyDuration'
+  | 'yieldDuration'
+  | 'annotationData'
+  | 'bulletinLevel'
+  | 'primaryNodeOnly'
+  | 'disabled';
 
-export type Settings = Partial<
-  Pick<ProcessorNode, (typeof PROCESSOR_SETTINGS)[number] | 'name' | 'schedule' | 'retry' | 'excused'>
->;
+export type Settings = Partial<Pick<ProcessorNode, ProcessorSetting | 'name' | 'schedule' | 'retry' | 'excused'>>;
 
 export type Fact =
   | { readonly kind: 'part'; readonly part: Part }

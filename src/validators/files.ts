@@ -1,6 +1,6 @@
 import { groupBy } from '../common/collections';
 import { TestkitError } from '../common/errors';
-import { checkOptions } from '../common/options';
+import { checkObject, checkOptions, FLAG } from '../common/options';
 import { contentMatcher, type ContentMatcher, type ExpectedContent } from './content';
 import { counted, describeFiles, listed } from './describe';
 import type { MatchOptions, Mismatch, OutputFile, OutputValidator } from './validator';
@@ -11,7 +11,7 @@ export class MultiFileOutputValidator implements OutputValidator {
   readonly #matchers: readonly ContentMatcher[];
 
   constructor(contents: readonly ExpectedContent[], options: MatchOptions = {}) {
-    checkOptions(new.target.name, options, ['atLeast']);
+    checkOptions(new.target.name, options, { atLeast: FLAG });
     if (!Array.isArray(contents))
       throw new TestkitError('BAD_ARGUMENT', `${new.target.name} takes an array of contents.`);
     this.atLeast = options.atLeast ?? false;
@@ -70,7 +70,8 @@ export class NamedFilesOutputValidator implements OutputValidator {
   readonly #matchers: ReadonlyMap<string, ContentMatcher>;
 
   constructor(contents: Readonly<Record<string, ExpectedContent>>, options: MatchOptions = {}) {
-    checkOptions(new.target.name, options, ['atLeast']);
+    checkOptions(new.target.name, options, { atLeast: FLAG });
+    checkObject(new.target.name, 'contents by name', contents);
     this.atLeast = options.atLeast ?? false;
     this.#matchers = new Map(Object.entries(contents).map(([name, content]) => [name, contentMatcher(content)]));
   }

@@ -1,5 +1,7 @@
+import { types } from 'node:util';
 import { isInteger, isSafeNumber, LosslessNumber, parse, stringify } from 'lossless-json';
 import { messageOf, TestkitError } from '../common/errors';
+import { checkKind, RECORD, type Kind } from '../common/options';
 import { describeBytes, describeFiles } from './describe';
 import type { Mismatch, OutputFile, OutputValidator } from './validator';
 
@@ -10,7 +12,7 @@ export class JsonOutputValidator implements OutputValidator {
   readonly #description: string;
 
   constructor(expected: unknown) {
-    const text = stringify(expected);
+    const text = stringify(expected, checked);
     if (text === undefined)
       throw new TestkitError('BAD_ARGUMENT', 'JsonOutputValidator takes a value that JSON can hold.');
     this.#expected = canonical(text);
@@ -33,6 +35,20 @@ export class JsonOutputValidator implements OutputValidator {
       return mismatch(`, which is not JSON: ${messageOf(error)}`);
     }
   }
+}
+
+/** Writing a `Map` or a promise gives `{}`, and `NaN` gives `null`, which the test did not mean. */
+const JSON_VALUE: Kind = {
+  noun: 'a value that JSON can hold',
+  fits: (value) =>
+    typeof value === 'number'
+      ? Number.isFinite(value)
+      : Object(value) !== value || Array.isArray(value) || RECORD.fits(value) || types.isDate(value),
+};
+
+function checked(key: string, value: unknown): unknown {
+  checkKind(key === '' ? 'The expected JSON' : `"${key}" in the expected JSON`, value, JSON_VALUE);
+  return value;
 }
 
 /** One spelling for equal values. `JSON.parse` would round two long numbers to the same one. */

@@ -1,5 +1,4 @@
-import { TestkitError } from '../common/errors';
-import { checkOptions } from '../common/options';
+import { checkKind, checkOptions, FLAG, TEXTS } from '../common/options';
 import { counted, listed } from './describe';
 import type { MatchOptions, Mismatch, OutputFile, OutputValidator } from './validator';
 
@@ -9,8 +8,8 @@ export class LinesOutputValidator implements OutputValidator {
   readonly #lines: readonly string[];
 
   constructor(lines: readonly string[], options: MatchOptions = {}) {
-    checkOptions('LinesOutputValidator', options, ['atLeast']);
-    if (!Array.isArray(lines)) throw new TestkitError('BAD_ARGUMENT', 'LinesOutputValidator takes an array of lines.');
+    checkOptions('LinesOutputValidator', options, { atLeast: FLAG });
+    checkKind('The lines of LinesOutputValidator', lines, TEXTS);
     this.atLeast = options.atLeast ?? false;
     this.#lines = [...lines];
   }

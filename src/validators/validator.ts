@@ -1,4 +1,5 @@
-import { messageOf } from '../common/errors';
+import { messageOf, TestkitError } from '../common/errors';
+import { checkOptions, FLAG, TEXT } from '../common/options';
 import { describeFiles } from './describe';
 
 /** A file under /tmp/output. Its content is fetched when asked for. */
@@ -44,10 +45,13 @@ export interface MatchOptions {
 export function outputValidator(
   expected: string,
   test: (files: readonly OutputFile[]) => boolean | string | Promise<boolean | string>,
-  { atLeast = false }: MatchOptions = {},
+  options: MatchOptions = {},
 ): OutputValidator {
+  if (!TEXT.fits(expected) || typeof test !== 'function')
+    throw new TestkitError('BAD_ARGUMENT', 'outputValidator takes a description, and then a function of the files.');
+  checkOptions('outputValidator', options, { atLeast: FLAG });
   return {
-    atLeast,
+    atLeast: options.atLeast ?? false,
     async validate(files) {
       try {
         const verdict: unknown = await test(files);
@@ -62,6 +66,19 @@ export function outputValidator(
       }
     },
   };
+}
+
+/** A validator that answers `false` means a failure, which must not be read as "no mismatch". */
+export async function mismatchOf(
+  validator: OutputValidator,
+  files: readonly OutputFile[],
+): Promise<Mismatch | undefined> {
+  const mismatch = await validator.validate(files);
+  if (mismatch === undefined || TEXT.fits(mismatch?.expected)) return mismatch;
+  throw new TestkitError(
+    'BAD_ARGUMENT',
+    "A validator's validate() must give { expected, received }, or nothing on a pass. For a function that returns true or false, use outputValidator(description, test).",
+  );
 }
 
 export function isValidator(value: unknown): value is OutputValidator {

@@ -1,5 +1,5 @@
 import { TestkitError } from '../../common/errors';
-import { checkOptions } from '../../common/options';
+import { checkKind, checkKinds, checkObject, checkOptions, RECORD, TEXT } from '../../common/options';
 import { didYouMean, quoted } from '../../common/suggest';
 import { processorFlow } from '../components';
 import type { AnyFlow, ScheduleOptions } from '../flow';
@@ -42,6 +42,8 @@ export const FLOW_EDIT_KEYS = [
 /** With no edits, the graph itself. */
 export function applyEdits(original: FlowGraph, edits: FlowEdits): FlowGraph {
   checkOptions('An edit of a flow', edits, FLOW_EDIT_KEYS);
+  const byName = ['replace', 'properties', 'schedules', 'terminate', 'services'];
+  checkKinds('An edit of a flow', edits, Object.fromEntries(byName.map((key) => [key, RECORD])));
   if (FLOW_EDIT_KEYS.every((key) => edits[key] === undefined)) return original;
   const { group, without = [], replace = {}, properties = {}, schedules = {}, terminate = {}, services = {} } = edits;
   let graph =
@@ -62,13 +64,17 @@ export function applyEdits(original: FlowGraph, edits: FlowEdits): FlowGraph {
     const old = extension(name);
     graph = old.kind === 'processor' ? replaceProcessor(graph, old, replacement) : putService(graph, old, replacement);
   }
-  for (const [name, values] of Object.entries(properties)) graph = setProperties(graph, extension(name), values);
+  for (const [name, values] of Object.entries(properties)) {
+    checkObject(`"${name}" in "properties"`, 'properties', values);
+    graph = setProperties(graph, extension(name), values);
+  }
   for (const [name, options] of Object.entries(schedules)) {
     const { id, type } = processor(name);
     const { schedule } = processorFlow({ type }).schedule(options).toGraph().components.find(isProcessor)!;
     graph = update(graph, id, { schedule });
   }
   for (const [name, relationships] of Object.entries(terminate)) {
+    for (const each of [relationships].flat()) checkKind(`A relationship of "${name}" in "terminate"`, each, TEXT);
     const { id, excused = [] } = processor(name);
     graph = update(graph, id, { excused: [...new Set([excused, relationships].flat())] });
   }

@@ -1,4 +1,5 @@
 import { TestkitError } from '../../common/errors';
+import { checkKind, TEXT } from '../../common/options';
 import { didYouMean } from '../../common/suggest';
 import type { ComponentNode, FlowGraph, GroupNode, ServiceNode } from '../graph';
 import { groupBy } from '../../common/collections';
@@ -14,6 +15,7 @@ export function findComponent(graph: FlowGraph, nameOrPath: string): ComponentNo
 
 /** The same search among any nodes of the graph. `noun` says what they are, for the error. */
 export function findNode<T extends NamedNode>(graph: FlowGraph, nodes: readonly T[], wanted: string, noun: string): T {
+  checkKind(`The name of a ${noun}`, wanted, TEXT);
   const pathOf = pathsIn(graph);
   const rootName = graph.groups[0]?.name ?? '';
   // A name may itself hold a slash, so paths are compared as text and never split.

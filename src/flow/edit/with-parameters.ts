@@ -2,7 +2,7 @@ import { TestkitError } from '../../common/errors';
 import { didYouMean, quoted } from '../../common/suggest';
 import type { FlowGraph, GroupNode, ParameterNode } from '../graph';
 import { parametersOf } from '../parameters';
-import { SecretValue, type ParameterValue } from '../parts';
+import { parameterOf, type ParameterValue } from '../parts';
 import { enableUsedServices, extensionsOf, parameterUses } from './usage';
 
 const ADDED_CONTEXT = 'Test parameters';
@@ -50,12 +50,6 @@ export function withParameters(graph: FlowGraph, values: Readonly<Record<string,
     groups.set(groupId, { ...group, parameterContext: contextName });
   }
   return enableUsedServices({ ...graph, groups: [...groups.values()], parameterContexts: [...contexts.values()] });
-}
-
-function parameterOf(name: string, value: ParameterValue | undefined): ParameterNode {
-  if (value instanceof SecretValue) return { name, value: value.reveal(), sensitive: true };
-  if (value !== undefined && typeof value !== 'object') return { name, value: String(value), sensitive: false };
-  throw new TestkitError('BAD_ARGUMENT', `The parameter "${name}" must be text, a number, a boolean or a Secret.`);
 }
 
 function withVariables(group: GroupNode, given: ReadonlyMap<string, ParameterNode>): GroupNode {
