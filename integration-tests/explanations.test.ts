@@ -6,6 +6,7 @@ import {
   PutFile,
   ReplaceText,
   RouteOnAttribute,
+  Secret,
   SingleFileOutputValidator,
   UpdateAttribute,
 } from 'nifi-testkit';
@@ -122,6 +123,18 @@ onEach(
         expect(head).not.toContain('StandardFlowFileRecord');
       },
     );
+
+    test('the config has no secret, however its format spells it', async () => {
+      const values = {
+        key: `first hunter2\nsecond: 'hunter2' ${'long hunter2 '.repeat(20)}`,
+        quoted: `"hunter2": it's "so"`,
+      };
+      const secrets = { key: Secret(values.key), quoted: Secret(values.quoted) };
+      await using cluster = target.cluster();
+      const flow = await cluster.deployFlow(read.to(UpdateAttribute(values)).to(write).withParameters(secrets));
+      expect(await flow.config()).toContain('********');
+      expect(await flow.config()).not.toContain('hunter2');
+    });
   },
   ['local', 'nifi', 'minifi-cpp'],
 );

@@ -19,7 +19,7 @@ export class Secrets {
     const proxies = graph.remoteGroups.map(({ settings }) => settings?.['proxyPassword']?.toString());
     for (const value of [...parameters, ...properties, ...proxies]) {
       // A reference to a parameter is no secret, and helps to find the fault.
-      if (value && !/^#\{[^}]*\}$/.test(value)) this.#values.add(value).add(JSON.stringify(value).slice(1, -1));
+      if (value && !/^#\{[^}]*\}$/.test(value)) for (const form of formsOf(value)) this.#values.add(form);
     }
   }
 
@@ -46,6 +46,16 @@ export class Secrets {
     const raw = (data: Uint8Array | string): string => Buffer.from(data).toString('latin1');
     return values.reduce((masked, value) => masked.replaceAll(raw(value), MASK), raw(bytes));
   }
+}
+
+/** As JSON and YAML write it. A secret of several lines, such as a key, is also indented and logged line by line. */
+function formsOf(secret: string): string[] {
+  const lines = secret.includes('\n') ? secret.split('\n').map((line) => line.trim()) : [];
+  return [secret, ...lines.filter(({ length }) => length >= SHORTEST_PIECE)].flatMap((text) => [
+    text,
+    JSON.stringify(text).slice(1, -1),
+    text.replaceAll("'", "''"),
+  ]);
 }
 
 /** A long content is quoted up to a limit, which may fall inside a secret. */
