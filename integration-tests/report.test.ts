@@ -36,6 +36,10 @@ describe('coverage', () => {
     });
   });
 
+  test('gives a processor no credit for its stand-in', () => {
+    expect(runJest(['edits'], { outputDir: 'other' }).output).toMatch(/ 2\/3 \(66\.6%\) .* PutFile$/m);
+  });
+
   test('is a table in the terminal', () => {
     expect(output).toMatch(/^Read orders .* 4\/5 \(80%\) +6\/10 \(60%\) +Hold for review, "unmatched" of Parse/m);
   });
@@ -45,7 +49,7 @@ describe('coverage', () => {
     [{ processors: 61 }, 1, `61% of processors is not met by ${ORDERS}: 3/5 (60%)`],
     [{ processors: 0, flows: '.json' }, 1, 'no flow with ".json" in its name ran'],
     [{ procesors: 60 }, 1, 'Did you mean "processors"?'],
-    [80, 1, 'must be like { processors: 100'],
+    [{ processors: '80%' }, 1, 'must be like { processors: 100'],
   ])('the threshold %j gives the exit code %d', (threshold, code, told) => {
     const run = runJest(['review'], { threshold, outputDir: 'other' });
     expect(run.output).toContain(told);

@@ -53,7 +53,7 @@ export function coverageTable(flows: readonly FlowCoverage[]): string {
 
 export function checkThreshold(threshold: CoverageThreshold): void {
   const isPercentage = (value: unknown): boolean => typeof value === 'number' && value >= 0 && value <= 100;
-  checkOptions('The coverage threshold', Object(threshold) as object, [...MEASURES, 'flows']);
+  checkOptions('The coverage threshold', threshold, [...MEASURES, 'flows']);
   const given = MEASURES.map((measure) => threshold[measure]).filter((value) => value !== undefined);
   if (given.length === 0 || !given.every(isPercentage) || typeof (threshold.flows ?? '') !== 'string') {
     throw new TestkitError(

@@ -43,6 +43,9 @@ test('any flow, with loops, twin and dangling connections and any names, is well
       expect(tags.filter((tag) => tag === 'rect')).toHaveLength(names.length + 1);
       expect(tags).not.toContain('script');
       expect(svg).not.toMatch(/NaN|Infinity|undefined/);
+      const [width, height] = /viewBox="0 0 (\d+) (\d+)"/.exec(svg)!.slice(1).map(Number);
+      const corners = [...svg.matchAll(/Q(-?\d+) (-?\d+)/g)].map(([, x, y]) => [Number(x), Number(y)]);
+      expect(corners.filter(([x, y]) => x < 0 || y < 0 || x > width || y > height)).toEqual([]);
     }),
     { seed: 1, numRuns: 150 },
   );

@@ -22,6 +22,7 @@ export interface Layout extends Size {
 
 /** What fits a report's page, shrunk a little. */
 const PAGE_WIDTH = 1300;
+const MARGIN = 8;
 
 /** The package's own types are for ES modules alone. */
 interface Dagre {
@@ -58,16 +59,34 @@ export function layOutGraph(boxes: readonly Size[], links: readonly Link[]): Lay
 function layOutIn(style: object, boxes: readonly Size[], links: readonly Link[]): Layout {
   const dagre = require('@dagrejs/dagre') as Dagre;
   const graph = new dagre.Graph();
-  graph.setGraph({ ...style, nodesep: 18, edgesep: 12, ranksep: 36, marginx: 8, marginy: 8 });
+  graph.setGraph({ ...style, nodesep: 18, edgesep: 12, ranksep: 36, marginx: MARGIN, marginy: MARGIN });
   boxes.forEach(({ width, height }, index) => graph.setNode(`n${index}`, { width, height }));
   for (const { from, to, width, height } of links)
     graph.setEdge(`n${from}`, `n${to}`, { width, height, labelpos: 'c' });
   dagre.layout(graph);
   const { width, height } = graph.graph();
+  const routes = links.map(({ from, to }) => graph.edge(`n${from}`, `n${to}`));
+  // The library's size leaves out the arrows that run around the outside.
+  const points = routes.flatMap((route) => route.points);
+  const [left, right] = extent(
+    points.map(({ x }) => x),
+    width,
+  );
+  const [top, bottom] = extent(
+    points.map(({ y }) => y),
+    height,
+  );
+  const moved = ({ x, y }: Point): Point => ({ x: x - left, y: y - top });
   return {
-    width: Math.ceil(width),
-    height: Math.ceil(height),
-    boxes: boxes.map((_, index) => graph.node(`n${index}`)),
-    links: links.map(({ from, to }) => graph.edge(`n${from}`, `n${to}`)),
+    width: right - left,
+    height: bottom - top,
+    boxes: boxes.map((_, index) => moved(graph.node(`n${index}`))),
+    links: routes.map((route) => ({ ...moved(route), points: route.points.map(moved) })),
   };
+}
+
+function extent(places: readonly number[], size: number): [number, number] {
+  const start = places.reduce((least, place) => Math.min(least, place - MARGIN), 0);
+  const end = places.reduce((most, place) => Math.max(most, place + MARGIN), size);
+  return [Math.floor(start), Math.ceil(end)];
 }
