@@ -45,7 +45,6 @@ interface RemotePort {
 }
 
 export interface GroupStatus {
-  readonly activeThreadCount: number;
   readonly connectionStatusSnapshots: readonly { readonly connectionStatusSnapshot: ConnectionStatus }[];
   readonly processorStatusSnapshots: readonly { readonly processorStatusSnapshot: ProcessorStatus }[];
   readonly processGroupStatusSnapshots: readonly { readonly processGroupStatusSnapshot: GroupStatus }[];

@@ -16,7 +16,6 @@ import type { Rest } from './rest';
 export const STEP_TIMEOUT_MS = 60_000;
 
 export interface FlowStatus {
-  readonly activeThreads: number;
   readonly connections: ReadonlyMap<string, ConnectionStatus>;
   readonly processors: ReadonlyMap<string, ProcessorStatus>;
 }
@@ -28,8 +27,10 @@ export class ImportedFlow {
   readonly graph: FlowGraph;
   readonly #nifiIds = new Map<string, string>();
   readonly #graphIds = new Map<string, string>();
+  #revision: Entity['revision'];
 
-  private constructor(rest: Rest, id: string, graph: FlowGraph) {
+  private constructor(rest: Rest, { id, revision }: Entity, graph: FlowGraph) {
+    this.#revision = revision;
     this.rest = rest;
     this.id = id;
     this.graph = graph;
@@ -43,8 +44,8 @@ export class ImportedFlow {
       revisionDTO: { clientId: randomUUID(), version: 0 },
       flowSnapshot: writeFlowDefinition(graph),
     };
-    const { id } = await rest.call<Entity>('POST', '/process-groups/root/process-groups/import', upload, headers);
-    return new ImportedFlow(rest, id, graph);
+    const group = await rest.call<Entity>('POST', '/process-groups/root/process-groups/import', upload, headers);
+    return new ImportedFlow(rest, group, graph);
   }
 
   nifiId(graphId: string): string {
@@ -63,9 +64,13 @@ export class ImportedFlow {
 
   /** Changes the stopped flow in place. What both graphs have keeps its id. */
   async update(graph: FlowGraph): Promise<void> {
-    const { revision } = await this.rest.get<Entity>(`/process-groups/${this.id}`);
-    const entity = { processGroupRevision: revision, versionedFlowSnapshot: writeFlowDefinition(graph) };
-    await this.rest.call('PUT', `/process-groups/${this.id}/flow-contents`, entity);
+    const entity = { processGroupRevision: this.#revision, versionedFlowSnapshot: writeFlowDefinition(graph) };
+    const path = `/process-groups/${this.id}/flow-contents`;
+    this.#revision = (await this.rest.call<typeof entity>('PUT', path, entity)).processGroupRevision;
+  }
+
+  async delete(): Promise<void> {
+    await this.rest.call('DELETE', `/process-groups/${this.id}?version=${this.#revision.version}`);
   }
 
   /** Reads every group, learns the ids in it, and gives the processors once NiFi has validated them. */
@@ -98,7 +103,6 @@ export class ImportedFlow {
     const known = <Status extends { id: string }>(statuses: readonly Status[]): Map<string, Status> =>
       new Map(statuses.map((status) => [this.graphId(status.id) ?? status.id, status]));
     return {
-      activeThreads: groups[0]!.activeThreadCount,
       connections: known(
         groups.flatMap((group) => group.connectionStatusSnapshots.map((each) => each.connectionStatusSnapshot)),
       ),

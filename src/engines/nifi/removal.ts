@@ -31,8 +31,8 @@ export async function removeFlow(flow: ImportedFlow, wasStarted: boolean): Promi
   }
   // A thread that ends late may queue one more FlowFile, so each attempt empties the queues anew.
   await insist(async () => {
-    const [group] = await Promise.all([rest.get<Entity>(`/process-groups/${id}`), wasStarted && emptyQueues(rest, id)]);
-    await rest.call('DELETE', `/process-groups/${id}?version=${group.revision.version}`);
+    if (wasStarted) await emptyQueues(rest, id);
+    await flow.delete();
   });
   if (graph.parameterContexts.length > 0) await removeParameterContexts(rest);
 }
