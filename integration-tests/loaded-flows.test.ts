@@ -6,7 +6,7 @@ import { PATIENT } from './support/targets';
 
 const FOLDER = '../shared/flows';
 const files = existsSync(FOLDER)
-  ? readdirSync(FOLDER, { recursive: true }).filter((file) => /^(?!minifi-cpp).*\//.test(file))
+  ? readdirSync(FOLDER, { recursive: true, encoding: 'utf8' }).filter((file) => /^(?!minifi-cpp).*\//.test(file))
   : [];
 const load = (name) => loadFlow(`${FOLDER}/${files.find((file) => file.endsWith(name))}`);
 const newCluster = () => new DockerTestCluster(undefined, { engine: 'nifi' });

@@ -15,7 +15,9 @@ export class FolderWatcher {
   /** The first call starts the watch. */
   changed(version: number): Promise<number> {
     if (!this.#isClosed) this.#watcher ??= this.#start();
-    return this.#version > version ? Promise.resolve(this.#version) : new Promise((resolve) => this.#waiters.push(resolve));
+    return this.#version > version
+      ? Promise.resolve(this.#version)
+      : new Promise((resolve) => this.#waiters.push(resolve));
   }
 
   wake(): void {
