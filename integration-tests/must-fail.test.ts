@@ -207,7 +207,7 @@ onEach(
     test('a route that the flow names "errors" is an ordinary end', async () => {
       await using cluster = target.cluster(new NoOutputValidator());
       await cluster.putTestData('test');
-      await cluster.deployFlow(GetFile('/tmp/input').to(RouteOnAttribute({ errors: '${literal(true)}' })));
+      await cluster.deployFlow(GetFile('/tmp/input').to(RouteOnAttribute({ errors: '${filename:notNull()}' })));
       await cluster.assertOutput(PATIENT);
     });
   },

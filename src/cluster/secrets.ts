@@ -48,14 +48,15 @@ export class Secrets {
   }
 }
 
-/** As JSON and YAML write it. A secret of several lines, such as a key, is also indented and logged line by line. */
+/**
+ * As JSON and YAML write it, and in lower case, as a host name is shown. A secret of several lines, such as a key, is
+ * also indented and logged line by line.
+ */
 function formsOf(secret: string): string[] {
   const lines = secret.includes('\n') ? secret.split('\n').map((line) => line.trim()) : [];
-  return [secret, ...lines.filter(({ length }) => length >= SHORTEST_PIECE)].flatMap((text) => [
-    text,
-    JSON.stringify(text).slice(1, -1),
-    text.replaceAll("'", "''"),
-  ]);
+  return [secret, ...[secret.toLowerCase(), ...lines].filter(({ length }) => length >= SHORTEST_PIECE)].flatMap(
+    (text) => [text, JSON.stringify(text).slice(1, -1), text.replaceAll("'", "''")],
+  );
 }
 
 /** A long content is quoted up to a limit, which may fall inside a secret. */
