@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import {
   existsSync,
   mkdirSync,
@@ -118,6 +119,41 @@ describe('run', () => {
     });
     expect(cli(RUN)).toMatchObject({ status: 0 });
     expect(read('out')).toEqual({ '.._same': 'Florida', '.._same.2': 'Ohio' });
+  });
+
+  test('what leaves an output port is saved although the flow also writes files', () => {
+    const route = RouteOnAttribute({ big: '${fileSize:gt(4)}' }).route({
+      big: OutputPort('out'),
+      unmatched: PutFile('/small'),
+    });
+    put({ 'flow.json': InputPort('in').to(route), 'in/b.txt': 'Ohio' });
+    expect(cli(RUN)).toMatchObject({ status: 0 });
+    expect(read('out')).toEqual({ 'a b.txt': 'Arizona', 'b.txt': 'Ohio' });
+  });
+
+  test('a file that an attribute leads out of the results exits with 1', () => {
+    const sorted = UpdateAttribute({ kind: '#{kind}' }).to(PutFile('/out/${kind}'));
+    put({ 'flow.json': GetFile('/in').to(sorted).withParameters({ kind: 'text' }) });
+    expect(cli(`${RUN} --param kind=../away`)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('wrote /tmp/away/'),
+    });
+    expect(cli(RUN).status).toBe(0);
+  });
+
+  test('an empty input folder proves nothing', () => {
+    rmSync(join(folder, 'in/a b.txt'));
+    expect(cli(RUN)).toMatchObject({ status: 2, stderr: expect.stringContaining('has no files') });
+  });
+
+  test('a reader that has gone does not change the exit code', async () => {
+    put({ 'want/other': 'x' });
+    const child = spawn(process.execPath, [resolve('dist/cli/main.js'), ...`${RUN} --expect want`.split(' ')], {
+      cwd: folder,
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    child.stdout.destroy();
+    expect(await once(child, 'exit')).toEqual([1, null]);
   });
 
   test('any components can be the two ends', () => {

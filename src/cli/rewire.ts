@@ -16,6 +16,8 @@ export interface Rewiring {
   /** The folders that the flow reads, which must exist. None if it reads no files. */
   readonly inputFolders: readonly string[];
   readonly writesFiles: boolean;
+  /** The PutFiles whose folder is known only as they run. */
+  readonly rovingIds: readonly string[];
 }
 
 /** Points a production flow's file sources at the input and its PutFiles at the output. Several keep their places relative to each other. */
@@ -36,6 +38,7 @@ export function rewire(graph: FlowGraph): Rewiring {
     },
     inputFolders: readers.map(([, folder]) => folder),
     writesFiles: writers.length > 0,
+    rovingIds: writers.filter(([, folder]) => folder.includes('${')).map(([{ id }]) => id),
   };
 }
 

@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import type { Deployment } from '../cluster/deployment';
 import type { TestCluster } from '../cluster/test-cluster';
 import { groupBy } from '../common/collections';
 import { TestkitError } from '../common/errors';
+import { OUTPUT } from '../helper/files';
 import type { ExpectedContent } from '../validators/content';
 import { counted, listed } from '../validators/describe';
 import { NamedFilesOutputValidator } from '../validators/files';
@@ -38,7 +40,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
   const expected = options.expect === undefined ? undefined : await expectation(filesIn(options.expect, '--expect'));
   checkOutputFolder(options.output, [options.input, options.expect ?? []].flat());
   const graph = await graphFrom(path, options);
-  const { edits, inputFolders, writesFiles } = rewire(graph);
+  const { edits, inputFolders, writesFiles, rovingIds } = rewire(graph);
   const into = options.into ?? (inputFolders.length > 0 ? undefined : onlyInputPort(graph));
   const from = options.from?.map((text) => placeOf(text, graph)) ?? outputPorts(graph, writesFiles);
   // What is taken as a result is not lost.
@@ -66,6 +68,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
       );
       const unread = await cluster.unreadInput();
       if (unread.length > 0) throw new TestkitError('CHECK_FAILED', `The flow did not read ${listed(unread)}.`);
+      await checkWrites(deployment, rovingIds);
       await collect(cluster, deployment, from, timeoutMs);
       if (expected) await cluster.assertOutput(expected, { timeoutMs: COMPARE_TIMEOUT_MS });
     } catch (error) {
@@ -76,6 +79,17 @@ export async function run(path: string, options: RunOptions): Promise<void> {
     await saveOutput(cluster, options.output);
     if (expected) console.log(`They match ${options.expect}.`);
   });
+}
+
+/** An attribute with `..` in it can lead a PutFile out of the results. MiNiFi C++ cannot be asked where it wrote. */
+async function checkWrites(deployment: Deployment, componentIds: readonly string[]): Promise<void> {
+  if (componentIds.length === 0 || deployment.engine === 'minifi-cpp') return;
+  const strays = (await deployment.provenance())
+    .filter(({ type, componentId }) => type === 'SEND' && componentIds.includes(componentId))
+    .map(({ transitUri = '' }) => posix.normalize(transitUri.replace(/^file:/, '')))
+    .filter((path) => !path.startsWith(`${OUTPUT}/`));
+  if (strays.length > 0)
+    throw new TestkitError('CHECK_FAILED', `The flow wrote ${listed(strays)}, outside the results in ${OUTPUT}.`);
 }
 
 async function expectation(files: readonly LocalFile[]): Promise<NamedFilesOutputValidator> {

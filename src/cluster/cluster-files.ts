@@ -17,7 +17,7 @@ export function pathIn(folder: string, name: string): string {
   if (path.startsWith(`${folder}/`)) return path;
   throw new TestkitError(
     'BAD_ARGUMENT',
-    `The name ${JSON.stringify(name)} does not stay inside ${folder}. Use a relative name, such as "data/a.txt".`,
+    `The name ${JSON.stringify(name)} does not stay inside ${folder}. Use a relative name with no backslash, such as "data/a.txt".`,
   );
 }
 

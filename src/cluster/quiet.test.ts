@@ -9,14 +9,14 @@ async function verdicts(source, rounds, { areLeft = false } = {}) {
   const componentId = graph.components[0].id;
   const proof = new QuietProof(5000);
   const results = [];
-  for (const { runs, active = false, moved = 0, queued = 0, version = 0 } of rounds) {
+  for (const { runs, active = false, moved = 0, queued = 0, version = 0, isTaken = false } of rounds) {
     const snapshot = {
       queues: queued ? [{ connectionId: graph.connections[0].id, count: queued, bytes: 1, state: 'waiting' }] : [],
       outlets: [{ componentId, relationship: 'success', count: moved }],
       sources: [{ componentId, runs, active }],
       expired: [],
     };
-    const inputs = { version, isWriting: false, lastAt: -Infinity, areLeft: async () => areLeft };
+    const inputs = { version, isWriting: false, lastAt: -Infinity, areLeft: async () => areLeft && !isTaken };
     results.push((await proof.update([{ member, snapshot }] as never, inputs)) === undefined);
   }
   return results.indexOf(true);
@@ -49,4 +49,9 @@ test('a source that soon runs again is waited for only while input is left', asy
   const often = always.schedule({ period: '1 sec' });
   expect(await verdicts(often, runs(1, 1, 1, 2))).toBe(2);
   expect(await verdicts(often, runs(1, 1, 1, 2), { areLeft: true })).toBe(3);
+});
+
+test('a file that is taken just after a snapshot is still waited for', async () => {
+  const rounds = [...runs(1, 1), { runs: 1, isTaken: true }];
+  expect(await verdicts(always.schedule({ period: '1 sec' }), rounds, { areLeft: true })).toBe(-1);
 });

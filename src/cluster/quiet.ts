@@ -40,6 +40,8 @@ export class QuietProof {
   readonly #patienceMs: number;
   readonly #startedAt = performance.now();
   readonly #marks = new Map<string, Mark>();
+  /** Sources that were seen to have files. One that takes its file just after a snapshot must not seem to have none. */
+  readonly #owed = new Set<string>();
   #counts = '';
   #stillRounds = 0;
   /** When anything last moved. */
@@ -67,6 +69,7 @@ export class QuietProof {
       this.#counts = counts;
       this.#stillRounds = 0;
       this.#marks.clear();
+      this.#owed.clear();
     }
     if (busy) return describeEnd(endsOf(busy).at(-1)!);
     if (inputs.isWriting) return 'the test is still writing input';
@@ -92,13 +95,15 @@ export class QuietProof {
     const patienceMs = isCron ? this.#patienceMs - (performance.now() - this.#startedAt) : this.#patienceMs;
     const mayWait = readsFiles(node) && intervalMs + delayMs > 0 && intervalMs + delayMs < patienceMs;
     const folder = mayWait ? watchedFolder(node, graph) : undefined;
-    const isWorthWaiting = mayWait && (!folder?.startsWith('/tmp/') || (await inputs.areLeft(folder)));
+    const key = `${member.name} ${node.id}`;
+    if (mayWait && !this.#owed.has(key) && (!folder?.startsWith('/tmp/') || (await inputs.areLeft(folder))))
+      this.#owed.add(key);
+    const isWorthWaiting = mayWait && this.#owed.has(key);
     // Any other folder is filled by a flow.
     const filledAt = `${folder}/`.startsWith(`${INPUT}/`) ? inputs.lastAt : Math.max(inputs.lastAt, this.movedAt);
     if (isWorthWaiting && performance.now() < filledAt + delayMs)
       return `${node.name} has yet to look at the latest input`;
 
-    const key = `${member.name} ${node.id}`;
     const tasks = node.concurrentTasks ?? 1;
     const mark = this.#marks.get(key) ?? { status, runsNeeded: tasks + 1, wasIdle: false };
     // Idle twice with the same count: no run that began before the mark is still to be counted.
