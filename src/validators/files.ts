@@ -122,6 +122,11 @@ async function pair(
     return false;
   };
   const missing = [...exact.values()].flat();
-  for (const matcher of matchers) if (!matcher.digest && !(await place(matcher, new Set()))) missing.push(matcher);
+  // A file that could not be freed for one pattern cannot be for the next, unless some file has changed hands since.
+  const tried = new Set<OutputFile>();
+  for (const matcher of matchers.filter(({ digest }) => !digest)) {
+    if (await place(matcher, tried)) tried.clear();
+    else missing.push(matcher);
+  }
   return { missing, spare: rest.filter((file) => !owners.has(file)) };
 }

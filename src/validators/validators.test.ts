@@ -83,6 +83,14 @@ test.each([
   expect(await passes(wrong)).toEqual(wrong.map(() => false));
 });
 
+test('patterns with too few files cost no more reads than there are pairs', async () => {
+  let reads = 0;
+  const output = files(...Array(20).fill('a')).map((file) => ({ ...file, text: () => (reads++, file.text()) }));
+  const mismatch = await new MultiFileOutputValidator(Array(40).fill(/a/)).validate(output);
+  expect(mismatch?.received).toContain('and 15 more');
+  expect(reads).toBeLessThan(100);
+});
+
 test("only true passes a user's validator", async () => {
   const received = async (test) => (await outputValidator('x', test).validate(files('a')))?.received;
   expect(await received(() => true)).toBeUndefined();
