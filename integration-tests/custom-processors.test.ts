@@ -142,6 +142,12 @@ needs.suite('as a NAR on nifi', [needs.nifi, needs.file(NAR, 'run npm run images
   });
 
   salutations(nifi, inJava('Salutation'), inJava('StrictSalutation'), { nars: [NAR] });
+
+  test('a later test does not have the NAR', async () => {
+    await using cluster = new DockerTestCluster(undefined, { engine: 'nifi' });
+    const flow = inJava('Salutation')({ salutation: 'Hi!', beforeOrAfter: 'B' });
+    expect(await failureOf(cluster.deployFlow(flow))).toContain('has no such processor');
+  });
 });
 
 describe('a definition in a test file', () => {

@@ -35,7 +35,7 @@ const agentCluster = (validator?: OutputValidator) => new DockerTestCluster(vali
 const input = GetFile('/tmp/input');
 const output = PutFile('/tmp/output');
 
-async function containerOf(flow: AnyFlow, validator: OutputValidator, name = 'in', options: DeployOptions = {}) {
+async function expectOutput(flow: AnyFlow, validator: OutputValidator, name = 'in', options: DeployOptions = {}) {
   await using cluster = agentCluster(validator);
   await cluster.putTestData('data', { name });
   const deployment = await cluster.deployFlow(flow, options);
@@ -86,7 +86,7 @@ needs.suite('deploying to MiNiFi C++', [needs.minifiCpp], () => {
       .to(minifiCpp.UpdateAttribute({ half: '${literal(7):divide(2)}' }))
       .to(ReplaceText({ replacementStrategy: 'Always Replace', replacementValue: '${Checksum} ${half}' }))
       .to(output);
-    await containerOf(flow, new SingleFileOutputValidator('8D777F385D3DFEC8815D20F7496026DC 3.5'));
+    await expectOutput(flow, new SingleFileOutputValidator('8D777F385D3DFEC8815D20F7496026DC 3.5'));
   });
 
   test('runs a config.yml that was written for it', async () => {
@@ -193,7 +193,7 @@ needs.suite('expressions and patterns on MiNiFi C++', [needs.minifiCpp], () => {
       a: "${filename:startsWith('i')}",
       b: "${filename:endsWith('.txt')}",
     });
-    await containerOf(input.to(route.route({ matched: output })), new SingleFileOutputValidator('data'), 'in.txt');
+    await expectOutput(input.to(route.route({ matched: output })), new SingleFileOutputValidator('data'), 'in.txt');
   });
 });
 
@@ -331,7 +331,7 @@ needs.suite('a reused MiNiFi C++', [needs.minifiCpp], () => {
   test('has no FlowFile, state or log line of the flow before', async () => {
     const tail = minifiCpp.TailFile({ fileToTail: '/tmp/input/in', inputDelimiter: 'a' }).to(output);
     const tailed = new MultiFileOutputValidator(['da', 'ta']);
-    const first = await containerOf(tail, tailed);
+    const first = await expectOutput(tail, tailed);
     {
       await using cluster = agentCluster();
       await cluster.putTestData('stale', { name: 'stale' });
@@ -363,6 +363,6 @@ needs.suite('a reused MiNiFi C++', [needs.minifiCpp], () => {
     ],
     ['counted with nextInt', input.to(UpdateAttribute({ number: '${nextInt()}' })).to(output)],
   ])('is retired after a flow that %s', async (_, flow) => {
-    expect(await containerOf(flow, one)).not.toBe(await containerOf(input.to(output), one));
+    expect(await expectOutput(flow, one)).not.toBe(await expectOutput(input.to(output), one));
   });
 });

@@ -24,7 +24,7 @@ import { onEach, PATIENT, type Target } from './support/targets';
 const input = GetFile('/tmp/input');
 const output = PutFile('/tmp/output');
 
-async function run(target: Target, flow: AnyFlow, content: string, validator: OutputValidator) {
+async function expectOutput(target: Target, flow: AnyFlow, content: string, validator: OutputValidator) {
   await using cluster = target.cluster(validator);
   await cluster.putTestData(content, { name: 'in.txt' });
   await cluster.deployFlow(flow);
@@ -37,7 +37,7 @@ onEach((target) => {
       .to(UpdateAttribute({ city: 'Zürich "old town"' }))
       .to(AttributesToJSON({ attributesList: 'filename, city, absent', destination: 'flowfile-content' }))
       .to(output);
-    await run(
+    await expectOutput(
       target,
       flow,
       'gone',
@@ -51,7 +51,7 @@ onEach((target) => {
       .to(EvaluateJsonPath({ item: '$.order.items[1].name' }))
       .to(output);
     const order = JSON.stringify({ order: { id: 42, items: [{ name: 'nut' }, { name: 'bolt' }] } });
-    await run(target, flow, order, new NamedFilesOutputValidator({ '42': 'bolt' }));
+    await expectOutput(target, flow, order, new NamedFilesOutputValidator({ '42': 'bolt' }));
   });
 
   test('13: SplitText repeats the header line in every split', async () => {
@@ -59,7 +59,12 @@ onEach((target) => {
       .to(SplitText({ lineSplitCount: 2, headerLineCount: 1 }))
       .to(UpdateAttribute({ filename: '${fragment.index}' }))
       .to(output);
-    await run(target, flow, 'id\n1\n2\n3\n4\n5\n', new MultiFileOutputValidator(['id\n1\n2', 'id\n3\n4', 'id\n5']));
+    await expectOutput(
+      target,
+      flow,
+      'id\n1\n2\n3\n4\n5\n',
+      new MultiFileOutputValidator(['id\n1\n2', 'id\n3\n4', 'id\n5']),
+    );
   });
 
   test('13: RouteText sorts lines by pattern', async () => {
@@ -71,7 +76,7 @@ onEach((target) => {
       }),
     );
     const expected = { 'numbers/in.txt': '12\n-3\n', 'words/in.txt': 'dd\n', 'rest/in.txt': '4x\n' };
-    await run(target, flow, '12\ndd\n4x\n-3\n', new NamedFilesOutputValidator(expected));
+    await expectOutput(target, flow, '12\ndd\n4x\n-3\n', new NamedFilesOutputValidator(expected));
   });
 
   test('13: a content hash gives the known digests', async () => {
@@ -81,7 +86,7 @@ onEach((target) => {
       .to(UpdateAttribute({ filename: "${content_MD5}.${'content_SHA-256'}" }))
       .to(output);
     const name = '900150983cd24fb0d6963f7d28e17f72.ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad';
-    await run(target, flow, 'abc', new NamedFilesOutputValidator({ [name]: 'abc' }));
+    await expectOutput(target, flow, 'abc', new NamedFilesOutputValidator({ [name]: 'abc' }));
   });
 
   test.each<[ReplaceTextOptions, string]>([
@@ -101,7 +106,7 @@ onEach((target) => {
     [{ replacementStrategy: 'Always Replace', replacementValue: 'x', evaluationMode: 'Entire text' }, 'x'],
     [{ replacementStrategy: 'Substitute Variables' }, 'a.b 12\nin.txt\n'],
   ])('13: ReplaceText with %j', async (options, expected) => {
-    await run(
+    await expectOutput(
       target,
       input.to(ReplaceText(options)).to(output),
       'a.b 12\n${filename}\n',
@@ -123,7 +128,7 @@ onEach(
         { name: 'Ada', age: 36 },
         { name: 'Alan', age: 41 },
       ];
-      await run(target, input.to(convert).to(output), xml, new JsonOutputValidator(people));
+      await expectOutput(target, input.to(convert).to(output), xml, new JsonOutputValidator(people));
     });
   },
   ['nifi'],

@@ -62,6 +62,11 @@ function firstTest(target: Target, name: WorkloadName): FirstTest {
   return JSON.parse(execFileSync(process.execPath, [outfile, target, name], { encoding: 'utf8' })) as FirstTest;
 }
 
+function importMs(name: string): number {
+  const script = `const at = performance.now(); require('${name}'); performance.now() - at`;
+  return Number(execFileSync(process.execPath, ['--print', script], { encoding: 'utf8' }));
+}
+
 async function main(): Promise<void> {
   console.log(
     `${cpus().length} x ${cpus()[0]!.model}, Node ${process.version}. Milliseconds: median / 95th percentile (samples).\n`,
@@ -76,6 +81,14 @@ async function main(): Promise<void> {
       ours.push(firstTest('nifi', 'simple').ms);
     }
     printComparison('nifi, first test of a run', ours, theirs);
+  }
+  if (pattern.test('importing the package')) {
+    const turns = Array.from({ length: 10 }, () => [importMs('nifi-testkit'), importMs('dockerode')] as const);
+    printComparison(
+      'importing the package',
+      turns.map(([ours]) => ours),
+      turns.map(([, theirs]) => theirs),
+    );
   }
   for (const target of TARGETS) {
     for (const name of Object.keys(WORKLOADS) as WorkloadName[]) await warm(target, name);
