@@ -22,6 +22,13 @@ if [ ! -e ${FLOW_FILE} ]; then
 fi
 exec ./bin/minifi.sh run`;
 
+/** Without the extension, the agent would abort and not say why. */
+const NEEDS_ROCKSDB = `if ! ls extensions/*rocksdb* > /dev/null 2>&1; then
+  echo 'This image lacks the RocksDB extension, which the option "durable" needs.' >&2
+  exit 1
+fi
+`;
+
 /** What the engine cannot be driven without. The cluster's network is internal, so only its containers reach the socket. */
 const FIXED_PROPERTIES: Readonly<Record<string, string>> = {
   'controller.socket.enable': 'true',
@@ -49,7 +56,14 @@ export const minifiCppDriver: EngineDriver = {
     const files = configFiles(spec);
     const image = spec.image ?? `apache/nifi-minifi-cpp:${spec.version ?? DEFAULT_VERSION}`;
     await images.ensure(image);
-    return { image, entrypoint: ['sh', '-c', BOOT], command: [], env: spec.env, files, volumes: spec.volumes };
+    return {
+      image,
+      entrypoint: ['sh', '-c', (spec.durable ? NEEDS_ROCKSDB : '') + BOOT],
+      command: [],
+      env: spec.env,
+      files,
+      volumes: spec.volumes,
+    };
   },
 
   attach: (machine, spec) => MinifiCppEngine.attach(machine, spec),

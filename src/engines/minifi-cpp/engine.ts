@@ -52,12 +52,6 @@ export class MinifiCppEngine implements ContainerEngine {
         `MiNiFi C++ ${version} does not report what its processors do. Use 0.99.2 or later.`,
       );
     }
-    if (spec.durable && !vocabulary.agent.service({ type: 'RocksDbStateStorage' })) {
-      throw new TestkitError(
-        'UNSUPPORTED',
-        'This image of MiNiFi C++ lacks the RocksDB extension, which `durable` needs.',
-      );
-    }
     return new MinifiCppEngine(agent, vocabulary, spec);
   }
 

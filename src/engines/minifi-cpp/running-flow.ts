@@ -98,7 +98,7 @@ export class RunningFlow {
       const key = idsIn(message)
         .map((id) => this.#setting.ids.keyOf(id))
         .findLast(Boolean);
-      if (key?.startsWith('~') && level === 'info') return [];
+      if (level === 'info' && (key === undefined || key.startsWith('~'))) return [];
       const componentId = key && this.#tally.ownerOf(key);
       return { level, message: withoutIds(message), ...(componentId && { componentId }) };
     });
