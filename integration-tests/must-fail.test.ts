@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import {
+  defineProcessor,
   EvaluateJsonPath,
   GenerateFlowFile,
   GetFile,
   InvokeHTTP,
+  LocalTestCluster,
   LogAttribute,
   MultiFileOutputValidator,
   NoOutputValidator,
@@ -230,3 +232,15 @@ onEach(
   },
   ['nifi'],
 );
+
+test('a FlowFile that a source keeps between its runs keeps the cluster from being quiet', async () => {
+  const Hoard = defineProcessor({
+    name: 'Hoard',
+    relationships: { success: 'Never reached' },
+    onScheduled: (context) => context.newSession().create(),
+    onTrigger() {},
+  });
+  await using cluster = new LocalTestCluster(new NoOutputValidator());
+  await cluster.deployFlow(Hoard().to(PutFile('/tmp/output')));
+  expect(await failureOf(cluster.assertOutput(BRIEF))).toContain('1 FlowFile held by Hoard');
+});

@@ -20,6 +20,14 @@ describe('a session', () => {
     expect([runner.queued, await texts(runner), runner.provenance]).toEqual([1, [], []]);
   });
 
+  test('takes and makes nothing after its run', async () => {
+    let kept;
+    await using runner = runnerOf((_, session) => void (kept = session));
+    await runner.enqueue().run();
+    expect(() => kept.create()).toThrow('Is an await missing?');
+    expect(() => kept.get()).toThrow('Is an await missing?');
+  });
+
   test('gives a FlowFile back unchanged after a rollback', async () => {
     await using runner = runnerOf(async (_, session) => {
       const first = session.get();
@@ -174,5 +182,32 @@ describe('validation', () => {
 
   test('of an option begins at the factory', () => {
     expect(() => Checked({ sise: 1 })).toThrow('Checked() has no option "sise". Did you mean "size"?');
+  });
+});
+
+describe('mistakes that only a compiler would catch', () => {
+  test.each([
+    [{ properties: { key: { sensitve: true } } }, 'Did you mean "sensitive"?'],
+    [{ properties: { key: { validators: [undefined] } } }, 'only functions'],
+    [{ relationships: ['success'] }, '"relationships" must be an object'],
+    [{ onSchedule() {} }, 'Did you mean "onScheduled"?'],
+  ])('a definition with %j is refused', (fields, told) => {
+    expect(() => runnerOf(() => {}, fields)).toThrow(told);
+  });
+
+  test.each([{ properties: { key: { default: 'a', validators: [async () => true] } } }, { validate: async () => [] }])(
+    'an async validator is named as the fault: %j',
+    (fields) => {
+      expect(runnerOf(() => {}, fields).validate()).toMatchObject([
+        { explanation: expect.stringContaining('cannot be async') },
+      ]);
+    },
+  );
+
+  test('an attribute is text, and a bare number is no count of runs', async () => {
+    await using runner = new TestRunner(LogAttribute());
+    await expect(runner.run(3 as never)).rejects.toThrow('takes an object of options');
+    await runner.enqueue('', { size: 1 as never }).run();
+    expect(await runner.flowFiles('success')).toMatchObject([{ attributes: { size: '1' } }]);
   });
 });

@@ -1,5 +1,6 @@
 import { tmpdir } from 'node:os';
 import { TestkitError } from '../common/errors';
+import { checkOptions, COUNT } from '../common/options';
 import { didYouMean, quoted } from '../common/suggest';
 import { isProcessor, type FlowSource, type ProcessorNode } from '../flow/graph';
 import { invalidFlow, type FlowProblem } from '../flow/problems';
@@ -60,7 +61,8 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
   }
 
   enqueue(content: string | Uint8Array = '', attributes: Readonly<Record<string, string>> = {}): this {
-    this.#inputs.push({ content: Buffer.from(content), attributes });
+    const texts = Object.entries(attributes).map(([name, value]) => [name, `${value}`] as const);
+    this.#inputs.push({ content: Buffer.from(content), attributes: Object.fromEntries(texts) });
     return this;
   }
 
@@ -68,7 +70,9 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
    * Triggers the processor `times` times. By default it runs at least once, and then for as long as its queue shrinks.
    * Rejects if it is not valid, and with what `onTrigger` throws, after the rollback.
    */
-  async run({ times }: { readonly times?: number } = {}): Promise<void> {
+  async run(options: { readonly times?: number } = {}): Promise<void> {
+    checkOptions('run', options, { times: COUNT });
+    const { times } = options;
     const { agent, worker } = (this.#started ??= await this.#start());
     await agent.send(this.#node.id, this.#inputs.splice(0));
     const waiting = (): number => this.queued - worker.station.inFlight;

@@ -5,6 +5,7 @@ import { TestkitError } from '../../common/errors';
 import { processorFlow, serviceOf } from '../../flow/components';
 import type { Flow } from '../../flow/flow';
 import type { ExtensionSpec, FlowService } from '../../flow/parts';
+import { checkDefinition, PROCESSOR, SERVICE } from './check-definition';
 import type { ProcessorDefinition, ServiceDefinition } from './definition';
 import type { PropertyDescriptors } from './properties';
 import { DEFINITIONS, type Definition } from './registry';
@@ -80,24 +81,30 @@ export function defineProcessor<
 export function defineService<const P extends PropertyDescriptors = None, Api = unknown>(
   definition: ServiceDefinition<P, Api>,
 ): ServiceFactory<P, Api> {
-  return factoryIn(callerOf(defineService), definition as ServiceDefinition, serviceOf) as never;
+  return serviceIn(callerOf(defineService), definition as ServiceDefinition) as never;
 }
 
 /** The two functions for a module whose name the call stack cannot tell, because it is part of a bundle. */
 export function definersIn(module: string): object {
   return {
     defineProcessor: (definition: Extending) => processorIn(module, definition),
-    defineService: (definition: ServiceDefinition) => factoryIn(module, definition, serviceOf),
+    defineService: (definition: ServiceDefinition) => serviceIn(module, definition),
   };
 }
 
 type Extending = Partial<ProcessorDefinition> & { readonly extends?: { readonly definition: ProcessorDefinition } };
 
 function processorIn(module: string, { extends: parent, ...own }: Extending): unknown {
+  checkDefinition(own, PROCESSOR);
   const base = parent?.definition;
   const properties = { ...base?.properties, ...own.properties };
   const definition = { ...base, ...own, properties, relationships: { ...base?.relationships, ...own.relationships } };
   return factoryIn(module, definition as ProcessorDefinition, processorFlow);
+}
+
+function serviceIn(module: string, definition: ServiceDefinition): unknown {
+  checkDefinition(definition, SERVICE);
+  return factoryIn(module, definition, serviceOf);
 }
 
 function factoryIn(module: string, definition: Definition, make: (spec: ExtensionSpec) => unknown): unknown {

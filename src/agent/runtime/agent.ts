@@ -92,7 +92,7 @@ export class Agent {
     );
     const expired = queues.map(({ id, expiredCount }) => ({ connectionId: id, count: expiredCount }));
     return {
-      queues: queues.flatMap((queue) => queue.status() ?? []),
+      queues: [...queues.flatMap((queue) => queue.status() ?? []), ...this.#sources.flatMap((source) => source.held())],
       outlets: outlets.filter(({ count }) => count > 0),
       sources: this.#sources.map((source) => source.status()),
       expired: expired.filter(({ count }) => count > 0),

@@ -1,4 +1,4 @@
-import type { SourceStatus } from '../../flow/runtime';
+import type { QueueStatus, SourceStatus } from '../../flow/runtime';
 import { Bell, type Activity } from './activity';
 import type { CronSchedule } from './cron';
 import type { Station } from './station';
@@ -50,6 +50,12 @@ export class Scheduler {
 
   status(): SourceStatus {
     return { componentId: this.#station.id, runs: this.#runs, active: this.#running + this.#station.inFlight > 0 };
+  }
+
+  /** What a source keeps in sessions of its own between runs, such as a request that is still arriving. */
+  held(): QueueStatus[] {
+    const { id, inFlight } = this.#station;
+    return inFlight > 0 ? [{ connectionId: id, count: inFlight, bytes: 0, state: 'held' }] : [];
   }
 
   wake(): void {

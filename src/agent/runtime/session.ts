@@ -19,6 +19,7 @@ export class Session implements ProcessSession {
   #handles = new Set<Handle>();
   #afterCommit: (() => void)[] = [];
   #reporter: ProvenanceReporter | undefined;
+  #isClosed = false;
 
   constructor(station: Station) {
     this.#station = station;
@@ -29,6 +30,7 @@ export class Session implements ProcessSession {
   }
 
   get(): FlowFile | undefined {
+    this.#checkOpen();
     const origin = this.#station.take();
     return origin && this.#add(new Handle(origin.queued.record, origin));
   }
@@ -40,6 +42,7 @@ export class Session implements ProcessSession {
   }
 
   create(...flowFiles: readonly (FlowFile | readonly FlowFile[])[]): FlowFile {
+    this.#checkOpen();
     const parents = flowFiles.flat().map((flowFile) => this.#own(flowFile));
     if (parents.length === 0) return this.#add(new Handle(newRecord()));
     const child = this.#addChild(parents, childRecord(parents.map(({ record }) => record)));
@@ -106,7 +109,8 @@ export class Session implements ProcessSession {
   transfer(flowFiles: FlowFile | readonly FlowFile[], relationship: string): void {
     const { exits, settings } = this.#station;
     if (!exits.has(relationship)) {
-      const hint = didYouMean(relationship, settings.relationships) || ` It has ${quoted(settings.relationships)}.`;
+      const hint =
+        didYouMean(String(relationship), settings.relationships) || ` It has ${quoted(settings.relationships)}.`;
       throw misuse(`The processor has no relationship "${relationship}".${hint}`);
     }
     this.#decide(flowFiles, { relationship });
@@ -157,6 +161,18 @@ export class Session implements ProcessSession {
 
   onCommit(action: () => void): void {
     this.#afterCommit.push(action);
+  }
+
+  /** Nothing commits a run's session once the run has ended, so what it took or made then would vanish. */
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  #checkOpen(): void {
+    if (this.#isClosed)
+      throw misuse(
+        'The session ended with its onTrigger. Is an await missing? For later work, use context.newSession().',
+      );
   }
 
   #reset(): void {

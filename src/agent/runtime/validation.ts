@@ -17,7 +17,12 @@ export function validateComponent(
     .flatMap((property) => propertyFailures(property, configuration));
   if (failures.length + faulty.size === 0) {
     try {
-      failures.push(...(definition.validate?.(configuration) ?? []));
+      const own = definition.validate?.(configuration) ?? [];
+      failures.push(
+        ...(Array.isArray(own)
+          ? (own as ValidationFailure[])
+          : [{ explanation: 'its validate() must return an array, and cannot be async' }]),
+      );
     } catch (error) {
       failures.push({ explanation: messageOf(error) });
     }
@@ -40,7 +45,12 @@ function propertyFailures(property: ConfiguredProperty, configuration: Configura
   try {
     for (const validator of descriptor.validators ?? []) {
       const verdict = validator(subject, input, configuration);
-      if (verdict !== true) return [{ ...shown, explanation: verdict || 'is not valid' }];
+      if (verdict === true) continue;
+      const explanation =
+        typeof verdict === 'object'
+          ? 'its validator must return true or an explanation, and cannot be async'
+          : verdict || 'is not valid';
+      return [{ ...shown, explanation }];
     }
     const { problem } = property;
     return problem ? [{ ...shown, explanation: `${problem} (NiFi fails on it only when a FlowFile arrives)` }] : [];

@@ -42,6 +42,8 @@ export class Worker {
       // With no FlowFile to penalize, it would fail again at once.
       if (!this.context.hasInput || this.station.moves === moves) this.station.yield();
       return { error };
+    } finally {
+      session.close();
     }
   }
 
