@@ -98,8 +98,11 @@ async function main(): Promise<void> {
     console.error(`Could not write to standard output: ${messageOf(error)}`);
     process.exit(UNABLE);
   });
+  // Node exits with 0 if it runs out of work in the middle of a wait, and that must not look like a pass.
+  process.exitCode = UNABLE;
   try {
     await program().parseAsync();
+    process.exitCode = 0;
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : UNABLE;

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { types } from 'node:util';
 import { createHash } from 'node:crypto';
+import { withDeadline } from '../common/deadline';
 import { codeOf, TestkitError } from '../common/errors';
 import { OUTPUT, type FileEntry, type SiteFiles } from '../helper/files';
 import type { OutputFile } from '../validators/validator';
@@ -9,6 +10,7 @@ import type { OutputFile } from '../validators/validator';
 export type Contents = string | Uint8Array | AsyncIterable<string | Uint8Array>;
 
 const CHUNK_BYTES = 1024 * 1024;
+const READ_TIMEOUT_MS = 600_000;
 
 /** The path of a name in a folder. It may have folders of its own, and may not leave the one that it is in. */
 export function pathIn(folder: string, name: string): string {
@@ -72,9 +74,14 @@ async function* evenChunks(
   yield chunk.subarray(0, filled);
 }
 
+/** A test reads output files after the call that listed them, so each read needs a timer to keep the process alive. */
+function inTime<T>(reading: Promise<T>, path: string): Promise<T> {
+  return withDeadline(reading, READ_TIMEOUT_MS, `Reading ${path} took more than ${READ_TIMEOUT_MS} ms.`);
+}
+
 export async function* readChunks(files: SiteFiles, path: string): AsyncGenerator<Uint8Array> {
   for (let position = 0, length = CHUNK_BYTES; length === CHUNK_BYTES; position += length) {
-    const chunk = await files.readRange(path, position, CHUNK_BYTES);
+    const chunk = await inTime(files.readRange(path, position, CHUNK_BYTES), path);
     length = chunk.length;
     yield chunk;
   }
@@ -96,7 +103,8 @@ export async function outputFiles(files: SiteFiles): Promise<OutputFile[]> {
       bytes,
       text: async () => (await bytes()).toString(),
       stream: () => readChunks(files, path),
-      sha256: async () => (content ? createHash('sha256').update(content).digest('hex') : files.sha256(path)),
+      sha256: async () =>
+        content ? createHash('sha256').update(content).digest('hex') : inTime(files.sha256(path), path),
     };
   };
   return (await files.list(OUTPUT)).map(describe);

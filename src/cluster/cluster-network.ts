@@ -141,7 +141,7 @@ export abstract class ClusterNetwork {
     const handle = await site.connect(name, port).catch((cause: unknown) => {
       throw new TestkitError('UNREACHABLE', `Could not connect to ${name}:${port}: ${messageOf(cause)}`, { cause });
     });
-    return this.#relays.keep(fromSocketHandle(handle));
+    return this.#relays.hold(fromSocketHandle(handle));
   }
 
   #checkAddress(name: string, port: number): void {

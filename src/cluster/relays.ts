@@ -43,6 +43,12 @@ export class Relays {
     for (const each of this.#open) each.destroy();
   }
 
+  /** As `keep`. The link to the keeper lets the process exit, so this holds it, as a socket of the system's would. */
+  hold<Kept extends Duplex>(socket: Kept): Kept {
+    const timer = setInterval(() => {}, 60_000);
+    return this.keep(socket).on('close', () => clearInterval(timer));
+  }
+
   /** An error on the socket no longer crashes a test that is not listening for one. */
   keep<Kept extends Duplex>(socket: Kept): Kept {
     this.#open.add(socket);
