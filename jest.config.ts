@@ -8,6 +8,8 @@ const config: Config = {
   globalSetup: './integration-tests/support/machine.ts',
   reporters: ['default', './integration-tests/support/skips-reporter.js'],
   testTimeout: 180_000,
+  // Each worker boots engines of its own, and a boot takes a core.
+  maxWorkers: 2,
 };
 
 export default config;
