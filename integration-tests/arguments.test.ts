@@ -31,6 +31,7 @@ test.each<[string, (cluster, deployment) => unknown]>([
   ['"count" must be a whole number', (_, deployment) => deployment.receive('PutFile', { count: null })],
   ['The name of a component', (_, deployment) => deployment.send({ content: 'a' })],
   ['The attribute "a"', (_, deployment) => deployment.send('PutFile', { attributes: { a: undefined } })],
+  ['cannot be blank', (_, deployment) => deployment.send('PutFile', { attributes: { '': 'a' } })],
   ['"timings" must be one of', (cluster) => cluster.deployFlow(flow, { timings: 'aswritten' })],
   ['"terminate" must be an object', (cluster) => cluster.deployFlow(flow, { terminate: ['PutFile'] })],
   ['it is a folder', (cluster) => cluster.readFile('/tmp/output')],

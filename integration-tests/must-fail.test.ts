@@ -5,6 +5,7 @@ import {
   GenerateFlowFile,
   GetFile,
   InvokeHTTP,
+  ListFile,
   LocalTestCluster,
   LogAttribute,
   MultiFileOutputValidator,
@@ -177,6 +178,13 @@ onEach(
       const flow = await cluster.deployFlow([GetFile('/tmp/input').to(PutFile(stage)), late]);
       await cluster.putTestData('test');
       expect(await flow.receive('LogAttribute', PATIENT)).toHaveLength(1);
+    });
+
+    test('the one run of a ListFile finds what was put just before', async () => {
+      await using cluster = target.cluster();
+      await cluster.putTestData('test');
+      const flow = await cluster.deployFlow(ListFile({ inputDirectory: '/tmp/input' }).schedule({ period: '1 day' }));
+      expect(await flow.receive('ListFile', PATIENT)).toHaveLength(1);
     });
 
     test('no output proves nothing of a source that only fails, unless the test expects that', async () => {

@@ -39,10 +39,14 @@ function valueOf(processor: ProcessorNode, graph: FlowGraph, property: string): 
 /** ListFile holds back its newest files until their time stamp is surely past. */
 const LISTING_LAG_MS = 250;
 
+export function listingLagMs({ type }: ProcessorNode): number {
+  return simpleName(type) === 'ListFile' ? LISTING_LAG_MS : 0;
+}
+
 /** How long after a file has appeared a running source may still pass it over. */
 export function pickUpDelayMs(processor: ProcessorNode, graph: FlowGraph): number {
   const [polling = 0, age = 0] = ['Polling Interval', 'Minimum File Age'].map((name) =>
     parseDurationMs(valueOf(processor, graph, name)),
   );
-  return polling + age + (simpleName(processor.type) === 'ListFile' ? LISTING_LAG_MS : 0);
+  return polling + age + listingLagMs(processor);
 }

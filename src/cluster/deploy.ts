@@ -1,13 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listingLagMs } from '../catalog/sources';
 import { codeOf, messageOf, TestkitError } from '../common/errors';
 import { checkKinds, checkOptions, defined, FLAG, oneOf, RECORD, TEXTS } from '../common/options';
 import { attachmentsFor } from '../engines/embedded/attachments';
 import type { Attachment, EngineSpec } from '../engines/engine';
 import { applyEdits, FLOW_EDIT_KEYS } from '../flow/edit/edits';
 import { chainOf, Flow, type AnyFlow } from '../flow/flow';
-import type { FlowGraph, FlowSource } from '../flow/graph';
+import { isProcessor, type FlowGraph, type FlowSource } from '../flow/graph';
 import { invalidFlow, type FlowProblem } from '../flow/problems';
 import type { Site } from '../sites/site';
 import { identityOf } from './certificates';
@@ -137,6 +139,7 @@ export async function admit(session: Session, member: Member): Promise<void> {
 
 async function start(session: Session, member: Member, targetIds: Readonly<Record<string, string>>): Promise<void> {
   try {
+    await ageInput(session, member);
     await member.engine.start(targetIds);
     member.isRunning = true;
   } catch (error) {
@@ -144,6 +147,13 @@ async function start(session: Session, member: Member, targetIds: Readonly<Recor
     noteRefusal(session, { name: member.name, engine: member.engineName, graph: member.flow.graph }, error);
     throw error;
   }
+}
+
+/** NiFi's ListFile would pass over a file that was put a moment ago, and by default look again only after a minute. */
+async function ageInput({ lastInputAt }: Session, { engineName, flow }: Member): Promise<void> {
+  const lagMs = flow.graph.components.filter(isProcessor).reduce((most, node) => Math.max(most, listingLagMs(node)), 0);
+  const restMs = lastInputAt + lagMs - performance.now();
+  if (engineName === 'nifi' && restMs > 0) await sleep(restMs);
 }
 
 function graphOf(flow: Deployable): FlowGraph {

@@ -74,6 +74,7 @@ export class Deployment extends FaultControls {
         checkOptions('A FlowFile', each, ['content', 'attributes']);
         checkKinds('A FlowFile', each, { attributes: RECORD });
         const attributes = Object.entries(each.attributes ?? {}).map(([name, value]) => {
+          if (name.trim() === '') throw new TestkitError('BAD_ARGUMENT', 'The name of an attribute cannot be blank.');
           checkKind(`The attribute "${name}"`, value, SCALAR);
           return [name, `${value}`];
         });

@@ -58,6 +58,10 @@ export class Session {
     return this.#isDisposed;
   }
 
+  get lastInputAt(): number {
+    return this.#lastInputAt;
+  }
+
   get death(): Death | undefined {
     return this.#deaths[0];
   }
