@@ -138,6 +138,7 @@ test.each([
     '"size" must be given as text',
   ],
   [(_, flow) => expect(flow).not.toHaveFlowFile('Tag', { count: '1' as any }), 'must be a whole number'],
+  [(_, flow) => expect(flow).toHaveFlowFile('Tag', { attributes: new Map() as any }), 'must be an object'],
   [(_, flow) => expect(flow).not.toHaveLogged(undefined as any), 'must be given as text'],
   [(_, flow) => expect(flow).not.toHaveLogged('x', { level: 'debug' as any }), 'There is no level "debug"'],
 ])('a wrong argument is refused, and does not pass a negation (%#)', async (match, told) => {

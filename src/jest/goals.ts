@@ -8,7 +8,7 @@ import { outletKey } from '../cluster/observation';
 import type { OpenSite, Session } from '../cluster/session';
 import { outputGoal } from '../cluster/verdict';
 import { TestkitError } from '../common/errors';
-import { defined } from '../common/options';
+import { checkKinds, COUNT, defined, RECORD } from '../common/options';
 import { didYouMean, quoted } from '../common/suggest';
 import { findComponent } from '../flow/edit/find';
 import type { FlowFileData, LogLine, Outlet } from '../flow/runtime';
@@ -46,8 +46,7 @@ export function flowFileGoal(
   isNot: boolean,
 ): Goal {
   const { count } = wanted;
-  if (count !== undefined && !(Number.isInteger(count) && count >= 0))
-    throw new TestkitError('BAD_ARGUMENT', `The option "count" must be a whole number, not ${JSON.stringify(count)}.`);
+  checkKinds('toHaveFlowFile', wanted, { count: COUNT, attributes: RECORD });
   const content = wanted.content === undefined ? undefined : contentMatcher(wanted.content);
   const attributes = Object.entries(wanted.attributes ?? {}).map(([name, value]) => {
     checkPattern(value, `The attribute "${name}"`);
