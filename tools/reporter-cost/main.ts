@@ -1,10 +1,11 @@
 // Prints the median time of a passing test without the preset's environment, with it, and with the reporter.
-const { execFileSync } = require('node:child_process');
+import { execFileSync } from 'node:child_process';
+import type { Config } from 'jest';
 
 const reporter = require.resolve('nifi-testkit/reporter');
 // One NiFi serves every setup, and keeps getting faster for a while.
 process.env.NIFI_TESTKIT_KEEP_WARM_MS = '20000';
-const SETUPS = {
+const SETUPS: Readonly<Record<string, Config>> = {
   'warm-up': {},
   'plain Node environment': { testEnvironment: 'node' },
   preset: {},
