@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { TestkitError, codeOf, messageOf } from '../common/errors';
 
 /** The parts of the `docker` command's config.json that matter here. */
-export interface DockerConfig {
+interface DockerConfig {
   readonly currentContext?: string;
   readonly credsStore?: string;
   readonly credHelpers?: Readonly<Record<string, string>>;

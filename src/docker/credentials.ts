@@ -4,7 +4,7 @@ import { messageOf } from '../common/errors';
 import { readConfig } from './config';
 import type { Progress } from './types';
 
-export interface Credentials {
+interface Credentials {
   readonly serveraddress: string;
   readonly username?: string;
   readonly password?: string;

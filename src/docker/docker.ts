@@ -58,11 +58,6 @@ export class Docker {
     return this.owner.lost;
   }
 
-  /** Of the daemon's machine. */
-  get memoryMb(): number {
-    return this.facts.memoryMb;
-  }
-
   hasImage(image: string): Promise<boolean> {
     return hasImage(this.api, image);
   }

@@ -56,7 +56,7 @@ export interface Machine {
   /** Hears each line of standard output and error, starting with those already printed. Returns how to stop. */
   onLine(listener: (line: string) => void): () => void;
   /** These two go through the daemon, at about 50 ms each. */
-  exec(command: readonly string[], options?: { readonly user?: string }): Promise<ExecResult>;
+  exec(command: readonly string[]): Promise<ExecResult>;
   putFiles(files: readonly ContainerFile[]): Promise<void>;
   /** The shared volume, through the helper, at under a millisecond each. Paths are absolute, under /tmp. */
   readonly shared: {

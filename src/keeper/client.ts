@@ -20,7 +20,7 @@ const START_TIMEOUT_MS = 60_000;
 /** Within a run that goes on, as in watch mode. */
 const IDLE_MS = 60_000;
 
-export interface LeaseRequest {
+interface LeaseRequest {
   readonly daemon: DaemonAddress;
   readonly isSwarm: boolean;
   readonly likelyEngine: EngineName;

@@ -39,8 +39,8 @@ export class SiteMachine implements Machine {
     return this.#running.onLine(listener);
   }
 
-  exec(command: readonly string[], options?: { readonly user?: string }): Promise<ExecResult> {
-    return this.#running.container.exec(command, options);
+  exec(command: readonly string[]): Promise<ExecResult> {
+    return this.#running.container.exec(command);
   }
 
   putFiles(files: readonly ContainerFile[]): Promise<void> {

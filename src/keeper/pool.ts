@@ -51,7 +51,7 @@ export class Pool {
   /** Removes what has been idle longest, until `neededMb` more would fit. */
   trim(neededMb: number): void {
     const isTight = (): boolean =>
-      [...this.#all].reduce((sum, site) => sum + site.memoryMb, neededMb) > this.#docker.memoryMb * MEMORY_SHARE;
+      [...this.#all].reduce((sum, site) => sum + site.memoryMb, neededMb) > this.#docker.facts.memoryMb * MEMORY_SHARE;
     for (const site of new Set([...this.#idle, ...this.#all])) {
       while (site.idle.length > MAX_IDLE_ENGINES_PER_SITE || (site.idle.length > 0 && isTight())) {
         site.remove(site.idle.shift()!.running).catch(() => {});

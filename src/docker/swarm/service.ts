@@ -5,7 +5,7 @@ import { poll } from '../../common/poll';
 import { allow, type Api } from '../api';
 import type { Mark } from '../owner';
 
-export interface Task {
+interface Task {
   readonly NodeID?: string;
   readonly Status: {
     readonly State: string;
@@ -15,7 +15,7 @@ export interface Task {
   readonly NetworksAttachments?: readonly { readonly Addresses: readonly string[] }[];
 }
 
-export interface ServicePlan {
+interface ServicePlan {
   readonly container: Dockerode.ContainerSpec;
   readonly networkId: string;
   readonly constraints: readonly string[];

@@ -70,15 +70,14 @@ export const minifiCppDriver: EngineDriver = {
 };
 
 function configFiles(spec: EngineSpec): ContainerFile[] {
-  const loggers = Object.entries({ root: 'INFO', ...LEDGER_LOGGERS }).map(([name, level]) => [`logger.${name}`, level]);
+  const loggers = Object.entries({ root: 'INFO,stderr', ...LEDGER_LOGGERS }).map(([name, level]) => [
+    `logger.${name}`,
+    level,
+  ]);
   const log = { 'spdlog.pattern': LOG_PATTERN, 'appender.stderr': 'stderr', 'max.log.entry.length': 'unlimited' };
   const files = {
     [`${OURS}/minifi.properties`]: propertiesText(agentProperties(spec)),
-    [`${OURS}/minifi-log.properties`]: propertiesText({
-      ...log,
-      ...Object.fromEntries(loggers),
-      'logger.root': 'INFO,stderr',
-    }),
+    [`${OURS}/minifi-log.properties`]: propertiesText({ ...log, ...Object.fromEntries(loggers) }),
     [`${OURS}/idle.json`]: IDLE_CONFIG,
   };
   return Object.entries(files).map(([path, content]) => ({ path, content }));

@@ -55,7 +55,7 @@ export class Ledger {
   }
 }
 
-export interface LedgerListener {
+interface LedgerListener {
   transferred(flowFile: string, processorId: string): void;
   /** PutFile is about to write there. */
   writing(folder: string): void;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isProcessor, type ComponentNode, type ConnectionNode, type FlowGraph } from '../../flow/graph';
+import { isRemotePort, type ComponentNode, type ConnectionNode, type FlowGraph } from '../../flow/graph';
 import type { ProcessorNode, ServiceNode } from '../../flow/graph';
 import { stepOf } from './translate/flow';
 import type { Step } from './translate/translator';
@@ -89,7 +89,7 @@ export class Rig {
     const component = (node: ComponentNode): ComponentNode => ({
       ...withIds(node),
       name: `${node.name.replace(/\s+/g, ' ')} (${ids.of(node.id)})`,
-      ...(!isProcessor(node) && 'remoteGroupId' in node && { remoteGroupId: ids.of(node.remoteGroupId) }),
+      ...(isRemotePort(node) && { remoteGroupId: ids.of(node.remoteGroupId) }),
     });
     return {
       ...this.#graph,

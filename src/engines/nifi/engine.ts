@@ -37,7 +37,7 @@ export class NifiEngine implements ContainerEngine {
   #catalog!: Catalog;
   #tenant: ImportedFlow | undefined;
   #flow: (Loaded & { readonly running: RunningFlow; readonly request: LoadRequest }) | undefined;
-  #targetIds: Readonly<Record<string, string>> | undefined;
+  #wasStarted = false;
   #isImporting = false;
   #isTainted = false;
   #isDurable = false;
@@ -91,7 +91,7 @@ export class NifiEngine implements ContainerEngine {
   }
 
   start(targetIds: Readonly<Record<string, string>>): Promise<void> {
-    this.#targetIds = targetIds;
+    this.#wasStarted = true;
     this.#isTainted ||= !isContained(this.#flow!.resolved.graph);
     return this.#flow!.running.start(targetIds, this.#log);
   }
@@ -147,7 +147,7 @@ export class NifiEngine implements ContainerEngine {
   async resume(machine: Machine): Promise<void> {
     this.#log.clear();
     await this.#awaitBoot(machine);
-    await this.#flow?.running.resume({ isDurable: this.#isDurable, wasStarted: this.#targetIds !== undefined });
+    await this.#flow?.running.resume({ isDurable: this.#isDurable, wasStarted: this.#wasStarted });
   }
 
   async #awaitBoot(machine: Machine): Promise<void> {
@@ -182,8 +182,9 @@ export class NifiEngine implements ContainerEngine {
       ({ message }) =>
         message.startsWith(`StandardProcessGroup[identifier=${flow.id}`) && message.endsWith('removed from flow'),
     );
-    await removeFlow(flow, this.#targetIds !== undefined);
+    await removeFlow(flow, this.#wasStarted);
     await withDeadline(logged, LOG_LAG_MS, "NiFi's log did not catch up.");
-    this.#tenant = this.#flow = this.#targetIds = undefined;
+    this.#tenant = this.#flow = undefined;
+    this.#wasStarted = false;
   }
 }

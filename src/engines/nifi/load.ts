@@ -25,7 +25,7 @@ export interface Loaded {
 }
 
 /** What the loader has put into NiFi, for whoever must take it out again. */
-export interface Tenancy {
+interface Tenancy {
   /** An import is under way. One that fails leaves part of a group behind. */
   importing(): void;
   imported(flow: ImportedFlow, resolved: ResolvedFlow): void;

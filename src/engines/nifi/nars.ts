@@ -9,7 +9,6 @@ const NARS = '/controller/nar-manager/nars';
 interface NarSummary {
   readonly identifier: string;
   readonly state: string;
-  readonly installComplete: boolean;
   readonly failureMessage?: string;
   readonly dependencyCoordinate?: Readonly<Record<'group' | 'artifact' | 'version', string>>;
 }

@@ -2,7 +2,7 @@ import { request, type Agent, type IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { TestkitError } from '../../common/errors';
 
-export interface NifiSite {
+interface NifiSite {
   readonly agent: Agent;
   /** Ends in `/nifi-api`. */
   readonly apiUrl: string;

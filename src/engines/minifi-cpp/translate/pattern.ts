@@ -8,7 +8,7 @@ import { refuse } from './refusal';
  * The agent has two kinds of regular expression, both over bytes: C++'s `ecma` where it replaces text,
  * and `posix` everywhere else. Neither is Java's, and `posix` takes `\d` for the letter d.
  */
-export type Flavour = 'ecma' | 'posix';
+type Flavour = 'ecma' | 'posix';
 
 const ASCII = Array.from({ length: 127 }, (_, index) => String.fromCharCode(index + 1));
 const BEYOND_ASCII = ['é', 'Ж', '漢', '€', '٣', '😀'];
