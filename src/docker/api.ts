@@ -90,19 +90,20 @@ export class Api {
 
   /** A request whose answer is read as a stream. dockerode's own would never settle if the daemon died half-way. */
   post(path: string, body?: object): Promise<Readable> {
-    return this.dial({ path, file: Buffer.from(body ? JSON.stringify(body) : '') });
+    return this.dial({ path }, body);
   }
 
   /** A request that becomes a two-way stream. Its body has a length, or the daemon would take it for input. */
   upgrade(path: string, body?: object): Promise<Duplex> {
-    return this.dial({ path, hijack: true, file: Buffer.from(body ? JSON.stringify(body) : '') });
+    return this.dial({ path, hijack: true }, body);
   }
 
-  private dial<T>(request: { path: string; file: Buffer; hijack?: boolean }): Promise<T> {
+  private dial<T>(request: { path: string; hijack?: boolean }, body?: object): Promise<T> {
     const [path, query] = request.path.split('?');
     const { modem } = this.client;
     const options = {
       ...request,
+      file: Buffer.from(body ? JSON.stringify(body) : ''),
       path: `${path}?`,
       options: Object.fromEntries(new URLSearchParams(query)),
       method: 'POST',

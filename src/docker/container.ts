@@ -11,6 +11,7 @@ import type {
   ContainerExit,
   ContainerFile,
   ContainerOptions,
+  ContainerPlan,
   ContainerRun,
   ExecResult,
   Network,
@@ -26,6 +27,10 @@ export const UNLOGGED = { LogConfig: { Type: 'none', Config: {} } };
 export function endpoint(address: string): Dockerode.EndpointSettings {
   const bytes = address.split('.').map((part) => Number(part).toString(16).padStart(2, '0'));
   return { IPAMConfig: { IPv4Address: address }, MacAddress: ['02', '42', ...bytes].join(':') };
+}
+
+export function mountsOf(plan: ContainerPlan): Dockerode.MountSettings[] {
+  return Object.entries(plan.volumes ?? {}).map(([Target, Source]) => ({ Type: 'volume', Source, Target }));
 }
 
 export function createContainer(

@@ -1,6 +1,6 @@
 import { Api } from './api';
 import { archive } from './archive';
-import { ATTACHED, DockerContainer, UNLOGGED, createContainer, endpoint, removeContainer } from './container';
+import { ATTACHED, DockerContainer, UNLOGGED, createContainer, endpoint, mountsOf, removeContainer } from './container';
 import { describeDaemon, type DaemonFacts } from './facts';
 import { hasImage, imageId, pullImage } from './images';
 import { listLeftovers, listResources, removeResources, removeVolume, type Removal, type Resource } from './leftovers';
@@ -139,7 +139,7 @@ export class Docker {
           DnsSearch: ['.'],
           Init: init,
           PidMode: dieWith && `container:${dieWith.id}`,
-          Mounts: Object.entries(plan.volumes ?? {}).map(([Target, Source]) => ({ Type: 'volume', Source, Target })),
+          Mounts: mountsOf(plan),
         },
         NetworkingConfig: { EndpointsConfig: { [network.id]: endpoint(address) } },
       });

@@ -40,6 +40,9 @@ export interface ContainerEngine extends Engine {
   rekey?(tls: TlsIdentity): Promise<void>;
 }
 
+/** Where the runtime image has our programs. */
+export const RUNTIME_FOLDER = '/opt/nifi-testkit';
+
 export interface ImageSource {
   has(image: string): Promise<boolean>;
   /** Pulls the image unless the daemon has it. Rejects with `NO_IMAGE`. */

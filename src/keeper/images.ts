@@ -2,9 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Docker } from '../docker/docker';
 import type { Progress } from '../docker/types';
-import type { ImageSource } from '../engines/driver';
+import { RUNTIME_FOLDER, type ImageSource } from '../engines/driver';
 
-export const RUNTIME_FOLDER = '/opt/nifi-testkit';
 /** The build bundles these into `dist/runtime`. */
 const PROGRAMS = ['helper.js', 'agent.js'];
 

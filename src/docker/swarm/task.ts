@@ -1,7 +1,7 @@
 import type Dockerode from 'dockerode';
 import { TestkitError } from '../../common/errors';
 import type { Api } from '../api';
-import { DockerContainer, attach, removeContainer } from '../container';
+import { DockerContainer, attach, mountsOf, removeContainer } from '../container';
 import type { Attachment } from '../attachment';
 import type { ContainerOptions, ContainerPlan, ContainerRun } from '../types';
 import type { Service } from './service';
@@ -35,7 +35,7 @@ export async function taskSpec(
     Init: true,
     HealthCheck: { Test: ['NONE'] },
     DNSConfig: dns === undefined ? undefined : { Nameservers: [dns], Search: ['.'] },
-    Mounts: Object.entries(plan.volumes ?? {}).map(([Target, Source]) => ({ Type: 'volume', Source, Target })),
+    Mounts: mountsOf(plan),
   };
 }
 

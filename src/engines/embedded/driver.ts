@@ -1,5 +1,5 @@
 import { Peer } from '../../rpc/peer';
-import type { ContainerEngine, EngineDriver, Machine } from '../driver';
+import { RUNTIME_FOLDER, type ContainerEngine, type EngineDriver, type Machine } from '../driver';
 import type { LoadedFlow, LoadRequest } from '../engine';
 import { checkSpec } from './engine';
 import { CONTROL_PORT, READY_LINE, type AgentProgram } from './protocol';
@@ -9,7 +9,7 @@ export const embeddedDriver: EngineDriver = {
 
   async plan(spec, _, images) {
     checkSpec(spec);
-    const entrypoint = ['node', '/opt/nifi-testkit/agent.js'];
+    const entrypoint = ['node', `${RUNTIME_FOLDER}/agent.js`];
     return {
       image: await images.runtime(),
       entrypoint,

@@ -42,9 +42,3 @@ export function layOut({ flow, catalog, ids, copyFolder, targetIds, tls }: Setti
   const sources = schedule(rig, flow, new Set(inlets.map(({ targetId }) => targetId)), catalog);
   return { graph: rig.finish(ids), taps, sources, queues: [...rig.connections, ...fromInlets] };
 }
-
-/** The id in the user's graph of what one of the translated flow's ids stands for. */
-export function ownerOf(id: string, graph: ReadonlySet<string>): string | undefined {
-  const cut = id.lastIndexOf('/');
-  return graph.has(id) ? id : cut < 0 ? undefined : ownerOf(id.slice(0, cut), graph);
-}

@@ -2,7 +2,7 @@ import { groupBy } from '../../common/collections';
 import { simpleName, isProcessor, type FlowGraph } from '../../flow/graph';
 import type { QueueStatus, Snapshot } from '../../flow/runtime';
 import { parseDurationMs } from '../../flow/units';
-import { ownerOf, type Layout } from './layout';
+import type { Layout } from './layout';
 import type { Look } from './look';
 import type { Tap } from './taps';
 
@@ -29,8 +29,10 @@ export class Tally {
     this.#listeners = new Set(listeners.map(({ id }) => id));
   }
 
+  /** The id in the user's graph of what one of the translated flow's ids stands for. */
   ownerOf(id: string): string | undefined {
-    return ownerOf(id, this.#userIds);
+    const cut = id.lastIndexOf('/');
+    return this.#userIds.has(id) ? id : cut < 0 ? undefined : this.ownerOf(id.slice(0, cut));
   }
 
   /** `gone` gives how many of a tap's FlowFiles the agent will not count again. */

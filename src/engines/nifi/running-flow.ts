@@ -26,6 +26,7 @@ const QUEUE_STATES = {
 export class RunningFlow {
   readonly #flow: ImportedFlow;
   readonly #instrumented: Instrumented;
+  readonly #enabled: readonly ProcessorNode[];
   readonly #sources: readonly ProcessorNode[];
   readonly #probes: Probes;
   /** A tap's count is right only while nothing is being taken out of it. */
@@ -34,6 +35,7 @@ export class RunningFlow {
   constructor(flow: ImportedFlow, instrumented: Instrumented, catalog: Catalog, grant: PortGrant) {
     this.#flow = flow;
     this.#instrumented = instrumented;
+    this.#enabled = flow.graph.components.filter(isProcessor).filter((node) => !node.disabled);
     this.#sources = sourcesOf(instrumented.graph, catalog);
     this.#probes = new Probes(flow, grant);
   }
@@ -42,12 +44,7 @@ export class RunningFlow {
   async start(targetIds: Readonly<Record<string, string>>, log: NifiLog): Promise<void> {
     const flow = this.#flow;
     await aimRemotePorts(flow, targetIds);
-    const waiting = new Map(
-      flow.graph.components
-        .filter(isProcessor)
-        .filter((node) => !node.disabled)
-        .map((node) => [flow.nifiId(node.id), node]),
-    );
+    const waiting = new Map(this.#enabled.map((node) => [flow.nifiId(node.id), node]));
     const started = log.next(({ level, message }) => {
       const id = componentIn(message) ?? '';
       if (message.startsWith('Scheduled ')) waiting.delete(id);
@@ -75,10 +72,9 @@ export class RunningFlow {
   async resume({ isDurable, wasStarted }: { isDurable: boolean; wasStarted: boolean }): Promise<void> {
     if (!isDurable) this.#probes.forget();
     if (!wasStarted) return;
-    const enabled = this.#flow.graph.components.filter(isProcessor).filter((node) => !node.disabled);
     const areRunning = async (): Promise<boolean> => {
       const { processors } = await this.#flow.status();
-      return enabled.every(({ id }) => processors.get(id)!.runStatus === 'Running');
+      return this.#enabled.every(({ id }) => processors.get(id)!.runStatus === 'Running');
     };
     await poll(areRunning, STEP_TIMEOUT_MS, () => 'NiFi did not start its flow again.');
     await this.#awaitListeners();
