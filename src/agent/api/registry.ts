@@ -4,7 +4,7 @@ import type { ProcessorDefinition, ServiceDefinition } from './definition';
 export type Definition = ProcessorDefinition | ServiceDefinition;
 
 /** Definitions by the module that made them. A module gives the same keys each time that it is loaded. */
-export class Registry {
+class Registry {
   readonly #modules = new Map<string, Map<string, Definition>>();
 
   add(module: string, definition: Definition): Implementation {

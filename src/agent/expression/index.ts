@@ -6,10 +6,9 @@ import type { ExpressionScope } from './scope';
 import { compileTemplate, evaluateTemplate, type Template } from './template';
 import type { ResultType } from './term';
 
-export { EXPRESSION_FUNCTIONS, type ExpressionFunction } from './functions';
+export { EXPRESSION_FUNCTIONS } from './functions';
 export { substituteParameters } from './parameters';
 export type { Counter, ExpressionScope, ParameterLookup } from './scope';
-export type { ResultType } from './term';
 
 /** A property value, compiled. */
 export interface PreparedExpression {

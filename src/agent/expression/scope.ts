@@ -25,13 +25,11 @@ export interface ExpressionScope {
         readonly entryDate: number;
         readonly lineageStartDate: number;
         readonly lastQueueDate?: number | undefined;
-        readonly queueDateIndex?: number | undefined;
       }
     | undefined;
   /** Environment variables. `TZ` sets the default time zone, which is otherwise UTC, as in NiFi's image. */
   readonly env?: Values | undefined;
   readonly hostname?: string | undefined;
-  readonly ip?: string | undefined;
   /** What `getStateValue` reads. Without it that function fails, as in NiFi. */
   readonly state?: Values | undefined;
   /** What `nextInt` counts on. The components of one flow share it. */
@@ -47,7 +45,7 @@ const FACTS = new Map<string, (flowFile: FlowFileFacts) => number | string>([
   ['entryDate', ({ entryDate }) => entryDate],
   ['lineageStartDate', ({ lineageStartDate }) => lineageStartDate],
   ['lastQueueDate', ({ lastQueueDate, entryDate }) => lastQueueDate ?? entryDate],
-  ['queueDateIndex', ({ queueDateIndex }) => queueDateIndex ?? 0],
+  ['queueDateIndex', () => 0],
 ]);
 
 export function ownValue(values: Values | undefined, name: string): string | undefined {

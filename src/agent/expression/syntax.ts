@@ -19,8 +19,8 @@ export interface Chain {
   readonly calls: readonly Call[];
 }
 
-export const MAX_NESTING = 200;
-export const MAX_CALLS = 1000;
+const MAX_NESTING = 200;
+const MAX_CALLS = 1000;
 
 // A word runs on over quotes and hashes, so NiFi reads `"a"b` as one name.
 const WORD = /[^${}()[\],:;/*' \t\r\n]+/y;

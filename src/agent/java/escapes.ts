@@ -6,7 +6,8 @@ import { INT_MAX, parseInteger } from './numbers';
 
 // These follow StringEscapeUtils of Apache Commons Text 1.13.
 
-const CONTROLS: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
+/** What a letter stands for after a backslash. */
+export const CONTROLS: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 
 export function escapeJson(text: string): string {
   return text.replace(/["\\/\x08\f\n\r\t]|([^ -~])/g, (character, other?: string) => {

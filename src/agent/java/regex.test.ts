@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { TestkitError } from '../../common/errors';
 import { JavaException } from './errors';
-import { compileJavaRegex, quotePattern, quoteReplacement } from './regex';
+import { escapeAll } from './pattern/characters';
+import { compileJavaRegex, quoteReplacement } from './regex';
 
 const SEEDED = { seed: 8, numRuns: 1000 };
 const refused = expect.objectContaining({ code: 'UNSUPPORTED' });
@@ -92,7 +93,7 @@ test('quoted text is literal, as a pattern and as a replacement', () => {
   });
   fc.assert(
     fc.property(text, text, (search, replacement) => {
-      expect(compileJavaRegex(`^${quotePattern(search)}`).replaceFirst(search, quoteReplacement(replacement))).toBe(
+      expect(compileJavaRegex(`^${escapeAll(search)}`).replaceFirst(search, quoteReplacement(replacement))).toBe(
         replacement,
       );
     }),

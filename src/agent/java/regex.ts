@@ -194,5 +194,3 @@ export function compileJavaRegex(pattern: string, flags: RegexFlags = {}): JavaR
 export function quoteReplacement(text: string): string {
   return text.replace(/[\\$]/g, '\\$&');
 }
-
-export { escapeAll as quotePattern } from './pattern/characters';

@@ -41,7 +41,7 @@ export function equalsIgnoreCase(first: string, second: string): boolean {
   return first.length === second.length && fold(first) === fold(second);
 }
 
-export function hashCode(text: string): number {
+function hashCode(text: string): number {
   let hash = 0;
   for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
   return hash;

@@ -5,6 +5,11 @@ export class LineTooLong extends JavaException {}
 const FIRST_BUFFER = 8192;
 const LINE_END = /(?<=\n)|(?<=\r)(?!\n)/;
 
+/** Of the LF, CRLF or CR that ends a line. Zero if it has none. */
+export function endingLength(line: string): number {
+  return line.endsWith('\r\n') ? 2 : Number(line.endsWith('\n') || line.endsWith('\r'));
+}
+
 /** NiFi's buffer grows in steps, and only while the next step stays within the maximum. */
 function capacityFor(maxSize: number): number {
   if (maxSize === Infinity) return maxSize;

@@ -25,7 +25,7 @@ type Context = ProcessContext<typeof properties>;
 export const LogAttribute = builtIn({
   name: 'org.apache.nifi.processors.standard.LogAttribute',
   properties,
-  onScheduled: (context) => filterOf(context),
+  onScheduled: filterOf,
   async onTrigger(context, session, isLogged) {
     const flowFile = session.get();
     if (!flowFile) return;

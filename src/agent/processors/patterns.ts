@@ -2,6 +2,7 @@ import { charset } from '../api/charset';
 import type { PropertyValidator } from '../api/properties';
 import type { FlowFile, ProcessSession } from '../api/session';
 import { compileJavaRegex } from '../java/regex';
+import { firstBytes } from './streams';
 
 /** What the processors that search content have in common. */
 
@@ -25,14 +26,8 @@ export async function headOf(
   maxBytes: number,
   charsetName: string,
 ): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of session.read(flowFile)) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size >= maxBytes) break;
-  }
-  return charset(charsetName).decode(Buffer.concat(chunks, Math.min(size, maxBytes)));
+  const bytes = await firstBytes(session.read(flowFile), maxBytes);
+  return charset(charsetName).decode(bytes);
 }
 
 /** `Pattern.quote`, for the value of an expression inside a pattern. */

@@ -7,7 +7,7 @@ import { StandardValidators as is } from '../api/standard-validators';
 import { JavaException } from '../java/errors';
 import { compileJavaRegex } from '../java/regex';
 import { builtIn } from './built-in';
-import { linesOf, LineTooLong } from './lines';
+import { endingLength, linesOf, LineTooLong } from './lines';
 import { replaceLiteral, replacerOfRegex, substituteVariables } from './replacements';
 
 const SEARCH = 'Regular Expression';
@@ -119,7 +119,7 @@ async function editLines(context: Context, session: ProcessSession, flowFile: Fl
   const apply = (line: string, isFirst: boolean, isLast: boolean): string => {
     if (mode !== 'All' && (namesFirst ? isFirst : isLast) === excepts) return line;
     if (typeof edit === 'function') return edit(line) ?? line;
-    const end = line.length - (line.endsWith('\r\n') ? 2 : line.endsWith('\n') || line.endsWith('\r') ? 1 : 0);
+    const end = line.length - endingLength(line);
     return edit.before + (edit.keeps ? line.slice(0, end) : '') + edit.after + line.slice(end);
   };
   // A line is edited once the next is in sight, because the last may be treated differently.

@@ -8,7 +8,7 @@ import { StandardValidators as is } from '../api/standard-validators';
 import { compileJavaRegex } from '../java/regex';
 import { equalsIgnoreCase, trim } from '../java/strings';
 import { builtIn } from './built-in';
-import { linesOf } from './lines';
+import { endingLength, linesOf } from './lines';
 import { isPattern, patternWithGroups } from './patterns';
 import { routeToEach } from './routes';
 
@@ -120,8 +120,7 @@ function openBucket(session: ProcessSession, parent: FlowFile, route: string, gr
 
 /** NiFi leaves an empty line its first character. */
 function withoutEnding(line: string): string {
-  const length = line.endsWith('\r\n') ? 2 : Number(line.endsWith('\n') || line.endsWith('\r'));
-  return line.slice(0, Math.max(1, line.length - length));
+  return line.slice(0, Math.max(1, line.length - endingLength(line)));
 }
 
 function grouperOf(pattern: string | undefined): (text: string) => readonly (string | undefined)[] {

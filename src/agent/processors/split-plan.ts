@@ -1,4 +1,5 @@
 import { JavaException } from '../java/errors';
+import { endingLength } from './lines';
 
 /** Where SplitText cuts. It counts bytes, and never decodes. */
 
@@ -41,7 +42,7 @@ export class SplitPlanner {
   /** `line` has one character for each byte, and so has the marker. */
   add(line: string): void {
     const { maxLines, maxBytes } = this.#rules;
-    const ending = line.endsWith('\r\n') ? 2 : Number(line.endsWith('\n') || line.endsWith('\r'));
+    const ending = endingLength(line);
     if (this.#isInHeader) return this.#addToHeader(line, ending);
     // NiFi trims by the ending of the last line that it has looked at, even if that goes into the next piece.
     this.#lastEnding = ending;

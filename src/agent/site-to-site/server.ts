@@ -16,7 +16,7 @@ export interface PublicPorts {
   readonly ports: readonly PublicPort[];
 }
 
-/** Opens the ports to both transports, where NiFi would. With no ports, it listens nowhere. */
+/** Opens the ports to both transports, where NiFi would. */
 export async function servePublicPorts({ host, tls, ports }: PublicPorts): Promise<Listener> {
   const { http, https, raw } = SITE_TO_SITE_PORTS;
   const site: Site = {
@@ -48,7 +48,6 @@ export async function servePublicPorts({ host, tls, ports }: PublicPorts): Promi
     api.close();
   }
 
-  if (ports.length === 0) return { close };
   try {
     await listen(site.httpPort, tls ? 'https' : 'http', (socket, peer) => api.serve(socket, peer));
     await listen(site.rawPort, 'nifi', (socket, peer) => void serveRaw(site, socket, peer));

@@ -27,7 +27,7 @@ export const SOURCE_FUNCTIONS: Record<string, Source> = {
   UUID: source('STRING', () => randomUUID()),
   nextInt: source('WHOLE_NUMBER', ({ scope }) => (scope.counter ? scope.counter.next++ : 0n)),
   random: source('WHOLE_NUMBER', () => randomBytes(8).readBigUInt64BE() >> 1n),
-  ip: source('STRING', ({ scope }) => scope.ip ?? '127.0.0.1'),
+  ip: source('STRING', () => '127.0.0.1'),
   // The engine has one thread, and names it as NiFi names the first of its pool.
   thread: source('STRING', () => 'Timer-Driven Process Thread-1'),
   hostname: {

@@ -1,4 +1,5 @@
 import { JavaException } from '../errors';
+import { CONTROLS } from '../escapes';
 import type { JsonValue } from '../json';
 
 /** Jayway's `InvalidPathException`. Inside a filter it only makes the filter false. */
@@ -27,8 +28,6 @@ export interface Path {
 export function isDefinite(path: Path): boolean {
   return path.definiteSteps === path.steps.length;
 }
-
-const CONTROLS: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 
 /** Undoes the backslashes in a quoted key or string. */
 export function unquote(quoted: string): string {

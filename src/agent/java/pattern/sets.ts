@@ -4,7 +4,7 @@ import { foldCodePoint, upperCodePoint } from '../strings';
 /** Java's inline flags that are in force: any of `idmsuxU`. */
 export type Flags = string;
 
-export function escapeCodePoint(codePoint: number): string {
+function escapeCodePoint(codePoint: number): string {
   const character = String.fromCodePoint(codePoint);
   return /[a-zA-Z]/.test(character) ? character : `\\u{${codePoint.toString(16)}}`;
 }

@@ -5,7 +5,7 @@ import { codeOf, messageOf } from '../../../common/errors';
 import type { ComponentLog, ProcessContext } from '../../api/definition';
 import { StandardValidators as is } from '../../api/standard-validators';
 import { builtIn } from '../built-in';
-import { fileUri } from '../file-attributes';
+import { fileUri } from './file-attributes';
 import { routeToFailure } from '../routes';
 import { beforeExtension, permits } from './walk';
 

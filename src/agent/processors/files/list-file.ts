@@ -4,7 +4,7 @@ import type { ProcessContext } from '../../api/definition';
 import { StandardValidators as is } from '../../api/standard-validators';
 import { compileJavaRegex } from '../../java/regex';
 import { builtIn } from '../built-in';
-import { fileAttributes, fileTime } from '../file-attributes';
+import { fileAttributes, fileTime } from './file-attributes';
 import { FILE_LIMITS, limitsOf } from './limits';
 import { filesIn, modifiedAt, permits, type FoundFile } from './walk';
 

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { ComponentContext } from '../../api/definition';
 import type { ProcessSession } from '../../api/session';
-import { fileUri } from '../file-attributes';
+import { fileUri } from './file-attributes';
 import { globPattern } from './glob';
 import { bytesAt, TailReader, type MessageRule } from './tail-reader';
 import { beforeExtension, filesIn, modifiedAt, permits, type FoundFile } from './walk';

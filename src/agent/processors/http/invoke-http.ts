@@ -9,6 +9,7 @@ import { StandardValidators as is } from '../../api/standard-validators';
 import { catching } from '../../java/errors';
 import { trim } from '../../java/strings';
 import { builtIn } from '../built-in';
+import { firstBytes } from '../streams';
 import { headerValue, mediaType } from './headers';
 import { HttpClient, type HttpResponse } from './http-client';
 import { INVOKE_HTTP_PROPERTIES, type InvokeContext } from './invoke-http-properties';
@@ -148,15 +149,10 @@ function headerAttributes({ headers, subject }: HttpResponse, prefix: string): R
 }
 
 async function textOf(body: AsyncIterable<Buffer>, maxBytes: number, type = ''): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of body) {
-    chunks.push(chunk);
-    if ((size += chunk.length) >= maxBytes) break;
-  }
+  const bytes = await firstBytes(body, maxBytes);
   const name = /;\s*charset="?([^";]+)/i.exec(type)?.[1] ?? 'UTF-8';
   return catching(
     () => charset(name),
     () => charset('UTF-8'),
-  ).decode(Buffer.concat(chunks).subarray(0, maxBytes));
+  ).decode(bytes);
 }

@@ -1,15 +1,15 @@
 import { constants, statSync, unlinkSync } from 'node:fs';
 import { posix } from 'node:path';
-import { messageOf } from '../../common/errors';
-import type { ProcessContext } from '../api/definition';
-import type { ProcessSession } from '../api/session';
-import { StandardValidators as is } from '../api/standard-validators';
-import { JavaException } from '../java/errors';
-import { compileJavaRegex } from '../java/regex';
-import { builtIn } from './built-in';
+import { messageOf } from '../../../common/errors';
+import type { ProcessContext } from '../../api/definition';
+import type { ProcessSession } from '../../api/session';
+import { StandardValidators as is } from '../../api/standard-validators';
+import { JavaException } from '../../java/errors';
+import { compileJavaRegex } from '../../java/regex';
+import { builtIn } from '../built-in';
 import { fileAttributes, fileUri } from './file-attributes';
-import { FILE_LIMITS, limitsOf } from './files/limits';
-import { filesIn, permits, type FoundFile } from './files/walk';
+import { FILE_LIMITS, limitsOf } from './limits';
+import { filesIn, permits, type FoundFile } from './walk';
 
 const properties = {
   'Input Directory': { required: true },

@@ -1,12 +1,12 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { posix } from 'node:path';
-import { messageOf } from '../../common/errors';
-import type { ProcessContext } from '../api/definition';
-import { rethrowRefusal } from '../api/refusal';
-import type { FlowFile, ProcessSession } from '../api/session';
-import { literal, StandardValidators as is } from '../api/standard-validators';
-import { JavaException } from '../java/errors';
-import { builtIn } from './built-in';
+import { messageOf } from '../../../common/errors';
+import type { ProcessContext } from '../../api/definition';
+import { rethrowRefusal } from '../../api/refusal';
+import type { FlowFile, ProcessSession } from '../../api/session';
+import { literal, StandardValidators as is } from '../../api/standard-validators';
+import { JavaException } from '../../java/errors';
+import { builtIn } from '../built-in';
 import { fileUri } from './file-attributes';
 
 const permissions = literal((_, input) => modeOf(input) !== undefined || 'must be like "rwxr-x---" or "750"');

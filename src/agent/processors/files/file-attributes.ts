@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, type Stats } from 'node:fs';
-import { memoized } from '../java/memo';
+import { memoized } from '../../java/memo';
 
 const namesById = memoized((file) => {
   const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
