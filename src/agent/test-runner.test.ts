@@ -136,6 +136,24 @@ test('hooks run in order, a service after those that it uses', async () => {
   expect(calls).toEqual(['enable b', 'enable a', 'stop a>b>undefined', 'disable a', 'disable b']);
 });
 
+test('a service that fails to stop does not leave another running', async () => {
+  const disabled = [];
+  const Link = defineService({
+    name: 'Link',
+    properties: { next: { service: 'Link' } },
+    onEnabled() {},
+    onDisabled({ name }) {
+      disabled.push(name);
+      throw new Error(`${name} is stuck`);
+    },
+  });
+  const Source = defineProcessor({ name: 'Source', properties: { link: { service: Link } }, onTrigger() {} });
+  const runner = new TestRunner(Source({ link: Link({ next: Link().named('b') }).named('a') }));
+  await runner.run();
+  await expect(runner.dispose()).rejects.toThrow('a is stuck');
+  expect(disabled).toEqual(['a', 'b']);
+});
+
 describe('validation', () => {
   const Checked = defineProcessor({
     name: 'Checked',

@@ -11,7 +11,7 @@ export class Services {
   readonly apis = new Map<string, unknown>();
   readonly #flow: BoundFlow;
   readonly #surroundings: Surroundings;
-  readonly #disablers: (() => void | Promise<void>)[] = [];
+  readonly #disablers: (() => Promise<void>)[] = [];
 
   constructor(flow: BoundFlow, surroundings: Surroundings) {
     this.#flow = flow;
@@ -22,8 +22,11 @@ export class Services {
     for (const node of this.#flow.graph.services) await this.#enable(node, []);
   }
 
+  /** Disables them all, and then rejects with the first failure. */
   async disable(): Promise<void> {
-    for (const disable of this.#disablers.splice(0).reverse()) await disable();
+    const errors: unknown[] = [];
+    for (const disable of this.#disablers.splice(0).reverse()) await disable().catch((error) => errors.push(error));
+    if (errors.length > 0) throw errors[0];
   }
 
   async #enable(node: ServiceNode, users: readonly ServiceNode[]): Promise<void> {
@@ -40,7 +43,7 @@ export class Services {
     try {
       const api = await definition.onEnabled(context);
       this.apis.set(node.id, api);
-      this.#disablers.push(() => definition.onDisabled?.(context, api));
+      this.#disablers.push(async () => definition.onDisabled?.(context, api));
     } catch (error) {
       throw invalidFlow([{ component: node.name, explanation: messageOf(error) }], 'A service could not be enabled');
     }
