@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { simpleName, type FlowGraph, type ProcessorNode, type ServiceNode } from '../flow/graph';
-import { withParameterValues } from '../flow/parameters';
+import { propertyText } from '../flow/parameters';
 import { enabledExtensions } from './validate';
 
 /** The bundles whose components we know. Those of any other may leave anything behind. */
@@ -41,7 +41,7 @@ function writesOnlyToTmp(node: ProcessorNode | ServiceNode, graph: FlowGraph): b
   const type = simpleName(node.type);
   if (type === 'FetchFile' && (node.properties['Completion Strategy'] ?? 'None') === 'None') return true;
   return (WRITTEN_PATHS[type] ?? []).every((property) => {
-    const path = withParameterValues(node.properties[property] ?? '', graph, node.groupId);
+    const path = propertyText(node, graph, property);
     return !path.includes('${') && posix.normalize(path).startsWith('/tmp/');
   });
 }

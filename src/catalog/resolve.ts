@@ -1,5 +1,12 @@
 import { groupBy } from '../common/collections';
-import { isProcessor, type ComponentNode, type FlowGraph, type ProcessorNode, type ServiceNode } from '../flow/graph';
+import {
+  isProcessor,
+  leavesEngine,
+  type ComponentNode,
+  type FlowGraph,
+  type ProcessorNode,
+  type ServiceNode,
+} from '../flow/graph';
 import type { Outlet } from '../flow/runtime';
 import type { Catalog } from './catalog';
 import { mainRelationship, predictRelationships } from './traits';
@@ -80,9 +87,11 @@ function withType<Node extends ProcessorNode | ServiceNode>(node: Node, type: Ex
 /** Every place where FlowFiles can leave a component and stay within the engine. */
 export function outletsOf({ graph, relationships }: ResolvedFlow): Outlet[] {
   return graph.components.flatMap((component) => {
-    const leavesEngine =
-      component.kind === 'remote-input-port' || (component.kind === 'output-port' && component.public);
-    const names = isProcessor(component) ? (relationships.get(component.id) ?? []) : leavesEngine ? [] : [''];
+    const names = isProcessor(component)
+      ? (relationships.get(component.id) ?? [])
+      : leavesEngine(component)
+        ? []
+        : [''];
     return names.map((relationship) => ({ componentId: component.id, relationship }));
   });
 }

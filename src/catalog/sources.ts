@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { isProcessor, simpleName, type FlowGraph, type ProcessorNode } from '../flow/graph';
-import { withParameterValues } from '../flow/parameters';
+import { propertyText } from '../flow/parameters';
 import { parseDurationMs } from '../flow/units';
 import type { Catalog } from './catalog';
 
@@ -26,14 +26,10 @@ export function readsFiles(processor: ProcessorNode): boolean {
 /** Where a file source looks. Undefined if only its engine can tell. */
 export function watchedFolder(processor: ProcessorNode, graph: FlowGraph): string | undefined {
   const [folder, base, file] = ['Input Directory', 'tail-base-directory', 'File to Tail'].map((name) =>
-    valueOf(processor, graph, name),
+    propertyText(processor, graph, name),
   );
   const path = folder || base || posix.dirname(file!);
   return path.includes('${') ? undefined : posix.normalize(path);
-}
-
-function valueOf(processor: ProcessorNode, graph: FlowGraph, property: string): string {
-  return withParameterValues(processor.properties[property] ?? '', graph, processor.groupId);
 }
 
 /** ListFile holds back its newest files until their time stamp is surely past. */
@@ -46,7 +42,7 @@ export function listingLagMs({ type }: ProcessorNode): number {
 /** How long after a file has appeared a running source may still pass it over. */
 export function pickUpDelayMs(processor: ProcessorNode, graph: FlowGraph): number {
   const [polling = 0, age = 0] = ['Polling Interval', 'Minimum File Age'].map((name) =>
-    parseDurationMs(valueOf(processor, graph, name)),
+    parseDurationMs(propertyText(processor, graph, name)),
   );
   return polling + age + listingLagMs(processor);
 }

@@ -42,9 +42,8 @@ export function typeProblems(graph: FlowGraph, catalog: Catalog): FlowProblem[] 
 }
 
 export function parameterProblems(graph: FlowGraph): FlowProblem[] {
-  const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
   return enabledExtensions(graph).flatMap((node) => {
-    const parameters = scopes.get(node.groupId)!;
+    const parameters = parametersOf(graph, node.groupId);
     return Object.entries(node.properties).flatMap(([subject, value]) =>
       parameterReferences(value ?? '')
         // Text such as `#{a + b}` in a script is no parameter's name, and engines leave it alone.

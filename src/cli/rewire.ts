@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { FlowEdits } from '../flow/edit/edits';
 import { isProcessor, simpleName, type FlowGraph, type ProcessorNode } from '../flow/graph';
-import { withParameterValues } from '../flow/parameters';
+import { propertyText } from '../flow/parameters';
 import { INPUT, OUTPUT } from '../helper/files';
 import { say } from './flow-options';
 
@@ -48,7 +48,7 @@ function moved(
   property: string,
   root: string,
 ): [ProcessorNode, string][] {
-  const given = nodes.map((node) => withParameterValues(node.properties[property] ?? '', graph, node.groupId));
+  const given = nodes.map((node) => propertyText(node, graph, property));
   const paths = given.map((path) => path.split(/[/\\]/).filter((part) => part !== ''));
   const isThere = given.every((path) => `${path}/`.startsWith(`${root}/`));
   // An expression may differ for each FlowFile, so it is never part of what the paths have in common.

@@ -79,7 +79,7 @@ function inTime<T>(reading: Promise<T>, path: string): Promise<T> {
   return withDeadline(reading, READ_TIMEOUT_MS, `Reading ${path} took more than ${READ_TIMEOUT_MS} ms.`);
 }
 
-export async function* readChunks(files: SiteFiles, path: string): AsyncGenerator<Uint8Array> {
+async function* readChunks(files: SiteFiles, path: string): AsyncGenerator<Uint8Array> {
   for (let position = 0, length = CHUNK_BYTES; length === CHUNK_BYTES; position += length) {
     const chunk = await inTime(files.readRange(path, position, CHUNK_BYTES), path);
     length = chunk.length;

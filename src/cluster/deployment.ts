@@ -13,7 +13,7 @@ import { bytesOf } from './cluster-files';
 import { FaultControls } from './faults';
 import { setInside } from './inside';
 import type { Member } from './member';
-import { outletKey } from './observation';
+import { describeOutlet, outletKey } from './observation';
 import { milliseconds } from './options';
 import type { Session } from './session';
 import { awaitedBy } from './site-to-site';
@@ -105,7 +105,7 @@ export class Deployment extends FaultControls {
       const outlet = this.#outletOf(node, options.relationship);
       const key = outletKey(outlet);
       const offset = this.#received.get(key) ?? 0;
-      const place = outlet.relationship === '' ? node.name : `"${outlet.relationship}" of ${node.name}`;
+      const place = describeOutlet(node.name, outlet.relationship);
       let arrived = 0;
       const goal: Goal = {
         atLeast: atLeast !== undefined && count === undefined,

@@ -1,6 +1,6 @@
 import { groupBy } from '../common/collections';
 import type { Engine, LoadedFlow } from '../engines/engine';
-import type { ConnectionNode } from '../flow/graph';
+import { leavesEngine, type ConnectionNode } from '../flow/graph';
 import type { FlowFileData, Outlet, Snapshot } from '../flow/runtime';
 import { outletKey, outletsFeeding } from './observation';
 
@@ -15,7 +15,7 @@ export function withExits(
 ): { engine: Engine; flow: LoadedFlow } {
   const incoming = groupBy(flow.graph.connections, ({ destinationId }) => destinationId);
   const exits = flow.graph.components
-    .filter((node) => node.kind === 'remote-input-port' || (node.kind === 'output-port' && node.public))
+    .filter(leavesEngine)
     .map(({ id, kind }) => new Exit(id, incoming.get(id) ?? [], () => kind === 'output-port' && !isPulled(id)));
   if (exits.length === 0) return { engine, flow };
 

@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 import { readsFiles } from '../catalog/sources';
 import { isProcessor, simpleName } from '../flow/graph';
-import { withParameterValues } from '../flow/parameters';
+import { propertyText } from '../flow/parameters';
 import type { LogLine } from '../flow/runtime';
 import type { Mismatch } from '../validators/validator';
 import { unreadInputs } from './absence';
@@ -107,7 +107,10 @@ async function trace(member: Member, record: DeploymentRecord, end: FlowFileEnd)
     end.count > MAX_FETCHED ? [] : await ifAvailable(member.engine.flowFiles({ componentId, relationship }, 0));
   const node = member.index.components.get(componentId)!;
   const folder =
-    isOut && isProcessor(node) && simpleName(node.type) === 'PutFile' && valueOf(member, componentId, 'Directory');
+    isOut &&
+    isProcessor(node) &&
+    simpleName(node.type) === 'PutFile' &&
+    propertyText(node, member.index.graph, 'Directory');
   const flowFiles = (fetched ?? []).map(({ attributes }) => ({
     attributes,
     sentTo: folder ? `${folder}/${attributes['filename']}` : undefined,
@@ -115,18 +118,13 @@ async function trace(member: Member, record: DeploymentRecord, end: FlowFileEnd)
   return { ...end, flowFiles };
 }
 
-function readersOf(member: Member): string[] {
-  return member.index.graph.components
+function readersOf({ index: { graph } }: Member): string[] {
+  return graph.components
     .filter(isProcessor)
     .filter(readsFiles)
-    .map(({ id, name }) => {
-      const filter = valueOf(member, id, 'File Filter');
-      const place = valueOf(member, id, 'Input Directory') || valueOf(member, id, 'File to Tail');
-      return `${name} reads ${place}${filter && ` (File Filter: ${filter})`}`;
+    .map((node) => {
+      const filter = propertyText(node, graph, 'File Filter');
+      const place = propertyText(node, graph, 'Input Directory') || propertyText(node, graph, 'File to Tail');
+      return `${node.name} reads ${place}${filter && ` (File Filter: ${filter})`}`;
     });
-}
-
-function valueOf({ index }: Member, componentId: string, property: string): string {
-  const node = index.components.get(componentId)!;
-  return withParameterValues((isProcessor(node) && node.properties[property]) || '', index.graph, node.groupId);
 }

@@ -93,9 +93,13 @@ export function isLoss({ fate }: FlowFileEnd): boolean {
   return fate === 'lost' || fate === 'expired';
 }
 
+export function describeOutlet(component: string, relationship: string | undefined): string {
+  return relationship ? `"${relationship}" of ${component}` : component;
+}
+
 export function describeEnd({ component, count, fate, relationship }: FlowFileEnd): string {
   const flowFiles = counted(count, 'FlowFile');
-  const outlet = relationship ? `"${relationship}" of ${component}` : component;
+  const outlet = describeOutlet(component, relationship);
   switch (fate) {
     case 'lost':
       return `${flowFiles} lost on ${outlet}`;

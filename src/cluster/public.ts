@@ -5,7 +5,6 @@ export type { Deployment, FlowFileInput, ReceivedFlowFile, ReceiveOptions } from
 export type { CheckFailure } from './failure';
 export type { CheckOptions, DeployOptions, DockerClusterOptions } from './options';
 export type { TestCluster } from './test-cluster';
-export type { TlsIdentity } from '../flow/runtime';
 export type { CallOptions } from './calls';
 export type { Certificate, CertificateOptions } from './certificates';
 export type { LocalAddress } from './relays';

@@ -1,4 +1,4 @@
-import { extensionsOf } from '../catalog/validate';
+import { extensionsOf } from '../flow/edit/usage';
 import type { FlowGraph } from '../flow/graph';
 import { CUT_OFF } from '../validators/describe';
 

@@ -196,6 +196,11 @@ export function isRemotePort(component: ComponentNode): component is RemotePortN
   return component.kind === 'remote-input-port' || component.kind === 'remote-output-port';
 }
 
+/** FlowFiles that reach it go to another engine. */
+export function leavesEngine(component: ComponentNode): boolean {
+  return component.kind === 'remote-input-port' || (component.kind === 'output-port' && component.public === true);
+}
+
 /** `GetFile` for `org.apache.nifi.processors.standard.GetFile`. */
 export function simpleName(type: string): string {
   return type.slice(type.lastIndexOf('.') + 1);

@@ -1,4 +1,4 @@
-import type { FlowGraph, ParameterNode } from './graph';
+import type { Extension, FlowGraph, ParameterNode } from './graph';
 
 /** A `#{name}`, with any number of `#` before it: each pair stands for one literal `#`. */
 const REFERENCE = /(?<!#)(#+)\{([^{}]*)\}/g;
@@ -45,4 +45,9 @@ function collectParameters(graph: FlowGraph, groupId: string): Map<string, Param
 /** The text with the values that a group's parameters have. */
 export function withParameterValues(text: string, graph: FlowGraph, groupId: string): string {
   return replaceParameterReferences(text, (name) => parametersOf(graph, groupId).get(name)?.value ?? '');
+}
+
+/** A property with its parameters filled in. Empty if it is not set. */
+export function propertyText(node: Extension, graph: FlowGraph, property: string): string {
+  return withParameterValues(node.properties[property] ?? '', graph, node.groupId);
 }

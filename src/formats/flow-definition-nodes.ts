@@ -20,9 +20,7 @@ import type {
   VersionedParameterContext,
   VersionedRemoteGroup,
 } from './flow-definition';
-import { componentTypeOf, NIFI_DEFAULTS } from './flow-definition';
-
-const STRATEGIES = { timer: 'TIMER_DRIVEN', cron: 'CRON_DRIVEN', event: 'EVENT_DRIVEN' } as const;
+import { componentTypeOf, NIFI_DEFAULTS, STRATEGIES } from './flow-definition';
 
 export function writeMember(node: { id: string; name: string; groupId: string }, kind: string): VersionedComponent {
   return { identifier: node.id, name: node.name, componentType: componentTypeOf(kind), groupIdentifier: node.groupId };

@@ -84,6 +84,8 @@ export const NIFI_DEFAULTS = {
   remoteYieldDuration: '10 sec',
 } as const;
 
+export const STRATEGIES = { timer: 'TIMER_DRIVEN', cron: 'CRON_DRIVEN', event: 'EVENT_DRIVEN' } as const;
+
 /** Import demands a bundle. Given these coordinates, which no engine has, NiFi finds it by the type's name. */
 export const UNKNOWN_BUNDLE: Bundle = { group: 'default', artifact: 'unknown', version: 'unversioned' };
 

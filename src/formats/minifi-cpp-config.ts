@@ -4,10 +4,9 @@ import { defined } from '../common/options';
 import { isProcessor, isRemotePort } from '../flow/graph';
 import type { ComponentNode, ConnectionNode, Extension, FlowGraph, GroupNode } from '../flow/graph';
 import type { ParameterContextNode, ProcessorNode, RemoteGroupNode, RemotePortNode } from '../flow/graph';
+import { STRATEGIES } from './flow-definition';
 
 type Section = Readonly<Record<string, unknown>>;
-
-const STRATEGIES = { timer: 'TIMER_DRIVEN', cron: 'CRON_DRIVEN', event: 'EVENT_DRIVEN' } as const;
 
 /** The relationship by which FlowFiles leave what is no processor. The agent names a funnel's by itself. */
 const FIXED_RELATIONSHIPS: Partial<Record<ComponentNode['kind'], readonly string[]>> = {

@@ -9,7 +9,6 @@ import { gapProblems } from './read/gaps';
 
 /** The parameters, sensitive values and parent's services that an export left out, of components that will run. */
 export function missingValues(graph: FlowGraph, catalog: Catalog): FlowProblem[] {
-  const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
   const held = new Set(graph.services.map(({ id }) => id));
   const external = new Map(Object.entries(graph.origin?.externalServices ?? {}));
 
@@ -31,7 +30,7 @@ export function missingValues(graph: FlowGraph, catalog: Catalog): FlowProblem[]
       return { subject, explanation: `uses the service "${name}" of a parent group. Give it with "services".` };
     });
     const parameters = parameterUses(node).flatMap(({ name, subject }) => {
-      const parameter = scopes.get(node.groupId)!.get(name);
+      const parameter = parametersOf(graph, node.groupId).get(name);
       if (!parameter || parameter.value !== undefined) return [];
       const isOptional =
         isUnset(parameter, node.properties[subject]) &&

@@ -20,10 +20,9 @@ export function prepareFlow(given: FlowGraph, catalog: Catalog): FlowGraph {
 }
 
 function clearUnset(graph: FlowGraph): FlowGraph {
-  const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
   return mapExtensions(graph, (node) => {
     const cleared = parameterUses(node).flatMap(({ name, subject }) => {
-      const parameter = scopes.get(node.groupId)!.get(name);
+      const parameter = parametersOf(graph, node.groupId).get(name);
       return parameter && isUnset(parameter, node.properties[subject]) ? [[subject, null] as const] : [];
     });
     return { ...node, properties: { ...node.properties, ...Object.fromEntries(cleared) } };
@@ -46,12 +45,11 @@ function markSecretProperties(graph: FlowGraph, catalog: Catalog): FlowGraph {
 
 /** A template does not say which parameters are sensitive, and NiFi demands it of those in sensitive properties. */
 function markSecretParameters(graph: FlowGraph): FlowGraph {
-  const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
   const secrets = new Set(
     extensionsOf(graph).flatMap((node) =>
       parameterUses(node)
         .filter(({ subject }) => node.sensitiveProperties?.includes(subject))
-        .map(({ name }) => scopes.get(node.groupId)!.get(name)),
+        .map(({ name }) => parametersOf(graph, node.groupId).get(name)),
     ),
   );
   const parameterContexts = graph.parameterContexts.map((context) => ({

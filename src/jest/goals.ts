@@ -4,7 +4,7 @@ import type { Goal, Judgement } from '../cluster/check';
 import { outputFiles } from '../cluster/cluster-files';
 import { digest } from '../cluster/log-digest';
 import type { Member } from '../cluster/member';
-import { outletKey } from '../cluster/observation';
+import { describeOutlet, outletKey } from '../cluster/observation';
 import type { OpenSite, Session } from '../cluster/session';
 import { outputGoal } from '../cluster/verdict';
 import { TestkitError } from '../common/errors';
@@ -64,7 +64,7 @@ export function flowFileGoal(
     ].join(' and ');
 
   const { name } = member.index.components.get(outlet.componentId)!;
-  const place = outlet.relationship === '' ? name : `"${outlet.relationship}" of ${name}`;
+  const place = describeOutlet(name, outlet.relationship);
   const traits = [content?.description ?? [], attributes.map((each) => `${each.name} = ${show(each.value)}`)].flat();
   const amount =
     count === undefined

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import type { Member } from '../cluster/member';
-import { outletKey } from '../cluster/observation';
+import { outletKey, outletsFeeding } from '../cluster/observation';
 import { outlineOf } from '../cluster/record';
 import { byId, groupBy } from '../common/collections';
 import { isProcessor, simpleName, type ConnectionNode, type FlowGraph } from '../flow/graph';
@@ -130,10 +130,8 @@ export function countsOf(outlets: Snapshot['outlets']): Map<string, number> {
 }
 
 /** How many FlowFiles have entered a connection. */
-export function carried({ sourceId, relationships }: ConnectionNode, counts: ReadonlyMap<string, number>): number {
-  return (relationships.length > 0 ? relationships : [''])
-    .map((relationship) => counts.get(outletKey({ componentId: sourceId, relationship })) ?? 0)
-    .reduce((total, count) => total + count);
+export function carried(connection: ConnectionNode, counts: ReadonlyMap<string, number>): number {
+  return outletsFeeding(connection).reduce((total, outlet) => total + (counts.get(outletKey(outlet)) ?? 0), 0);
 }
 
 export function unusedOf({ relationships }: ProcessorCoverage): string[] {

@@ -36,10 +36,9 @@ export function withParameters(graph: FlowGraph, values: Readonly<Record<string,
     ]),
   );
   const groups = new Map(graph.groups.map((group) => [group.id, withVariables(group, given)]));
-  const visible = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
   for (const { groupId, name, sensitive = false } of references) {
     const parameter = given.get(name);
-    if (!parameter || visible.get(groupId)!.has(name)) continue;
+    if (!parameter || parametersOf(graph, groupId).has(name)) continue;
     const group = groups.get(groupId)!;
     const contextName = group.parameterContext ?? ADDED_CONTEXT;
     const context = contexts.get(contextName) ?? { name: contextName, inherits: [], parameters: [] };

@@ -6,9 +6,8 @@ import type { FlowProblem } from '../../flow/problems';
 
 /** Each parameter in use, once for each component that uses it. */
 export function usedParameters(graph: FlowGraph): ParameterNode[] {
-  const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
   return extensionsOf(graph).flatMap((node) =>
-    parameterUses(node).flatMap(({ name }) => scopes.get(node.groupId)!.get(name) ?? []),
+    parameterUses(node).flatMap(({ name }) => parametersOf(graph, node.groupId).get(name) ?? []),
   );
 }
 

@@ -35,7 +35,7 @@ export class Identifiers {
   }
 }
 
-export function literal(value: unknown): string {
+function literal(value: unknown): string {
   if (value instanceof Code) return value.text;
   if (typeof value === 'string') {
     const escaped = JSON.stringify(value).slice(1, -1);

@@ -1,4 +1,5 @@
 import type { Catalog } from '../../catalog/catalog';
+import { byId } from '../../common/collections';
 import { defined } from '../../common/options';
 import { mapExtensions } from '../../flow/edit/usage';
 import type { FlowGraph, ParameterContextNode, ParameterNode } from '../../flow/graph';
@@ -18,7 +19,7 @@ interface Variable {
  */
 export function upgradeVariables(graph: FlowGraph, catalog: Catalog): FlowGraph {
   if (graph.groups.every(({ variables }) => !variables)) return graph;
-  const groups = new Map(graph.groups.map((group) => [group.id, group]));
+  const groups = byId(graph.groups);
   const names = new Set<string>();
   const variables = new Map(
     graph.groups.map(({ id, variables = {} }) => [
