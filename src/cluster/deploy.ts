@@ -8,7 +8,7 @@ import { checkKinds, checkOptions, defined, FLAG, oneOf, RECORD, TEXTS } from '.
 import { attachmentsFor } from '../engines/embedded/attachments';
 import type { Attachment, EngineSpec } from '../engines/engine';
 import { applyEdits, FLOW_EDIT_KEYS } from '../flow/edit/edits';
-import { chainOf, Flow, type AnyFlow } from '../flow/flow';
+import { graphOf, type AnyFlow } from '../flow/flow';
 import { isProcessor, type FlowGraph, type FlowSource } from '../flow/graph';
 import { invalidFlow, type FlowProblem } from '../flow/problems';
 import type { Site } from '../sites/site';
@@ -63,7 +63,7 @@ export async function loadMember(
   const edits = Object.fromEntries(
     Object.entries(options).filter(([key]) => (FLOW_EDIT_KEYS as readonly string[]).includes(key)),
   );
-  const written = graphOf(flow);
+  const written = graphOf(flow, 'deployFlow');
   const edited = applyEdits(written, edits);
   const graph = options.timings === 'as-written' ? edited : withTestTimings(edited);
   session.secrets.learn(graph);
@@ -154,16 +154,6 @@ async function ageInput({ lastInputAt }: Session, { engineName, flow }: Member):
   const lagMs = flow.graph.components.filter(isProcessor).reduce((most, node) => Math.max(most, listingLagMs(node)), 0);
   const restMs = lastInputAt + lagMs - performance.now();
   if (engineName === 'nifi' && restMs > 0) await sleep(restMs);
-}
-
-function graphOf(flow: Deployable): FlowGraph {
-  if (Array.isArray(flow)) return new Flow(chainOf(flow, 'deployFlow')).toGraph();
-  if (typeof (flow as Partial<FlowSource> | undefined)?.toGraph === 'function') return (flow as FlowSource).toGraph();
-  const hint =
-    typeof (flow as Partial<Promise<unknown>> | undefined)?.then === 'function'
-      ? ' This is a promise: await it first.'
-      : '';
-  throw new TestkitError('BAD_ARGUMENT', `deployFlow takes a flow from the DSL or from loadFlow.${hint}`);
 }
 
 function placementOf({ placement = [] }: DeployOptions, { swarm }: ClusterDefaults): string[] {

@@ -193,3 +193,12 @@ export function chainOf(branch: Branch | undefined, caller: string): Chain {
     tails: [...new Map(chains.flatMap((chain) => chain.tails).map((tail) => [tail.part, tail])).values()],
   };
 }
+
+/** The graph of what a user gave to `caller`, which may be anything. */
+export function graphOf(flow: FlowSource | readonly AnyFlow[], caller: string): FlowGraph {
+  if (Array.isArray(flow)) return new Flow(chainOf(flow, caller)).toGraph();
+  const given = flow as Partial<FlowSource & Promise<unknown>> | undefined;
+  if (typeof given?.toGraph === 'function') return given.toGraph();
+  const hint = typeof given?.then === 'function' ? ' This is a promise: await it first.' : '';
+  throw new TestkitError('BAD_ARGUMENT', `${caller} takes a flow from the DSL or from loadFlow.${hint}`);
+}

@@ -1,6 +1,7 @@
 import { Catalog } from '../catalog/catalog';
 import { nifiManifest } from '../catalog/manifests';
 import { IdMaker } from '../flow/edit/ids';
+import { graphOf } from '../flow/flow';
 import type { FlowSource } from '../flow/graph';
 import type { VersionedComponent, VersionedGroup } from './flow-definition';
 import { toFlowDefinition } from './to-flow-definition';
@@ -8,7 +9,7 @@ import { upgradeFlow } from './upgrade/upgrade-flow';
 
 /** The text of a `flow.json` for MiNiFi Java 2, which NiFi 2 also boots from. Its components are set to run. */
 export function toMinifiJavaConfig(flow: FlowSource): string {
-  const graph = upgradeFlow(flow.toGraph(), new Catalog(nifiManifest()));
+  const graph = upgradeFlow(graphOf(flow, 'toMinifiJavaConfig'), new Catalog(nifiManifest()));
   const { flowContents, parameterContexts } = toFlowDefinition({ toGraph: () => graph });
   const ids = new IdMaker(graph);
   const config = {

@@ -1,6 +1,7 @@
 import { Catalog } from '../catalog/catalog';
 import { nifiManifest } from '../catalog/manifests';
 import { resolveFlow } from '../catalog/resolve';
+import { graphOf } from '../flow/flow';
 import type { FlowSource } from '../flow/graph';
 import type { FlowDefinition } from './flow-definition';
 import { writeFlowDefinition } from './flow-definition-writer';
@@ -11,7 +12,7 @@ import { pinDefaults } from './upgrade/properties';
  * one stays as it was. The result has the flow's sensitive values in plain text, as an import needs them.
  */
 export function toFlowDefinition(flow: FlowSource): FlowDefinition {
-  const graph = flow.toGraph();
+  const graph = graphOf(flow, 'toFlowDefinition');
   if (graph.origin) return writeFlowDefinition(graph);
   const catalog = new Catalog(nifiManifest());
   return writeFlowDefinition(resolveFlow(pinDefaults(graph, catalog), catalog).graph);

@@ -1,4 +1,5 @@
 import { TestkitError } from '../common/errors';
+import { graphOf } from '../flow/flow';
 import type { FlowGraph, FlowSource } from '../flow/graph';
 import { canvasesOf } from './canvas';
 import { drawCanvas, obstacleTo, svgOf } from './draw-canvas';
@@ -15,7 +16,10 @@ const TITLE_CHARACTER = 11;
  * @example writeFileSync('orders.svg', drawFlow(await loadFlow('flows/orders.json')));
  */
 export function drawFlow(flow: FlowSource | FlowGraph): string {
-  const canvases = canvasesOf('toGraph' in flow ? flow.toGraph() : flow, NO_MARKS);
+  const canvases = canvasesOf(
+    'groups' in Object(flow) ? (flow as FlowGraph) : graphOf(flow as FlowSource, 'drawFlow'),
+    NO_MARKS,
+  );
   const titleHeight = canvases.length > 1 ? TITLE_HEIGHT : 0;
   let [width, height] = [0, 0];
   const panels = canvases.map((canvas) => {

@@ -4,6 +4,7 @@ import { mainRelationship, predictRelationships } from '../../catalog/traits';
 import { byId, groupBy } from '../../common/collections';
 import { TestkitError } from '../../common/errors';
 import { isServer } from '../../flow/edit/usage';
+import { graphOf } from '../../flow/flow';
 import type { ComponentNode, ConnectionNode, FlowSource, GroupNode } from '../../flow/graph';
 import { describeProblem } from '../../flow/problems';
 import { NIFI_DEFAULTS } from '../flow-definition';
@@ -18,7 +19,7 @@ import { call, Code, enclose, optionalCall } from './syntax';
  */
 export function toDslSource(flow: FlowSource): string {
   const catalog = new Catalog(nifiManifest());
-  const graph = upgradeFlow(flow.toGraph(), catalog);
+  const graph = upgradeFlow(graphOf(flow, 'toDslSource'), catalog);
   const problems = unsayable(graph);
   if (problems.length > 0) {
     const lines = problems.map((problem) => `  - ${describeProblem(problem)}`);
