@@ -124,3 +124,20 @@ test.each([
 ])('refuses bad edit %#', (edits, message) => {
   expect(() => applyEdits(orders, edits)).toThrow(message);
 });
+
+test('edits each of 4,000 processors, and adds up the edits that name one twice', () => {
+  const all = Array.from({ length: 4000 }, (_, index) => `p${index}`);
+  const flow = all.map((name) => Processor('A').named(name)).reduce((chain, next) => chain.to(next));
+  const each = (valueOf) => Object.fromEntries(all.map((name) => [name, valueOf(name)]));
+  const { components } = applyEdits(flow.toGraph(), {
+    properties: { ...each((name) => ({ own: name })), '/p0': { more: 1 } },
+    schedules: each(() => ({ period: '1 sec' })),
+    terminate: { ...each(() => 'failure'), '/p0': 'retry' },
+  });
+  expect(components.map(({ properties }) => properties.own)).toEqual(all);
+  expect(components[0]).toMatchObject({
+    properties: { own: 'p0', more: '1' },
+    schedule: { period: '1 sec' },
+    excused: ['failure', 'retry'],
+  });
+});

@@ -1,12 +1,12 @@
 import { TestkitError } from '../../common/errors';
-import { checkKind, checkKinds, checkObject, checkOptions, RECORD, TEXT } from '../../common/options';
+import { checkKind, checkKinds, checkOptions, RECORD, TEXT } from '../../common/options';
 import { didYouMean, quoted } from '../../common/suggest';
 import { processorFlow } from '../components';
 import type { AnyFlow, ScheduleOptions } from '../flow';
-import { isProcessor, type FlowGraph, type ProcessorNode, type ServiceNode } from '../graph';
+import { isProcessor, type FlowGraph } from '../graph';
 import type { FlowService, PropertyValue } from '../parts';
-import { findNode } from './find';
-import { putService, replaceProcessor, setProperties, update } from './graft';
+import { finderOf } from './find';
+import { extensionFinder, putService, replaceProcessor, setProperties, update, type Changes } from './graft';
 import { dropUnused, isolateGroup, removeNodes } from './remove';
 import { enableUsedServices, extensionsOf } from './usage';
 
@@ -49,11 +49,7 @@ export function applyEdits(original: FlowGraph, edits: FlowEdits): FlowGraph {
   let graph =
     group === undefined
       ? original
-      : isolateGroup(original, findNode(original, original.groups, group, 'process group'));
-  const extension = (name: string): ProcessorNode | ServiceNode =>
-    findNode(graph, extensionsOf(graph), name, 'processor or service');
-  const processor = (name: string): ProcessorNode =>
-    findNode(graph, graph.components.filter(isProcessor), name, 'processor');
+      : isolateGroup(original, finderOf(original, original.groups, 'process group')(group));
 
   for (const [name, service] of Object.entries(services)) {
     for (const id of externalIds(original, name))
@@ -61,28 +57,28 @@ export function applyEdits(original: FlowGraph, edits: FlowEdits): FlowGraph {
   }
   const supplied = graph;
   for (const [name, replacement] of Object.entries(replace)) {
-    const old = extension(name);
+    const old = extensionFinder(graph)(name);
     graph = old.kind === 'processor' ? replaceProcessor(graph, old, replacement) : putService(graph, old, replacement);
   }
-  for (const [name, values] of Object.entries(properties)) {
-    checkObject(`"${name}" in "properties"`, 'properties', values);
-    graph = setProperties(graph, extension(name), values);
-  }
+  graph = setProperties(graph, properties);
+
+  const processor = finderOf(graph, graph.components.filter(isProcessor), 'processor');
+  const changes: Changes = new Map();
   for (const [name, options] of Object.entries(schedules)) {
     const { id, type } = processor(name);
     const { schedule } = processorFlow({ type }).schedule(options).toGraph().components.find(isProcessor)!;
-    graph = update(graph, id, { schedule });
+    changes.set(id, { schedule });
   }
   for (const [name, relationships] of Object.entries(terminate)) {
     for (const each of [relationships].flat()) checkKind(`A relationship of "${name}" in "terminate"`, each, TEXT);
     const { id, excused = [] } = processor(name);
-    graph = update(graph, id, { excused: [...new Set([excused, relationships].flat())] });
+    const earlier = changes.get(id);
+    changes.set(id, { ...earlier, excused: [...new Set([earlier?.excused ?? excused, relationships].flat())] });
   }
-  const removable = [...graph.components, ...graph.services, ...graph.groups.slice(1)];
-  graph = removeNodes(
-    graph,
-    [without].flat().map((name) => findNode(graph, removable, name, 'component')),
-  );
+  graph = update(graph, changes);
+
+  const removable = finderOf(graph, [...graph.components, ...graph.services, ...graph.groups.slice(1)], 'component');
+  graph = removeNodes(graph, [without].flat().map(removable));
   return dropUnused(supplied, enableUsedServices(graph));
 }
 

@@ -1,11 +1,12 @@
 import { TestkitError } from '../../common/errors';
-import { defined } from '../../common/options';
+import { checkObject, defined } from '../../common/options';
 import { processorFlow } from '../components';
 import type { AnyFlow } from '../flow';
-import { isProcessor, type Extension, type FlowGraph, type ProcessorNode, type ServiceNode } from '../graph';
+import { isProcessor, type FlowGraph, type ProcessorNode, type ServiceNode } from '../graph';
 import { Secret, type FlowService, type PropertyValue } from '../parts';
+import { finderOf } from './find';
 import { IdMaker } from './ids';
-import { mapExtensions } from './usage';
+import { extensionsOf, mapExtensions } from './usage';
 import { withParameters } from './with-parameters';
 
 /** Edits that bring something written in the DSL into a graph. */
@@ -17,6 +18,7 @@ interface Graft {
 }
 
 function graft(graph: FlowGraph, donor: FlowGraph, groupId: string): Graft {
+  if (donor.services.length === 0) return { graph, processor: { ...donor.components.find(isProcessor)!, groupId } };
   const ids = new IdMaker(graph);
   const newIds = new Map(donor.services.map(({ id, name }) => [id, ids.claim([], name)]));
   const moved = mapExtensions(donor, (node) => {
@@ -39,29 +41,47 @@ function carrier(owner: string, properties: Readonly<Record<string, PropertyValu
   return processorFlow({ type: owner, properties }).toGraph();
 }
 
-export function update(graph: FlowGraph, id: string, fields: Partial<ProcessorNode>): FlowGraph {
-  return mapExtensions(graph, (node) => (node.id === id ? defined({ ...node, ...fields }) : node));
+/** Fields by the id of their node. */
+export type Changes = Map<string, Partial<Omit<ProcessorNode, 'kind'>>>;
+
+export function update(graph: FlowGraph, changes: Changes): FlowGraph {
+  return mapExtensions(graph, (node) => (changes.has(node.id) ? defined({ ...node, ...changes.get(node.id) }) : node));
+}
+
+export function extensionFinder(graph: FlowGraph): (name: string) => ProcessorNode | ServiceNode {
+  return finderOf(graph, extensionsOf(graph), 'processor or service');
 }
 
 export function setProperties(
-  graph: FlowGraph,
-  node: Extension,
-  values: Readonly<Record<string, PropertyValue>>,
+  original: FlowGraph,
+  byName: Readonly<Record<string, Readonly<Record<string, PropertyValue>>>>,
 ): FlowGraph {
-  const { graph: grown, processor: given } = graft(graph, carrier(node.name, values), node.groupId);
-  // A property that is known to take a service also takes the name of one of the flow's.
-  const named = (node.serviceProperties ?? []).flatMap((name) => {
-    const [only, second] = graph.services.filter((service) => service.name === given.properties[name]);
-    return only && !second ? [[name, only.id] as const] : [];
-  });
-  const union = (key: 'serviceProperties' | 'sensitiveProperties'): string[] => [
-    ...new Set([...(node[key] ?? []), ...(given[key] ?? [])]),
-  ];
-  return update(grown, node.id, {
-    properties: { ...node.properties, ...given.properties, ...Object.fromEntries(named) },
-    serviceProperties: union('serviceProperties'),
-    sensitiveProperties: union('sensitiveProperties'),
-  });
+  const changes: Changes = new Map();
+  let graph = original;
+  let find = extensionFinder(graph);
+  for (const [owner, values] of Object.entries(byName)) {
+    checkObject(`"${owner}" in "properties"`, 'properties', values);
+    const found = find(owner);
+    const node = { ...found, ...changes.get(found.id) };
+    const { graph: grown, processor: given } = graft(graph, carrier(node.name, values), node.groupId);
+    const { services } = graph;
+    // A property that is known to take a service also takes the name of one of the flow's.
+    const named = (node.serviceProperties ?? []).flatMap((name) => {
+      const [only, second] = services.filter((service) => service.name === given.properties[name]);
+      return only && !second ? [[name, only.id] as const] : [];
+    });
+    const union = (key: 'serviceProperties' | 'sensitiveProperties'): string[] => [
+      ...new Set([...(node[key] ?? []), ...(given[key] ?? [])]),
+    ];
+    changes.set(node.id, {
+      properties: { ...node.properties, ...given.properties, ...Object.fromEntries(named) },
+      serviceProperties: union('serviceProperties'),
+      sensitiveProperties: union('sensitiveProperties'),
+    });
+    if (grown !== graph) find = extensionFinder(grown);
+    graph = grown;
+  }
+  return update(graph, changes);
 }
 
 /** Adds a service under this id and name, in place of any that has the id. */
