@@ -169,6 +169,7 @@ describe('run', () => {
     ['run flow.json --input in --output in/out', 'lies inside in'],
     ['run flow.json --input in --output .', 'has files in it'],
     ['run flow.json --input nowhere --output out', 'nowhere is not a folder'],
+    ['run flow.json --input in --output out --timeout Infinity', 'It must be a number above 0, and at most'],
     ['run nothing.json --input in --output out', 'nothing.json'],
     ['run flow.json --input in', "'--output <dir>'"],
     [`${RUN} --param stat=Utah`, 'Did you mean "state"?'],

@@ -17,8 +17,14 @@ export function filesIn(folder: string, option: string): LocalFile[] {
   return readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .sort()
     .flatMap((name) => {
-      const stats = statSync(join(folder, name));
-      return stats.isFile() ? { name: name.replaceAll(sep, '/'), path: join(folder, name), size: stats.size } : [];
+      const path = join(folder, name);
+      const stats = statSync(path, { throwIfNoEntry: false });
+      if (!stats)
+        throw new TestkitError(
+          'BAD_ARGUMENT',
+          `${option}: ${path} is a link that leads nowhere. Mend it, or remove it.`,
+        );
+      return stats.isFile() ? { name: name.replaceAll(sep, '/'), path, size: stats.size } : [];
     });
 }
 

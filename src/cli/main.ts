@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import '../common/disposable';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { MAX_MS } from '../common/deadline';
 import { codeOf, messageOf } from '../common/errors';
 import { ENGINE_NAMES } from '../engines/engine';
 import { endRun } from '../keeper/maintenance';
@@ -20,8 +21,9 @@ const UNABLE = 2;
 const many = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 
 function seconds(value: string): number {
-  if (Number(value) > 0) return Number(value);
-  throw new InvalidArgumentError('It must be a number above 0.');
+  const most = Math.floor(MAX_MS / 1000);
+  if (Number(value) > 0 && Number(value) <= most) return Number(value);
+  throw new InvalidArgumentError(`It must be a number above 0, and at most ${most}.`);
 }
 
 function program(): Command {

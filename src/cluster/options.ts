@@ -1,3 +1,4 @@
+import { MAX_MS } from '../common/deadline';
 import { TestkitError } from '../common/errors';
 import { didYouMean, quoted } from '../common/suggest';
 import type { DockerClient } from '../docker/daemon';
@@ -55,9 +56,6 @@ export function engineNamed(name: string, source: string): EngineName {
   const hint = didYouMean(String(name), ENGINE_NAMES) || ` The engines are ${quoted(ENGINE_NAMES)}.`;
   throw new TestkitError('BAD_ARGUMENT', `${source} is ${JSON.stringify(name)}, which is no engine.${hint}`);
 }
-
-/** The longest that a timer can wait. */
-const MAX_MS = 2 ** 31 - 1;
 
 export function milliseconds(value: number, source: string): number {
   if (typeof value === 'number' && value >= 0 && value <= MAX_MS) return value;

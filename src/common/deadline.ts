@@ -1,5 +1,8 @@
 import { TestkitError } from './errors';
 
+/** The longest that a timer can wait. Given more, it fires at once. */
+export const MAX_MS = 2 ** 31 - 1;
+
 /** Settles as `work` does, or rejects with `TIMEOUT` and the given message. Its timer keeps the process alive. */
 export async function withDeadline<T>(
   work: Promise<T>,
@@ -10,7 +13,7 @@ export async function withDeadline<T>(
   const expiry = new Promise<never>((_, reject) => {
     timer = setTimeout(
       () => reject(new TestkitError('TIMEOUT', typeof message === 'string' ? message : message())),
-      timeoutMs,
+      Math.min(timeoutMs, MAX_MS),
     );
   });
   try {
