@@ -1,7 +1,8 @@
+import { toMinifiCppConfig } from '../engines/minifi-cpp/public';
 import { drawFlow } from '../report/public';
 import { toDslSource, toFlowDefinition, toMinifiJavaConfig } from './public';
 
-test.each(Object.entries({ toFlowDefinition, toDslSource, toMinifiJavaConfig, drawFlow }))(
+test.each(Object.entries({ toFlowDefinition, toDslSource, toMinifiCppConfig, toMinifiJavaConfig, drawFlow }))(
   '%s refuses what is no flow',
   (name, write) => {
     const refusal = (hint) =>

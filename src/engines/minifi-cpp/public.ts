@@ -1,3 +1,4 @@
+import { graphOf } from '../../flow/flow';
 import type { FlowSource } from '../../flow/graph';
 
 /**
@@ -5,5 +6,5 @@ import type { FlowSource } from '../../flow/graph';
  * translated for version 0.99.2, as one group with its parameters filled in, or refused with `INVALID_FLOW`.
  */
 export function toMinifiCppConfig(flow: FlowSource): string {
-  return (require('./export') as typeof import('./export')).exportConfig(flow.toGraph());
+  return (require('./export') as typeof import('./export')).exportConfig(graphOf(flow, 'toMinifiCppConfig'));
 }
