@@ -21,8 +21,6 @@ export function validateFlow(flow: ResolvedFlow, catalog: Catalog): FlowProblem[
   ];
 }
 
-export { extensionsOf };
-
 export function enabledExtensions(graph: FlowGraph): (ProcessorNode | ServiceNode)[] {
   return extensionsOf(graph).filter((node) => !node.disabled);
 }

@@ -1,8 +1,9 @@
 import type { Catalog } from '../../catalog/catalog';
 import { resolveFlow, type ResolvedFlow } from '../../catalog/resolve';
-import { enabledExtensions, extensionsOf, validateFlow } from '../../catalog/validate';
+import { enabledExtensions, validateFlow } from '../../catalog/validate';
 import { activeProperties } from '../../catalog/validate-properties';
 import { messageOf } from '../../common/errors';
+import { extensionsOf } from '../../flow/edit/usage';
 import { isProcessor, simpleName, type Extension, type FlowGraph } from '../../flow/graph';
 import { parametersOf } from '../../flow/parameters';
 import type { FlowProblem } from '../../flow/problems';

@@ -1,6 +1,6 @@
 import type { Plugin } from 'esbuild';
-import { extensionsOf } from '../../catalog/validate';
 import { messageOf, TestkitError } from '../../common/errors';
+import { extensionsOf } from '../../flow/edit/usage';
 import type { FlowGraph } from '../../flow/graph';
 import { invalidFlow } from '../../flow/problems';
 import type { Attachment } from '../engine';

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { minifiCppManifest } from '../../catalog/manifests';
-import { extensionsOf } from '../../catalog/validate';
 import { byId, groupBy } from '../../common/collections';
+import { extensionsOf } from '../../flow/edit/usage';
 import {
   isProcessor,
   type ComponentNode,

@@ -1,8 +1,8 @@
 import type { Catalog } from '../../../catalog/catalog';
 import { sourcesOf } from '../../../catalog/sources';
-import { extensionsOf } from '../../../catalog/validate';
 import { byId } from '../../../common/collections';
 import { defined } from '../../../common/options';
+import { extensionsOf } from '../../../flow/edit/usage';
 import { isProcessor, isRemotePort, simpleName } from '../../../flow/graph';
 import type { ComponentNode, FlowGraph, ProcessorNode, RemotePortNode } from '../../../flow/graph';
 import type { FlowProblem } from '../../../flow/problems';
