@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { ControllerService, LocalTestCluster, Processor, type Flow } from 'nifi-testkit';
+import { ControllerService, ListenHTTP, LocalTestCluster, NoOutputValidator, Processor, type Flow } from 'nifi-testkit';
 import { processorSupport } from '../src/agent/processors/support';
 import { EMBEDDED_PAGE, withSupportTables } from '../tools/support-table';
 import { BRIEF, failureOf, PATIENT } from './support/targets';
@@ -64,4 +64,15 @@ test('a FlowFile in a bin keeps the flow from being quiet, until its bin is full
   );
   await deployment.send('MergeContent', { content: 'b' });
   expect(await deployment.receive('MergeContent', { count: 1, ...PATIENT })).toMatchObject([{ text: 'ab' }]);
+});
+
+test('a request that ListenHTTP refuses fails the check, since NiFi would have taken it', async () => {
+  await using cluster = new LocalTestCluster(new NoOutputValidator());
+  await cluster.deployFlow(ListenHTTP(8081), { name: 'listener' });
+  const post = (body) => cluster.fetch('http://listener:8081/contentListener', { method: 'POST', body });
+  await post('plain');
+  await cluster.assertOutput(PATIENT);
+
+  expect((await post(new FormData())).status).toBe(500);
+  expect(await failureOf(cluster.assertOutput(BRIEF))).toMatch(/did not go quiet.*multipart\/form-data in ListenHTTP/s);
 });

@@ -1,8 +1,8 @@
 import { groupBy } from '../common/collections';
 import type { Engine, LoadedFlow } from '../engines/engine';
 import { leavesEngine, type ConnectionNode } from '../flow/graph';
-import type { FlowFileData, Outlet, Snapshot } from '../flow/runtime';
-import { outletKey, outletsFeeding } from './observation';
+import { outletKey, type FlowFileData, type Outlet, type Snapshot } from '../flow/runtime';
+import { outletsFeeding } from './observation';
 
 /**
  * Gives an outlet to each port by which FlowFiles leave the engine, so that a test can receive from it as from any other.

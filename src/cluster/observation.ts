@@ -1,7 +1,7 @@
 import { isFailure } from '../catalog/traits';
 import { byId } from '../common/collections';
 import { isProcessor, type ConnectionNode, type FlowGraph } from '../flow/graph';
-import type { Outlet, Snapshot } from '../flow/runtime';
+import { outletKey, type Outlet, type Snapshot } from '../flow/runtime';
 import { counted } from '../validators/describe';
 import type { Member } from './member';
 
@@ -24,10 +24,6 @@ export interface FlowFileEnd {
   readonly fate: 'lost' | 'ended' | 'expired' | 'waiting' | 'penalized' | 'held';
   /** For `lost` and `ended`. */
   readonly relationship?: string;
-}
-
-export function outletKey({ componentId, relationship }: Outlet): string {
-  return `${componentId} ${relationship}`;
 }
 
 export function outletsFeeding({ sourceId, relationships }: ConnectionNode): Outlet[] {

@@ -1,5 +1,6 @@
 import { Agent, type ClientRequestArgs } from 'node:http';
 import type { Duplex } from 'node:stream';
+import { socketLike } from './socket-like';
 
 export type Dial = (host: string, port: number) => Promise<Duplex>;
 
@@ -20,16 +21,8 @@ export class DialingAgent extends Agent {
     done?: (error: Error | null, socket: Duplex) => void,
   ): undefined {
     this.dial(options.host ?? 'localhost', Number(options.port)).then(
-      (socket) => done?.(null, asSocket(socket)),
+      (socket) => done?.(null, socketLike(socket)),
       (error: Error) => done?.(error, undefined as never),
     );
   }
-}
-
-// Node's agent calls these on the sockets that it keeps, and only a `net.Socket` has them.
-function asSocket(socket: Duplex): Duplex {
-  const ignore = (): Duplex => socket;
-  return 'setKeepAlive' in socket
-    ? socket
-    : Object.assign(socket, { setKeepAlive: ignore, setTimeout: ignore, ref: ignore, unref: ignore });
 }

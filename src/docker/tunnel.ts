@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { Agent } from 'node:http';
 import type { ClientHttp2Session } from 'node:http2';
 import type { Duplex } from 'node:stream';
-import { socketLike } from '../rpc/sockets';
+import { socketLike } from '../common/socket-like';
 import { duplexOver } from './duplex';
 
 /** Carries HTTP over streams that are not sockets. */

@@ -6,6 +6,10 @@ export interface Outlet {
   readonly relationship: string;
 }
 
+export function outletKey({ componentId, relationship }: Outlet): string {
+  return `${componentId} ${relationship}`;
+}
+
 export interface FlowFileData {
   readonly attributes: Readonly<Record<string, string>>;
   readonly content: Uint8Array;

@@ -23,7 +23,7 @@ export function fileUsesOf(graph: FlowGraph): FileUse[] {
     const type = simpleName(node.type);
     const valueOf = (name = ''): string => withParameterValues(node.properties[name] ?? '', graph, node.groupId);
     const written = valueOf(FOLDER_PROPERTIES[type]);
-    if (node.disabled || !written.startsWith('/tmp')) return [];
+    if (node.disabled || !`${written}/`.startsWith('/tmp/')) return [];
     const folder = posix.resolve(written);
     const isRecursive = valueOf('Recurse Subdirectories').toLowerCase() !== 'false';
     const isTaker = type === 'GetFile' && valueOf('Keep Source File').toLowerCase() !== 'true';

@@ -2,7 +2,14 @@ import { groupBy } from '../common/collections';
 import { withDeadline } from '../common/deadline';
 import { TestkitError } from '../common/errors';
 import type { Engine, LoadedFlow, LoadRequest } from '../engines/engine';
-import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot } from '../flow/runtime';
+import {
+  outletKey,
+  type FlowFileData,
+  type LogLine,
+  type Outlet,
+  type ProvenanceEvent,
+  type Snapshot,
+} from '../flow/runtime';
 import { byReference } from '../rpc/peer';
 
 /** An engine that has hung must not hold up the fault that is meant to end it. */
@@ -81,7 +88,7 @@ export class Seat implements Engine {
 
   /** Without those that only an earlier life could give. */
   async flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]> {
-    const gone = this.#earlierLives.snapshot.outlets.find((each) => keyOf(each) === keyOf(outlet))?.count ?? 0;
+    const gone = this.#earlierLives.snapshot.outlets.find((each) => outletKey(each) === outletKey(outlet))?.count ?? 0;
     return this.#frozen ? [] : this.#engine.flowFiles(outlet, Math.max(0, offset - gone));
   }
 
@@ -120,10 +127,6 @@ export class Seat implements Engine {
   }
 }
 
-function keyOf({ componentId, relationship }: Outlet): string {
-  return `${componentId} ${relationship}`;
-}
-
 function withCountsOf(earlier: Snapshot, current: Snapshot): Snapshot {
   const sum = <T extends { readonly count: number }>(items: readonly T[], key: (item: T) => string): T[] =>
     [...groupBy(items, key).values()].map((same) => ({
@@ -132,7 +135,7 @@ function withCountsOf(earlier: Snapshot, current: Snapshot): Snapshot {
     }));
   return {
     ...current,
-    outlets: sum([...earlier.outlets, ...current.outlets], keyOf),
+    outlets: sum([...earlier.outlets, ...current.outlets], outletKey),
     expired: sum([...earlier.expired, ...current.expired], ({ connectionId }) => connectionId),
   };
 }

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import type { Member } from '../cluster/member';
-import { outletKey, outletsFeeding } from '../cluster/observation';
+import { outletsFeeding } from '../cluster/observation';
 import { outlineOf } from '../cluster/record';
 import { byId, groupBy } from '../common/collections';
 import { isProcessor, simpleName, type ConnectionNode, type FlowGraph } from '../flow/graph';
-import type { Snapshot } from '../flow/runtime';
+import { outletKey, type Snapshot } from '../flow/runtime';
 
 /** What one deployment adds to the coverage of its flow. */
 export interface CoverageSample {

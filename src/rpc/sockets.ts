@@ -1,4 +1,5 @@
 import { Duplex } from 'node:stream';
+import { socketLike } from '../common/socket-like';
 import { byReference } from './peer';
 
 /** A stream as calls. Waiting for each answer is the back pressure. */
@@ -44,16 +45,4 @@ export function fromSocketHandle(handle: SocketHandle): Duplex {
     },
   });
   return socketLike(socket);
-}
-
-/** Adds the methods that Node's HTTP and TLS expect of a socket. */
-export function socketLike(socket: Duplex): Duplex {
-  const ignore = (): Duplex => socket;
-  return Object.assign(socket, {
-    setNoDelay: ignore,
-    setKeepAlive: ignore,
-    setTimeout: ignore,
-    ref: ignore,
-    unref: ignore,
-  });
 }

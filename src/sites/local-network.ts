@@ -1,6 +1,6 @@
 import { duplexPair, type Duplex } from 'node:stream';
 import type { Listener } from '../agent/host';
-import { socketLike } from '../rpc/sockets';
+import { socketLike } from '../common/socket-like';
 
 type Accept = (socket: Duplex, peerName: string) => void;
 
