@@ -29,7 +29,6 @@ export interface BoundFlow extends ResolvedFlow {
 export function bindFlow(given: FlowGraph, host: AgentHost): BoundFlow {
   const catalog = catalogFor(extensionsOf(given));
   const graph = prepareFlow(withBundles(given), catalog);
-  const scopes = new Map(graph.groups.map(({ id }) => [id, parametersOf(graph, id)]));
   const counter = { next: 0n };
   const configurations = new Map<string, Configuration>();
   const relationships = new Map<string, readonly string[]>();
@@ -44,7 +43,7 @@ export function bindFlow(given: FlowGraph, host: AgentHost): BoundFlow {
       problems.push({ component: node.name, subject: 'type', input: type.type, explanation });
       continue;
     }
-    const configuration = new Configuration(node, definition, scopes.get(node.groupId)!, host, counter);
+    const configuration = new Configuration(node, definition, parametersOf(graph, node.groupId), host, counter);
     configurations.set(node.id, configuration);
     if (!('onTrigger' in definition)) continue;
     try {

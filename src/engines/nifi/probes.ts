@@ -6,6 +6,7 @@ import type { FlowFileData } from '../../flow/runtime';
 import type { Entity } from './entities';
 import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
 import { isLocalPort, UNBOUNDED_QUEUE, type Tap } from './instrument';
+import { runJob, type Job } from './job';
 
 /** A listing shows no more than this. */
 const LISTING_LIMIT = 100;
@@ -13,12 +14,8 @@ const LISTING_LIMIT = 100;
 const FEW = 8;
 const NEW = { version: 0 };
 
-interface Listing {
-  readonly listingRequest: {
-    readonly id: string;
-    readonly finished: boolean;
-    readonly flowFileSummaries?: readonly { readonly uuid: string }[];
-  };
+interface Listing extends Job {
+  readonly flowFileSummaries?: readonly { readonly uuid: string }[];
 }
 
 /** Opens a public port to the harness's own client. Only a secured NiFi has anything to do. */
@@ -93,16 +90,12 @@ export class Probes {
   }
 
   async #list(tap: Tap): Promise<string[]> {
-    const { rest } = this.#flow;
-    const queue = `/flowfile-queues/${this.#flow.nifiId(tap.id)}`;
-    let { listingRequest } = await rest.call<Listing>('POST', `${queue}/listing-requests`);
-    const path = `${queue}/listing-requests/${listingRequest.id}`;
-    const isFinished = async (): Promise<boolean> =>
-      listingRequest.finished || ({ listingRequest } = await rest.get<Listing>(path)).listingRequest.finished;
-    await poll(isFinished, STEP_TIMEOUT_MS, () => 'NiFi did not list a queue.');
-
-    await rest.call('DELETE', path);
-    return (listingRequest.flowFileSummaries ?? []).map(({ uuid }) => uuid);
+    const { flowFileSummaries = [] } = await runJob<Listing>(this.#flow.rest, {
+      path: `/flowfile-queues/${this.#flow.nifiId(tap.id)}/listing-requests`,
+      field: 'listingRequest',
+      late: 'NiFi did not list a queue.',
+    });
+    return flowFileSummaries.map(({ uuid }) => uuid);
   }
 
   async #fetch(tap: Tap, uuid: string): Promise<FlowFileData> {

@@ -1,16 +1,12 @@
-import { poll } from '../../common/poll';
 import type { ProvenanceEvent } from '../../flow/runtime';
-import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
+import type { ImportedFlow } from './imported-flow';
 import type { Tap } from './instrument';
+import { runJob, type Job } from './job';
 
 const MAX_EVENTS = 10_000;
 
-interface Query {
-  readonly provenance: {
-    readonly id: string;
-    readonly finished: boolean;
-    readonly results: { readonly provenanceEvents: readonly EventEntity[] };
-  };
+interface Query extends Job {
+  readonly results: { readonly provenanceEvents: readonly EventEntity[] };
 }
 
 interface EventEntity {
@@ -30,15 +26,15 @@ interface EventEntity {
 export async function queryProvenance(flow: ImportedFlow, eventType?: string): Promise<ProvenanceEvent[]> {
   const searchTerms = eventType && { EventType: { value: eventType, inverse: false } };
   const request = { maxResults: MAX_EVENTS, summarize: false, incrementalResults: false, searchTerms };
-  let { provenance } = await flow.rest.call<Query>('POST', '/provenance', { provenance: { request } });
-  const path = `/provenance/${provenance.id}`;
-  const isFinished = async (): Promise<boolean> =>
-    provenance.finished || ({ provenance } = await flow.rest.get<Query>(path)).provenance.finished;
-  await poll(isFinished, STEP_TIMEOUT_MS, () => 'NiFi did not finish a provenance query.');
-  await flow.rest.call('DELETE', path);
+  const { results } = await runJob<Query>(flow.rest, {
+    path: '/provenance',
+    field: 'provenance',
+    body: { provenance: { request } },
+    late: 'NiFi did not finish a provenance query.',
+  });
 
   const componentIds = new Set(flow.graph.components.map(({ id }) => id));
-  return provenance.results.provenanceEvents
+  return results.provenanceEvents
     .toSorted((first, second) => first.eventId - second.eventId)
     .flatMap(({ eventType: type, flowFileUuid, attributes = [], parentUuids = [], childUuids = [], ...event }) => {
       const componentId = flow.graphId(event.componentId);
