@@ -3,9 +3,9 @@ const path = require('node:path');
 const dist = path.join(__dirname, 'dist');
 
 module.exports = {
-  testEnvironment: path.join(dist, 'jest/environment.js'),
-  setupFilesAfterEnv: [path.join(dist, 'jest/setup.js')],
-  globalTeardown: path.join(dist, 'jest/teardown.js'),
+  testEnvironment: path.join(dist, 'runners/jest/environment.js'),
+  setupFilesAfterEnv: [path.join(dist, 'runners/jest/setup.js')],
+  globalTeardown: path.join(dist, 'runners/jest/teardown.js'),
   transform: {
     '\\.[cm]?tsx?$': [require.resolve('@swc/jest'), { jsc: { target: 'es2022' } }],
     '\\.[cm]?jsx?$': [

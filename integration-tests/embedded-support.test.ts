@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { ControllerService, ListenHTTP, LocalTestCluster, NoOutputValidator, Processor, type Flow } from 'nifi-testkit';
-import { processorSupport } from '../src/agent/processors/support';
+import { processorSupport } from '../src/embedded/processors/support';
 import { EMBEDDED_PAGE, withSupportTables } from '../tools/support-table';
 import { BRIEF, failureOf, PATIENT } from './support/targets';
 

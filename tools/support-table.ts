@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { EXPRESSION_FUNCTIONS } from '../src/agent/expression/functions';
-import { BUILT_IN_SERVICES } from '../src/agent/processors';
-import { processorSupport, type ProcessorSupport } from '../src/agent/processors/support';
+import { EXPRESSION_FUNCTIONS } from '../src/embedded/expression/functions';
+import { BUILT_IN_SERVICES } from '../src/embedded/processors';
+import { processorSupport, type ProcessorSupport } from '../src/embedded/processors/support';
 import { groupBy } from '../src/common/collections';
 import { simpleName } from '../src/flow/graph';
 

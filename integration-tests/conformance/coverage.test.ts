@@ -1,4 +1,4 @@
-import { processorSupport } from '../../src/agent/processors/support';
+import { processorSupport } from '../../src/embedded/processors/support';
 import { SUITES } from './harness/suites';
 
 describe.each(processorSupport())('the conformance cases of $name', ({ name, supported, hasDynamicProperties }) => {

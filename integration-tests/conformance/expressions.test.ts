@@ -1,6 +1,6 @@
 import { DockerTestCluster, Funnel, LocalTestCluster, Processor, type TestCluster } from 'nifi-testkit';
-import { compileExpression, EXPRESSION_FUNCTIONS, substituteParameters } from '../../src/agent/expression';
-import { isRefusal } from '../../src/agent/java/errors';
+import { compileExpression, EXPRESSION_FUNCTIONS, substituteParameters } from '../../src/embedded/expression';
+import { isRefusal } from '../../src/embedded/java/errors';
 import * as needs from '../support/needs';
 import { PATIENT } from '../support/targets';
 import { generateExpressions } from './expressions/generate';

@@ -10,7 +10,7 @@ import type { ResolvedFlow } from './resolve';
 import { propertyProblems } from './validate-properties';
 
 /** All that a catalog can tell about a resolved flow. An engine adds what its own validators find. */
-export function validateFlow(flow: ResolvedFlow, catalog: Catalog): FlowProblem[] {
+export function findProblems(flow: ResolvedFlow, catalog: Catalog): FlowProblem[] {
   const { graph } = flow;
   return [
     ...typeProblems(graph, catalog),

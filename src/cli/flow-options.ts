@@ -1,5 +1,5 @@
 import { DockerTestCluster, LocalTestCluster } from '../cluster/clusters';
-import { engineFromEnvironment, type DeployOptions } from '../cluster/options';
+import { engineFromEnvironment, type DeployOptions } from '../cluster/state/options';
 import type { TestCluster } from '../cluster/test-cluster';
 import { TestkitError } from '../common/errors';
 import { defined } from '../common/options';

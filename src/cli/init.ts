@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf, TestkitError } from '../common/errors';
-import { connectDocker } from '../keeper/maintenance';
+import { connectDocker } from '../keeper/client/maintenance';
 import { say } from './flow-options';
 import { ownPackage } from './own-package';
 

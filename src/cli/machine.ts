@@ -1,13 +1,13 @@
 import { GetFile, PutFile } from '../catalog/public';
 import { DockerTestCluster } from '../cluster/clusters';
-import { engineFromEnvironment, engineNamed, imageFromEnvironment } from '../cluster/options';
+import { engineFromEnvironment, engineNamed, imageFromEnvironment } from '../cluster/state/options';
 import { TestkitError } from '../common/errors';
 import { DRIVERS } from '../engines/drivers';
 import { Funnel } from '../flow/components';
-import { INPUT, OUTPUT } from '../helper/files';
-import { imagesFor } from '../keeper/images';
-import { connectDocker, prune as pruneDaemon } from '../keeper/maintenance';
-import { counted } from '../validators/describe';
+import { INPUT, OUTPUT } from '../common/shared-paths';
+import { imagesFor } from '../keeper/server/images';
+import { connectDocker, prune as pruneDaemon } from '../keeper/client/maintenance';
+import { counted } from '../common/text';
 import { SingleFileOutputValidator } from '../validators/files';
 import { say } from './flow-options';
 

@@ -4,7 +4,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { MAX_MS } from '../common/deadline';
 import { codeOf, messageOf } from '../common/errors';
 import { ENGINE_NAMES } from '../engines/engine';
-import { endRun } from '../keeper/maintenance';
+import { endRun } from '../keeper/client/maintenance';
 import { codegen } from './codegen';
 import { convert, FORMATS, graph } from './convert';
 import { init } from './init';

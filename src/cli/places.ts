@@ -5,7 +5,7 @@ import type { TestCluster } from '../cluster/test-cluster';
 import { groupBy } from '../common/collections';
 import { TestkitError } from '../common/errors';
 import type { FlowGraph } from '../flow/graph';
-import { OUTPUT } from '../helper/files';
+import { OUTPUT } from '../common/shared-paths';
 import type { LocalFile } from './folders';
 
 /** Input and results for a flow that reads or writes no files itself. */

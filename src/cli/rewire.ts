@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { FlowEdits } from '../flow/edit/edits';
 import { isProcessor, simpleName, type FlowGraph, type ProcessorNode } from '../flow/graph';
 import { propertyText } from '../flow/parameters';
-import { INPUT, OUTPUT } from '../helper/files';
+import { INPUT, OUTPUT } from '../common/shared-paths';
 import { say } from './flow-options';
 
 /** Each file is read once, and at once. */

@@ -1,6 +1,6 @@
 import type { TestCluster } from '../cluster/test-cluster';
 import { invalidFlow } from '../flow/problems';
-import { INPUT } from '../helper/files';
+import { INPUT } from '../common/shared-paths';
 import { graphFrom, withCluster, type FlowOptions } from './flow-options';
 import { rewire } from './rewire';
 

@@ -3,55 +3,55 @@ import { messageOf, TestkitError } from '../common/errors';
 import { checkOptions } from '../common/options';
 import { didYouMean, quoted } from '../common/suggest';
 import { fromSocketHandle } from '../rpc/sockets';
-import type { Site } from '../sites/site';
-import { call, type CallOptions } from './calls';
-import { writeCertificate, type Certificate, type CertificateOptions } from './certificates';
-import { claimName } from './names';
-import { portNumber } from './options';
-import { Relays, type LocalAddress } from './relays';
-import { startService, type Service, type ServiceOptions } from './services';
-import type { Session } from './session';
-import { stubServer, type Stub, type StubHandler, type StubOptions } from './stubs';
-import { Switchboard, type Serve } from './switchboard';
+import type { Sandbox } from '../sandbox/sandbox';
+import { call, type CallOptions } from './network/calls';
+import { writeCertificate, type Certificate, type CertificateOptions } from './network/certificates';
+import { claimName } from './state/names';
+import { portNumber } from './state/options';
+import { Relays, type LocalAddress } from './network/relays';
+import { startService, type Service, type ServiceOptions } from './network/services';
+import type { ClusterState } from './state/cluster-state';
+import { stubServer, type Stub, type StubHandler, type StubOptions } from './network/stubs';
+import { ServerRouter, type Serve } from './network/server-router';
 
 /** The part of a cluster by which a test joins its private network. */
 export abstract class ClusterNetwork {
-  readonly #session: Session;
-  readonly #switchboard = new Switchboard((message) => this.#fail(message));
+  readonly #state: ClusterState;
+  readonly #router = new ServerRouter((message) => this.#fail(message));
   readonly #relays = new Relays();
 
-  protected constructor(session: Session) {
-    this.#session = session;
-    session.cleanUps.push(() => this.#relays.close());
+  protected constructor(state: ClusterState) {
+    this.#state = state;
+    state.cleanUps.push(() => this.#relays.close());
   }
 
   /** Calls a deployment or a service by its name, as in `http://receiver:8081/contentListener`. */
   fetch(url: string | URL, options: CallOptions = {}): Promise<Response> {
-    const session = this.#session;
-    return session.run('fetch', ({ site }) => {
+    const state = this.#state;
+    return state.run('fetch', ({ sandbox }) => {
       const exchange = (): Promise<Response> =>
-        session.untilEnded(
+        state.untilEnded(
           call(
-            (host, port) => this.#dial(site, host, port),
+            (host, port) => this.#dial(sandbox, host, port),
             String(url),
             options,
-            () => session.authority.ca,
+            () => state.authority.ca,
           ),
         );
-      return /^(get|head)$/i.test(options.method ?? 'GET') ? exchange() : session.input(exchange);
+      return /^(get|head)$/i.test(options.method ?? 'GET') ? exchange() : state.input(exchange);
     });
   }
 
   /** A socket to a port of a deployment or a service. */
   connect(name: string, port: number): Promise<Duplex> {
-    return this.#session.run('connect', ({ site }) => this.#session.untilEnded(this.#dial(site, name, port)));
+    return this.#state.run('connect', ({ sandbox }) => this.#state.untilEnded(this.#dial(sandbox, name, port)));
   }
 
   /** Opens a port on this machine's loopback that leads to `name`, for a client library that takes no socket. */
   forward(name: string, port: number): Promise<LocalAddress> {
-    return this.#session.run('forward', ({ site }) => {
+    return this.#state.run('forward', ({ sandbox }) => {
       this.#checkAddress(name, port);
-      return this.#relays.inward(() => this.#dial(site, name, port));
+      return this.#relays.inward(() => this.#dial(sandbox, name, port));
     });
   }
 
@@ -62,26 +62,26 @@ export abstract class ClusterNetwork {
     handler: StubHandler = () => {},
     options: StubOptions = {},
   ): Promise<Stub> {
-    return this.#session.run('stub', async ({ site }) => {
+    return this.#state.run('stub', async ({ sandbox }) => {
       checkOptions('stub', options, ['tls']);
       const own = [names].flat().map((name) => String(name).toLowerCase());
       const { stub, serve } = stubServer({
         address: `${own[0]}:${port}`,
         handler: checkHandler('stub', handler),
-        tls: options.tls === true ? this.#session.authority.issue(own) : options.tls || undefined,
-        isForeign: (name) => !own.includes(name) && this.#switchboard.has(name),
+        tls: options.tls === true ? this.#state.authority.issue(own) : options.tls || undefined,
+        isForeign: (name) => !own.includes(name) && this.#router.has(name),
         onFault: (message) => this.#fail(message),
       });
-      await this.#serve(site, own, port, serve);
+      await this.#serve(sandbox, own, port, serve);
       return stub;
     });
   }
 
   /** Hands the test each TCP connection that flows make to these host names. A throw fails the cluster's checks. */
   stubTcp(names: string | readonly string[], port: number, handler: (socket: Duplex) => unknown): Promise<void> {
-    return this.#session.run('stubTcp', ({ site }) => {
+    return this.#state.run('stubTcp', ({ sandbox }) => {
       checkHandler('stubTcp', handler);
-      return this.#serve(site, [names].flat(), port, (socket) => {
+      return this.#serve(sandbox, [names].flat(), port, (socket) => {
         new Promise((resolve) => resolve(handler(socket))).catch((error: unknown) => {
           socket.destroy();
           this.#fail(`The stub ${String(names)}:${port} threw: ${messageOf(error)}`);
@@ -95,7 +95,7 @@ export abstract class ClusterNetwork {
    * port, or by the `name` given here, which `localhost` and an IP address need.
    */
   allowOutside(host: string, port: number, options: { readonly name?: string } = {}): Promise<void> {
-    return this.#session.run('allowOutside', ({ site }) => {
+    return this.#state.run('allowOutside', ({ sandbox }) => {
       checkOptions('allowOutside', options, ['name']);
       if (options.name === undefined && /^localhost$|^[\d.]+$|:/i.test(host)) {
         throw new TestkitError(
@@ -104,7 +104,7 @@ export abstract class ClusterNetwork {
         );
       }
       return this.#serve(
-        site,
+        sandbox,
         [options.name ?? host],
         port,
         this.#relays.outward(host, port, (message) => this.#fail(message)),
@@ -114,31 +114,31 @@ export abstract class ClusterNetwork {
 
   /** Puts any other container on the network, and resolves once it is ready. Its exit fails every later check. */
   addService(options: ServiceOptions): Promise<Service> {
-    const session = this.#session;
-    return session.deploy('addService', async ({ site }) => {
-      const box = await startService(session, site, options);
+    const state = this.#state;
+    return state.deploy('addService', async ({ sandbox }) => {
+      const container = await startService(state, sandbox, options);
       const { name } = options;
       return {
         name,
         connect: (port) => this.connect(name, port),
         forward: (port) => this.forward(name, port),
-        exec: (command) => session.run('exec', () => session.untilEnded(box.exec(command))),
-        logs: () => session.run('logs', () => box.output()),
+        exec: (command) => state.run('exec', () => state.untilEnded(container.exec(command))),
+        logs: () => state.run('logs', () => container.output()),
       };
     });
   }
 
   /** Issues a certificate for these host names, good for a server and a client, and writes it under /tmp/resources. */
   certificate(names: string | readonly string[], options: CertificateOptions = {}): Promise<Certificate> {
-    return this.#session.run('certificate', ({ files }) => {
+    return this.#state.run('certificate', ({ files }) => {
       checkOptions('certificate', options, ['authority']);
-      return writeCertificate(files, (options.authority ?? this.#session.authority).issue([names].flat()));
+      return writeCertificate(files, (options.authority ?? this.#state.authority).issue([names].flat()));
     });
   }
 
-  async #dial(site: Site, name: string, port: number): Promise<Duplex> {
+  async #dial(sandbox: Sandbox, name: string, port: number): Promise<Duplex> {
     this.#checkAddress(name, port);
-    const handle = await site.connect(name, port).catch((cause: unknown) => {
+    const handle = await sandbox.connect(name, port).catch((cause: unknown) => {
       throw new TestkitError('UNREACHABLE', `Could not connect to ${name}:${port}: ${messageOf(cause)}`, { cause });
     });
     return this.#relays.hold(fromSocketHandle(handle));
@@ -146,20 +146,20 @@ export abstract class ClusterNetwork {
 
   #checkAddress(name: string, port: number): void {
     portNumber(port);
-    const names = [...this.#session.names];
+    const names = [...this.#state.names];
     if (names.includes(String(name).toLowerCase())) return;
     const hint = didYouMean(String(name), names) || (names.length > 0 ? ` It has ${quoted(names)}.` : '');
     throw new TestkitError('BAD_ARGUMENT', `Nothing in this cluster is named "${name}".${hint}`);
   }
 
-  #serve(site: Site, names: readonly string[], port: number, serve: Serve): Promise<void> {
+  #serve(sandbox: Sandbox, names: readonly string[], port: number, serve: Serve): Promise<void> {
     portNumber(port);
-    for (const name of names) if (!this.#switchboard.has(String(name))) claimName(this.#session, name);
-    return this.#switchboard.add(site, names, port, serve);
+    for (const name of names) if (!this.#router.has(String(name))) claimName(this.#state, name);
+    return this.#router.add(sandbox, names, port, serve);
   }
 
   #fail(message: string): void {
-    this.#session.fault ??= message;
+    this.#state.fault ??= message;
   }
 }
 

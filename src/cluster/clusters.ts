@@ -1,9 +1,9 @@
 import { TestkitError } from '../common/errors';
 import { checkOptions } from '../common/options';
 import { findDaemon } from '../docker/daemon';
-import { leaseSite } from '../keeper/client';
+import { leaseSandbox } from '../keeper/client/lease-sandbox';
 import type { OutputValidator } from '../validators/validator';
-import { engineFromEnvironment, engineNamed, milliseconds, type DockerClusterOptions } from './options';
+import { engineFromEnvironment, engineNamed, milliseconds, type DockerClusterOptions } from './state/options';
 import { TestCluster } from './test-cluster';
 
 /**
@@ -46,7 +46,7 @@ export class DockerTestCluster extends TestCluster {
         'keepWarmMs (NIFI_TESTKIT_KEEP_WARM_MS)',
       ) || undefined;
     super(validator, { engine, image, version, isolation, swarm, hasDocker: true }, async (events) =>
-      leaseSite({ daemon: findDaemon(options.docker), isSwarm: swarm, likelyEngine: engine, keepWarmMs }, events),
+      leaseSandbox({ daemon: findDaemon(options.docker), isSwarm: swarm, likelyEngine: engine, keepWarmMs }, events),
     );
   }
 }
@@ -60,9 +60,10 @@ export class LocalTestCluster extends TestCluster {
         'LocalTestCluster has no options. For another engine, use DockerTestCluster.',
       );
     super(validator, { engine: 'embedded', hasDocker: false }, async (events) => {
-      const { LocalSite } = require('../sites/local-site') as typeof import('../sites/local-site');
-      const site = new LocalSite(events);
-      return { site, close: () => void site.release().catch(() => {}) };
+      const { LocalSandbox } =
+        require('../sandbox/local/local-sandbox') as typeof import('../sandbox/local/local-sandbox');
+      const sandbox = new LocalSandbox(events);
+      return { sandbox, close: () => void sandbox.release().catch(() => {}) };
     });
   }
 }

@@ -7,17 +7,17 @@ import type { EngineName } from '../engines/engine';
 import { findComponent } from '../flow/edit/find';
 import { isProcessor, type ComponentNode } from '../flow/graph';
 import { outletKey, type LogLine, type Outlet, type ProvenanceEvent } from '../flow/runtime';
-import { counted } from '../validators/describe';
-import { DEFAULT_TIMEOUT_MS, type Goal } from './check';
-import { bytesOf } from './cluster-files';
+import { counted } from '../common/text';
+import { DEFAULT_TIMEOUT_MS, type Goal } from './check/check';
+import { bytesOf } from './state/cluster-files';
 import { FaultControls } from './faults';
-import { setInside } from './inside';
-import type { Member } from './member';
-import { describeOutlet } from './observation';
-import { milliseconds } from './options';
-import type { Session } from './session';
-import { awaitedBy } from './site-to-site';
-import { assertGoal } from './verdict';
+import { setInternals } from './state/internals';
+import type { DeployedFlow } from './state/deployed-flow';
+import { describeOutlet } from './state/observation';
+import { milliseconds } from './state/options';
+import type { ClusterState } from './state/cluster-state';
+import { awaitedBy } from './links/site-to-site';
+import { assertGoal } from './assert/assert-goal';
 
 export interface FlowFileInput {
   readonly content?: string | Uint8Array;
@@ -46,25 +46,25 @@ export class Deployment extends FaultControls {
   /** Its host name on the cluster's network. */
   readonly name: string;
   readonly engine: EngineName;
-  readonly #session: Session;
-  readonly #member: Member;
+  readonly #state: ClusterState;
+  readonly #deployed: DeployedFlow;
   readonly #received = new Map<string, number>();
 
-  constructor(session: Session, member: Member) {
-    super(session, member);
-    this.name = member.name;
-    this.engine = member.engineName;
-    this.#session = session;
-    this.#member = member;
+  constructor(state: ClusterState, deployed: DeployedFlow) {
+    super(state, deployed);
+    this.name = deployed.name;
+    this.engine = deployed.engineName;
+    this.#state = state;
+    this.#deployed = deployed;
     const outletOf = (component: string, relationship: string | undefined): Outlet =>
-      this.#outletOf(findComponent(member.flow.graph, component), relationship);
-    setInside(this, { kind: 'deployment', session, member, outletOf });
+      this.#outletOf(findComponent(deployed.flow.graph, component), relationship);
+    setInternals(this, { kind: 'deployment', state, deployed, outletOf });
   }
 
   /** Queues FlowFiles for a processor, funnel or port. */
   send(component: string, input: FlowFileInput | readonly FlowFileInput[]): Promise<void> {
-    return this.#session.run('send', () => {
-      const node = findComponent(this.#member.flow.graph, component);
+    return this.#state.run('send', () => {
+      const node = findComponent(this.#deployed.flow.graph, component);
       if (node.kind === 'remote-output-port' || (isProcessor(node) && node.input === 'forbidden')) {
         throw new TestkitError('BAD_ARGUMENT', `"${node.name}" takes no input. Send to the component after it.`);
       }
@@ -83,12 +83,12 @@ export class Deployment extends FaultControls {
           attributes: Object.fromEntries(attributes) as Record<string, string>,
         };
       });
-      if (!this.#member.isRunning)
+      if (!this.#deployed.isRunning)
         throw new TestkitError(
           'BAD_ARGUMENT',
-          `Nothing can be sent yet: ${awaitedBy(this.#member, this.#session.members)}.`,
+          `Nothing can be sent yet: ${awaitedBy(this.#deployed, this.#state.deployments)}.`,
         );
-      return this.#session.input(() => this.#member.engine.send(node.id, flowFiles));
+      return this.#state.input(() => this.#deployed.engine.send(node.id, flowFiles));
     });
   }
 
@@ -97,11 +97,11 @@ export class Deployment extends FaultControls {
    * flow sends them. It is a check: it fails on a wrong count, a loss elsewhere or a dead container.
    */
   receive(component: string, options: ReceiveOptions = {}): Promise<ReceivedFlowFile[]> {
-    return this.#session.run('receive', async (open) => {
+    return this.#state.run('receive', async (open) => {
       checkOptions('receive', options, ['relationship', 'count', 'atLeast', 'timeoutMs']);
       checkKinds('receive', options, { relationship: TEXT, count: COUNT, atLeast: COUNT });
       const { count, atLeast, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-      const node = findComponent(this.#member.flow.graph, component);
+      const node = findComponent(this.#deployed.flow.graph, component);
       const outlet = this.#outletOf(node, options.relationship);
       const key = outletKey(outlet);
       const offset = this.#received.get(key) ?? 0;
@@ -112,16 +112,16 @@ export class Deployment extends FaultControls {
         excuses: (end) =>
           end.deployment === this.name && end.componentId === node.id && end.relationship === outlet.relationship,
         judge: async ({ observations }) => {
-          const outlets = observations.find(({ member }) => member === this.#member)?.snapshot.outlets ?? [];
+          const outlets = observations.find(({ deployed }) => deployed === this.#deployed)?.snapshot.outlets ?? [];
           arrived = (outlets.find((each) => outletKey(each) === key)?.count ?? 0) - offset;
           if (arrived === (count ?? arrived) && arrived >= (atLeast ?? 0)) return { isEmpty: arrived === 0 };
           const expected = `${count === undefined ? 'at least' : 'exactly'} ${counted(count ?? atLeast!, 'FlowFile')} from ${place}`;
           return { mismatch: { expected, received: counted(arrived, 'FlowFile') } };
         },
       };
-      await assertGoal(this.#session, open, 'receive', goal, milliseconds(timeoutMs, 'timeoutMs'));
+      await assertGoal(this.#state, open, 'receive', goal, milliseconds(timeoutMs, 'timeoutMs'));
 
-      const flowFiles = arrived === 0 ? [] : (await this.#member.engine.flowFiles(outlet, offset)).slice(0, arrived);
+      const flowFiles = arrived === 0 ? [] : (await this.#deployed.engine.flowFiles(outlet, offset)).slice(0, arrived);
       if (flowFiles.length < arrived) {
         throw new TestkitError(
           'ENGINE_FAILED',
@@ -135,39 +135,39 @@ export class Deployment extends FaultControls {
 
   /** What the engine has logged for this flow, with the component's name where it says one. */
   logs(): Promise<(LogLine & { readonly component?: string })[]> {
-    return this.#session.run('logs', async () => this.#named(await this.#member.engine.logs()));
+    return this.#state.run('logs', async () => this.#named(await this.#deployed.engine.logs()));
   }
 
   /** Oldest first. */
   provenance(): Promise<(ProvenanceEvent & { readonly component?: string })[]> {
-    return this.#session.run('provenance', async () => this.#named(await this.#member.engine.provenance()));
+    return this.#state.run('provenance', async () => this.#named(await this.#deployed.engine.provenance()));
   }
 
   /** The flow in the engine's own format, with secrets masked. */
   config(): Promise<string> {
-    return this.#session.run('config', async () => this.#session.secrets.mask(await this.#member.engine.config()));
+    return this.#state.run('config', async () => this.#state.secrets.mask(await this.#deployed.engine.config()));
   }
 
   /** Runs a command in the engine's container, which no later test then gets. */
   exec(command: readonly string[]): Promise<ExecResult> {
-    return this.#session.run('exec', () => this.#session.input(() => this.#member.box.exec(command)));
+    return this.#state.run('exec', () => this.#state.input(() => this.#deployed.container.exec(command)));
   }
 
   /** Undefined on a `LocalTestCluster`. */
   containerId(): Promise<string | undefined> {
-    return this.#session.run('containerId', () => this.#member.box.containerId());
+    return this.#state.run('containerId', () => this.#deployed.container.containerId());
   }
 
   #named<Item extends { readonly componentId?: string }>(
     items: readonly Item[],
   ): (Item & { readonly component?: string })[] {
-    return this.#session.secrets.mask(
-      items.map((item) => ({ ...item, component: this.#member.index.components.get(item.componentId ?? '')?.name })),
+    return this.#state.secrets.mask(
+      items.map((item) => ({ ...item, component: this.#deployed.index.components.get(item.componentId ?? '')?.name })),
     );
   }
 
   #outletOf(node: ComponentNode, wanted: string | undefined): Outlet {
-    const outlets = this.#member.flow.outlets.filter(({ componentId }) => componentId === node.id);
+    const outlets = this.#deployed.flow.outlets.filter(({ componentId }) => componentId === node.id);
     const names = outlets.map(({ relationship }) => relationship);
     const name = wanted ?? (isProcessor(node) ? mainRelationship(node, names) : '');
     const outlet = outlets.find(({ relationship }) => relationship === name);

@@ -1,9 +1,9 @@
 import { TestkitError } from '../common/errors';
 import { checkOptions } from '../common/options';
-import type { Faults } from '../sites/site';
-import { counted } from '../validators/describe';
-import type { Member } from './member';
-import type { Session } from './session';
+import type { Faults } from '../sandbox/sandbox';
+import { counted } from '../common/text';
+import type { DeployedFlow } from './state/deployed-flow';
+import type { ClusterState } from './state/cluster-state';
 
 export interface StopOptions {
   /** Without `durable`, queued FlowFiles are lost with the engine, and later checks fail unless this is set. */
@@ -12,13 +12,13 @@ export interface StopOptions {
 
 /** What a test can do to a deployment's container. Each call resolves once it has taken effect, and is safe to repeat. */
 export class FaultControls {
-  readonly #session: Session;
-  readonly #member: Member;
+  readonly #state: ClusterState;
+  readonly #deployed: DeployedFlow;
   #isKilled = false;
 
-  constructor(session: Session, member: Member) {
-    this.#session = session;
-    this.#member = member;
+  constructor(state: ClusterState, deployed: DeployedFlow) {
+    this.#state = state;
+    this.#deployed = deployed;
   }
 
   /** Shuts the engine down in good order. Checks go on without it. */
@@ -28,8 +28,8 @@ export class FaultControls {
 
   /** Ends the engine at once, as a crash would. Checks fail until it is started, or stopped. */
   kill(options: StopOptions = {}): Promise<void> {
-    const { faults, box } = this.#member;
-    if (!faults) return this.#session.run('kill', () => box.kill());
+    const { faults, container } = this.#deployed;
+    if (!faults) return this.#state.run('kill', () => container.kill());
     return this.#fault('kill', async () => {
       await this.#end(() => faults.kill(), 'killed', options);
       this.#isKilled = true;
@@ -75,22 +75,22 @@ export class FaultControls {
     checkOptions('A stop or a kill', options, ['allowLoss']);
     const lost = await end();
     if (lost === 0 || options.allowLoss) return;
-    this.#session.fault ??=
-      `"${this.#member.name}" had ${counted(lost, 'FlowFile')} queued when it was ${outcome}, and keeps no queues ` +
+    this.#state.fault ??=
+      `"${this.#deployed.name}" had ${counted(lost, 'FlowFile')} queued when it was ${outcome}, and keeps no queues ` +
       'across a restart. Deploy it with { durable: true }, or pass { allowLoss: true }';
   }
 
   #forgiveKill(): void {
-    if (this.#isKilled) this.#session.revive(this.#member.name);
+    if (this.#isKilled) this.#state.revive(this.#deployed.name);
     this.#isKilled = false;
   }
 
   /** As input, so that no check finds the cluster quiet meanwhile. */
   #fault(call: string, work: (faults: Faults) => Promise<void>): Promise<void> {
-    return this.#session.run(call, () => {
-      const { faults } = this.#member;
+    return this.#state.run(call, () => {
+      const { faults } = this.#deployed;
       if (!faults) throw new TestkitError('UNSUPPORTED', `${call} needs a container. Use a DockerTestCluster.`);
-      return this.#session.input(() => work(faults));
+      return this.#state.input(() => work(faults));
     });
   }
 }

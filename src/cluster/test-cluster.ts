@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { TestkitError } from '../common/errors';
 import { checkOptions, RECORD } from '../common/options';
 import type { FlowProblem } from '../flow/problems';
-import { INPUT, RESOURCES } from '../helper/files';
-import type { SiteEvents, SiteLink } from '../sites/site';
+import { INPUT, RESOURCES } from '../common/shared-paths';
+import type { SandboxEvents, SandboxLink } from '../sandbox/sandbox';
 import { isValidator, type OutputFile, type OutputValidator } from '../validators/validator';
-import { unreadInputs } from './absence';
-import { ANSWER_GRACE_MS, DEFAULT_TIMEOUT_MS, observe } from './check';
+import { unreadInputs } from './check/absence';
+import { ANSWER_GRACE_MS, DEFAULT_TIMEOUT_MS, observe } from './check/check';
 import {
   bytesOf,
   explainFileError,
@@ -17,40 +17,40 @@ import {
   sharedPath,
   writeWhole,
   type Contents,
-} from './cluster-files';
+} from './state/cluster-files';
 import { ClusterNetwork } from './cluster-network';
-import { admit, dismiss, loadMember, problemsOf, type Deployable } from './deploy';
+import { admit, dismiss, loadDeployment, problemsOf, type Deployable } from './deploy/deploy';
 import { Deployment } from './deployment';
-import { eventually } from './eventually';
-import { setInside } from './inside';
-import { milliseconds, type CheckOptions, type ClusterDefaults, type DeployOptions } from './options';
-import { Session, type OpenSite } from './session';
-import { failureOf, isPass, outputGoal } from './verdict';
+import { eventually } from './assert/eventually';
+import { setInternals } from './state/internals';
+import { milliseconds, type CheckOptions, type ClusterDefaults, type DeployOptions } from './state/options';
+import { ClusterState, type OpenSandbox } from './state/cluster-state';
+import { failureOf, isPass, outputGoal } from './assert/assert-goal';
 
 /** Flows on a private network, with files that they share. Dispose of it with `await using`, or call `dispose()`. */
 export abstract class TestCluster extends ClusterNetwork implements AsyncDisposable {
-  readonly #session: Session;
+  readonly #state: ClusterState;
   readonly #validator: OutputValidator | undefined;
   readonly #defaults: ClusterDefaults;
 
   protected constructor(
     validator: OutputValidator | undefined,
     defaults: ClusterDefaults,
-    lease: (events: SiteEvents) => Promise<SiteLink>,
+    lease: (events: SandboxEvents) => Promise<SandboxLink>,
   ) {
-    const session = new Session(lease);
-    super(session);
+    const state = new ClusterState(lease);
+    super(state);
     if (validator !== undefined && !isValidator(validator)) throw notAValidator(new.target.name);
     this.#validator = validator;
     this.#defaults = defaults;
-    this.#session = session;
-    setInside(this, { kind: 'cluster', session, validator });
+    this.#state = state;
+    setInternals(this, { kind: 'cluster', state, validator });
   }
 
   /** Writes a file to /tmp/input, under a random name unless one is given. It appears whole or not at all. Gives its path. */
   putTestData(contents: Contents, options: { readonly name?: string } = {}): Promise<string> {
     holdErrors(contents);
-    return this.#session.run('putTestData', (open) => {
+    return this.#state.run('putTestData', (open) => {
       if (typeof options !== 'object')
         throw new TestkitError('BAD_ARGUMENT', 'putTestData takes the contents first, and then { name }.');
       checkOptions('putTestData', options, ['name']);
@@ -61,39 +61,39 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
   /** Writes or replaces a file under /tmp/resources. Gives its path. */
   putTestResource(name: string, contents: Contents): Promise<string> {
     holdErrors(contents);
-    return this.#session.run('putTestResource', (open) => this.#write(open, pathIn(RESOURCES, name), contents, true));
+    return this.#state.run('putTestResource', (open) => this.#write(open, pathIn(RESOURCES, name), contents, true));
   }
 
   /** Paths here and below are the ones that flows use, such as /tmp/input/app.log. */
   appendFile(path: string, contents: string | Uint8Array): Promise<void> {
-    return this.#session.run('appendFile', ({ files }) =>
-      this.#session
+    return this.#state.run('appendFile', ({ files }) =>
+      this.#state
         .input(() => files.append(sharedPath(path), bytesOf(contents)))
         .catch(explainFileError('append to', path)),
     );
   }
 
   renameFile(from: string, to: string): Promise<void> {
-    return this.#session.run('renameFile', ({ files }) =>
-      this.#session.input(() => files.rename(sharedPath(from), sharedPath(to))).catch(explainFileError('rename', from)),
+    return this.#state.run('renameFile', ({ files }) =>
+      this.#state.input(() => files.rename(sharedPath(from), sharedPath(to))).catch(explainFileError('rename', from)),
     );
   }
 
   readFile(path: string): Promise<Buffer> {
-    return this.#session.run('readFile', ({ files }) =>
+    return this.#state.run('readFile', ({ files }) =>
       readWhole(files, sharedPath(path)).catch(explainFileError('read', path)),
     );
   }
 
   /** The files under /tmp/output as they are now. It waits for nothing, so call it after a check. */
   readOutput(): Promise<OutputFile[]> {
-    return this.#session.run('readOutput', ({ files }) => outputFiles(files));
+    return this.#state.run('readOutput', ({ files }) => outputFiles(files));
   }
 
   /** The paths of the files under /tmp/input that no flow has read so far. */
   unreadInput(): Promise<string[]> {
-    return this.#session.run('unreadInput', async ({ files }) =>
-      unreadInputs(await observe(this.#session, ANSWER_GRACE_MS), files),
+    return this.#state.run('unreadInput', async ({ files }) =>
+      unreadInputs(await observe(this.#state, ANSWER_GRACE_MS), files),
     );
   }
 
@@ -102,22 +102,22 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
    * A site-to-site client whose port does not exist yet resolves when it is valid, and starts when the port comes.
    */
   deployFlow(flow: Deployable, options: DeployOptions = {}): Promise<Deployment> {
-    return this.#session.deploy('deployFlow', async ({ site }) => {
-      const member = await loadMember(this.#session, site, flow, options, this.#defaults);
-      await admit(this.#session, member);
-      return new Deployment(this.#session, member);
+    return this.#state.deploy('deployFlow', async ({ sandbox }) => {
+      const deployed = await loadDeployment(this.#state, sandbox, flow, options, this.#defaults);
+      await admit(this.#state, deployed);
+      return new Deployment(this.#state, deployed);
     });
   }
 
   /** What `deployFlow` would refuse the flow for. No processor starts. */
   validateFlow(flow: Deployable, options: DeployOptions = {}): Promise<FlowProblem[]> {
-    return this.#session.deploy('validateFlow', async ({ site }) => {
+    return this.#state.deploy('validateFlow', async ({ sandbox }) => {
       try {
-        await dismiss(this.#session, await loadMember(this.#session, site, flow, options, this.#defaults));
+        await dismiss(this.#state, await loadDeployment(this.#state, sandbox, flow, options, this.#defaults));
         return [];
       } catch (error) {
         const problems = problemsOf(error);
-        if (problems) return this.#session.secrets.mask(problems);
+        if (problems) return this.#state.secrets.mask(problems);
         throw error;
       }
     });
@@ -127,7 +127,7 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
   checkOutput(options?: CheckOptions): Promise<boolean>;
   checkOutput(validator: OutputValidator, options?: CheckOptions): Promise<boolean>;
   checkOutput(first?: OutputValidator | CheckOptions, second?: CheckOptions): Promise<boolean> {
-    return this.#session.run('checkOutput', async (open) =>
+    return this.#state.run('checkOutput', async (open) =>
       isPass(await this.#check(open, 'checkOutput', first, second)),
     );
   }
@@ -136,7 +136,7 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
   assertOutput(options?: CheckOptions): Promise<void>;
   assertOutput(validator: OutputValidator, options?: CheckOptions): Promise<void>;
   assertOutput(first?: OutputValidator | CheckOptions, second?: CheckOptions): Promise<void> {
-    return this.#session.run('assertOutput', async (open) => {
+    return this.#state.run('assertOutput', async (open) => {
       const failure = await this.#check(open, 'assertOutput', first, second);
       if (failure) throw failure;
     });
@@ -147,10 +147,10 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
    * It is a check: lost data or a dead container fails it at once.
    */
   eventually<T>(assertion: () => T | Promise<T>, options: Pick<CheckOptions, 'timeoutMs'> = {}): Promise<T> {
-    return this.#session.run('eventually', (open) => {
+    return this.#state.run('eventually', (open) => {
       checkOptions('eventually', options, ['timeoutMs']);
       return eventually(
-        this.#session,
+        this.#state,
         open,
         assertion,
         milliseconds(options.timeoutMs ?? DEFAULT_TIMEOUT_MS, 'timeoutMs'),
@@ -160,20 +160,20 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
 
   /** Safe to call twice, and never throws. */
   dispose(): Promise<void> {
-    return this.#session.dispose();
+    return this.#state.dispose();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
   }
 
-  async #write({ files }: OpenSite, path: string, contents: Contents, replace: boolean): Promise<string> {
-    await this.#session.input(() => writeWhole(files, path, contents, replace)).catch(explainFileError('write', path));
+  async #write({ files }: OpenSandbox, path: string, contents: Contents, replace: boolean): Promise<string> {
+    await this.#state.input(() => writeWhole(files, path, contents, replace)).catch(explainFileError('write', path));
     return path;
   }
 
   #check(
-    open: OpenSite,
+    open: OpenSandbox,
     call: string,
     first: OutputValidator | CheckOptions = {},
     second: CheckOptions = {},
@@ -183,7 +183,7 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
     for (const options of [given, second]) checkOptions(call, options, ['timeoutMs', 'validator']);
     const { validator = this.#validator, timeoutMs = DEFAULT_TIMEOUT_MS }: CheckOptions = { ...second, ...given };
     if (!isValidator(validator)) throw notAValidator(call);
-    return failureOf(this.#session, open, call, outputGoal(open, validator), milliseconds(timeoutMs, 'timeoutMs'));
+    return failureOf(this.#state, open, call, outputGoal(open, validator), milliseconds(timeoutMs, 'timeoutMs'));
   }
 }
 

@@ -12,3 +12,8 @@ export function socketLike(socket: Duplex): Duplex {
     unref: ignore,
   });
 }
+
+/** A port that is open until it is closed. */
+export interface Listener {
+  close(): Promise<void>;
+}

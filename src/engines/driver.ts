@@ -13,7 +13,7 @@ export interface EngineDriver {
   /** `hostname` is unique to the container and resolves on its network. The plan's image must be on the daemon. */
   plan(spec: EngineSpec, hostname: string, images: ImageSource): Promise<ContainerPlan>;
   /** Resolves once the engine can take a flow. The caller owns the deadline and watches for the container's exit. */
-  attach(machine: Machine, spec: EngineSpec): Promise<ContainerEngine>;
+  attach(container: EngineContainer, spec: EngineSpec): Promise<ContainerEngine>;
 }
 
 /** Turns an engine's image into one that boots faster. */
@@ -23,7 +23,7 @@ export interface Primer {
   /** The same plan always gives the same image. */
   plan(image: string): ContainerPlan;
   /** Resolves when the container's files are those of the new image. */
-  run(machine: Machine): Promise<void>;
+  run(container: EngineContainer): Promise<void>;
 }
 
 export interface ContainerEngine extends Engine {
@@ -31,7 +31,7 @@ export interface ContainerEngine extends Engine {
    * Takes up the loaded flow again, after its container was stopped or killed and has started anew.
    * Its logs start anew, and so do its counts unless it is durable.
    */
-  resume(machine: Machine): Promise<void>;
+  resume(container: EngineContainer): Promise<void>;
   /** Resolves once all that `resume` needs is on the container's disk. */
   persist?(): Promise<void>;
   /** The sockets from `Machine.connect` were closed, and the engine runs on: opens again any that it holds. */
@@ -52,7 +52,7 @@ export interface ImageSource {
 }
 
 /** A running container, as a driver sees it. Its /tmp is the volume that the whole cluster shares. */
-export interface Machine {
+export interface EngineContainer {
   readonly hostname: string;
   /** A socket to one of the container's ports, opened from inside the cluster's network. */
   connect(port: number): Promise<Duplex>;

@@ -5,5 +5,6 @@ import type { EngineName } from './engine';
 export const DRIVERS: Readonly<Record<EngineName, () => EngineDriver>> = {
   nifi: () => (require('./nifi/driver') as typeof import('./nifi/driver')).nifiDriver,
   'minifi-cpp': () => (require('./minifi-cpp/driver') as typeof import('./minifi-cpp/driver')).minifiCppDriver,
-  embedded: () => (require('./embedded/driver') as typeof import('./embedded/driver')).embeddedDriver,
+  embedded: () =>
+    (require('./embedded/in-keeper/driver') as typeof import('./embedded/in-keeper/driver')).embeddedDriver,
 };

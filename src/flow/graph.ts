@@ -35,7 +35,7 @@ export interface GroupNode {
   readonly settings?: Readonly<Record<string, string | number>>;
 }
 
-interface Member {
+interface DeployedFlow {
   readonly id: string;
   readonly name: string;
   readonly groupId: string;
@@ -48,7 +48,7 @@ export interface Bundle {
 }
 
 /** What processors and controller services share. */
-export interface Extension extends Member {
+export interface Extension extends DeployedFlow {
   /** A full class name; a simple one until the flow is resolved against a catalog. */
   readonly type: string;
   readonly bundle?: Bundle;
@@ -107,11 +107,11 @@ export interface Retry {
   readonly maxBackoffPeriod: string;
 }
 
-export interface FunnelNode extends Member {
+export interface FunnelNode extends DeployedFlow {
   readonly kind: 'funnel';
 }
 
-export interface PortNode extends Member {
+export interface PortNode extends DeployedFlow {
   readonly kind: 'input-port' | 'output-port';
   /** Open to site-to-site. */
   readonly public?: boolean;
@@ -122,7 +122,7 @@ export interface PortNode extends Member {
 }
 
 /** Another engine's public port, as its client sees it. */
-export interface RemotePortNode extends Member {
+export interface RemotePortNode extends DeployedFlow {
   readonly kind: 'remote-input-port' | 'remote-output-port';
   readonly remoteGroupId: string;
   /** The port's id on the other engine. The cluster fills it in. */
@@ -137,7 +137,7 @@ export interface RemotePortNode extends Member {
 
 export type ComponentNode = ProcessorNode | FunnelNode | PortNode | RemotePortNode;
 
-export interface RemoteGroupNode extends Member {
+export interface RemoteGroupNode extends DeployedFlow {
   /** One URL, or several with commas between them. */
   readonly url: string;
   readonly transport: 'RAW' | 'HTTP';

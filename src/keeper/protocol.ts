@@ -1,6 +1,6 @@
 import type { DaemonAddress } from '../docker/types';
 import type { EngineName } from '../engines/engine';
-import type { Site, SiteEvents } from '../sites/site';
+import type { Sandbox, SandboxEvents } from '../sandbox/sandbox';
 
 /** The keeper reads this as JSON on its standard input, since a daemon's address may hold a key. */
 export interface KeeperConfig {
@@ -15,7 +15,7 @@ export interface KeeperConfig {
 
 /** What the keeper offers on each connection. The connection is the lease: when it closes, the lease ends. */
 export interface KeeperApi {
-  lease(likelyEngine: EngineName, events: SiteEvents): Promise<Site>;
+  lease(likelyEngine: EngineName, events: SandboxEvents): Promise<Sandbox>;
   /** Cleans up and exits, so it answers only if it was to end `ifIdle` and is not. */
   end(options: { readonly ifIdle: boolean }): Promise<void>;
 }

@@ -1,6 +1,6 @@
-import { isWarning } from '../cluster/log-digest';
-import type { FlowFilePath } from '../cluster/paths';
-import type { DeploymentRecord } from '../cluster/record';
+import { isWarning } from '../cluster/explain/log-digest';
+import type { FlowFilePath } from '../cluster/explain/paths';
+import type { DeploymentRecord } from '../cluster/explain/record';
 
 const KEPT_LINES = 200;
 const KEPT_PATHS = 100;

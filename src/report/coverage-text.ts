@@ -1,7 +1,7 @@
 import { TestkitError } from '../common/errors';
 import { checkOptions } from '../common/options';
 import { printable } from '../common/printable';
-import { listed } from '../validators/describe';
+import { listed } from '../common/text';
 import { unusedOf, type FlowCoverage, type Ratio } from './coverage';
 
 /** Percentages that each flow must reach. */

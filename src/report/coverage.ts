@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
-import type { Member } from '../cluster/member';
-import { outletsFeeding } from '../cluster/observation';
-import { outlineOf } from '../cluster/record';
+import type { DeployedFlow } from '../cluster/state/deployed-flow';
+import { outletsFeeding } from '../flow/flow-index';
+import { outlineOf } from '../cluster/explain/record';
 import { byId, groupBy } from '../common/collections';
 import { isProcessor, simpleName, type ConnectionNode, type FlowGraph } from '../flow/graph';
 import { outletKey, type Snapshot } from '../flow/runtime';
@@ -44,7 +44,7 @@ export interface FlowCoverage {
   readonly outlets: Snapshot['outlets'];
 }
 
-export function sampleOf({ written, flow, index, lastSnapshot }: Member): CoverageSample {
+export function sampleOf({ written, flow, index, lastSnapshot }: DeployedFlow): CoverageSample {
   const { outlets = [], queues = [], expired = [] } = lastSnapshot ?? {};
   const originals = byId(written.components);
   const ranAsWritten = (id: string): boolean => {

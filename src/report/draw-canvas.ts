@@ -1,4 +1,4 @@
-import type { Arrow, Box, Canvas } from './canvas';
+import type { Arrow, ContainerHandle, Canvas } from './canvas';
 import { layOutGraph, type Layout, type Point, type Size } from './layout';
 import { markup, type Markup } from './markup';
 
@@ -52,12 +52,12 @@ export function drawCanvas({ boxes, arrows }: Canvas, layouts = new Map<string, 
   layouts.set(key, layout);
   const parts = [
     arrows.map((arrow, index) => drawArrow(arrow, layout.links[index]!)),
-    boxes.map((box, index) => drawBox(box, layout.boxes[index]!, sizes[index]!)),
+    boxes.map((container, index) => drawBox(container, layout.boxes[index]!, sizes[index]!)),
   ];
   return { width: layout.width, height: layout.height, body: markup`${parts}` };
 }
 
-function drawBox({ name, shape, tone, notes }: Box, centre: Point, { width, height }: Size): Markup {
+function drawBox({ name, shape, tone, notes }: ContainerHandle, centre: Point, { width, height }: Size): Markup {
   const lines = [
     ...wrapped(name).map((text) => ({ text, kind: 'name' })),
     ...notes.map((note) => ({ text: cut(note.text), kind: note.tone })),

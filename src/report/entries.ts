@@ -1,4 +1,4 @@
-import type { DeploymentRecord } from '../cluster/record';
+import type { DeploymentRecord } from '../cluster/explain/record';
 import type { CoverageSample } from './coverage';
 
 /** One test that used a cluster, with secrets masked. */

@@ -1,7 +1,7 @@
-import { isLoss, type FlowFileEnd } from '../cluster/observation';
-import type { DeploymentRecord } from '../cluster/record';
+import { isLoss, type FlowFileEnd } from '../cluster/state/observation';
+import type { DeploymentRecord } from '../cluster/explain/record';
 import { byId, groupBy } from '../common/collections';
-import { counted } from '../validators/describe';
+import { counted } from '../common/text';
 import { countsOf, unusedOf, type FlowCoverage } from './coverage';
 
 /** From the gravest down. A group takes the gravest tone of what it holds. */

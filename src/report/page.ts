@@ -1,5 +1,5 @@
 import { groupBy } from '../common/collections';
-import { counted, listed } from '../validators/describe';
+import { counted, listed } from '../common/text';
 import type { FlowCoverage, Ratio } from './coverage';
 import { describeRatio, missedIn } from './coverage-text';
 import type { TestEntry } from './entries';

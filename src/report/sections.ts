@@ -1,10 +1,10 @@
-import { isWarning, logText } from '../cluster/log-digest';
-import { terminatedOn, type FlowFilePath } from '../cluster/paths';
-import type { DeploymentRecord } from '../cluster/record';
+import { isWarning, logText } from '../cluster/explain/log-digest';
+import { terminatedOn, type FlowFilePath } from '../cluster/explain/paths';
+import type { DeploymentRecord } from '../cluster/explain/record';
 import { byId } from '../common/collections';
 import type { FlowGraph } from '../flow/graph';
 import { describeProblem } from '../flow/problems';
-import { counted } from '../validators/describe';
+import { counted } from '../common/text';
 import { canvasesOf } from './canvas';
 import { drawCanvas, obstacleTo, svgOf } from './draw-canvas';
 import type { Layout } from './layout';

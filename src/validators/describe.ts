@@ -1,21 +1,9 @@
 import { isUtf8 } from 'node:buffer';
+import { counted, CUT_OFF, listed, SHOWN_ITEMS } from '../common/text';
 import type { OutputFile } from './validator';
 
-const SHOWN_ITEMS = 5;
 const SHOWN_CHARACTERS = 80;
 const READ_BYTES = 1024 * 1024;
-
-/** What follows a quotation that was cut short. */
-export const CUT_OFF = '"... (';
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-/** The first few, and how many more there are. */
-export function listed(items: readonly string[], total = items.length): string {
-  return items.slice(0, SHOWN_ITEMS).join(', ') + (total > SHOWN_ITEMS ? ` and ${total - SHOWN_ITEMS} more` : '');
-}
 
 export function describeBytes(bytes: Uint8Array): string {
   if (!isUtf8(bytes) || bytes.includes(0)) return `${counted(bytes.length, 'byte')} of binary data`;

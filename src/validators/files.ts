@@ -2,7 +2,8 @@ import { groupBy } from '../common/collections';
 import { TestkitError } from '../common/errors';
 import { checkObject, checkOptions, FLAG } from '../common/options';
 import { contentMatcher, type ContentMatcher, type ExpectedContent } from './content';
-import { counted, describeFiles, listed } from './describe';
+import { counted, listed } from '../common/text';
+import { describeFiles } from './describe';
 import type { MatchOptions, Mismatch, OutputFile, OutputValidator } from './validator';
 
 /** Files by content, whatever their names: each expected content needs a file of its own. */

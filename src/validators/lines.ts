@@ -1,5 +1,5 @@
 import { checkKind, checkOptions, FLAG, TEXTS } from '../common/options';
-import { counted, listed } from './describe';
+import { counted, listed } from '../common/text';
 import type { MatchOptions, Mismatch, OutputFile, OutputValidator } from './validator';
 
 /** These lines, each as often as it is given, in any order and spread over any files. A line ends in LF or CRLF. */

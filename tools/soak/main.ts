@@ -37,7 +37,7 @@ async function memoryOf(workers: readonly ChildProcess[], owner: string): Promis
     .filter(({ numbers: [pid, parent] }) => ours.has(pid) || ours.has(parent));
   const marks = {
     worker: 'soak/worker',
-    keeper: 'keeper/main',
+    keeper: 'keeper/server/main',
     helper: 'helper.js',
     embedded: 'agent.js',
     nifi: 'java',

@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { nativeHost } from '../../agent/native-host';
-import { defineProcessor } from '../../agent/public';
+import { nativeHost } from '../../embedded/native-host';
+import { defineProcessor } from '../../embedded/public';
 import { GenerateFlowFile, GetFile, LogAttribute, Processor, PutFile, UpdateAttribute } from '../../catalog/public';
 import { Funnel, merge, ProcessGroup } from '../../flow/public';
 import { EmbeddedEngine } from './engine';

@@ -1,7 +1,7 @@
-import type { AgentHost } from '../../agent/host';
-import { unsupported } from '../../agent/api/refusal';
-import { Agent, type AgentOptions } from '../../agent/runtime/agent';
-import { bindFlow, type BoundFlow } from '../../agent/runtime/bind';
+import type { AgentHost } from '../../embedded/host';
+import { unsupported } from '../../embedded/api/refusal';
+import { FlowRuntime, type RuntimeOptions } from '../../embedded/runtime/flow-runtime';
+import { bindFlow, type BoundFlow } from '../../embedded/runtime/bind';
 import { nifiManifest } from '../../catalog/manifests';
 import { outletsOf } from '../../catalog/resolve';
 import { TestkitError } from '../../common/errors';
@@ -26,10 +26,10 @@ export function checkSpec({ durable, properties = {}, version, image }: EngineSp
 export class EmbeddedEngine implements Engine {
   readonly #host: AgentHost;
   readonly #spec: EngineSpec;
-  readonly #echo: AgentOptions['echo'];
-  #loaded: { readonly flow: BoundFlow; readonly agent: Agent } | undefined;
+  readonly #echo: RuntimeOptions['echo'];
+  #loaded: { readonly flow: BoundFlow; readonly runtime: FlowRuntime } | undefined;
 
-  constructor(host: AgentHost, spec: EngineSpec, echo?: AgentOptions['echo']) {
+  constructor(host: AgentHost, spec: EngineSpec, echo?: RuntimeOptions['echo']) {
     const env = { ...host.env, ...spec.env };
     this.#host = spec.env ? (Object.create(host, { env: { value: env } }) as AgentHost) : host;
     this.#spec = spec;
@@ -45,37 +45,37 @@ export class EmbeddedEngine implements Engine {
     }
     const flow = bindFlow(graph, this.#host);
     if (flow.problems.length > 0) throw invalidFlow(flow.problems);
-    const agent = new Agent(flow, this.#host, { tls: this.#spec.tls, publicPortIds, echo: this.#echo });
-    this.#loaded = { flow, agent };
-    return { graph: flow.graph, outlets: outletsOf(flow), publicPortIds: agent.publicPortIds };
+    const runtime = new FlowRuntime(flow, this.#host, { tls: this.#spec.tls, publicPortIds, echo: this.#echo });
+    this.#loaded = { flow, runtime };
+    return { graph: flow.graph, outlets: outletsOf(flow), publicPortIds: runtime.publicPortIds };
   }
 
   async start(targetIds: Readonly<Record<string, string>>): Promise<void> {
-    const { agent } = this.#current;
-    await agent.open(targetIds);
-    agent.run();
+    const { runtime } = this.#current;
+    await runtime.open(targetIds);
+    runtime.run();
   }
 
   async snapshot(): Promise<Snapshot> {
-    const { agent } = this.#current;
-    await agent.settle();
-    return agent.snapshot();
+    const { runtime } = this.#current;
+    await runtime.settle();
+    return runtime.snapshot();
   }
 
   async send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
-    return this.#current.agent.send(componentId, flowFiles);
+    return this.#current.runtime.send(componentId, flowFiles);
   }
 
   async flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]> {
-    return this.#current.agent.flowFiles(outlet, offset);
+    return this.#current.runtime.flowFiles(outlet, offset);
   }
 
   async logs(): Promise<LogLine[]> {
-    return this.#loaded?.agent.surroundings.logs.from() ?? [];
+    return this.#loaded?.runtime.resources.logs.from() ?? [];
   }
 
   async provenance(): Promise<ProvenanceEvent[]> {
-    return this.#current.agent.provenance();
+    return this.#current.runtime.provenance();
   }
 
   async config(): Promise<string> {
@@ -84,17 +84,17 @@ export class EmbeddedEngine implements Engine {
 
   async unload(): Promise<boolean> {
     if (!this.#loaded) return true;
-    const { flow, agent } = this.#loaded;
+    const { flow, runtime } = this.#loaded;
     this.#loaded = undefined;
     try {
-      await agent.stop();
+      await runtime.stop();
     } catch {
       return false;
     }
     return !extensionsOf(flow.graph).some(({ implementation }) => implementation);
   }
 
-  get #current(): { readonly agent: Agent } {
+  get #current(): { readonly runtime: FlowRuntime } {
     if (!this.#loaded) throw new TestkitError('DISPOSED', 'The embedded engine has no flow.');
     return this.#loaded;
   }

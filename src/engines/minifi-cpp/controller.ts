@@ -1,5 +1,5 @@
 import { TestkitError } from '../../common/errors';
-import type { Machine } from '../driver';
+import type { EngineContainer } from '../driver';
 
 export const CONTROLLER_PORT = 9998;
 
@@ -12,11 +12,11 @@ const ANSWER_HEADER_BYTES = 5;
  * once the agent has closed the connection: it has then carried out `start` or `stop`, and queued an `update`.
  */
 export async function command(
-  machine: Machine,
+  container: EngineContainer,
   operation: keyof typeof OPERATIONS,
   ...words: readonly string[]
 ): Promise<string | undefined> {
-  const socket = await machine.connect(CONTROLLER_PORT).catch((cause: unknown) => {
+  const socket = await container.connect(CONTROLLER_PORT).catch((cause: unknown) => {
     throw new TestkitError('ENGINE_FAILED', "MiNiFi C++'s controller socket does not answer.", { cause });
   });
   socket.write(Buffer.concat([Buffer.of(OPERATIONS[operation]), ...words.map(withLength)]));

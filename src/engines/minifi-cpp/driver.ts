@@ -2,10 +2,10 @@ import { TestkitError } from '../../common/errors';
 import type { ContainerFile } from '../../docker/types';
 import type { EngineDriver } from '../driver';
 import type { EngineSpec } from '../engine';
-import { IDLE_CONFIG } from './agent';
+import { IDLE_CONFIG } from './client';
 import { CONTROLLER_PORT } from './controller';
 import { MinifiCppEngine } from './engine';
-import { LEDGER_LOGGERS } from './ledger';
+import { SESSION_LOGGERS } from './session-log';
 import { isChatter, LOG_PATTERN } from './log';
 
 const DEFAULT_VERSION = '0.99.2';
@@ -66,11 +66,11 @@ export const minifiCppDriver: EngineDriver = {
     };
   },
 
-  attach: (machine, spec) => MinifiCppEngine.attach(machine, spec),
+  attach: (container, spec) => MinifiCppEngine.attach(container, spec),
 };
 
 function configFiles(spec: EngineSpec): ContainerFile[] {
-  const loggers = Object.entries({ root: 'INFO,stderr', ...LEDGER_LOGGERS }).map(([name, level]) => [
+  const loggers = Object.entries({ root: 'INFO,stderr', ...SESSION_LOGGERS }).map(([name, level]) => [
     `logger.${name}`,
     level,
   ]);

@@ -5,13 +5,13 @@ import { messageOf, TestkitError } from '../../common/errors';
 import { Turns } from '../../common/turns';
 import { invalidFlow } from '../../flow/problems';
 import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../../flow/runtime';
-import type { ContainerEngine, Machine } from '../driver';
+import type { ContainerEngine, EngineContainer } from '../driver';
 import type { EngineSpec, LoadedFlow, LoadRequest } from '../engine';
-import { Agent, IDLE_CONFIG } from './agent';
+import { MinifiClient, IDLE_CONFIG } from './client';
 import { shownConfig } from './export';
 import type { TlsFiles } from './instrument';
 import { AgentLog } from './log';
-import { AgentIds } from './rig';
+import { AgentIds } from './editable-flow';
 import { RunningFlow } from './running-flow';
 import { translateFlow, type TranslatedFlow } from './translate/flow';
 import type { DerivedFile } from './translate/translator';
@@ -26,7 +26,7 @@ const LOG_LAG_MS = 1000;
 export class MinifiCppEngine implements ContainerEngine {
   readonly #spec: EngineSpec;
   readonly #vocabulary: Vocabulary;
-  #agent: Agent;
+  #agent: MinifiClient;
   #flow: TranslatedFlow | undefined;
   #running: RunningFlow | undefined;
   /** A swap, a count and the emptying of a tap must not overlap. */
@@ -34,7 +34,7 @@ export class MinifiCppEngine implements ContainerEngine {
   #tls: TlsIdentity | undefined;
   #wasRestarted = false;
 
-  private constructor(agent: Agent, vocabulary: Vocabulary, spec: EngineSpec) {
+  private constructor(agent: MinifiClient, vocabulary: Vocabulary, spec: EngineSpec) {
     this.#agent = agent;
     this.#vocabulary = vocabulary;
     this.#spec = spec;
@@ -42,8 +42,8 @@ export class MinifiCppEngine implements ContainerEngine {
     agent.log.onRecord((record) => this.#running?.observer.hear(record));
   }
 
-  static async attach(machine: Machine, spec: EngineSpec): Promise<MinifiCppEngine> {
-    const agent = await Agent.attach(machine);
+  static async attach(container: EngineContainer, spec: EngineSpec): Promise<MinifiCppEngine> {
+    const agent = await MinifiClient.attach(container);
     const vocabulary = new Vocabulary(await agent.manifest());
     const { version } = vocabulary.agent.manifest;
     if (version.localeCompare('0.99.2', 'en', { numeric: true }) < 0) {
@@ -95,7 +95,7 @@ export class MinifiCppEngine implements ContainerEngine {
   async logs(): Promise<LogLine[]> {
     const running = this.#running;
     if (!running) return [];
-    await withDeadline(running.observer.look(), LOG_LAG_MS, '').catch(() => {});
+    await withDeadline(running.observer.reading(), LOG_LAG_MS, '').catch(() => {});
     return running.logs();
   }
 
@@ -115,19 +115,19 @@ export class MinifiCppEngine implements ContainerEngine {
     const [flow, running] = [this.#flow, this.#running];
     if (running && (this.#spec.durable || this.#wasRestarted || !isContained(flow!.resolved.graph))) return false;
     if (running) await this.#turns.take(() => this.#agent.swap(IDLE_CONFIG, UNLOAD_TIMEOUT_MS));
-    await this.#agent.machine.shared.remove(this.#agent.folder);
+    await this.#agent.container.shared.remove(this.#agent.folder);
     this.#flow = this.#running = undefined;
     return !running?.observer.wroteOutside;
   }
 
   /** The agent has saved the flow, and boots into it. */
-  async resume(machine: Machine): Promise<void> {
+  async resume(container: EngineContainer): Promise<void> {
     this.#wasRestarted = true;
     this.#turns = new Turns();
     this.#running?.restarting(this.#spec.durable ?? false);
     const log = new AgentLog();
     log.onRecord((record) => this.#running?.observer.hear(record));
-    this.#agent = await Agent.attach(machine, log);
+    this.#agent = await MinifiClient.attach(container, log);
     if (this.#running) this.#running.observer.agent = this.#agent;
   }
 
@@ -138,17 +138,17 @@ export class MinifiCppEngine implements ContainerEngine {
   async #write(tls: TlsIdentity): Promise<TlsFiles> {
     const write = async (name: keyof TlsIdentity): Promise<string> => {
       const path = `${this.#agent.folder}/${name}.pem`;
-      await this.#agent.machine.shared.write(path, Buffer.from(tls[name]));
+      await this.#agent.container.shared.write(path, Buffer.from(tls[name]));
       return path;
     };
     return { cert: await write('cert'), key: await write('key'), ca: await write('ca') };
   }
 
   async #derive({ path, component, parts }: DerivedFile): Promise<void> {
-    const { machine } = this.#agent;
+    const { container } = this.#agent;
     const read = async (file: string): Promise<string> => {
-      if (file.startsWith('/tmp/')) return Buffer.from(await machine.shared.read(file)).toString();
-      const { exitCode, stdout, stderr } = await machine.exec(['cat', '--', file]);
+      if (file.startsWith('/tmp/')) return Buffer.from(await container.shared.read(file)).toString();
+      const { exitCode, stdout, stderr } = await container.exec(['cat', '--', file]);
       if (exitCode !== 0) throw new TestkitError('BAD_ARGUMENT', stderr.trim());
       return stdout;
     };
@@ -165,6 +165,6 @@ export class MinifiCppEngine implements ContainerEngine {
               },
             ]);
           });
-    await machine.shared.write(path, Buffer.from((await Promise.all(parts.map(textOf))).join('\n')));
+    await container.shared.write(path, Buffer.from((await Promise.all(parts.map(textOf))).join('\n')));
   }
 }

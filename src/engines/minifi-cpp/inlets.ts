@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { TestkitError } from '../../common/errors';
 import type { FlowFileData } from '../../flow/runtime';
-import { ON_DEMAND, type Rig } from './rig';
+import { ON_DEMAND, type EditableFlow } from './editable-flow';
 import { UNCLONED_ATTRIBUTES } from './translate/settings';
 import type { Step } from './translate/translator';
 
@@ -44,9 +44,9 @@ export class Inlet {
   }
 
   /** Returns the id of the connection to the target. */
-  addTo(rig: Rig): string {
+  addTo(editable: EditableFlow): string {
     const add = (role: string, step: Step, ...autoTerminated: string[]): string =>
-      rig.add(this.id + role, step, { autoTerminated });
+      editable.add(this.id + role, step, { autoTerminated });
     const naming = (role: string, filename: string): string =>
       add(role, { type: 'UpdateAttribute', properties: { filename } });
     const fetching = (file: string): Step => ({
@@ -61,11 +61,11 @@ export class Inlet {
     });
     const content = add('content', fetching("${filename:substringBefore('/')}"));
 
-    rig.add(this.id, { type: 'GenerateFlowFile', properties: { 'File Size': '0 B' } }, ON_DEMAND);
-    rig.chain(this.id, naming('first', '0'), description, naming('next', '${filename:plus(1)}'), description);
-    rig.chain(description, attributes);
-    rig.link(attributes, 'matched', content);
-    return rig.chain(content, naming('name', "${filename:substringAfter('/')}"), this.targetId).at(-1)!;
+    editable.add(this.id, { type: 'GenerateFlowFile', properties: { 'File Size': '0 B' } }, ON_DEMAND);
+    editable.chain(this.id, naming('first', '0'), description, naming('next', '${filename:plus(1)}'), description);
+    editable.chain(description, attributes);
+    editable.link(attributes, 'matched', content);
+    return editable.chain(content, naming('name', "${filename:substringAfter('/')}"), this.targetId).at(-1)!;
   }
 
   /** What must be on the shared volume when the inlet runs. The `filename` carries each FlowFile's number at first. */

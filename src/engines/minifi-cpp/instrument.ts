@@ -4,7 +4,7 @@ import { isProcessor, isRemotePort, type ProcessorNode } from '../../flow/graph'
 import type { TlsIdentity } from '../../flow/runtime';
 import { siteAddresses } from '../../flow/site-to-site';
 import { parseDurationMs } from '../../flow/units';
-import { ON_DEMAND, Rig } from './rig';
+import { ON_DEMAND, EditableFlow } from './editable-flow';
 import { addTap, type Tap } from './taps';
 import { PASS_ON, type Exit, type TranslatedFlow } from './translate/flow';
 
@@ -15,20 +15,20 @@ const SOURCE_YIELD = '3 ms';
 export type TlsFiles = Readonly<Record<keyof TlsIdentity, string>>;
 
 /** Adds a tap to every exit, without changing where or when FlowFiles go. */
-export function tapExits(rig: Rig, flow: TranslatedFlow): Tap[] {
-  const outgoing = groupBy(rig.connections, ({ sourceId }) => sourceId);
-  const nodes = byId(rig.components);
-  const linksOf = ({ sourceId, relationship }: Exit): typeof rig.connections =>
+export function tapExits(editable: EditableFlow, flow: TranslatedFlow): Tap[] {
+  const outgoing = groupBy(editable.connections, ({ sourceId }) => sourceId);
+  const nodes = byId(editable.components);
+  const linksOf = ({ sourceId, relationship }: Exit): typeof editable.connections =>
     outgoing.get(sourceId)?.filter(({ relationships }) => relationships.includes(relationship)) ?? [];
   const relayed = new Set(flow.exits.filter((exit) => exit.isFailure && linksOf(exit).length > 0));
 
   // A penalty that delays nothing in the flow would only keep the tap from being read.
   const penalizing = new Set([...relayed].map(({ sourceId }) => sourceId));
-  rig.components = rig.components.map((node) =>
+  editable.components = editable.components.map((node) =>
     isProcessor(node) && !penalizing.has(node.id) ? { ...node, penaltyDuration: '0 ms' } : node,
   );
   const diverted = groupBy(relayed, ({ sourceId }) => sourceId);
-  rig.connections = rig.connections.flatMap((link) => {
+  editable.connections = editable.connections.flatMap((link) => {
     const relationships = link.relationships.filter(
       (name) => !diverted.get(link.sourceId)?.some((exit) => exit.relationship === name),
     );
@@ -36,15 +36,15 @@ export function tapExits(rig: Rig, flow: TranslatedFlow): Tap[] {
   });
 
   return flow.exits.map((exit, index) => {
-    if (!relayed.has(exit)) return addTap(rig, `~tap${index}`, exit.outlet, exit);
+    if (!relayed.has(exit)) return addTap(editable, `~tap${index}`, exit.outlet, exit);
     // Of several connections on one relationship, any one gets the penalized FlowFile, and the others clones without
     // a penalty. So the penalty is served in one queue, before the ways part.
     const links = linksOf(exit);
-    const relayId = rig.add(`${exit.outlet.componentId}/relay${index}`, PASS_ON, {
+    const relayId = editable.add(`${exit.outlet.componentId}/relay${index}`, PASS_ON, {
       name: nodes.get(exit.sourceId)!.name,
     });
     const queueId = `${links[0]!.id}/queue${index}`;
-    rig.connections.push(
+    editable.connections.push(
       { ...links[0]!, id: queueId, relationships: [exit.relationship], destinationId: relayId },
       ...links.map((link) => ({
         ...link,
@@ -54,7 +54,7 @@ export function tapExits(rig: Rig, flow: TranslatedFlow): Tap[] {
       })),
     );
     return {
-      ...addTap(rig, `~tap${index}`, exit.outlet, { sourceId: relayId, relationship: 'success' }),
+      ...addTap(editable, `~tap${index}`, exit.outlet, { sourceId: relayId, relationship: 'success' }),
       relay: { id: relayId, queueId },
     };
   });
@@ -62,7 +62,7 @@ export function tapExits(rig: Rig, flow: TranslatedFlow): Tap[] {
 
 /** Aims each remote port at its port on the other engine, with the deployment's certificate if the URL is secure. */
 export function aimRemotePorts(
-  rig: Rig,
+  editable: EditableFlow,
   flow: TranslatedFlow,
   targetIds: Readonly<Record<string, string>>,
   tls: TlsFiles | undefined,
@@ -70,7 +70,7 @@ export function aimRemotePorts(
   const secure = new Set(
     flow.graph.remoteGroups.filter((group) => tls && siteAddresses(group)[0]?.secure).map(({ id }) => id),
   );
-  rig.components = rig.components.map((node) => {
+  editable.components = editable.components.map((node) => {
     if (!isRemotePort(node)) return node;
     const service = secure.has(node.remoteGroupId) && { 'SSL Context Service': '~tls' };
     return {
@@ -85,11 +85,11 @@ export function aimRemotePorts(
     'Private Key': tls.key,
     'CA Certificate': tls.ca,
   };
-  rig.services.push({
+  editable.services.push({
     kind: 'service',
     id: '~tls',
     name: 'nifi-testkit',
-    groupId: rig.groupId,
+    groupId: editable.groupId,
     type: 'SSLContextService',
     properties,
   });
@@ -97,7 +97,7 @@ export function aimRemotePorts(
 
 /** Settles when each processor runs. Returns those that run without input. */
 export function schedule(
-  rig: Rig,
+  editable: EditableFlow,
   flow: TranslatedFlow,
   fedByTest: ReadonlySet<string>,
   agent: Catalog,
@@ -110,10 +110,12 @@ export function schedule(
   // The agent refuses such a processor unless something is connected to it, and a remote port would run all the time.
   const waiting = unfed.filter(({ id }) => !sourceIds.has(id));
   if (waiting.length > 0)
-    rig.add('~nothing', { type: 'GenerateFlowFile', properties: { 'Batch Size': '0' } }, ON_DEMAND);
-  for (const { id } of waiting) rig.link('~nothing', 'success', id);
+    editable.add('~nothing', { type: 'GenerateFlowFile', properties: { 'Batch Size': '0' } }, ON_DEMAND);
+  for (const { id } of waiting) editable.link('~nothing', 'success', id);
 
-  rig.components = rig.components.map((node) => (isProcessor(node) ? onTimer(node, sourceIds.has(node.id)) : node));
+  editable.components = editable.components.map((node) =>
+    isProcessor(node) ? onTimer(node, sourceIds.has(node.id)) : node,
+  );
   return sources;
 }
 

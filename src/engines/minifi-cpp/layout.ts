@@ -2,7 +2,7 @@ import type { Catalog } from '../../catalog/catalog';
 import type { ConnectionNode, FlowGraph, ProcessorNode } from '../../flow/graph';
 import type { Inlet } from './inlets';
 import { aimRemotePorts, schedule, tapExits, type TlsFiles } from './instrument';
-import { Rig, type AgentIds } from './rig';
+import { EditableFlow, type AgentIds } from './editable-flow';
 import { addCopier, type Tap } from './taps';
 import type { TranslatedFlow } from './translate/flow';
 
@@ -29,16 +29,16 @@ export interface Layout {
 }
 
 export function layOut({ flow, catalog, ids, copyFolder, targetIds, tls }: Setting, inlets: readonly Inlet[]): Layout {
-  const rig = new Rig(flow.graph);
-  addCopier(rig, copyFolder);
-  const taps = tapExits(rig, flow);
+  const editable = new EditableFlow(flow.graph);
+  addCopier(editable, copyFolder);
+  const taps = tapExits(editable, flow);
   const fromInlets = inlets.map((inlet) => ({
-    id: inlet.addTo(rig),
+    id: inlet.addTo(editable),
     sourceId: inlet.lastId,
     destinationId: inlet.targetId,
     relationships: ['success'],
   }));
-  aimRemotePorts(rig, flow, targetIds, tls);
-  const sources = schedule(rig, flow, new Set(inlets.map(({ targetId }) => targetId)), catalog);
-  return { graph: rig.finish(ids), taps, sources, queues: [...rig.connections, ...fromInlets] };
+  aimRemotePorts(editable, flow, targetIds, tls);
+  const sources = schedule(editable, flow, new Set(inlets.map(({ targetId }) => targetId)), catalog);
+  return { graph: editable.finish(ids), taps, sources, queues: [...editable.connections, ...fromInlets] };
 }

@@ -1,30 +1,30 @@
 import { posix } from 'node:path';
 import { poll } from '../../common/poll';
-import { STEP_TIMEOUT_MS, type Agent } from './agent';
-import { Ledger } from './ledger';
+import { STEP_TIMEOUT_MS, type MinifiClient } from './client';
+import { SessionLog } from './session-log';
 import { isOfInterest, type LogRecord } from './log';
-import { Look } from './look';
-import type { AgentIds } from './rig';
+import { Reading } from './reading';
+import type { AgentIds } from './editable-flow';
 import { Copies } from './taps';
 
 /** All that is known of one deployment from the agent's log and status. */
 export class Observer {
-  agent: Agent;
+  agent: MinifiClient;
   copies: Copies;
   /** Whether PutFile has written where the next test could find it. */
   wroteOutside = false;
   readonly #ids: AgentIds;
   readonly #copyFolder: string;
   #records: LogRecord[] = [];
-  #ledger: Ledger;
+  #sessionLog: SessionLog;
   #expectsStart = false;
 
-  constructor(agent: Agent, ids: AgentIds, copyFolder: string) {
+  constructor(agent: MinifiClient, ids: AgentIds, copyFolder: string) {
     this.agent = agent;
     this.#ids = ids;
     this.#copyFolder = copyFolder;
     this.copies = new Copies(ids, copyFolder);
-    this.#ledger = this.#newLedger();
+    this.#sessionLog = this.#newLedger();
   }
 
   /** The agent's counts begin anew when it starts a flow, and the ledger must too, at that very line. */
@@ -42,9 +42,9 @@ export class Observer {
   hear(record: LogRecord): void {
     if (this.#expectsStart && record.message === 'Starting Flow Controller') {
       this.#expectsStart = false;
-      this.#ledger = this.#newLedger();
+      this.#sessionLog = this.#newLedger();
     }
-    this.#ledger.hear(record);
+    this.#sessionLog.hear(record);
     if (record.level === 'debug' || record.level === 'trace') return;
     this.copies.hear(record);
     // An idle source may say the same at every run.
@@ -59,24 +59,24 @@ export class Observer {
 
   /** Whether a penalty that the processor gave still runs. */
   isPenalizing(processorId: string): boolean {
-    return (this.#ledger.penalizedUntil.get(this.#ids.of(processorId)) ?? 0) > performance.now();
+    return (this.#sessionLog.penalizedUntil.get(this.#ids.of(processorId)) ?? 0) > performance.now();
   }
 
-  look(): Promise<Look> {
-    return Look.take(this.agent, this.#ledger, this.#ids, () => this.copies.catchUp());
+  reading(): Promise<Reading> {
+    return Reading.take(this.agent, this.#sessionLog, this.#ids, () => this.copies.catchUp());
   }
 
   /** `what` completes "MiNiFi C++ did not". */
-  until(isReached: (look: Look) => boolean, what: string): Promise<Look> {
-    const probe = async (): Promise<Look | false> => {
-      const look = await this.look();
-      return isReached(look) && look;
+  until(isReached: (reading: Reading) => boolean, what: string): Promise<Reading> {
+    const probe = async (): Promise<Reading | false> => {
+      const reading = await this.reading();
+      return isReached(reading) && reading;
     };
     return poll(probe, STEP_TIMEOUT_MS, () => `MiNiFi C++ did not ${what} within ${STEP_TIMEOUT_MS} ms.`);
   }
 
-  #newLedger(): Ledger {
-    return new Ledger({
+  #newLedger(): SessionLog {
+    return new SessionLog({
       transferred: (flowFile, processorId) => this.copies.transferred(flowFile, processorId),
       writing: (folder) => (this.wroteOutside ||= !posix.normalize(`${folder}/`).startsWith('/tmp/')),
     });

@@ -4,13 +4,13 @@ import { invalidFlow } from '../../flow/problems';
 import type { FlowFileData, LogLine, Outlet, Snapshot } from '../../flow/runtime';
 import { parseDurationMs } from '../../flow/units';
 import { writeMinifiCppConfig } from '../../formats/minifi-cpp-config';
-import type { Agent } from './agent';
+import type { MinifiClient } from './client';
 import { Inlet } from './inlets';
 import { layOut, type Layout, type Setting } from './layout';
 import { idsIn, startProblems, withoutIds } from './log';
-import type { Look } from './look';
+import type { Reading } from './reading';
 import { Observer } from './observer';
-import { Tally } from './tally';
+import { Counters } from './counters';
 import type { Copy, Tap } from './taps';
 
 /** A source that runs at least this often is not disturbed by one run more. */
@@ -21,13 +21,13 @@ export class RunningFlow {
   readonly observer: Observer;
   readonly #setting: Setting;
   readonly #inlets = new Map<string, Inlet>();
-  #tally: Tally;
+  #counters: Counters;
   #layout: Layout;
 
-  constructor(agent: Agent, setting: Setting) {
+  constructor(agent: MinifiClient, setting: Setting) {
     this.observer = new Observer(agent, setting.ids, setting.copyFolder);
     this.#setting = setting;
-    this.#tally = new Tally(setting.flow.resolved.graph);
+    this.#counters = new Counters(setting.flow.resolved.graph);
     this.#layout = layOut(setting, []);
   }
 
@@ -45,16 +45,16 @@ export class RunningFlow {
   /** Call it before the restarted agent's log is heard. */
   restarting(keptQueues: boolean): void {
     this.observer.expectBoot(keptQueues);
-    if (keptQueues) this.#tally.carryOver(this.#layout.taps, (tap) => this.observer.copies.releasedBy(tap));
-    else this.#tally = new Tally(this.#setting.flow.resolved.graph);
+    if (keptQueues) this.#counters.carryOver(this.#layout.taps, (tap) => this.observer.copies.releasedBy(tap));
+    else this.#counters = new Counters(this.#setting.flow.resolved.graph);
   }
 
   async snapshot(): Promise<Snapshot> {
-    const look = await this.observer.until(
+    const reading = await this.observer.until(
       (each) => this.#layout.taps.every(({ valveId }) => each.busy(valveId) === 0),
       'count FlowFiles',
     );
-    return this.#tally.snapshot(look, this.#layout, (id) => this.observer.isPenalizing(id));
+    return this.#counters.snapshot(reading, this.#layout, (id) => this.observer.isPenalizing(id));
   }
 
   async flowFiles({ componentId, relationship }: Outlet, offset: number): Promise<FlowFileData[]> {
@@ -64,13 +64,13 @@ export class RunningFlow {
     const copies = tap ? await this.#drain(tap) : [];
     const read = async ({ path, attributes }: Copy): Promise<FlowFileData> => ({
       attributes,
-      content: await this.observer.agent.machine.shared.read(path),
+      content: await this.observer.agent.container.shared.read(path),
     });
     return Promise.all(copies.slice(offset).map(read));
   }
 
   async send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
-    const { shared } = this.observer.agent.machine;
+    const { shared } = this.observer.agent.container;
     const known = this.#inlets.get(componentId);
     const inlet =
       known ?? new Inlet(this.#inlets.size, this.#setting.flow.entries.get(componentId)!, this.observer.agent.folder);
@@ -80,7 +80,7 @@ export class RunningFlow {
       this.#inlets.set(componentId, inlet);
       inlet.learn(flowFiles);
     }
-    const sentBefore = isReady ? (await this.observer.look()).taken(inlet.lastId) : 0;
+    const sentBefore = isReady ? (await this.observer.reading()).taken(inlet.lastId) : 0;
     const { folder, files } = inlet.filesFor(flowFiles);
     await Promise.all(files.map(([path, content]) => shared.write(path, content)));
     if (isReady) await this.observer.agent.runOnce(this.#setting.ids.of(inlet.id));
@@ -99,7 +99,7 @@ export class RunningFlow {
         .map((id) => this.#setting.ids.keyOf(id))
         .findLast(Boolean);
       if (level === 'info' && (key === undefined || key.startsWith('~'))) return [];
-      const componentId = key && this.#tally.ownerOf(key);
+      const componentId = key && this.#counters.ownerOf(key);
       return { level, message: withoutIds(message), ...(componentId && { componentId }) };
     });
   }
@@ -122,42 +122,45 @@ export class RunningFlow {
     for (const { id } of sources) await this.observer.agent.stop(ids.of(id));
     const flowing = new Set(queues.flatMap(({ id, destinationId }) => [id, destinationId]));
     try {
-      await this.observer.until((look) => look.isStill((id) => flowing.has(id)) && look.keepers.length === 0, 'finish');
+      await this.observer.until(
+        (reading) => reading.isStill((id) => flowing.has(id)) && reading.keepers.length === 0,
+        'finish',
+      );
     } catch (error) {
       if (codeOf(error) !== 'TIMEOUT') throw error;
       for (const { id } of sources) await this.observer.agent.start(ids.of(id));
       throw refusal('FlowFiles that are still queued would be lost. Send all in one call');
     }
     await this.snapshot();
-    const look = await this.observer.look();
-    for (const tap of taps) if (look.queued(tap.queueId) + look.taken(tap.valveId) > 0) await this.#drain(tap);
-    this.#tally.carryOver(taps, (_, count) => count);
+    const reading = await this.observer.reading();
+    for (const tap of taps) if (reading.queued(tap.queueId) + reading.taken(tap.valveId) > 0) await this.#drain(tap);
+    this.#counters.carryOver(taps, (_, count) => count);
   }
 
   /** An inlet that has yet to make its first run, or is still looking for one file more, would take the next call's. */
   async #awaitInlets(inlet: Inlet, total: number): Promise<void> {
     const inlets = [...this.#inlets.values()];
     const delivering = new Set(this.#layout.queues.map(({ id }) => id));
-    const isDone = (look: Look): boolean =>
-      inlets.every(({ id }) => look.finished(id) > 0) &&
-      look.isStill((id) => id.includes('~inlet') && !delivering.has(id));
+    const isDone = (reading: Reading): boolean =>
+      inlets.every(({ id }) => reading.finished(id) > 0) &&
+      reading.isStill((id) => id.includes('~inlet') && !delivering.has(id));
     // The deadline is for each step forward, since there may be any number of FlowFiles.
     for (let sent = -1, done = false; !done;) {
-      const isComplete = (look: Look): boolean => look.taken(inlet.lastId) >= total && isDone(look);
-      const look = await this.observer.until(
+      const isComplete = (reading: Reading): boolean => reading.taken(inlet.lastId) >= total && isDone(reading);
+      const reading = await this.observer.until(
         (each) => each.taken(inlet.lastId) >= sent + 1000 || isComplete(each),
         'take the FlowFiles',
       );
-      [sent, done] = [look.taken(inlet.lastId), isComplete(look)];
+      [sent, done] = [reading.taken(inlet.lastId), isComplete(reading)];
     }
   }
 
   async #drain(tap: Tap): Promise<Copy[]> {
-    const first = await this.observer.until((look) => look.busy(tap.valveId) === 0, 'copy FlowFiles');
+    const first = await this.observer.until((reading) => reading.busy(tap.valveId) === 0, 'copy FlowFiles');
     const waiting = first.queued(tap.queueId);
     if (waiting > 0) await this.observer.agent.runOnce(this.#setting.ids.of(tap.valveId));
-    const isCopied = (look: Look): boolean =>
-      (waiting === 0 || look.finished(tap.valveId) > first.finished(tap.valveId)) &&
+    const isCopied = (reading: Reading): boolean =>
+      (waiting === 0 || reading.finished(tap.valveId) > first.finished(tap.valveId)) &&
       this.observer.copies.of(tap) !== undefined;
     if (!isCopied(first)) await this.observer.until(isCopied, 'copy FlowFiles');
     return this.observer.copies.of(tap)!;

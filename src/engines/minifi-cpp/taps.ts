@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Outlet } from '../../flow/runtime';
 import { idsIn, type LogRecord } from './log';
-import { ON_DEMAND, type AgentIds, type Rig } from './rig';
+import { ON_DEMAND, type AgentIds, type EditableFlow } from './editable-flow';
 
 /**
  * A queue that holds a copy of each FlowFile that left by an outlet. Its valve, when it is run, lets them all through to
@@ -25,12 +25,12 @@ export interface Copy {
 
 const [DESCRIBE, NAME, WRITE, ANNOUNCE] = ['~describe', '~name', '~write', '~announce'];
 
-export function addCopier(rig: Rig, folder: string): void {
-  rig.chain(
-    rig.add(DESCRIBE, { type: 'AttributesToJSON', properties: {} }),
-    rig.add(NAME, { type: 'UpdateAttribute', properties: { filename: '${UUID()}' } }),
-    rig.add(WRITE, { type: 'PutFile', properties: { Directory: folder } }),
-    rig.add(
+export function addCopier(editable: EditableFlow, folder: string): void {
+  editable.chain(
+    editable.add(DESCRIBE, { type: 'AttributesToJSON', properties: {} }),
+    editable.add(NAME, { type: 'UpdateAttribute', properties: { filename: '${UUID()}' } }),
+    editable.add(WRITE, { type: 'PutFile', properties: { Directory: folder } }),
+    editable.add(
       ANNOUNCE,
       { type: 'LogAttribute', properties: { 'Attributes to Log': 'filename,JSONAttributes' } },
       { autoTerminated: ['success'] },
@@ -40,14 +40,18 @@ export function addCopier(rig: Rig, folder: string): void {
 
 /** LogAttribute is the one processor that takes a whole queue in one run. */
 export function addTap(
-  rig: Rig,
+  editable: EditableFlow,
   valveId: string,
   outlet: Outlet,
   { sourceId, relationship }: Pick<Tap, 'sourceId' | 'relationship'>,
 ): Tap {
-  rig.add(valveId, { type: 'LogAttribute', properties: { 'FlowFiles To Log': '0', 'Log Level': 'trace' } }, ON_DEMAND);
-  rig.chain(valveId, DESCRIBE);
-  return { outlet, sourceId, relationship, valveId, queueId: rig.link(sourceId, relationship, valveId) };
+  editable.add(
+    valveId,
+    { type: 'LogAttribute', properties: { 'FlowFiles To Log': '0', 'Log Level': 'trace' } },
+    ON_DEMAND,
+  );
+  editable.chain(valveId, DESCRIBE);
+  return { outlet, sourceId, relationship, valveId, queueId: editable.link(sourceId, relationship, valveId) };
 }
 
 /** The copies that the valves have let through, as the log tells of them. */

@@ -34,7 +34,7 @@ export const nifiDriver: EngineDriver = {
     };
   },
 
-  attach: (machine, spec) => NifiEngine.attach(machine, spec),
+  attach: (container, spec) => NifiEngine.attach(container, spec),
 
   primer: {
     // Either could bring other NARs.
@@ -46,9 +46,9 @@ export const nifiDriver: EngineDriver = {
       command: JVM_FLAGS,
       files: configFiles({ engine: 'nifi' }, 'localhost'),
     }),
-    async run(machine) {
-      const engine = await NifiEngine.attach(machine, { engine: 'nifi' });
-      await prime(machine, engine, engine.manifest, DATA);
+    async run(container) {
+      const engine = await NifiEngine.attach(container, { engine: 'nifi' });
+      await prime(container, engine, engine.manifest, DATA);
     },
   },
 };

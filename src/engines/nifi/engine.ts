@@ -9,11 +9,11 @@ import { DialingAgent } from '../../common/http-agent';
 import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../../flow/runtime';
 import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
 import { writeFlowDefinition } from '../../formats/flow-definition-writer';
-import type { ContainerEngine, Machine } from '../driver';
+import type { ContainerEngine, EngineContainer } from '../driver';
 import type { EngineSpec, LoadedFlow, LoadRequest } from '../engine';
 import { TestkitError } from '../../common/errors';
 import type { ImportedFlow } from './imported-flow';
-import { loadFlow, type Loaded } from './load';
+import { importAndValidate, type Loaded } from './load';
 import { NifiLog } from './log';
 import { installNars } from './nars';
 import { withPlainKeys } from './pem-keys';
@@ -31,11 +31,11 @@ const LOG_LAG_MS = 3000;
 /** Apache NiFi in a container, driven over REST. It takes one flow after another. */
 export class NifiEngine implements ContainerEngine {
   readonly #log = new NifiLog();
-  #machine!: Machine;
+  #container!: EngineContainer;
   #tls: TlsIdentity | undefined;
   #rest!: Rest;
   #catalog!: Catalog;
-  #tenant: ImportedFlow | undefined;
+  #imported: ImportedFlow | undefined;
   #flow: (Loaded & { readonly running: RunningFlow; readonly request: LoadRequest }) | undefined;
   #wasStarted = false;
   #isImporting = false;
@@ -43,11 +43,11 @@ export class NifiEngine implements ContainerEngine {
   #isDurable = false;
   #savedEdits = 0;
 
-  static async attach(machine: Machine, { tls, durable = false }: EngineSpec): Promise<NifiEngine> {
+  static async attach(container: EngineContainer, { tls, durable = false }: EngineSpec): Promise<NifiEngine> {
     const engine = new NifiEngine();
     engine.#tls = tls;
     engine.#isDurable = durable;
-    await engine.#connect(machine);
+    await engine.#connect(container);
     return engine;
   }
 
@@ -63,16 +63,21 @@ export class NifiEngine implements ContainerEngine {
       await installNars(this.#rest, nars);
       await this.#readCatalog();
     }
-    const loaded = await loadFlow(this.#rest, await withPlainKeys(request.graph, this.#machine.shared), this.#catalog, {
-      importing: () => (this.#isImporting = true),
-      imported: (flow, { graph }) => {
-        this.#isImporting = false;
-        this.#tenant = flow;
-        // Services run from here on. Processors leave their traces only once they have started.
-        this.#isTainted ||= !isContained({ ...graph, components: [] });
+    const loaded = await importAndValidate(
+      this.#rest,
+      await withPlainKeys(request.graph, this.#container.shared),
+      this.#catalog,
+      {
+        importing: () => (this.#isImporting = true),
+        imported: (flow, { graph }) => {
+          this.#isImporting = false;
+          this.#imported = flow;
+          // Services run from here on. Processors leave their traces only once they have started.
+          this.#isTainted ||= !isContained({ ...graph, components: [] });
+        },
+        remove: () => this.#removeFlow(),
       },
-      evict: () => this.#evict(),
-    });
+    );
     const { resolved, imported, instrumented } = loaded;
     const publicPorts = resolved.graph.components.filter((node) => 'public' in node && node.public);
     const grant: PortGrant = async (kind, portId) => this.#tls && grantPort(this.#rest, kind, portId);
@@ -116,7 +121,7 @@ export class NifiEngine implements ContainerEngine {
       .get<unknown>(`/processors/${mark}`)
       .catch<unknown>((error: unknown) => (refusal(error, 404) === undefined ? undefined : logged));
     await withDeadline(asking, LOG_LAG_MS, '').catch(() => {});
-    return this.#log.lines((id) => this.#tenant?.graphId(id));
+    return this.#log.lines((id) => this.#imported?.graphId(id));
   }
 
   provenance(): Promise<ProvenanceEvent[]> {
@@ -129,42 +134,42 @@ export class NifiEngine implements ContainerEngine {
 
   async unload(): Promise<boolean> {
     if (this.#isTainted || this.#isImporting) return false;
-    await this.#evict();
+    await this.#removeFlow();
     return true;
   }
 
   async rekey(tls: TlsIdentity): Promise<void> {
     this.#rest.site.agent.destroy();
-    this.#rest = await rekey(this.#machine, tls);
+    this.#rest = await rekey(this.#container, tls);
     this.#tls = tls;
   }
 
   async persist(): Promise<void> {
-    if (this.#tenant && this.#savedEdits !== this.#rest.edits) await awaitSaved(this.#tenant, this.#machine);
+    if (this.#imported && this.#savedEdits !== this.#rest.edits) await awaitSaved(this.#imported, this.#container);
     this.#savedEdits = this.#rest.edits;
   }
 
-  async resume(machine: Machine): Promise<void> {
+  async resume(container: EngineContainer): Promise<void> {
     this.#log.clear();
-    await this.#awaitBoot(machine);
+    await this.#awaitBoot(container);
     await this.#flow?.running.resume({ isDurable: this.#isDurable, wasStarted: this.#wasStarted });
   }
 
-  async #awaitBoot(machine: Machine): Promise<void> {
+  async #awaitBoot(container: EngineContainer): Promise<void> {
     const started = this.#log.next(({ message }) =>
       /^Started Application|^Start(ing NiFi| Server) failed/.test(message),
     );
-    this.#log.follow(machine);
+    this.#log.follow(container);
     const { message } = await started;
     if (!message.startsWith('Started')) throw new TestkitError('ENGINE_FAILED', `NiFi did not boot: ${message}`);
   }
 
-  async #connect(machine: Machine): Promise<void> {
-    const [manifest] = await Promise.all([savedManifest(machine), this.#awaitBoot(machine)]);
-    const agent = new DialingAgent((_, port) => machine.connect(port));
-    const apiUrl = `http://${machine.hostname}:${SITE_TO_SITE_PORTS.http}/nifi-api`;
-    this.#machine = machine;
-    this.#rest = this.#tls ? securedRest(machine, this.#tls) : new Rest({ agent, apiUrl });
+  async #connect(container: EngineContainer): Promise<void> {
+    const [manifest] = await Promise.all([savedManifest(container), this.#awaitBoot(container)]);
+    const agent = new DialingAgent((_, port) => container.connect(port));
+    const apiUrl = `http://${container.hostname}:${SITE_TO_SITE_PORTS.http}/nifi-api`;
+    this.#container = container;
+    this.#rest = this.#tls ? securedRest(container, this.#tls) : new Rest({ agent, apiUrl });
     if (this.#tls) await grantAll(this.#rest);
     if (manifest) this.#catalog = new Catalog(manifest);
     else await this.#readCatalog();
@@ -175,8 +180,8 @@ export class NifiEngine implements ContainerEngine {
   }
 
   /** The log comes by another way than REST, so we wait for its last line about this flow, or the next test would see it. */
-  async #evict(): Promise<void> {
-    const flow = this.#tenant;
+  async #removeFlow(): Promise<void> {
+    const flow = this.#imported;
     if (!flow) return;
     const logged = this.#log.next(
       ({ message }) =>
@@ -184,7 +189,7 @@ export class NifiEngine implements ContainerEngine {
     );
     await removeFlow(flow, this.#wasStarted);
     await withDeadline(logged, LOG_LAG_MS, "NiFi's log did not catch up.");
-    this.#tenant = this.#flow = undefined;
+    this.#imported = this.#flow = undefined;
     this.#wasStarted = false;
   }
 }

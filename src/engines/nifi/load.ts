@@ -25,15 +25,20 @@ export interface Loaded {
 }
 
 /** What the loader has put into NiFi, for whoever must take it out again. */
-interface Tenancy {
+interface ImportEvents {
   /** An import is under way. One that fails leaves part of a group behind. */
   importing(): void;
   imported(flow: ImportedFlow, resolved: ResolvedFlow): void;
-  evict(): Promise<void>;
+  remove(): Promise<void>;
 }
 
 /** Imports a flow and enables its services, or rejects with every problem that we and NiFi can find in it. */
-export async function loadFlow(rest: Rest, given: FlowGraph, catalog: Catalog, tenancy: Tenancy): Promise<Loaded> {
+export async function importAndValidate(
+  rest: Rest,
+  given: FlowGraph,
+  catalog: Catalog,
+  events: ImportEvents,
+): Promise<Loaded> {
   const graph = prepareFlow(given, catalog);
   refuse([
     ...foreignProblems(graph),
@@ -46,12 +51,12 @@ export async function loadFlow(rest: Rest, given: FlowGraph, catalog: Catalog, t
     const resolved = resolveFlow(graph, catalog, actual);
     const ids = new IdForecast(graph);
     const instrumented = instrument(withoutBadConnections(resolved, catalog), catalog, ids);
-    tenancy.importing();
+    events.importing();
     const imported = await ImportedFlow.import(rest, instrumented.graph, ids.headers).catch((error: unknown) => {
       const answer = refusal(error, 400, 409);
       throw answer === undefined ? error : invalidFlow([{ component: graph.groups[0]!.name, explanation: answer }]);
     });
-    tenancy.imported(imported, resolved);
+    events.imported(imported, resolved);
     return { resolved, instrumented, imported };
   };
 
@@ -62,7 +67,7 @@ export async function loadFlow(rest: Rest, given: FlowGraph, catalog: Catalog, t
     String(loaded.resolved.relationships.get(id)?.toSorted() ?? names) !== String(names);
   if ([...actual].some(differs)) {
     // Some relationships follow from properties in ways that only the processor knows, and each needs its tap.
-    await tenancy.evict();
+    await events.remove();
     loaded = await attempt(actual);
     processors = await loaded.imported.processors();
   }

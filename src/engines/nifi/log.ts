@@ -1,5 +1,5 @@
 import type { LogLine } from '../../flow/runtime';
-import type { Machine } from '../driver';
+import type { EngineContainer } from '../driver';
 import { NOWHERE } from './remote-groups';
 
 const HEAD = /^\d\d:\d\d:\d\d\.\d{3} (TRACE|DEBUG|INFO|WARN|ERROR) \[(\w+)\] (.*)$/;
@@ -28,8 +28,8 @@ export class NifiLog {
   #characters = 0;
   readonly #listeners = new Set<(entry: Entry) => void>();
 
-  follow(machine: Machine): void {
-    machine.onLine((line) => this.add(line));
+  follow(container: EngineContainer): void {
+    container.onLine((line) => this.add(line));
   }
 
   add(line: string): void {

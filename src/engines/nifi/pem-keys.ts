@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { simpleName, type FlowGraph, type ServiceNode } from '../../flow/graph';
 import { withParameterValues } from '../../flow/parameters';
 import { plainKey } from '../../tls/pem';
-import type { Machine } from '../driver';
+import type { EngineContainer } from '../driver';
 
 const KEY_PROPERTY = 'Private Key Location';
 
@@ -10,7 +10,7 @@ const KEY_PROPERTY = 'Private Key Location';
  * NiFi reads a private key only from the first line of a file, and people put the certificate there. A flow in the DSL
  * must run on every engine, so it gets a copy of the key alone. An exported flow meets what it would in production.
  */
-export async function withPlainKeys(graph: FlowGraph, shared: Machine['shared']): Promise<FlowGraph> {
+export async function withPlainKeys(graph: FlowGraph, shared: EngineContainer['shared']): Promise<FlowGraph> {
   const convert = async (node: ServiceNode): Promise<ServiceNode> => {
     const location = withParameterValues(node.properties[KEY_PROPERTY] ?? '', graph, node.groupId);
     if (simpleName(node.type) !== 'PEMEncodedSSLContextProvider' || !location.startsWith('/tmp/')) return node;

@@ -3,7 +3,7 @@ import { GetFile, LogAttribute, PutFile } from '../../catalog/public';
 import type { Manifest } from '../../catalog/types';
 import { TestkitError } from '../../common/errors';
 import type { ContainerFile } from '../../docker/types';
-import type { ContainerEngine, Machine } from '../driver';
+import type { ContainerEngine, EngineContainer } from '../driver';
 
 /**
  * Saves in an image what every boot of NiFi would otherwise work out again: its unpacked NARs, the JVM's parsed classes,
@@ -27,36 +27,36 @@ export function primingScript(data: string): string {
 }
 
 export async function prime(
-  machine: Machine,
+  container: EngineContainer,
   engine: ContainerEngine,
   manifest: Manifest,
   data: string,
 ): Promise<void> {
   // A flow loads the classes that a first test will need.
   const folder = '/tmp/.priming';
-  await machine.shared.write(`${folder}/in/file`, Buffer.from('content'));
+  await container.shared.write(`${folder}/in/file`, Buffer.from('content'));
   const graph = GetFile(`${folder}/in`)
     .to(LogAttribute())
     .to(PutFile(`${folder}/out`))
     .toGraph();
-  await engine.load({ graph, name: machine.hostname, attachments: [] });
+  await engine.load({ graph, name: container.hostname, attachments: [] });
   await engine.start({});
   await engine.snapshot();
   await engine.unload();
-  await machine.shared.remove(folder);
+  await container.shared.remove(folder);
 
-  const done = new Promise<void>((resolve) => machine.onLine((line) => line === DONE && resolve()));
-  const home = (await shell(machine, `kill $(cat ${data}/pid) && pwd`)).trim();
+  const done = new Promise<void>((resolve) => container.onLine((line) => line === DONE && resolve()));
+  const home = (await shell(container, `kill $(cat ${data}/pid) && pwd`)).trim();
   await done;
-  await machine.putFiles([
+  await container.putFiles([
     { path: `${home}/${MANIFEST}`, content: JSON.stringify(manifest) },
-    ...(await narStubs(machine, home)),
+    ...(await narStubs(container, home)),
   ]);
 }
 
 /** Nothing unless the image is a primed one. */
-export function savedManifest(machine: Machine): Promise<Manifest | undefined> {
-  return shell(machine, `cat ${MANIFEST}`).then(
+export function savedManifest(container: EngineContainer): Promise<Manifest | undefined> {
+  return shell(container, `cat ${MANIFEST}`).then(
     (text) => JSON.parse(text) as Manifest,
     () => undefined,
   );
@@ -66,10 +66,10 @@ export function savedManifest(machine: Machine): Promise<Manifest | undefined> {
  * At each boot NiFi hashes every NAR, to see whether it has changed since it was unpacked. In an image it cannot, so a
  * stub with the NAR's manifest alone takes its place. Where a version of NiFi hashes in another way, the NARs stay.
  */
-async function narStubs(machine: Machine, home: string): Promise<ContainerFile[]> {
+async function narStubs(container: EngineContainer, home: string): Promise<ContainerFile[]> {
   const { zipSync } = require('fflate') as typeof import('fflate');
   const listing = await shell(
-    machine,
+    container,
     `set -- work/nar/framework/*-unpacked
     [ "$(sha256sum < "lib/$(basename "$1" -unpacked)" | cut -c1-64)" = "$(od -An -v -tx1 "$1/nar-digest" | tr -d ' \\n')" ] || exit 0
     for each in work/nar/*/*-unpacked; do echo "$each:$(base64 < "$each/META-INF/MANIFEST.MF" | tr -d '\\n')"; done`,
@@ -83,8 +83,8 @@ async function narStubs(machine: Machine, home: string): Promise<ContainerFile[]
   });
 }
 
-async function shell(machine: Machine, script: string): Promise<string> {
-  const { exitCode, stdout, stderr } = await machine.exec(['sh', '-c', script]);
+async function shell(container: EngineContainer, script: string): Promise<string> {
+  const { exitCode, stdout, stderr } = await container.exec(['sh', '-c', script]);
   if (exitCode === 0) return stdout;
   throw new TestkitError(
     'ENGINE_FAILED',

@@ -1,4 +1,4 @@
-import { pullFlowFiles, pushFlowFiles } from '../../agent/site-to-site/http-client';
+import { pullFlowFiles, pushFlowFiles } from '../../site-to-site/http-client';
 import { poll } from '../../common/poll';
 import type { ComponentNode } from '../../flow/graph';
 import { isRemotePort } from '../../flow/graph';

@@ -9,7 +9,7 @@ import type { TlsIdentity } from '../../flow/runtime';
 import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
 import { createAuthority } from '../../tls/authority';
 import { secureClient } from '../../tls/sockets';
-import type { Machine } from '../driver';
+import type { EngineContainer } from '../driver';
 import { STEP_TIMEOUT_MS } from './imported-flow';
 import { Rest } from './rest';
 
@@ -76,26 +76,26 @@ export function securedPlan(
 }
 
 /** The REST API of a NiFi that has this identity. */
-export function securedRest(machine: Machine, { cert }: TlsIdentity): Rest {
+export function securedRest(container: EngineContainer, { cert }: TlsIdentity): Rest {
   const expected = new X509Certificate(cert);
   // Jetty refuses a Host header that its certificate does not cover.
   const name = /(?:DNS:|IP Address:|^CN=)([\w.*-]+)/m.exec(expected.subjectAltName ?? expected.subject)?.[1];
   const dial = async (host: string, port: number): Promise<Duplex> => {
     // The identity may come from any authority, so its certificate is compared, not verified.
-    const socket = await secureClient(await machine.connect(port), host, { ...driver(), rejectUnauthorized: false });
+    const socket = await secureClient(await container.connect(port), host, { ...driver(), rejectUnauthorized: false });
     if (socket.getPeerCertificate().fingerprint256 === expected.fingerprint256) return socket;
     socket.destroy();
     throw new TestkitError('ENGINE_FAILED', 'NiFi does not present the certificate that it was given.');
   };
-  const apiUrl = `https://${name?.replace('*', 'any') ?? machine.hostname}:${SITE_TO_SITE_PORTS.https}/nifi-api`;
+  const apiUrl = `https://${name?.replace('*', 'any') ?? container.hostname}:${SITE_TO_SITE_PORTS.https}/nifi-api`;
   return new Rest({ agent: new DialingAgent(dial, 'https:'), apiUrl });
 }
 
 /** Gives a running NiFi another identity, and leaves nothing of its trust in the old one. */
-export async function rekey(machine: Machine, tls: TlsIdentity): Promise<Rest> {
+export async function rekey(container: EngineContainer, tls: TlsIdentity): Promise<Rest> {
   const sessionsExpired = sleep(SESSION_SECONDS * 1000);
-  await machine.putFiles(keyFiles(tls));
-  const rest = securedRest(machine, tls);
+  await container.putFiles(keyFiles(tls));
+  const rest = securedRest(container, tls);
   let reason: unknown;
   const isServed = (): Promise<unknown> =>
     rest.get('/flow/current-user').catch((error: unknown) => void (reason = error));

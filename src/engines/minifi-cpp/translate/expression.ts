@@ -1,6 +1,6 @@
-import { compileExpression, type ParameterLookup } from '../../../agent/expression';
-import { cutAt, findRanges } from '../../../agent/expression/ranges';
-import { SyntaxReader, type Call, type Chain, type Syntax } from '../../../agent/expression/syntax';
+import { compileExpression, type ParameterLookup } from '../../../embedded/expression';
+import { cutAt, findRanges } from '../../../embedded/expression/ranges';
+import { SyntaxReader, type Call, type Chain, type Syntax } from '../../../embedded/expression/syntax';
 import { literalPattern, translatePattern, translateReplacement } from './pattern';
 import { refuse } from './refusal';
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { compileJavaRegex } from '../../../agent/java/regex';
+import { compileJavaRegex } from '../../../embedded/java/regex';
 import { minifiCppManifest, nifiManifest } from '../../../catalog/manifests';
 import * as dsl from '../../../catalog/public';
 import { InputPort, OutputPort, RemoteProcessGroup } from '../../../flow/components';

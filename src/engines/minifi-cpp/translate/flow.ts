@@ -1,6 +1,6 @@
 import { outletsOf, resolveFlow, type ResolvedFlow } from '../../../catalog/resolve';
 import { isFailure } from '../../../catalog/traits';
-import { validateFlow } from '../../../catalog/validate';
+import { findProblems } from '../../../catalog/validate';
 import { groupBy } from '../../../common/collections';
 import { isProcessor, isRemotePort, simpleName } from '../../../flow/graph';
 import type { ComponentNode, ConnectionNode, FlowGraph, ProcessorNode, ServiceNode } from '../../../flow/graph';
@@ -44,7 +44,7 @@ export function translateFlow(source: FlowGraph, vocabulary: Vocabulary, folder:
   const { graph } = resolved;
   const { version } = vocabulary.agent.manifest;
   const heading = `The flow cannot run on MiNiFi C++ ${version}`;
-  const problems = [...settingRefusals(graph, vocabulary.catalog), ...validateFlow(resolved, vocabulary.catalog)];
+  const problems = [...settingRefusals(graph, vocabulary.catalog), ...findProblems(resolved, vocabulary.catalog)];
   if (problems.length > 0) throw invalidFlow(problems, heading);
 
   const extensions = new ExtensionTranslator(graph, vocabulary, folder);

@@ -1,7 +1,7 @@
-import { lineEnd, wordBoundary } from '../../../agent/java/pattern/anchors';
-import { PatternParser } from '../../../agent/java/pattern/parse';
-import { parseReplacement } from '../../../agent/java/pattern/replacement';
-import type { CharacterNode, PatternNode, RepeatNode } from '../../../agent/java/pattern/tree';
+import { lineEnd, wordBoundary } from '../../../embedded/java/pattern/anchors';
+import { PatternParser } from '../../../embedded/java/pattern/parse';
+import { parseReplacement } from '../../../embedded/java/pattern/replacement';
+import type { CharacterNode, PatternNode, RepeatNode } from '../../../embedded/java/pattern/tree';
 import { refuse } from './refusal';
 
 /**

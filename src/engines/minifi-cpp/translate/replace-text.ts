@@ -1,4 +1,4 @@
-import { quoteReplacement } from '../../../agent/java/regex';
+import { quoteReplacement } from '../../../embedded/java/regex';
 import { parseDataSizeBytes } from '../../../flow/units';
 import { constantOf } from './expression';
 import { mayEndInLineBreak, translatePattern, translateReplacement } from './pattern';

@@ -1,4 +1,4 @@
-import { substituteParameters, type ParameterLookup } from '../../../agent/expression';
+import { substituteParameters, type ParameterLookup } from '../../../embedded/expression';
 import { dynamicPropertiesOf } from '../../../catalog/traits';
 import type { ExtensionType, PropertyType } from '../../../catalog/types';
 import { messageOf, TestkitError } from '../../../common/errors';

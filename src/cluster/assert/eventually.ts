@@ -1,0 +1,53 @@
+import { inspect, stripVTControlCharacters } from 'node:util';
+import { withDeadline } from '../../common/deadline';
+import { messageOf, TestkitError } from '../../common/errors';
+import type { Mismatch } from '../../validators/validator';
+import type { Goal } from '../check/check';
+import type { OpenSandbox, ClusterState } from '../state/cluster-state';
+import { assertGoal } from './assert-goal';
+
+/** An attempt that begins at the deadline still gets this long. */
+const LAST_ATTEMPT_MS = 5000;
+
+/** Retries an assertion as an at-least check, and gives what it last returned. */
+export async function eventually<T>(
+  state: ClusterState,
+  open: OpenSandbox,
+  assertion: () => T | Promise<T>,
+  timeoutMs: number,
+): Promise<T> {
+  if (typeof assertion !== 'function') {
+    throw new TestkitError('BAD_ARGUMENT', 'eventually takes a function, which it calls until it no longer throws.');
+  }
+  let value: T | undefined;
+  let deadline: number | undefined;
+  let received: string | undefined = 'it has not finished';
+  let isHung = false;
+
+  const attempt = async (): Promise<string | undefined> => {
+    try {
+      value = await assertion();
+      // An `expect` gives undefined. A `null`, as from a pattern that did not match, is an answer, and it is no.
+      return value || value === undefined ? undefined : `it returned ${inspect(value)}`;
+    } catch (error) {
+      return stripVTControlCharacters(messageOf(error)).replaceAll('\n', '\n  ');
+    }
+  };
+  const goal: Goal = {
+    atLeast: true,
+    needsNoFlow: true,
+    async judge(): Promise<{ mismatch?: Mismatch }> {
+      deadline ??= performance.now() + timeoutMs;
+      if (!isHung && !state.death) {
+        const limitMs = Math.max(0, deadline - performance.now()) + LAST_ATTEMPT_MS;
+        const outcome = Promise.race([attempt(), state.ended.then(() => received ?? 'it was cut short')]);
+        isHung = true;
+        received = await withDeadline(outcome, limitMs, 'the assertion did not finish');
+        isHung = false;
+      }
+      return received === undefined ? {} : { mismatch: { expected: 'the assertion to hold', received } };
+    },
+  };
+  await assertGoal(state, open, 'eventually', goal, timeoutMs);
+  return value as T;
+}

@@ -1,0 +1,140 @@
+import { parseCron } from '../../flow/cron';
+import { pickUpDelayMs, readsFiles, watchedFolder } from '../../catalog/sources';
+import type { FlowGraph, ProcessorNode } from '../../flow/graph';
+import { withParameterValues } from '../../flow/parameters';
+import type { SourceStatus } from '../../flow/runtime';
+import { parseDurationMs } from '../../flow/units';
+import { INPUT } from '../../common/shared-paths';
+import type { DeployedFlow } from '../state/deployed-flow';
+import { describeEnd, endsOf, type Observation } from '../state/observation';
+
+/** A snapshot is not atomic: one, or two in a row, can miss a FlowFile that is on the move. */
+const STILL_ROUNDS = 3;
+/** A source that runs this often is taken to run all the time. */
+const ALWAYS_DUE_MS = 100;
+/** A run on a cron schedule may begin this long after its time. */
+const CRON_LAG_MS = 1000;
+
+export interface Inputs {
+  /** Changes with every write or send by the test. */
+  readonly version: number;
+  readonly isWriting: boolean;
+  readonly lastAt: number;
+  /** Whether a shared folder holds a file. Asked only where it matters. */
+  areLeft(folder: string): Promise<boolean>;
+}
+
+/** Where a source stood when the cluster last moved. */
+interface Mark {
+  readonly status: SourceStatus;
+  /** The runs that it takes from here until one has surely begun, and ended, after the mark. */
+  runsNeeded: number;
+  wasIdle: boolean;
+}
+
+/**
+ * The proof that nothing more will come. The cluster is quiet when, over several rounds, no queue holds anything and no
+ * count moves, and each source that is due has had a whole run since then, with nothing to show for it.
+ */
+export class QuietProof {
+  readonly #patienceMs: number;
+  readonly #startedAt = performance.now();
+  readonly #marks = new Map<string, Mark>();
+  /** Sources that were seen to have files. One that takes its file just after a snapshot must not seem to have none. */
+  readonly #owed = new Set<string>();
+  #counts = '';
+  #stillRounds = 0;
+  /** When anything last moved. */
+  movedAt = performance.now();
+
+  /** A source on a schedule is waited for only if it has input to read, and runs again within `patienceMs`. */
+  constructor(patienceMs: number) {
+    this.#patienceMs = patienceMs;
+  }
+
+  /** Nothing was queued in the last round, so a proof is under way. */
+  get isStill(): boolean {
+    return this.#stillRounds > 0;
+  }
+
+  /** Takes the next round of snapshots. Gives what keeps the cluster from being quiet, or nothing if it is. */
+  async update(observations: readonly Observation[], inputs: Inputs): Promise<string | undefined> {
+    const counts = JSON.stringify([
+      inputs.version,
+      observations.map(({ snapshot }) => [snapshot.outlets, snapshot.expired]),
+    ]);
+    const busy = observations.find(({ snapshot }) => snapshot.queues.length > 0);
+    if (counts !== this.#counts) this.movedAt = performance.now();
+    if (counts !== this.#counts || busy || inputs.isWriting) {
+      this.#counts = counts;
+      this.#stillRounds = 0;
+      this.#marks.clear();
+      this.#owed.clear();
+    }
+    if (busy) return describeEnd(endsOf(busy).at(-1)!);
+    if (inputs.isWriting) return 'the test is still writing input';
+
+    let unrest = ++this.#stillRounds < STILL_ROUNDS ? 'FlowFiles are still on the move' : undefined;
+    for (const { deployed, snapshot } of observations) {
+      for (const status of snapshot.sources) {
+        const reason = await this.#unrestOf(deployed, status, inputs);
+        if (this.#stillRounds >= STILL_ROUNDS) unrest ??= reason;
+      }
+    }
+    return unrest;
+  }
+
+  async #unrestOf(deployed: DeployedFlow, status: SourceStatus, inputs: Inputs): Promise<string | undefined> {
+    const node = deployed.index.components.get(status.componentId) as ProcessorNode;
+    const isCron = node.schedule?.strategy === 'cron';
+    if (status.runs === 0 && !isCron) return `${node.name} has not finished its first run`;
+
+    const { graph } = deployed.index;
+    const intervalMs = intervalOf(node, graph);
+    const delayMs = readsFiles(node) ? pickUpDelayMs(node, graph) : 0;
+    const patienceMs = isCron ? this.#patienceMs - (performance.now() - this.#startedAt) : this.#patienceMs;
+    const mayWait = readsFiles(node) && intervalMs + delayMs > 0 && intervalMs + delayMs < patienceMs;
+    const folder = mayWait ? watchedFolder(node, graph) : undefined;
+    const key = `${deployed.name} ${node.id}`;
+    if (mayWait && !this.#owed.has(key) && (!folder?.startsWith('/tmp/') || (await inputs.areLeft(folder))))
+      this.#owed.add(key);
+    const isWorthWaiting = mayWait && this.#owed.has(key);
+    // Any other folder is filled by a flow.
+    const filledAt = `${folder}/`.startsWith(`${INPUT}/`) ? inputs.lastAt : Math.max(inputs.lastAt, this.movedAt);
+    if (isWorthWaiting && performance.now() < filledAt + delayMs)
+      return `${node.name} has yet to look at the latest input`;
+
+    const tasks = node.concurrentTasks ?? 1;
+    const mark = this.#marks.get(key) ?? { status, runsNeeded: tasks + 1, wasIdle: false };
+    // Idle twice with the same count: no run that began before the mark is still to be counted.
+    if (this.#marks.has(key) && !mark.status.active && !status.active && status.runs === mark.status.runs)
+      mark.runsNeeded = 1;
+    mark.wasIdle ||= !status.active;
+    this.#marks.set(key, mark);
+
+    const isDue = intervalMs === 0 || isWorthWaiting;
+    // Engines count runs over a window of minutes, so in a long test the count can also fall.
+    const hasRun = Math.abs(status.runs - mark.status.runs) >= mark.runsNeeded;
+    if (isDue && !hasRun) return status.active ? `${node.name} is still at work` : `${node.name} has yet to run again`;
+    return mark.wasIdle || (isDue && tasks === 1) ? undefined : `${node.name} is still at work`;
+  }
+}
+
+/** The longest that an idle source rests between runs, as far as the flow says. Engines keep an unset yield short. */
+function intervalOf({ schedule, yieldDuration = '', groupId }: ProcessorNode, graph: FlowGraph): number {
+  const resolved = (text: string): string => withParameterValues(text, graph, groupId);
+  if (schedule?.strategy === 'cron') return untilNextRunMs(resolved(schedule.expression));
+  const periodMs = schedule?.strategy === 'timer' ? (parseDurationMs(resolved(schedule.period)) ?? Infinity) : 0;
+  const restMs = Math.max(periodMs, parseDurationMs(resolved(yieldDuration)) ?? 0);
+  return restMs <= ALWAYS_DUE_MS ? 0 : restMs;
+}
+
+function untilNextRunMs(cron: string): number {
+  const now = Date.now();
+  try {
+    return Math.max(1, parseCron(cron, 'UTC')(now - CRON_LAG_MS) - now);
+  } catch {
+    // MiNiFi C++ has forms of its own.
+    return Infinity;
+  }
+}

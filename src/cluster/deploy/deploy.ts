@@ -1,0 +1,211 @@
+import { randomBytes } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listingLagMs } from '../../catalog/sources';
+import { codeOf, messageOf, TestkitError } from '../../common/errors';
+import { checkKinds, checkOptions, defined, FLAG, oneOf, RECORD, TEXTS } from '../../common/options';
+import { attachmentsFor } from '../../engines/embedded/in-test/attachments';
+import type { Attachment, EngineSpec } from '../../engines/engine';
+import { applyEdits, FLOW_EDIT_KEYS } from '../../flow/edit/edits';
+import { graphOf, type AnyFlow } from '../../flow/flow';
+import { isProcessor, type FlowGraph, type FlowSource } from '../../flow/graph';
+import { invalidFlow, type FlowProblem } from '../../flow/problems';
+import type { Sandbox } from '../../sandbox/sandbox';
+import { identityOf } from '../network/certificates';
+import { withExits } from './exits';
+import { DeployedFlow } from '../state/deployed-flow';
+import { claimName } from '../state/names';
+import { engineNamed, imageFromEnvironment, type ClusterDefaults, type DeployOptions } from '../state/options';
+import { isPulled } from '../links/pulls';
+import type { Refusal } from '../explain/record';
+import type { ClusterState } from '../state/cluster-state';
+import { aimed, checkSchemes, startable, targetIdsOf } from '../links/site-to-site';
+import { withTestTimings } from './timings';
+
+export type Deployable = FlowSource | readonly AnyFlow[];
+
+const OPTIONS = [
+  'name',
+  'engine',
+  'image',
+  'version',
+  'env',
+  'engineProperties',
+  'volumes',
+  'durable',
+  'tls',
+  'nars',
+  'placement',
+  'timings',
+];
+
+const KINDS = {
+  env: RECORD,
+  engineProperties: RECORD,
+  volumes: RECORD,
+  durable: FLAG,
+  nars: TEXTS,
+  timings: oneOf('short', 'as-written'),
+};
+
+/** Validates a flow on an engine of its own and loads it there. On failure the engine and the name are free again. */
+export async function loadDeployment(
+  state: ClusterState,
+  sandbox: Sandbox,
+  flow: Deployable,
+  options: DeployOptions,
+  defaults: ClusterDefaults,
+): Promise<DeployedFlow> {
+  checkOptions('deployFlow', options, [...OPTIONS, ...FLOW_EDIT_KEYS]);
+  checkKinds('deployFlow', options, KINDS);
+  const spec = specOf(options, defaults);
+  const edits = Object.fromEntries(
+    Object.entries(options).filter(([key]) => (FLOW_EDIT_KEYS as readonly string[]).includes(key)),
+  );
+  const written = graphOf(flow, 'deployFlow');
+  const edited = applyEdits(written, edits);
+  const graph = options.timings === 'as-written' ? edited : withTestTimings(edited);
+  state.secrets.learn(graph);
+
+  const name = options.name ?? `${spec.engine}-${randomBytes(3).toString('hex')}`;
+  const freeName = claimName(state, name);
+  try {
+    const attachments = await attachmentsOf(graph, spec, options, defaults);
+    const tls = identityOf(state, name, graph, options.tls);
+    const parts = await sandbox.startEngine(name, defined({ ...spec, tls }), {
+      fresh: defaults.isolation === 'fresh',
+      placement: placementOf(options, defaults),
+    });
+    try {
+      const loaded = await parts.engine.load({ graph: aimed(graph, state.deployments), name, attachments });
+      state.secrets.learn(loaded.graph);
+      const { engine, flow: whole } = withExits(parts.engine, loaded, (portId) =>
+        isPulled(deployed, portId, state.deployments),
+      );
+      const deployed: DeployedFlow = new DeployedFlow(
+        name,
+        spec.engine,
+        { ...parts, engine },
+        whole,
+        tls !== undefined,
+        written,
+      );
+      checkSchemes([...state.deployments, deployed]);
+      return deployed;
+    } catch (error) {
+      if (!(await state.mayHaveDied(error))) await parts.container.release();
+      throw withOrigin(error, graph);
+    }
+  } catch (error) {
+    freeName();
+    noteRefusal(state, { name, engine: spec.engine, graph }, error);
+    throw error;
+  }
+}
+
+/** What an engine cannot run is often what another version wrote. */
+function withOrigin(error: unknown, { origin }: FlowGraph): unknown {
+  const problems = problemsOf(error);
+  if (!origin || !problems) return error;
+  const exporter = origin.version === undefined ? '' : `, exported by version ${origin.version},`;
+  return invalidFlow(problems, `The flow from ${origin.file}${exporter} cannot run as it is`);
+}
+
+/** The problems of a refused flow, or nothing for any other error. */
+export function problemsOf(error: unknown): FlowProblem[] | undefined {
+  const { details } = error as TestkitError;
+  return codeOf(error) === 'INVALID_FLOW' && Array.isArray(details) ? (details as FlowProblem[]) : undefined;
+}
+
+function noteRefusal(state: ClusterState, flow: Omit<Refusal, 'problems'>, error: unknown): void {
+  const problems = problemsOf(error);
+  if (problems) state.refusals.push({ ...flow, problems });
+}
+
+export async function dismiss(state: ClusterState, deployed: DeployedFlow): Promise<void> {
+  if (state.deployments.includes(deployed)) state.deployments.splice(state.deployments.indexOf(deployed), 1);
+  await deployed.container.release();
+  state.names.delete(deployed.name.toLowerCase());
+}
+
+/** Starts a member, unless it must wait for a port, and with it every other that was waiting for one of its own. */
+export async function admit(state: ClusterState, deployed: DeployedFlow): Promise<void> {
+  const { deployments } = state;
+  deployments.push(deployed);
+  let previous: Promise<unknown> = Promise.allSettled(deployments.flatMap(({ starting }) => starting ?? []));
+  const starts = startable(deployments).map((next) => {
+    const targetIds = targetIdsOf(next.flow.graph, deployments);
+    const turn = Object.keys(targetIds).length > 0 ? previous : Promise.resolve();
+    next.starting = turn.then(() => start(state, next, targetIds));
+    previous = Promise.allSettled([previous, next.starting]);
+    return next.starting;
+  });
+  await Promise.all(starts);
+}
+
+async function start(
+  state: ClusterState,
+  deployed: DeployedFlow,
+  targetIds: Readonly<Record<string, string>>,
+): Promise<void> {
+  try {
+    await ageInput(state, deployed);
+    await deployed.engine.start(targetIds);
+    deployed.isRunning = true;
+  } catch (error) {
+    if (!(await state.mayHaveDied(error))) await dismiss(state, deployed);
+    noteRefusal(state, { name: deployed.name, engine: deployed.engineName, graph: deployed.flow.graph }, error);
+    throw error;
+  }
+}
+
+/** NiFi's ListFile would pass over a file that was put a moment ago, and by default look again only after a minute. */
+async function ageInput({ lastInputAt }: ClusterState, { engineName, flow }: DeployedFlow): Promise<void> {
+  const lagMs = flow.graph.components.filter(isProcessor).reduce((most, node) => Math.max(most, listingLagMs(node)), 0);
+  const restMs = lastInputAt + lagMs - performance.now();
+  if (engineName === 'nifi' && restMs > 0) await sleep(restMs);
+}
+
+function placementOf({ placement = [] }: DeployOptions, { swarm }: ClusterDefaults): string[] {
+  const constraints = [placement].flat();
+  if (swarm || constraints.length === 0) return constraints;
+  throw new TestkitError('BAD_ARGUMENT', 'The option "placement" needs a DockerTestCluster with { swarm: true }.');
+}
+
+function specOf(options: DeployOptions, defaults: ClusterDefaults): EngineSpec {
+  const engine = engineNamed(options.engine ?? defaults.engine, 'The option "engine"');
+  // The cluster's image is that of its own engine, and the deployment's own choice replaces it whole.
+  const isOwn = options.image !== undefined || options.version !== undefined;
+  const { image, version } = isOwn ? options : engine === defaults.engine ? defaults : {};
+  const fromEnvironment = version === undefined ? imageFromEnvironment(engine) : undefined;
+  const { env, engineProperties: properties, volumes, durable } = options;
+  return defined({
+    engine,
+    image: image ?? (defaults.hasDocker ? fromEnvironment : undefined),
+    version,
+    env,
+    properties,
+    volumes,
+    durable,
+  });
+}
+
+async function attachmentsOf(
+  graph: FlowGraph,
+  { engine }: EngineSpec,
+  { nars = [] }: DeployOptions,
+  { hasDocker }: ClusterDefaults,
+): Promise<Attachment[]> {
+  if (nars.length > 0 && engine !== 'nifi')
+    throw new TestkitError('UNSUPPORTED', `The engine "${engine}" cannot load a NAR. Use the engine "nifi".`);
+  if (engine === 'embedded') return hasDocker ? attachmentsFor(graph) : [];
+  const read = async (path: string): Promise<Attachment> => {
+    try {
+      return { kind: 'nar', name: basename(path), content: await readFile(path) };
+    } catch (cause) {
+      throw new TestkitError('BAD_ARGUMENT', `Could not read the NAR ${path}: ${messageOf(cause)}`, { cause });
+    }
+  };
+  return Promise.all(nars.map(read));
+}

@@ -1,0 +1,71 @@
+import { groupBy } from '../../common/collections';
+import type { Engine, LoadedFlow } from '../../engines/engine';
+import { leavesEngine, type ConnectionNode } from '../../flow/graph';
+import { outletKey, type FlowFileData, type Outlet, type Snapshot } from '../../flow/runtime';
+import { outletsFeeding } from '../../flow/flow-index';
+
+/**
+ * Gives an outlet to each port by which FlowFiles leave the engine, so that a test can receive from it as from any other.
+ * What waits at an output port that nobody pulls from has come to its end, and does not keep the cluster from being quiet.
+ */
+export function withExits(
+  engine: Engine,
+  flow: LoadedFlow,
+  isPulled: (portId: string) => boolean,
+): { engine: Engine; flow: LoadedFlow } {
+  const incoming = groupBy(flow.graph.connections, ({ destinationId }) => destinationId);
+  const exits = flow.graph.components
+    .filter(leavesEngine)
+    .map(({ id, kind }) => new Exit(id, incoming.get(id) ?? [], () => kind === 'output-port' && !isPulled(id)));
+  if (exits.length === 0) return { engine, flow };
+
+  const overrides: Partial<Engine> = {
+    snapshot: async () => exits.reduce((snapshot, exit) => exit.addTo(snapshot), await engine.snapshot()),
+    flowFiles: (outlet, offset) =>
+      exits.find((exit) => exit.outlet.componentId === outlet.componentId)?.flowFiles(engine, offset) ??
+      engine.flowFiles(outlet, offset),
+  };
+  const get = (_: Engine, method: keyof Engine): unknown => overrides[method] ?? engine[method]?.bind(engine);
+  return {
+    engine: new Proxy(engine, { get }),
+    flow: { ...flow, outlets: [...flow.outlets, ...exits.map(({ outlet }) => outlet)] },
+  };
+}
+
+class Exit {
+  readonly outlet: Outlet;
+  readonly #queueIds: ReadonlySet<string>;
+  readonly #feeds: readonly { readonly outlet: Outlet; read: number }[];
+  readonly #isEnd: () => boolean;
+  readonly #flowFiles: FlowFileData[] = [];
+
+  constructor(portId: string, connections: readonly ConnectionNode[], isEnd: () => boolean) {
+    this.outlet = { componentId: portId, relationship: '' };
+    this.#queueIds = new Set(connections.map(({ id }) => id));
+    this.#feeds = connections.flatMap(outletsFeeding).map((outlet) => ({ outlet, read: 0 }));
+    this.#isEnd = isEnd;
+  }
+
+  addTo(snapshot: Snapshot): Snapshot {
+    const isOurs = ({ connectionId }: { connectionId: string }): boolean => this.#queueIds.has(connectionId);
+    const queues = this.#isEnd() ? snapshot.queues.filter((queue) => !isOurs(queue)) : snapshot.queues;
+    const counts = new Map(snapshot.outlets.map((outlet) => [outletKey(outlet), outlet.count]));
+    const fed = this.#feeds.reduce((sum, { outlet }) => sum + (counts.get(outletKey(outlet)) ?? 0), 0);
+    const count = [...queues, ...snapshot.expired].filter(isOurs).reduce((rest, each) => rest - each.count, fed);
+    return {
+      ...snapshot,
+      queues,
+      outlets: count > 0 ? [...snapshot.outlets, { ...this.outlet, count }] : snapshot.outlets,
+    };
+  }
+
+  async flowFiles(engine: Engine, offset: number): Promise<FlowFileData[]> {
+    for (const feed of this.#feeds) {
+      for (const flowFile of await engine.flowFiles(feed.outlet, feed.read)) {
+        this.#flowFiles.push(flowFile);
+        feed.read++;
+      }
+    }
+    return this.#flowFiles.slice(offset);
+  }
+}

@@ -1,0 +1,130 @@
+import { unescape } from 'node:querystring';
+import { readsFiles } from '../../catalog/sources';
+import { isProcessor, simpleName } from '../../flow/graph';
+import { propertyText } from '../../flow/parameters';
+import type { LogLine } from '../../flow/runtime';
+import type { Mismatch } from '../../validators/validator';
+import { unreadInputs } from '../check/absence';
+import type { Shortfall } from '../check/check';
+import { describeDifference } from './difference';
+import { gist, isWarning } from './log-digest';
+import type { DeployedFlow } from '../state/deployed-flow';
+import { isLoss, type FlowFileEnd } from '../state/observation';
+import { terminatedOn } from './paths';
+import { ifAvailable, type DeploymentRecord } from './record';
+import type { OpenSandbox, ClusterState } from '../state/cluster-state';
+
+/** With no provenance, names come with the content, which is fetched only for a few FlowFiles. */
+const MAX_FETCHED = 5;
+
+export interface TracedEnd extends FlowFileEnd {
+  /** Those that the engine could tell of. `sentTo` is the path or address that the component wrote one to. */
+  readonly flowFiles: readonly { readonly attributes: Readonly<Record<string, string>>; readonly sentTo?: string }[];
+}
+
+/** All that is known of a failed check, as plain data with secrets masked. It is the `details` of `CHECK_FAILED`. */
+export interface CheckFailure {
+  /** The call that failed, such as `checkOutput`. */
+  readonly call: string;
+  readonly timeoutMs: number;
+  readonly cause?: string;
+  readonly mismatch?: Mismatch;
+  /** Where the contents first differ. */
+  readonly difference?: string;
+  readonly ends: readonly TracedEnd[];
+  readonly unreadInputs: readonly string[];
+  /** Where the sources look for files. */
+  readonly readers: readonly string[];
+  /** Host names that a flow looked up, and that the cluster does not have. */
+  readonly unknownHosts: readonly string[];
+  readonly hosts: readonly string[];
+  /** Warnings, errors, and lines that name a lost FlowFile. */
+  readonly logs: readonly (LogLine & { readonly deployment: string; readonly component?: string })[];
+  /** What a container printed before it died. */
+  readonly lastLines: readonly string[];
+}
+
+/** `records` begins with one for each member. */
+export async function gatherFailure(
+  state: ClusterState,
+  { sandbox, files }: OpenSandbox,
+  call: string,
+  { observations, ...verdict }: Shortfall,
+  records: readonly DeploymentRecord[],
+): Promise<CheckFailure> {
+  const { deployments, death, secrets } = state;
+  const alive = observations.filter(({ deployed }) => deployed.name !== death?.name);
+  const traced = deployments.flatMap(
+    (deployed, index) => records[index]?.ends.map((end) => trace(deployed, records[index]!, end)) ?? [],
+  );
+  const [ends, unread = [], unknownHosts = []] = await Promise.all([
+    Promise.all(traced),
+    ifAvailable(unreadInputs(alive, files)),
+    ifAvailable(sandbox.unknownNames()),
+  ]);
+  const unexplained = ends
+    .filter(
+      (end) =>
+        isLoss(end) &&
+        !records.some(({ logs }) => logs.some((line) => isWarning(line) && line.componentId === end.componentId)),
+    )
+    .flatMap(({ flowFiles }) => flowFiles.slice(0, MAX_FETCHED).map(({ attributes }) => `/${attributes['filename']} `));
+  const matters = (line: LogLine): boolean =>
+    isWarning(line) || unexplained.some((name) => gist(line.message).includes(name));
+  return secrets.mask({
+    call,
+    ...verdict,
+    difference: verdict.mismatch?.contents && describeDifference(verdict.mismatch.contents),
+    ends,
+    unreadInputs: unread,
+    readers: deployments.flatMap(readersOf),
+    unknownHosts: unknownHosts.filter((name) => !state.names.has(name.toLowerCase())),
+    hosts: [...state.names],
+    logs: records.flatMap(({ name, logs }) => logs.filter(matters).map((line) => ({ ...line, deployment: name }))),
+    lastLines: death?.lastLines ?? [],
+  });
+}
+
+async function trace(deployed: DeployedFlow, record: DeploymentRecord, end: FlowFileEnd): Promise<TracedEnd> {
+  const { componentId, relationship, fate } = end;
+  if (relationship === undefined || record.death !== undefined) return { ...end, flowFiles: [] };
+  const isOut = fate === 'ended' && relationship === 'success';
+  if (record.untraced === undefined) {
+    const flowFiles = record.paths.flatMap(({ attributes, steps }) => {
+      const last = steps.at(-1)!;
+      if (last.componentId !== componentId || terminatedOn(last) !== relationship) return [];
+      const sent = steps.findLast((step) => step.type === 'SEND' && step.componentId === componentId);
+      return {
+        attributes,
+        sentTo: isOut
+          ? sent?.transitUri?.replace(/^file:(?:\/\/)?(.*)/s, (_, path: string) => unescape(path))
+          : undefined,
+      };
+    });
+    return { ...end, flowFiles };
+  }
+  const fetched =
+    end.count > MAX_FETCHED ? [] : await ifAvailable(deployed.engine.flowFiles({ componentId, relationship }, 0));
+  const node = deployed.index.components.get(componentId)!;
+  const folder =
+    isOut &&
+    isProcessor(node) &&
+    simpleName(node.type) === 'PutFile' &&
+    propertyText(node, deployed.index.graph, 'Directory');
+  const flowFiles = (fetched ?? []).map(({ attributes }) => ({
+    attributes,
+    sentTo: folder ? `${folder}/${attributes['filename']}` : undefined,
+  }));
+  return { ...end, flowFiles };
+}
+
+function readersOf({ index: { graph } }: DeployedFlow): string[] {
+  return graph.components
+    .filter(isProcessor)
+    .filter(readsFiles)
+    .map((node) => {
+      const filter = propertyText(node, graph, 'File Filter');
+      const place = propertyText(node, graph, 'Input Directory') || propertyText(node, graph, 'File to Tail');
+      return `${node.name} reads ${place}${filter && ` (File Filter: ${filter})`}`;
+    });
+}

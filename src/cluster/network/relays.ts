@@ -1,0 +1,63 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer } from 'node:net';
+import { type Duplex, pipeline } from 'node:stream';
+import { messageOf } from '../../common/errors';
+import type { Serve } from './server-router';
+
+/** An address on the test's own machine, for a client library that opens its own sockets. */
+export interface LocalAddress {
+  readonly host: '127.0.0.1';
+  readonly port: number;
+}
+
+/** The only sockets that join a cluster to the world outside it. They end with the cluster. */
+export class Relays {
+  readonly #open = new Set<{ destroy(): unknown }>();
+
+  /** Listens on loopback, and joins each connection to a new one into the cluster. */
+  async inward(dial: () => Promise<Duplex>): Promise<LocalAddress> {
+    const server = createServer({ noDelay: true }, (socket) => {
+      this.keep(socket);
+      dial().then(
+        (inner) => join(socket, inner),
+        () => socket.destroy(),
+      );
+    });
+    this.#open.add({ destroy: () => server.close() });
+    await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+    return { host: '127.0.0.1', port: (server.address() as AddressInfo).port };
+  }
+
+  /** Joins each connection from a flow to a new one that this process makes. */
+  outward(host: string, port: number, onFault: (message: string) => void): Serve {
+    return (inner) => {
+      const socket = this.keep(connect({ host, port, noDelay: true }));
+      once(socket, 'connect').catch((error: unknown) =>
+        onFault(`The test could not reach ${host}:${port} for a flow: ${messageOf(error)}`),
+      );
+      join(socket, inner);
+    };
+  }
+
+  close(): void {
+    for (const each of this.#open) each.destroy();
+  }
+
+  /** As `keep`. The link to the keeper lets the process exit, so this holds it, as a socket of the system's would. */
+  hold<Kept extends Duplex>(socket: Kept): Kept {
+    const timer = setInterval(() => {}, 60_000);
+    return this.keep(socket).on('close', () => clearInterval(timer));
+  }
+
+  /** An error on the socket no longer crashes a test that is not listening for one. */
+  keep<Kept extends Duplex>(socket: Kept): Kept {
+    this.#open.add(socket);
+    return socket.on('error', () => {}).on('close', () => this.#open.delete(socket));
+  }
+}
+
+function join(one: Duplex, other: Duplex): void {
+  // Either side learns of a failure by its own socket closing.
+  pipeline(one, other, () => {});
+  pipeline(other, one, () => {});
+}

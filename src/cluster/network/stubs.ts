@@ -1,0 +1,91 @@
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { createServer as createTlsServer } from 'node:tls';
+import { messageOf } from '../../common/errors';
+import type { TlsIdentity } from '../../flow/runtime';
+import { headersOf } from './calls';
+import type { Serve } from './server-router';
+
+/** A request that a flow made. */
+export interface StubRequest {
+  readonly method: string;
+  readonly url: URL;
+  readonly headers: Headers;
+  readonly content: Buffer;
+  /** The content as UTF-8. */
+  readonly text: string;
+}
+
+/** Text, bytes and nothing are answers with status 200. A throw answers 500, and fails the cluster's checks. */
+export type StubHandler = (request: StubRequest) => StubAnswer | Promise<StubAnswer>;
+export type StubAnswer = Response | string | Uint8Array | void;
+
+export interface StubOptions {
+  /** Serves HTTPS: with a certificate from the cluster's authority, or with this one. */
+  readonly tls?: boolean | Pick<TlsIdentity, 'cert' | 'key'>;
+}
+
+/** An HTTP server in the test's process, which flows reach by name. */
+export interface Stub {
+  /** Oldest first. */
+  readonly requests: readonly StubRequest[];
+}
+
+export interface StubPlan {
+  /** `name:port`. */
+  readonly address: string;
+  readonly handler: StubHandler;
+  readonly tls: Pick<TlsIdentity, 'cert' | 'key'> | undefined;
+  /** The name is another server's, which in Docker has the same address. */
+  readonly isForeign: (name: string) => boolean;
+  readonly onFault: (message: string) => void;
+}
+
+export function stubServer({ address, handler, tls, isForeign, onFault }: StubPlan): { stub: Stub; serve: Serve } {
+  const requests: StubRequest[] = [];
+
+  async function answer(message: IncomingMessage, response: ServerResponse): Promise<void> {
+    const url = new URL(`${tls ? 'https' : 'http'}://${message.headers.host ?? address}${message.url}`);
+    if (isForeign(url.hostname)) return void response.destroy();
+    const content = await buffer(message);
+    const request = {
+      method: message.method ?? 'GET',
+      url,
+      headers: headersOf(message),
+      content,
+      get text() {
+        return content.toString();
+      },
+    };
+    requests.push(request);
+    try {
+      await write(await handler(request), response);
+    } catch (error) {
+      onFault(`The stub ${address} threw on ${request.method} ${url.pathname}: ${messageOf(error)}`);
+      response.writeHead(500).end();
+    }
+  }
+
+  // Flows keep connections in pools, and would meet one that was closed for being idle.
+  const http = createServer(
+    { keepAliveTimeout: 0 },
+    (message, response) => void answer(message, response).catch(() => response.destroy()),
+  );
+  const front = tls
+    ? createTlsServer({ cert: tls.cert, key: tls.key }, (socket) => http.emit('connection', socket))
+    : http;
+  return { stub: { requests }, serve: (socket) => front.emit('connection', socket) };
+}
+
+async function write(answer: StubAnswer, response: ServerResponse): Promise<void> {
+  if (answer === undefined || typeof answer === 'string' || ArrayBuffer.isView(answer))
+    return void response.end(answer);
+  if (typeof answer?.arrayBuffer !== 'function') {
+    throw new TypeError('It must return a Response, text, bytes or nothing. For JSON, return Response.json(value).');
+  }
+  // One Response may answer many requests.
+  const body = Buffer.from(await answer.clone().arrayBuffer());
+  response.statusCode = answer.status;
+  for (const [name, value] of answer.headers) response.appendHeader(name, value);
+  response.end(body);
+}

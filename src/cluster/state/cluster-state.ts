@@ -1,0 +1,193 @@
+import { dirname } from 'node:path';
+import { withDeadline } from '../../common/deadline';
+import { codeOf, TestkitError } from '../../common/errors';
+import type { SandboxFiles } from '../../sandbox/files';
+import type { Death, Sandbox, SandboxEvents, SandboxLink } from '../../sandbox/sandbox';
+import { createAuthority, type Authority } from '../../tls/authority';
+import type { DeployedFlow } from './deployed-flow';
+import { stopPulling } from '../links/pulls';
+import type { Inputs } from '../check/quiet';
+import type { Refusal } from '../explain/record';
+import { Secrets } from './secrets';
+import { announce } from './events';
+
+/** Long enough to pull a large image. Every step inside has a deadline of its own. */
+const OPERATION_TIMEOUT_MS = 30 * 60_000;
+const RELEASE_TIMEOUT_MS = 30_000;
+/** A call to a container fails a moment before the daemon tells of its exit. */
+const EXIT_NOTICE_MS = 3000;
+
+export interface OpenSandbox {
+  readonly sandbox: Sandbox;
+  readonly files: SandboxFiles;
+}
+
+/** What the parts of one cluster share: its site, its deployments, and whether anything has died. */
+export class ClusterState {
+  readonly deployments: DeployedFlow[] = [];
+  readonly refusals: Refusal[] = [];
+  readonly secrets = new Secrets();
+  /** The DNS names in use, in lower case. */
+  readonly names = new Set<string>();
+  /** Deployments under way. A check waits for them. */
+  readonly deploying = new Set<Promise<unknown>>();
+  /** Run on disposal. */
+  readonly cleanUps: (() => void)[] = [];
+  /** What first went wrong in a server of the test's own, or in a fault. It fails every later check. */
+  fault: string | undefined;
+  /** Resolves on a death, or on disposal. */
+  ended: Promise<void>;
+  #deaths: Death[] = [];
+  readonly #lease: (events: SandboxEvents) => Promise<SandboxLink>;
+  #end!: () => void;
+  #link: Promise<SandboxLink> | undefined;
+  #open: Promise<OpenSandbox> | undefined;
+  #authority: Authority | undefined;
+  #inputVersion = 0;
+  #lastInputAt = -Infinity;
+  #writes = 0;
+  #isDisposed = false;
+  #disposal: Promise<void> | undefined;
+
+  constructor(lease: (events: SandboxEvents) => Promise<SandboxLink>) {
+    this.#lease = lease;
+    this.ended = new Promise((resolve) => (this.#end = resolve));
+    announce({ kind: 'made', state: this });
+  }
+
+  get isDisposed(): boolean {
+    return this.#isDisposed;
+  }
+
+  get lastInputAt(): number {
+    return this.#lastInputAt;
+  }
+
+  get death(): Death | undefined {
+    return this.#deaths[0];
+  }
+
+  /** Forgets the death of a deployment that the test killed. */
+  revive(name: string): void {
+    const others = this.#deaths.filter((death) => death.name !== name);
+    const isClear = this.#deaths.length > 0 && others.length === 0 && !this.#isDisposed;
+    if (isClear) this.ended = new Promise((resolve) => (this.#end = resolve));
+    this.#deaths = others;
+  }
+
+  get authority(): Authority {
+    return (this.#authority ??= createAuthority());
+  }
+
+  /** The site is leased on first use, so that a constructor neither waits nor fails. */
+  open(): Promise<OpenSandbox> {
+    this.#link ??= this.#lease({
+      progress: async (line) => void process.stderr.write(`nifi-testkit: ${line}\n`),
+      died: async (death) => {
+        if (!this.#isDisposed) this.#deaths.push(death);
+        this.#end();
+      },
+    });
+    this.#open ??= this.#link.then(async ({ sandbox }) => ({ sandbox, files: await sandbox.files() }));
+    return this.#open;
+  }
+
+  /** Runs one call of the public API. Its error has no secrets, and a stack that starts at the user's line. */
+  async run<T>(call: string, work: (open: OpenSandbox) => Promise<T>): Promise<T> {
+    const caller = new Error();
+    try {
+      if (this.#isDisposed) throw disposed(call);
+      return await withDeadline(this.open().then(work), OPERATION_TIMEOUT_MS, `${call} did not finish.`);
+    } catch (error) {
+      throw this.#presentable(await this.#realCause(call, error), caller);
+    }
+  }
+
+  /** As `run`, for a call that checks wait for. */
+  deploy<T>(call: string, work: (open: OpenSandbox) => Promise<T>): Promise<T> {
+    const running: Promise<T> = this.run(call, work).finally(() => this.deploying.delete(running));
+    this.deploying.add(running);
+    return running;
+  }
+
+  /** Inside `run`: gives up on `work` when a container dies, so that the death is the error. */
+  untilEnded<T>(work: Promise<T>): Promise<T> {
+    const ended = this.ended.then(() => Promise.reject(new TestkitError('DISCONNECTED', 'The cluster has ended.')));
+    return Promise.race([work, ended]);
+  }
+
+  /** Counts `work` as input, which ends any quiet. */
+  async input<T>(work: () => Promise<T>): Promise<T> {
+    this.#writes++;
+    try {
+      return await work();
+    } finally {
+      this.#writes--;
+      this.#inputVersion++;
+      this.#lastInputAt = performance.now();
+    }
+  }
+
+  inputs(files: SandboxFiles): Inputs {
+    const areLeft = async (folder: string): Promise<boolean> => (await files.names(folder)).length > 0;
+    return { version: this.#inputVersion, isWriting: this.#writes > 0, lastAt: this.#lastInputAt, areLeft };
+  }
+
+  /** Whether an error may be the first sign of a death. If so, waits a little for the news. */
+  async mayHaveDied(error: unknown): Promise<boolean> {
+    const isCutOff = /^(DISCONNECTED|ECONN\w+|EPIPE|EHOSTUNREACH|ERR_STREAM_\w+)$/.test(codeOf(error) ?? '');
+    if (isCutOff) await withDeadline(this.ended, EXIT_NOTICE_MS, '').catch(() => {});
+    return isCutOff && this.death !== undefined;
+  }
+
+  /** Never throws, since a throwing disposal hides the test's own failure. */
+  dispose(): Promise<void> {
+    return (this.#disposal ??= this.#dispose());
+  }
+
+  async #dispose(): Promise<void> {
+    this.#isDisposed = true;
+    this.#end();
+    for (const cleanUp of this.cleanUps) cleanUp();
+    const isMidway = this.deploying.size > 0 || this.#writes > 0;
+    const delays: Promise<unknown>[] = [];
+    announce({ kind: 'disposing', state: this, delay: (work) => delays.push(work) });
+    if (delays.length > 0) await Promise.allSettled(delays);
+    const closing = this.#link?.then(async (link) => {
+      // What is midway could still touch the site, so no other test may get it.
+      const release = isMidway ? Promise.resolve() : stopPulling(this.deployments).then(() => link.sandbox.release());
+      await withDeadline(release, RELEASE_TIMEOUT_MS, '').finally(() => link.close());
+    });
+    await withDeadline(closing ?? Promise.resolve(), RELEASE_TIMEOUT_MS, '').catch(() => {});
+  }
+
+  async #realCause(call: string, error: unknown): Promise<unknown> {
+    if (!(await this.mayHaveDied(error)))
+      return this.#isDisposed && codeOf(error) === 'DISCONNECTED' ? disposed(call) : error;
+    const { name, reason, lastLines } = this.death!;
+    return new TestkitError('ENGINE_FAILED', [`${call} failed: "${name}" ${reason}.`, ...lastLines].join('\n  '), {
+      cause: error,
+    });
+  }
+
+  #presentable(error: unknown, caller: Error): unknown {
+    if (!(error instanceof TestkitError)) return error;
+    const [message, details] = this.secrets.mask([error.message, error.details] as const);
+    const shown = new TestkitError(error.code, message, {
+      details,
+      ...(message === error.message && error.cause !== undefined && { cause: error.cause }),
+    });
+    const frames = caller.stack!.split('\n').slice(1);
+    shown.stack = [`${shown.name}: ${message}`, ...frames.filter((frame) => !frame.includes(dirname(__dirname)))].join(
+      '\n',
+    );
+    return shown;
+  }
+}
+
+function disposed(call: string): TestkitError {
+  return new TestkitError(
+    'DISPOSED',
+    `${call} was called on a cluster that has been disposed. Await every call inside its \`await using\` block, or make a new cluster.`,
+  );
+}

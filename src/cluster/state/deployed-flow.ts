@@ -1,0 +1,43 @@
+import type { Engine, EngineName, LoadedFlow } from '../../engines/engine';
+import type { FlowGraph } from '../../flow/graph';
+import type { Snapshot } from '../../flow/runtime';
+import type { ContainerHandle, EngineParts, Faults } from '../../sandbox/sandbox';
+import { FlowIndex } from '../../flow/flow-index';
+
+/** A loaded flow, as its cluster keeps it. Users get a `Deployment`. */
+export class DeployedFlow {
+  readonly name: string;
+  readonly engineName: EngineName;
+  readonly engine: Engine;
+  readonly container: ContainerHandle;
+  readonly faults: Faults | undefined;
+  readonly flow: LoadedFlow;
+  /** The flow before the edits of this deployment. */
+  readonly written: FlowGraph;
+  readonly index: FlowIndex;
+  /** Its site-to-site uses TLS. */
+  readonly isSecured: boolean;
+  /** Set once it has been told to start. Until then it waits for a site-to-site port. */
+  starting: Promise<void> | undefined;
+  isRunning = false;
+  lastSnapshot: Snapshot | undefined;
+
+  constructor(
+    name: string,
+    engineName: EngineName,
+    parts: EngineParts,
+    flow: LoadedFlow,
+    isSecured: boolean,
+    written: FlowGraph,
+  ) {
+    this.name = name;
+    this.engineName = engineName;
+    this.engine = parts.engine;
+    this.container = parts.container;
+    this.faults = parts.faults;
+    this.flow = flow;
+    this.written = written;
+    this.isSecured = isSecured;
+    this.index = new FlowIndex(flow.graph);
+  }
+}

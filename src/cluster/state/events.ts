@@ -1,0 +1,31 @@
+import { channel } from 'node:diagnostics_channel';
+import type { ExplainedFailure } from '../explain/evidence';
+import type { ClusterState } from './cluster-state';
+
+/** What a test runner's glue hears of clusters. */
+export type ClusterEvent = { readonly state: ClusterState } & (
+  | { readonly kind: 'made' }
+  /** A matcher has begun. `unawaited` is the error for a test that ends before it does. */
+  | { readonly kind: 'matching'; readonly result: Promise<unknown>; readonly unawaited: Error }
+  | { readonly kind: 'checked'; readonly failed?: ExplainedFailure }
+  /** The engines stay as they are until every promise given to `delay` has settled. */
+  | { readonly kind: 'disposing'; delay(work: Promise<unknown>): void }
+);
+
+// Node's own modules are the same inside Jest's sandbox and outside it, and so is this channel.
+const clusters = channel('nifi-testkit:clusters');
+
+export function announce(event: ClusterEvent): void {
+  clusters.publish(event);
+}
+
+export function isWatched(): boolean {
+  return clusters.hasSubscribers;
+}
+
+/** Gives the function that ends the watch. */
+export function watchClusters(listener: (event: ClusterEvent) => void): () => void {
+  const onMessage = (message: unknown): void => listener(message as ClusterEvent);
+  clusters.subscribe(onMessage);
+  return () => clusters.unsubscribe(onMessage);
+}

@@ -1,0 +1,79 @@
+import { MAX_MS } from '../../common/deadline';
+import { TestkitError } from '../../common/errors';
+import { didYouMean, quoted } from '../../common/suggest';
+import type { DockerClient } from '../../docker/daemon';
+import { ENGINE_NAMES, type EngineName, type EngineSpec } from '../../engines/engine';
+import type { FlowEdits } from '../../flow/edit/edits';
+import type { OutputValidator } from '../../validators/validator';
+
+export interface DockerClusterOptions extends Pick<EngineSpec, 'image' | 'version'> {
+  /** For deployments that name none. Default: `NIFI_TESTKIT_ENGINE`, else `nifi`. */
+  readonly engine?: EngineName;
+  /** `fresh` gives each deployment a new container. By default a running engine is emptied and used again. */
+  readonly isolation?: 'reuse' | 'fresh';
+  /** Keeps engines running after the run, until none has been used for this long. Default: `NIFI_TESTKIT_KEEP_WARM_MS`. */
+  readonly keepWarmMs?: number;
+  /** A dockerode client for the daemon. By default it is found as the `docker` command finds it. */
+  readonly docker?: DockerClient;
+  /** Deploys flows as services of the Swarm that the daemon manages. Default: whether `NIFI_TESTKIT_SWARM` is 1. */
+  readonly swarm?: boolean;
+}
+
+export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls' | 'properties'>> {
+  /** Entries of `nifi.properties` or `minifi.properties`. */
+  readonly engineProperties?: EngineSpec['properties'];
+  /** The deployment's host name on the cluster's network. Random by default. */
+  readonly name?: string;
+  /**
+   * Secures site-to-site, as server and as client, with a certificate from the cluster's authority or with this one.
+   * By default it is on if the flow names an `https:` site.
+   */
+  readonly tls?: boolean | EngineSpec['tls'];
+  /** Swarm's placement constraints, such as `node.labels.site==edge`. It needs the cluster's option `swarm`. */
+  readonly placement?: string | readonly string[];
+  /** Paths of NAR files to load into NiFi. */
+  readonly nars?: readonly string[];
+  /** `as-written` keeps NiFi's default penalty of 30 s, which is otherwise 50 ms. */
+  readonly timings?: 'short' | 'as-written';
+}
+
+export interface CheckOptions {
+  /** Default 5000, counted from when the flows are running. */
+  readonly timeoutMs?: number;
+  /** In place of the cluster's own. */
+  readonly validator?: OutputValidator;
+}
+
+export interface ClusterDefaults extends Pick<DockerClusterOptions, 'image' | 'version' | 'isolation' | 'swarm'> {
+  readonly engine: EngineName;
+  readonly hasDocker: boolean;
+}
+
+/** `source` says where the name came from. */
+export function engineNamed(name: string, source: string): EngineName {
+  const engine = ENGINE_NAMES.find((each) => each === String(name).trim().toLowerCase());
+  if (engine) return engine;
+  const hint = didYouMean(String(name), ENGINE_NAMES) || ` The engines are ${quoted(ENGINE_NAMES)}.`;
+  throw new TestkitError('BAD_ARGUMENT', `${source} is ${JSON.stringify(name)}, which is no engine.${hint}`);
+}
+
+export function milliseconds(value: number, source: string): number {
+  if (typeof value === 'number' && value >= 0 && value <= MAX_MS) return value;
+  throw new TestkitError(
+    'BAD_ARGUMENT',
+    `${source} must be a number of milliseconds from 0 to ${MAX_MS}, not ${String(value)}.`,
+  );
+}
+
+export function portNumber(port: number): number {
+  if (Number.isInteger(port) && port > 0 && port < 65_536) return port;
+  throw new TestkitError('BAD_ARGUMENT', `A port is a whole number from 1 to 65535, not ${JSON.stringify(port)}.`);
+}
+
+export function engineFromEnvironment(): EngineName {
+  return engineNamed(process.env['NIFI_TESTKIT_ENGINE'] || 'nifi', 'NIFI_TESTKIT_ENGINE');
+}
+
+export function imageFromEnvironment(engine: EngineName): string | undefined {
+  return process.env[`NIFI_TESTKIT_${engine.toUpperCase().replace('-', '_')}_IMAGE`] || undefined;
+}

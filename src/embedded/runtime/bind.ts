@@ -1,0 +1,81 @@
+import type { Catalog } from '../../catalog/catalog';
+import { resolveFlow, type ResolvedFlow } from '../../catalog/resolve';
+import { enabledExtensions, findProblems } from '../../catalog/validate';
+import { activeProperties } from '../../catalog/validate-properties';
+import { messageOf } from '../../common/errors';
+import { extensionsOf } from '../../flow/edit/usage';
+import { isProcessor, simpleName, type Extension, type FlowGraph } from '../../flow/graph';
+import { parametersOf } from '../../flow/parameters';
+import type { FlowProblem } from '../../flow/problems';
+import { prepareFlow } from '../../formats/prepare';
+import { unsupported } from '../api/refusal';
+import type { AgentHost } from '../host';
+import { bundleOf, catalogFor, definitionOf } from './component-types';
+import { Configuration } from './configuration';
+import { settingProblems } from './settings';
+import { validateComponent } from './validation';
+
+const IF_NIFI_HAS_IT = "If NiFi has it, run this flow with engine: 'nifi'.";
+
+export interface BoundFlow extends ResolvedFlow {
+  readonly catalog: Catalog;
+  /** Of the enabled processors and services, by id. */
+  readonly configurations: ReadonlyMap<string, Configuration>;
+  /** The flow can run only if there are none. */
+  readonly problems: readonly FlowProblem[];
+}
+
+/** Resolves a flow, binds each component to its definition, and runs every check. Nothing starts. */
+export function bindFlow(given: FlowGraph, host: AgentHost): BoundFlow {
+  const catalog = catalogFor(extensionsOf(given));
+  const graph = prepareFlow(withBundles(given), catalog);
+  const counter = { next: 0n };
+  const configurations = new Map<string, Configuration>();
+  const relationships = new Map<string, readonly string[]>();
+  const problems: FlowProblem[] = [];
+
+  for (const node of enabledExtensions(graph)) {
+    const type = catalog.typeOf(node);
+    if (!type) continue;
+    const definition = definitionOf(node, type);
+    if (!definition) {
+      const explanation = unsupported(`the ${node.kind} ${simpleName(type.type)}`);
+      problems.push({ component: node.name, subject: 'type', input: type.type, explanation });
+      continue;
+    }
+    const configuration = new Configuration(node, definition, parametersOf(graph, node.groupId), host, counter);
+    configurations.set(node.id, configuration);
+    if (!('onTrigger' in definition)) continue;
+    try {
+      const dynamic = definition.dynamicRelationships?.(configuration) ?? [];
+      relationships.set(node.id, [...new Set([...Object.keys(definition.relationships), ...dynamic])]);
+    } catch (error) {
+      problems.push({ component: node.name, subject: 'relationships', explanation: messageOf(error) });
+    }
+  }
+
+  const flow = resolveFlow(graph, catalog, relationships);
+  const general = findProblems(flow, catalog).map((problem) =>
+    // The catalog holds only NiFi's core, so this may well be a script, a connector or a type from a NAR.
+    problem.subject === 'type' ? { ...problem, explanation: `${problem.explanation} ${IF_NIFI_HAS_IT}` } : problem,
+  );
+  problems.push(...general, ...settingProblems(flow.graph));
+  for (const node of enabledExtensions(flow.graph)) {
+    const configuration = configurations.get(node.id);
+    if (!configuration) continue;
+    const active = activeProperties(node, flow.graph, catalog.typeOf(node)!).map(({ name }) => name);
+    const faulty = new Set(general.filter(({ component }) => component === node.name).map(({ subject }) => subject));
+    problems.push(...validateComponent(configuration, active, faulty, node.sensitiveProperties ?? []));
+  }
+  return { ...flow, catalog, configurations, problems };
+}
+
+function withBundles(graph: FlowGraph): FlowGraph {
+  const bundled = <Node extends Extension>(node: Node): Node =>
+    node.implementation ? { ...node, bundle: bundleOf(node.implementation) } : node;
+  return {
+    ...graph,
+    components: graph.components.map((component) => (isProcessor(component) ? bundled(component) : component)),
+    services: graph.services.map(bundled),
+  };
+}

@@ -1,0 +1,55 @@
+import type { Extension } from '../../flow/graph';
+import type { LogLine } from '../../flow/runtime';
+import type { ComponentContext, ComponentLog, ProcessContext } from '../api/definition';
+import type { Configuration } from './configuration';
+import { Session } from './session';
+import type { ComponentSlot, FlowResources } from './component-slot';
+
+const LEVELS = ['trace', 'debug', 'info', 'warn', 'error'] as const;
+
+/** Keeps `info` and above, and more where the component's bulletin level asks for it. */
+export function logOf(
+  node: Pick<Extension, 'id' | 'name' | 'bulletinLevel'>,
+  { logs, echo }: FlowResources,
+): ComponentLog {
+  const isVerbose = /^(debug|trace)$/i.test(node.bulletinLevel ?? '');
+  const writer = (level: LogLine['level']) => (message: string) => {
+    if (!isVerbose && (level === 'trace' || level === 'debug')) return;
+    const line = { level, message: String(message), componentId: node.id };
+    logs.push(line);
+    echo?.(line, node.name);
+  };
+  return Object.fromEntries(LEVELS.map((level) => [level, writer(level)])) as ComponentLog;
+}
+
+/** `services` has what each enabled service offers, by id. */
+export function componentContext(
+  configuration: Configuration,
+  log: ComponentLog,
+  { host, signal }: FlowResources,
+  services: ReadonlyMap<string, unknown>,
+): ComponentContext {
+  let state: Readonly<Record<string, string>> = {};
+  return {
+    name: configuration.name,
+    annotationData: configuration.annotationData,
+    dynamicProperties: configuration.dynamicProperties,
+    property: (key) => configuration.property(key),
+    expression: (text) => configuration.expression(text),
+    service: (key) => services.get(configuration.property(key).value ?? ''),
+    state: { get: () => state, set: (next) => void (state = Object.freeze({ ...next })) },
+    log,
+    host,
+    signal,
+  };
+}
+
+export function processContext(base: ComponentContext, slot: ComponentSlot, hasInput: boolean): ProcessContext {
+  return {
+    ...base,
+    hasInput,
+    yield: () => slot.yield(),
+    isAvailable: (relationship) => slot.isAvailable(relationship),
+    newSession: () => new Session(slot),
+  };
+}

@@ -1,0 +1,72 @@
+import type { FlowFile } from '../api/session';
+import type { Queue, Queued } from './queue';
+import type { Attributes, FlowFileRecord } from './record';
+
+/** A provenance event that waits for its session's commit, and is dropped on a rollback. */
+export interface Note {
+  readonly type: string;
+  readonly parents?: readonly Handle[];
+  readonly children?: Handle[];
+  readonly relationship?: string;
+  readonly transitUri?: string;
+  readonly details?: string;
+  /** For an event that shows the FlowFile as it was, and not as it is committed. */
+  readonly record?: FlowFileRecord;
+}
+
+export type Fate = { readonly relationship: string } | 'requeued' | 'removed';
+
+/** A FlowFile while a session has it. */
+export class Handle implements FlowFile {
+  record: FlowFileRecord;
+  /** Absent if the session made it. */
+  readonly origin: { readonly queue: Queue; readonly queued: Queued } | undefined;
+  /** Parents and children, which are retried together. */
+  readonly relatives: Handle[] = [];
+  readonly notes: Note[] = [];
+  /** Writes that have begun and not ended. */
+  writes = 0;
+  fate: Fate | undefined;
+
+  constructor(record: FlowFileRecord, origin?: Handle['origin']) {
+    this.record = record;
+    this.origin = origin;
+  }
+
+  get attributes(): Attributes {
+    return this.record.attributes;
+  }
+
+  get size(): number {
+    return this.record.content.size;
+  }
+
+  get id(): number {
+    return this.record.id;
+  }
+
+  get entryDate(): number {
+    return this.record.entryDate;
+  }
+
+  get lineageStartDate(): number {
+    return this.record.lineageStartDate;
+  }
+
+  get lastQueueDate(): number {
+    return this.origin?.queued.queuedAt ?? this.entryDate;
+  }
+
+  get penalized(): boolean {
+    return this.record.penalizedUntil > Date.now();
+  }
+
+  /** It was made and removed in one session, so nobody else ever learns of it. */
+  get wasNeverCommitted(): boolean {
+    return this.fate === 'removed' && !this.origin;
+  }
+
+  toString(): string {
+    return `FlowFile[filename=${this.attributes.filename}]`;
+  }
+}

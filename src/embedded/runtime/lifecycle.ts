@@ -1,0 +1,117 @@
+import { withDeadline } from '../../common/deadline';
+import { messageOf } from '../../common/errors';
+import { isRemotePort, type ComponentNode, type PortNode } from '../../flow/graph';
+import { invalidFlow, type FlowProblem } from '../../flow/problems';
+import type { TlsIdentity } from '../../flow/runtime';
+import type { ProcessorDefinition } from '../api/definition';
+import type { Listener } from '../../common/socket-like';
+import type { BoundFlow } from './bind';
+import { Configuration } from './configuration';
+import { componentContext, logOf, processContext } from './contexts';
+import type { Wiring } from './wiring';
+import { Services } from './services';
+import { Session } from './session';
+import type { FlowResources } from './component-slot';
+import { PASS_THROUGH, Worker } from './worker';
+
+const START_MS = 30_000;
+export const STOP_MS = 2000;
+
+/** The ids by which site-to-site knows a flow's public and remote ports, by component id, and who it is there. */
+export interface Wire {
+  readonly portIds: Readonly<Record<string, string>>;
+  readonly tls: TlsIdentity | undefined;
+}
+
+export function isPublic(node: ComponentNode): node is PortNode {
+  return 'public' in node && node.public === true;
+}
+
+/** All that has to be started and stopped for a flow: its services, workers and public ports. */
+export class Lifecycle {
+  /** By component id. */
+  readonly workers = new Map<string, Worker>();
+  readonly #flow: BoundFlow;
+  readonly #wiring: Wiring;
+  readonly #resources: FlowResources;
+  readonly #services: Services;
+  #site: Listener | undefined;
+
+  constructor(flow: BoundFlow, wiring: Wiring, resources: FlowResources) {
+    this.#flow = flow;
+    this.#wiring = wiring;
+    this.#resources = resources;
+    this.#services = new Services(flow, resources);
+  }
+
+  async open(wire: Wire): Promise<void> {
+    const enabled = this.#flow.graph.components.filter((node) => !('disabled' in node && node.disabled));
+    const ports = enabled.filter(isPublic);
+    let waitingFor = 'A controller service';
+    const problems: FlowProblem[] = [];
+    const attempt = async (component: string, work: () => Promise<void>): Promise<void> => {
+      waitingFor = component;
+      await work().catch((error: unknown) => problems.push({ component, explanation: messageOf(error) }));
+    };
+    const openAll = async (): Promise<void> => {
+      await this.#services.enable();
+      // The server empties a public output port. An input port needs a worker for what a test sends to it.
+      for (const node of enabled.filter((each) => !(isPublic(each) && each.kind === 'output-port'))) {
+        await attempt(node.name, () => this.#hire(node, wire).schedule());
+      }
+      if (ports[0]) await attempt(ports[0].name, () => this.#serve(ports, wire));
+    };
+    await withDeadline(openAll(), START_MS, () => `${waitingFor} did not start within ${START_MS} ms.`);
+    if (problems.length > 0) throw invalidFlow(problems, 'The flow could not start');
+  }
+
+  /** Takes every step, whatever fails. Gives the errors. */
+  async close(): Promise<unknown[]> {
+    const errors: unknown[] = [];
+    const steps = [
+      async () => this.#site?.close(),
+      () => Promise.all([...this.workers.values()].map((worker) => worker.stop())),
+      () => this.#services.disable(),
+    ];
+    for (const step of steps) {
+      await withDeadline<unknown>(step(), STOP_MS, 'A component does not stop.').catch((error) => errors.push(error));
+    }
+    return errors;
+  }
+
+  #hire(node: ComponentNode, wire: Wire): Worker {
+    const configuration = this.#flow.configurations.get(node.id) ?? this.#portConfiguration(node, wire);
+    const slot = this.#wiring.slots.get(node.id)!;
+    const base = componentContext(configuration, logOf(node, this.#resources), this.#resources, this.#services.apis);
+    const context = processContext(base, slot, this.#wiring.fed.has(node.id));
+    const worker = new Worker(configuration.definition as ProcessorDefinition, context, slot);
+    this.workers.set(node.id, worker);
+    return worker;
+  }
+
+  #portConfiguration(node: ComponentNode, { portIds, tls }: Wire): Configuration {
+    let definition = PASS_THROUGH;
+    if (isRemotePort(node)) {
+      const { remotePort } = require('../site-to-site/remote-port') as typeof import('../site-to-site/remote-port');
+      const group = this.#flow.graph.remoteGroups.find(({ id }) => id === node.remoteGroupId)!;
+      definition = remotePort({ node, group, targetId: portIds[node.id] ?? node.targetId ?? '', tls });
+    }
+    return new Configuration({ ...node, type: node.kind, properties: {} }, definition, new Map(), this.#resources.host);
+  }
+
+  async #serve(nodes: readonly PortNode[], { portIds, tls }: Wire): Promise<void> {
+    const { servePublicPorts } = require('../site-to-site/server') as typeof import('../site-to-site/server');
+    const ports = nodes.map((node) => {
+      const slot = this.#wiring.slots.get(node.id)!;
+      return {
+        id: portIds[node.id]!,
+        name: node.name,
+        kind: node.kind,
+        log: logOf(node, this.#resources),
+        isFull: () => slot.isBlocked,
+        createSession: () => new Session(slot),
+      };
+    });
+    this.#site = await servePublicPorts({ host: this.#resources.host, tls, ports });
+  }
+}

@@ -1,0 +1,55 @@
+import { messageOf } from '../../common/errors';
+import type { ProcessContext, ProcessorDefinition } from '../api/definition';
+import { Session } from './session';
+import type { ComponentSlot } from './component-slot';
+
+/** What a funnel or a group's port does. */
+export const PASS_THROUGH: ProcessorDefinition = {
+  name: 'Funnel',
+  relationships: { '': 'Everything' },
+  input: 'required',
+  onTrigger: (_, session) => session.transfer(session.getBatch(100), ''),
+};
+
+/** Takes one component through its definition's hooks. */
+export class Worker {
+  readonly definition: ProcessorDefinition;
+  readonly context: ProcessContext;
+  readonly slot: ComponentSlot;
+  #scheduled: { readonly value: unknown } | undefined;
+
+  constructor(definition: ProcessorDefinition, context: ProcessContext, slot: ComponentSlot) {
+    this.definition = definition;
+    this.context = context;
+    this.slot = slot;
+  }
+
+  async schedule(): Promise<void> {
+    this.#scheduled = { value: await this.definition.onScheduled?.(this.context) };
+  }
+
+  /** One run. What it throws is logged and returned, after a rollback. */
+  async trigger(): Promise<{ readonly error: unknown } | undefined> {
+    const session = new Session(this.slot);
+    const moves = this.slot.moves;
+    try {
+      await this.definition.onTrigger(this.context, session, this.#scheduled?.value);
+      session.commit();
+      return undefined;
+    } catch (error) {
+      session.rollback({ penalize: true });
+      if (!this.context.signal.aborted) this.context.log.error(`Processing failed: ${messageOf(error)}`);
+      // With no FlowFile to penalize, it would fail again at once.
+      if (!this.context.hasInput || this.slot.moves === moves) this.slot.yield();
+      return { error };
+    } finally {
+      session.close();
+    }
+  }
+
+  async stop(): Promise<void> {
+    const scheduled = this.#scheduled;
+    this.#scheduled = undefined;
+    if (scheduled) await this.definition.onStopped?.(this.context, scheduled.value);
+  }
+}

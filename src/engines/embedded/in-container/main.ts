@@ -1,0 +1,56 @@
+import { createServer } from 'node:net';
+import { isDeepStrictEqual } from 'node:util';
+import { nativeHost } from '../../../embedded/native-host';
+import type { LogLine } from '../../../flow/runtime';
+import { byReference, Peer } from '../../../rpc/peer';
+import type { EngineSpec, LoadedFlow, LoadRequest } from '../../engine';
+import { EmbeddedEngine } from '../engine';
+import { loadModules } from './load-modules';
+import { CONTROL_PORT, READY_LINE, type AgentProgram } from '../protocol';
+
+/** The program of the embedded engine's container. */
+
+// Only /tmp is emptied between tests, and a module that was loaded stays loaded.
+let mayHaveLeftTraces = false;
+
+const machine = nativeHost('/var/tmp/nifi-testkit');
+
+function realPath(path: string): string {
+  const real = machine.realPath(path);
+  mayHaveLeftTraces ||= !`${real}/`.startsWith('/tmp/');
+  return real;
+}
+
+class ContainedEngine extends EmbeddedEngine {
+  override async load(request: LoadRequest, publicPortIds?: LoadedFlow['publicPortIds']): Promise<LoadedFlow> {
+    mayHaveLeftTraces ||= request.attachments.length > 0;
+    loadModules(request);
+    return super.load(request, publicPortIds);
+  }
+
+  override async unload(): Promise<boolean> {
+    return (await super.unload()) && !mayHaveLeftTraces;
+  }
+}
+
+/** If the container dies, its last lines are all that is left to explain it. */
+function print({ level, message }: LogLine, componentName: string): void {
+  console.log(`${level.toUpperCase()} ${componentName}: ${message.split('\n', 1)[0]!.slice(0, 500)}`);
+}
+
+let current: { readonly spec: EngineSpec; readonly engine: EmbeddedEngine } | undefined;
+
+const program: AgentProgram = {
+  async engine(spec) {
+    if (!current || !isDeepStrictEqual(current.spec, spec)) {
+      current = { spec, engine: byReference(new ContainedEngine({ ...machine, realPath }, spec, print)) };
+    }
+    return current.engine;
+  },
+};
+
+createServer({ noDelay: true }, (socket) => new Peer(socket, 'The keeper', program)).listen(CONTROL_PORT, () =>
+  console.log(READY_LINE),
+);
+process.on('SIGTERM', () => process.exit());
+process.stdin.on('end', () => process.exit()).resume();

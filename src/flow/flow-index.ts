@@ -1,0 +1,29 @@
+import { byId } from '../common/collections';
+import type { ConnectionNode, FlowGraph } from './graph';
+import { outletKey, type Outlet } from './runtime';
+
+export function outletsFeeding({ sourceId, relationships }: ConnectionNode): Outlet[] {
+  return (relationships.length > 0 ? relationships : ['']).map((relationship) => ({
+    componentId: sourceId,
+    relationship,
+  }));
+}
+
+/** A flow's graph, indexed for reading snapshots. */
+export class FlowIndex {
+  readonly graph: FlowGraph;
+  readonly components: ReadonlyMap<string, FlowGraph['components'][number]>;
+  readonly connections: ReadonlyMap<string, FlowGraph['connections'][number]>;
+  readonly #connected: ReadonlySet<string>;
+
+  constructor(graph: FlowGraph) {
+    this.graph = graph;
+    this.components = byId(graph.components);
+    this.connections = byId(graph.connections);
+    this.#connected = new Set(graph.connections.flatMap(outletsFeeding).map(outletKey));
+  }
+
+  isConnected(outlet: Outlet): boolean {
+    return this.#connected.has(outletKey(outlet));
+  }
+}

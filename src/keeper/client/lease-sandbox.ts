@@ -1,0 +1,99 @@
+import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { rmSync, statSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { withDeadline } from '../../common/deadline';
+import { codeOf, TestkitError } from '../../common/errors';
+import type { DaemonAddress } from '../../docker/types';
+import type { EngineName } from '../../engines/engine';
+import { byReference, Peer } from '../../rpc/peer';
+import type { SandboxEvents, SandboxLink } from '../../sandbox/sandbox';
+import { dial, socketPathFor } from '../folders';
+import type { KeeperApi, KeeperConfig } from '../protocol';
+
+const PROGRAM = join(__dirname, '..', 'server', 'main.js');
+const LABEL = "nifi-testkit's keeper process";
+const START_TIMEOUT_MS = 60_000;
+/** Within a run that goes on, as in watch mode. */
+const IDLE_MS = 60_000;
+
+interface LeaseRequest {
+  readonly daemon: DaemonAddress;
+  readonly isSwarm: boolean;
+  readonly likelyEngine: EngineName;
+  readonly keepWarmMs: number | undefined;
+}
+
+/** Leases a site from this run's keeper, which it starts if there is none. */
+export async function leaseSandbox(
+  request: LeaseRequest,
+  events: SandboxEvents,
+  mayRetry = true,
+): Promise<SandboxLink> {
+  const socket = await withDeadline(reachKeeper(request), START_TIMEOUT_MS, `${LABEL} did not start.`);
+  // A test that times out never disposes its cluster, and must not keep its worker alive. Each wait has its own timer.
+  const peer = new Peer(socket.unref(), LABEL);
+  try {
+    const sandbox = await peer.root<KeeperApi>().lease(request.likelyEngine, byReference(events));
+    const death = { name: 'keeper', reason: 'has ended, and its containers with it', lastLines: [] };
+    void peer.closed.then(() => events.died(death));
+    return { sandbox, close: () => peer.close() };
+  } catch (error) {
+    peer.close();
+    // It may have been ending for lack of work.
+    if (mayRetry && codeOf(error) === 'DISCONNECTED') return leaseSandbox(request, events, false);
+    throw error;
+  }
+}
+
+async function reachKeeper({ daemon, isSwarm, keepWarmMs }: LeaseRequest): Promise<Socket> {
+  const runPid = keepWarmMs === undefined ? pidOfRun() : undefined;
+  // A keeper that stays warm must not serve another build of the package.
+  const identity = JSON.stringify([
+    process.getuid?.(),
+    daemon,
+    isSwarm,
+    keepWarmMs,
+    PROGRAM,
+    runPid ?? statSync(PROGRAM).mtimeMs,
+  ]);
+  const hash = createHash('sha256').update(identity).digest('hex').slice(0, 12);
+  for (let attempt = 1; ; attempt++) {
+    const socketPath = socketPathFor(runPid, hash);
+    try {
+      return await dial(socketPath);
+    } catch (cause) {
+      if (attempt > 2) throw new TestkitError('DISCONNECTED', `Could not reach ${LABEL} at ${socketPath}.`, { cause });
+      // A keeper that was killed leaves its socket.
+      if (codeOf(cause) === 'ECONNREFUSED') rmSync(socketPath, { force: true });
+      await startKeeper({ socketPath, daemon, isSwarm, runPid, idleMs: keepWarmMs ?? IDLE_MS });
+    }
+  }
+}
+
+/** A runner's workers share the keeper of the process that forked them. */
+function pidOfRun(): number {
+  const { JEST_WORKER_ID, VITEST_WORKER_ID, NODE_TEST_CONTEXT } = process.env;
+  const isWorker =
+    NODE_TEST_CONTEXT !== undefined || (process.connected && (JEST_WORKER_ID ?? VITEST_WORKER_ID) !== undefined);
+  return isWorker ? process.ppid : process.pid;
+}
+
+async function startKeeper(config: KeeperConfig): Promise<void> {
+  // The runner's loaders and inspector are not the keeper's.
+  const env = { ...process.env, NODE_OPTIONS: undefined, NODE_V8_COVERAGE: undefined };
+  const child = spawn(process.execPath, [PROGRAM], { detached: true, env, windowsHide: true });
+  child.stdin.on('error', () => {}).end(JSON.stringify(config));
+  const complaints = text(child.stderr).catch(() => '');
+  const exitCode = await Promise.race([
+    once(child.stdout, 'data').then(() => 0),
+    once(child, 'exit').then(([code]) => code as number),
+  ]);
+  if (exitCode !== 0) throw new TestkitError('DISCONNECTED', `${LABEL} failed to start:\n${await complaints}`);
+  child.stdout.destroy();
+  child.stderr.destroy();
+  child.unref();
+}

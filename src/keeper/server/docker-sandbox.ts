@@ -1,0 +1,203 @@
+import { randomBytes } from 'node:crypto';
+import type { Docker } from '../../docker/docker';
+import { Memo } from '../../docker/memo';
+import type { SwarmNode } from '../../docker/swarm/swarm';
+import type { Container, ContainerPlan, Network, Progress, Volume } from '../../docker/types';
+import { RUNTIME_FOLDER, type ContainerEngine, type EngineDriver } from '../../engines/driver';
+import { DRIVERS } from '../../engines/drivers';
+import type { EngineSpec } from '../../engines/engine';
+import type { SandboxFiles } from '../../sandbox/files';
+import type { Helper } from '../../sandbox/helper/helper';
+import { Peer } from '../../rpc/peer';
+import { imagesFor } from './images';
+import { SandboxContainer } from './engine-container';
+import { primed, type WithContainer } from './priming';
+import { RunningContainer } from './running-container';
+
+const HELPER_MEMORY_MB = 50;
+const HELPER_HOSTNAME = 'nifi-testkit-helper';
+
+export interface WarmEngine {
+  readonly spec: EngineSpec;
+  readonly placement: readonly string[];
+  readonly engine: ContainerEngine;
+  readonly running: RunningContainer;
+  readonly container: SandboxContainer;
+  /** The site whose volume it has at /tmp: its own, or on another node an outpost. */
+  readonly host: DockerSandbox;
+}
+
+interface Parts {
+  readonly docker: Docker;
+  readonly isSwarm: boolean;
+  readonly network: Network;
+  readonly volume: Volume;
+  readonly running: RunningContainer;
+  readonly helper: Helper;
+  readonly files: SandboxFiles;
+}
+
+/** A network, the volume at /tmp and the helper, with the containers that have been started on them. It outlives leases. */
+export class DockerSandbox {
+  readonly helper: Helper;
+  readonly helperContainer: RunningContainer;
+  readonly files: SandboxFiles;
+  readonly isSwarm: boolean;
+  /** With no flow and no name, the longest unused first. */
+  readonly idle: WarmEngine[] = [];
+  /** On a Swarm, a site on each other node that has had one of its engines. Only their volumes and helpers are used. */
+  readonly outposts: DockerSandbox[] = [];
+  readonly #outpostByNode = new Memo<DockerSandbox>();
+  readonly #parts: Parts;
+  /** Each container with the memory that it may take. */
+  readonly #containers = new Map<RunningContainer, number>();
+  readonly #backDoors = new Map<RunningContainer, Network>();
+  #names: readonly (readonly [string, string])[] = [];
+
+  private constructor(parts: Parts) {
+    this.#parts = parts;
+    this.helperContainer = parts.running;
+    this.helper = parts.helper;
+    this.files = parts.files;
+    this.isSwarm = parts.isSwarm;
+    this.#containers.set(parts.running, HELPER_MEMORY_MB);
+  }
+
+  static async create(docker: Docker, isSwarm: boolean, progress: Progress): Promise<DockerSandbox> {
+    // First, so that the test sees the progress of the pull that everything else waits for.
+    await docker.nodeImage(progress);
+    const making = [(isSwarm ? docker.swarm : docker).createNetwork(), docker.createVolume()] as const;
+    let container: Container | undefined;
+    try {
+      const [image, network, volume] = await Promise.all([imagesFor(docker, progress).runtime(), ...making]);
+      const entrypoint = ['node', `${RUNTIME_FOLDER}/helper.js`];
+      const plan = { image, entrypoint, command: [], user: '0', volumes: { '/tmp': volume.name } };
+      container = await docker.createContainer(plan, { network, hostname: HELPER_HOSTNAME, init: true });
+      const run = await container.start();
+      const running = new RunningContainer(container, HELPER_HOSTNAME, run, [run.stderr]);
+      const helper = new Peer(run.stdio, "the cluster's helper container").root<Helper>();
+      const files = await running.untilReady('The helper container', helper.files());
+      return new DockerSandbox({ docker, isSwarm, network, volume, running, helper, files });
+    } catch (error) {
+      await container?.remove().catch(() => {});
+      await Promise.allSettled(making.map(async (made) => (await made).remove()));
+      throw error;
+    }
+  }
+
+  get memoryMb(): number {
+    return [...this.#containers.values()].reduce((sum, each) => sum + each, 0);
+  }
+
+  get isIntact(): boolean {
+    return [this, ...this.outposts].every(({ helperContainer }) => !helperContainer.hasEnded);
+  }
+
+  async bootEngine(spec: EngineSpec, placement: readonly string[], progress: Progress): Promise<WarmEngine> {
+    const driver = DRIVERS[spec.engine]();
+    const hostname = uniqueHostname(spec.engine);
+    const node = this.isSwarm ? await this.#parts.docker.swarm.place(placement, progress) : undefined;
+    const host = node ? await this.#hostOn(node, progress) : this;
+    const given = await driver.plan(spec, hostname, imagesFor(host.#parts.docker, progress));
+    // A primed image exists on one daemon alone.
+    const primer = !node && driver.primer?.suits(spec) ? driver.primer : undefined;
+    const plan = primer ? await primed(given, primer, this.#parts.docker, this.#withContainer, progress) : given;
+    const running = await this.#start(host.#withTmp(plan), hostname, driver, node);
+    try {
+      const container = new SandboxContainer(running, this.helper, host.files);
+      const engine = await running.untilReady(
+        `The engine "${spec.engine}" (${given.image})`,
+        driver.attach(container, spec),
+      );
+      return { spec, placement, engine, running, container, host };
+    } catch (error) {
+      await this.remove(running).catch(() => {});
+      throw error;
+    }
+  }
+
+  async startService(plan: ContainerPlan, progress: Progress): Promise<RunningContainer> {
+    await this.#parts.docker.ensureImage(plan.image, progress);
+    return this.#start(plan, uniqueHostname('service'));
+  }
+
+  /** Joins a container and the helper by a network of their own. Gives the container's address on it. */
+  async openBackDoor(running: RunningContainer): Promise<string> {
+    const network = await this.#parts.docker.createNetwork();
+    this.#backDoors.set(running, network);
+    const nameServer = await this.helperContainer.container.connect(network);
+    const address = await running.container.connect(network);
+    // Or each look-up would take ten seconds to fail.
+    await running.container.useNameServer(nameServer);
+    return address;
+  }
+
+  /** A lease's names, and every container's own, which site-to-site advertises. */
+  publishNames(names: readonly (readonly [name: string, address: string])[]): Promise<void> {
+    this.#names = names;
+    const own = [...this.#containers.keys()].map(({ hostname, container }) => [hostname, container.address] as const);
+    return this.helper.setNames([...names, ...own]);
+  }
+
+  async remove(running: RunningContainer): Promise<void> {
+    const backDoor = this.#backDoors.get(running);
+    this.#containers.delete(running);
+    this.#backDoors.delete(running);
+    await running.container.remove();
+    if (!backDoor) return;
+    await this.helperContainer.container.disconnect(backDoor);
+    await backDoor.remove();
+  }
+
+  async destroy(): Promise<void> {
+    // The others share the helper's process namespace, so it goes last.
+    const others = [...this.#containers.keys()].filter((running) => running !== this.helperContainer);
+    await Promise.allSettled(others.map((running) => this.remove(running)));
+    await Promise.all([this.remove(this.helperContainer), ...this.outposts.map((outpost) => outpost.destroy())]);
+    await Promise.all([this.#parts.network.remove(), this.#parts.volume.remove()]);
+  }
+
+  readonly #withContainer: WithContainer = async (plan, work) => {
+    const running = await this.#start(this.#withTmp(plan), uniqueHostname('priming'));
+    await work(running, new SandboxContainer(running, this.helper, this.files)).finally(() => this.remove(running));
+  };
+
+  #withTmp(plan: ContainerPlan): ContainerPlan {
+    return { ...plan, volumes: { ...plan.volumes, '/tmp': this.#parts.volume.name } };
+  }
+
+  /** As a Swarm service if a node is given. */
+  async #start(
+    plan: ContainerPlan,
+    hostname: string,
+    driver?: EngineDriver,
+    node?: SwarmNode,
+  ): Promise<RunningContainer> {
+    const { container: helper } = this.helperContainer;
+    const options = { network: this.#parts.network, hostname, dns: helper.address };
+    const container = await (node?.createService(plan, options) ??
+      this.#parts.docker.createContainer(plan, { ...options, dieWith: helper }));
+    const running = await RunningContainer.start(container, hostname, driver?.isChatter).catch(
+      async (error: unknown) => {
+        await container.remove().catch(() => {});
+        throw error;
+      },
+    );
+    this.#containers.set(running, driver?.memoryMb ?? 0);
+    await this.publishNames(this.#names);
+    return running;
+  }
+
+  async #hostOn({ id, docker }: SwarmNode, progress: Progress): Promise<DockerSandbox> {
+    if (docker === this.#parts.docker) return this;
+    return this.#outpostByNode.get(id, async () => {
+      const outpost = await DockerSandbox.create(docker, false, progress);
+      this.outposts.push(outpost);
+      return outpost;
+    });
+  }
+}
+
+function uniqueHostname(prefix: string): string {
+  return `${prefix}-${randomBytes(4).toString('hex')}`;
+}

@@ -1,0 +1,105 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync, rmdirSync } from 'node:fs';
+import type { Server, Socket } from 'node:net';
+import { dirname } from 'node:path';
+import { Docker } from '../../docker/docker';
+import { Peer } from '../../rpc/peer';
+import type { SandboxEvents } from '../../sandbox/sandbox';
+import { sweepFolders } from '../folders';
+import { Lease } from './lease';
+import { Pool } from './pool';
+import type { KeeperApi, KeeperConfig } from '../protocol';
+
+/** No event tells of the end of a process that is not one's child. */
+const RUN_CHECK_MS = 200;
+
+/** Leases sites to the clusters of one run, and cleans up when the run is over, however it ends. */
+export class Keeper {
+  readonly #config: KeeperConfig;
+  readonly #server: Server;
+  readonly #clusters = new Map<Peer, SandboxEvents>();
+  /** A connection for each time that the daemon came up. */
+  readonly #dockers: Docker[] = [];
+  #sweeping: Promise<unknown> = sweepFolders();
+  #pool: Promise<Pool> | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
+  #ending: Promise<void> | undefined;
+
+  constructor(config: KeeperConfig, server: Server) {
+    this.#config = config;
+    this.#server = server.on('connection', (socket) => this.#serve(socket));
+    const { runPid } = config;
+    if (runPid !== undefined) setInterval(() => isAlive(runPid) || void this.end(), RUN_CHECK_MS);
+    this.#awaitIdleness();
+  }
+
+  end(reason = 'has ended with its run'): Promise<void> {
+    return (this.#ending ??= this.#cleanUp(reason));
+  }
+
+  async #cleanUp(reason: string): Promise<void> {
+    for (const events of this.#clusters.values())
+      events.died({ name: 'keeper', reason, lastLines: [] }).catch(() => {});
+    this.#server.close();
+    try {
+      rmdirSync(dirname(this.#config.socketPath));
+    } catch {
+      // A new keeper has moved in.
+    }
+    await this.#pool?.catch(() => {});
+    await Promise.all([this.#sweeping, ...this.#dockers.map((docker) => docker.removeAll())]);
+    process.exit(0);
+  }
+
+  #serve(socket: Socket): void {
+    const api: KeeperApi = {
+      lease: async (likelyEngine, events) => {
+        // The cluster will find the connection closed, and start another keeper.
+        await this.#ending;
+        this.#clusters.set(peer, events);
+        clearTimeout(this.#idleTimer);
+        const pool = await this.#openPool();
+        const progress = (line: string): void => void events.progress(line).catch(() => {});
+        const lease = new Lease(pool, await pool.take(likelyEngine, progress), progress, events);
+        void peer.closed.then(() => lease.abandon());
+        return lease;
+      },
+      end: async ({ ifIdle }) => (ifIdle && this.#clusters.size > 0 ? undefined : this.end()),
+    };
+    const peer = new Peer(socket, 'the test', api);
+    void peer.closed.then(() => this.#clusters.delete(peer) && this.#awaitIdleness());
+  }
+
+  /** A daemon that was down for one test may be up for the next. */
+  #openPool(): Promise<Pool> {
+    const { daemon, isSwarm } = this.#config;
+    const forget = (): void => (this.#pool = undefined);
+    this.#pool ??= Docker.connect(daemon, { id: randomBytes(8).toString('hex') }).then(
+      (docker) => {
+        this.#dockers.push(docker);
+        this.#sweeping = Promise.all([this.#sweeping, docker.sweep()]);
+        void docker.lost.then(forget);
+        return new Pool(docker, isSwarm);
+      },
+      (error: unknown) => {
+        forget();
+        throw error;
+      },
+    );
+    return this.#pool;
+  }
+
+  #awaitIdleness(): void {
+    if (this.#clusters.size === 0) this.#idleTimer = setTimeout(() => void this.end(), this.#config.idleMs);
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    // A process that nobody has reaped still takes signals. Its state follows its name, which may hold anything.
+    return process.platform !== 'linux' || !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'latin1'));
+  } catch {
+    return false;
+  }
+}

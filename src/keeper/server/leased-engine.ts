@@ -1,0 +1,141 @@
+import { groupBy } from '../../common/collections';
+import { withDeadline } from '../../common/deadline';
+import { TestkitError } from '../../common/errors';
+import type { Engine, LoadedFlow, LoadRequest } from '../../engines/engine';
+import {
+  outletKey,
+  type FlowFileData,
+  type LogLine,
+  type Outlet,
+  type ProvenanceEvent,
+  type Snapshot,
+} from '../../flow/runtime';
+import { byReference } from '../../rpc/peer';
+
+/** An engine that has hung must not hold up the fault that is meant to end it. */
+const LAST_LOOK_MS = 10_000;
+const NOTHING: Snapshot = { queues: [], outlets: [], sources: [], expired: [] };
+
+/** What an engine showed at some time. */
+interface Sight {
+  readonly snapshot: Snapshot;
+  readonly logs: readonly LogLine[];
+}
+
+/**
+ * An engine as one test sees it. While the engine cannot answer, its last state stands in for it, and what it counted
+ * before a restart is added to what it counts after, so that no fault can erase a loss.
+ */
+export class LeasedEngine implements Engine {
+  readonly #name: string;
+  readonly #engine: Engine;
+  readonly #onLoad: (flow: LoadedFlow) => Promise<void>;
+  #earlierLives: Sight = { snapshot: NOTHING, logs: [] };
+  #latest = NOTHING;
+  #frozen: { readonly state: string; readonly sight: Promise<Sight> } | undefined;
+
+  constructor(name: string, engine: Engine, onLoad: (flow: LoadedFlow) => Promise<void>) {
+    this.#name = name;
+    this.#engine = engine;
+    this.#onLoad = onLoad;
+    byReference(this);
+  }
+
+  /** Stops asking the engine, which is about to be `state`. Gives the number of FlowFiles in its queues. */
+  async freeze(state: string, { dropsQueues = false } = {}): Promise<number> {
+    const seen = this.#frozen?.sight ?? this.#look();
+    const sight = seen.then(({ snapshot, logs }) => ({
+      logs,
+      snapshot: { ...snapshot, sources: [], queues: dropsQueues ? [] : snapshot.queues },
+    }));
+    this.#frozen = { state, sight };
+    return (await seen).snapshot.queues.reduce((sum, { count }) => sum + count, 0);
+  }
+
+  thaw(): void {
+    this.#frozen = undefined;
+  }
+
+  async thawAfterRestart({ keptCounts }: { readonly keptCounts: boolean }): Promise<void> {
+    const { snapshot, logs } = await this.#frozen!.sight;
+    this.#earlierLives = {
+      snapshot: withCountsOf(this.#earlierLives.snapshot, keptCounts ? { ...snapshot, outlets: [] } : snapshot),
+      logs: [...this.#earlierLives.logs, ...logs],
+    };
+    this.#latest = keptCounts ? { ...snapshot, expired: [] } : NOTHING;
+    this.thaw();
+  }
+
+  async load(request: LoadRequest): Promise<LoadedFlow> {
+    const flow = await this.#engine.load(request);
+    await this.#onLoad(flow);
+    return flow;
+  }
+
+  async start(targetIds: Readonly<Record<string, string>>): Promise<void> {
+    return this.#awake('start its flow').start(targetIds);
+  }
+
+  async snapshot(): Promise<Snapshot> {
+    const current = this.#frozen ? (await this.#frozen.sight).snapshot : (this.#latest = await this.#engine.snapshot());
+    const earlier = this.#earlierLives.snapshot;
+    return earlier === NOTHING ? current : withCountsOf(earlier, current);
+  }
+
+  async send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
+    return this.#awake('take FlowFiles').send(componentId, flowFiles);
+  }
+
+  /** Without those that only an earlier life could give. */
+  async flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]> {
+    const gone = this.#earlierLives.snapshot.outlets.find((each) => outletKey(each) === outletKey(outlet))?.count ?? 0;
+    return this.#frozen ? [] : this.#engine.flowFiles(outlet, Math.max(0, offset - gone));
+  }
+
+  async logs(): Promise<LogLine[]> {
+    return [
+      ...this.#earlierLives.logs,
+      ...(this.#frozen ? (await this.#frozen.sight).logs : await this.#engine.logs()),
+    ];
+  }
+
+  async provenance(): Promise<ProvenanceEvent[]> {
+    return this.#awake('give its provenance').provenance();
+  }
+
+  async config(): Promise<string> {
+    return this.#awake('give its configuration').config();
+  }
+
+  unload(): Promise<boolean> {
+    return this.#engine.unload();
+  }
+
+  async #look(): Promise<Sight> {
+    const ask = <T>(answer: Promise<T>, fallback: T): Promise<T> =>
+      withDeadline(answer, LAST_LOOK_MS, '').catch(() => fallback);
+    const [snapshot, logs] = await Promise.all([
+      ask(this.#engine.snapshot(), this.#latest),
+      ask(this.#engine.logs(), []),
+    ]);
+    return { snapshot, logs };
+  }
+
+  #awake(action: string): Engine {
+    if (!this.#frozen) return this.#engine;
+    throw new TestkitError('BAD_ARGUMENT', `"${this.#name}" cannot ${action} while it is ${this.#frozen.state}.`);
+  }
+}
+
+function withCountsOf(earlier: Snapshot, current: Snapshot): Snapshot {
+  const sum = <T extends { readonly count: number }>(items: readonly T[], key: (item: T) => string): T[] =>
+    [...groupBy(items, key).values()].map((same) => ({
+      ...same[0]!,
+      count: same.reduce((total, { count }) => total + count, 0),
+    }));
+  return {
+    ...current,
+    outlets: sum([...earlier.outlets, ...current.outlets], outletKey),
+    expired: sum([...earlier.expired, ...current.expired], ({ connectionId }) => connectionId),
+  };
+}

@@ -1,0 +1,130 @@
+import { createInterface } from 'node:readline';
+import { withDeadline } from '../../common/deadline';
+import { codeOf, messageOf, TestkitError } from '../../common/errors';
+import type { Container, ContainerRun } from '../../docker/types';
+
+const KEPT_LINES = 500;
+const BOOT_TIMEOUT_MS = 300_000;
+
+/** A started container: what it prints, and how it ends. */
+export class RunningContainer {
+  readonly container: Container;
+  readonly hostname: string;
+  readonly #listeners = new Set<(line: string) => void>();
+  #lines: string[] = [];
+  readonly #exitListeners = new Set<(reason: string) => void>();
+  #endReason: string | undefined;
+  #isDaemonLost = false;
+  readonly #isChatter: (line: string) => boolean;
+  /** The lines that are no chatter. */
+  #notable: string[] = [];
+
+  constructor(
+    container: Container,
+    hostname: string,
+    run: ContainerRun,
+    outputs: readonly NodeJS.ReadableStream[],
+    isChatter: (line: string) => boolean = () => false,
+  ) {
+    this.#isChatter = isChatter;
+    this.container = container;
+    this.hostname = hostname;
+    this.#follow(run, outputs);
+  }
+
+  static async start(
+    container: Container,
+    hostname: string,
+    isChatter?: (line: string) => boolean,
+  ): Promise<RunningContainer> {
+    const run = await container.start();
+    return new RunningContainer(container, hostname, run, [run.stdio, run.stderr], isChatter);
+  }
+
+  /** Such as `exited with code 1`. */
+  get endReason(): string | undefined {
+    return this.#endReason;
+  }
+
+  get hasEnded(): boolean {
+    return this.#endReason !== undefined;
+  }
+
+  /** The lines of its last life go, and so do those who listened to them. */
+  async startAgain(): Promise<void> {
+    const run = await this.container.start();
+    this.#endReason = undefined;
+    this.#listeners.clear();
+    this.forgetLines();
+    this.#follow(run, [run.stdio, run.stderr]);
+  }
+
+  /** Hears the reason for each end, also if it has ended already. Returns how to stop. */
+  onEnd(listener: (reason: string) => void): () => void {
+    if (this.#endReason !== undefined) listener(this.#endReason);
+    this.#exitListeners.add(listener);
+    return () => this.#exitListeners.delete(listener);
+  }
+
+  ended(): Promise<string> {
+    let stop = (): void => {};
+    return new Promise<string>((resolve) => (stop = this.onEnd(resolve))).finally(() => stop());
+  }
+
+  /** Settles as `ready` does, unless the container ends first or takes too long. */
+  untilReady<T>(label: string, ready: Promise<T>): Promise<T> {
+    const said = (): string => ['. Its last lines:', ...this.lastLines(20)].join('\n  ');
+    const ended = this.ended().then((reason) => {
+      if (this.#isDaemonLost) throw new TestkitError('NO_DAEMON', `${label} ${reason}`);
+      throw new TestkitError('ENGINE_FAILED', `${label} ${reason} before it was ready${said()}`);
+    });
+    // A connection breaks a moment before the daemon tells why.
+    const explained = ready.catch(async (error: unknown) => {
+      if (codeOf(error) === 'DISCONNECTED') await withDeadline(this.ended(), 3000, '').catch(() => {});
+      throw error;
+    });
+    const late = (): string => `${label} was not ready in ${BOOT_TIMEOUT_MS} ms${said()}`;
+    return withDeadline(Promise.race([ended, explained]), BOOT_TIMEOUT_MS, late);
+  }
+
+  lastLines(count = KEPT_LINES): string[] {
+    return this.#notable.slice(-count);
+  }
+
+  /** So that the next test does not read them. */
+  forgetLines(): void {
+    this.#lines = [];
+    this.#notable = [];
+  }
+
+  onLine(listener: (line: string) => void): () => void {
+    this.#lines.forEach((line) => listener(line));
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  #follow(run: ContainerRun, outputs: readonly NodeJS.ReadableStream[]): void {
+    for (const input of outputs) {
+      createInterface({ input, crlfDelay: Infinity })
+        .on('line', (line) => this.#add(line))
+        // The exit tells why.
+        .on('error', () => {});
+    }
+    void run.exit
+      .then(({ exitCode, outOfMemory }) => `exited with code ${exitCode}${outOfMemory ? ', out of memory' : ''}`)
+      .catch((error: unknown) => {
+        this.#isDaemonLost = codeOf(error) === 'NO_DAEMON';
+        return `was lost: ${messageOf(error).replace(/\.$/, '')}`;
+      })
+      .then((reason) => {
+        this.#endReason = reason;
+        for (const listener of this.#exitListeners) listener(reason);
+      });
+  }
+
+  #add(line: string): void {
+    if (this.#lines.push(line) > 2 * KEPT_LINES) this.#lines = this.#lines.slice(-KEPT_LINES);
+    if (!this.#isChatter(line) && this.#notable.push(line) > 2 * KEPT_LINES) this.#notable = this.lastLines();
+    for (const listener of this.#listeners) listener(line);
+  }
+}

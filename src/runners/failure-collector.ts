@@ -1,0 +1,57 @@
+import { saveEvidence, type ExplainedFailure } from '../cluster/explain/evidence';
+import { lookAgain } from '../cluster/explain/record';
+import type { ClusterState } from '../cluster/state/cluster-state';
+import { examine } from '../cluster/assert/assert-goal';
+import type { ClusterEvent } from '../cluster/state/events';
+
+/** An error as a test runner keeps it. */
+export interface Reported {
+  message: string;
+  stack?: string;
+}
+
+/** Follows the checks of one test, to explain them if the test fails. */
+export class FailureCollector {
+  /** The last check of each cluster that had one. A failure that a later pass followed was expected. */
+  readonly checks = new Map<ClusterState, ExplainedFailure | undefined>();
+  /** An error for each matcher that is still at work. */
+  readonly unawaited = new Set<Error>();
+
+  hear(event: ClusterEvent): void {
+    if (event.kind === 'checked') this.checks.set(event.state, event.failed);
+    if (event.kind !== 'matching') return;
+    const settle = (): boolean => this.unawaited.delete(event.unawaited);
+    this.unawaited.add(event.unawaited);
+    event.result.then(settle, settle);
+  }
+
+  /** Takes how a cluster stands for its last check. */
+  async noteTimeOut(state: ClusterState): Promise<void> {
+    if (state.deployments.length === 0) return;
+    await lookAgain(state);
+    const observations = state.deployments.flatMap((deployed) =>
+      deployed.lastSnapshot ? { deployed, snapshot: deployed.lastSnapshot } : [],
+    );
+    const shortfall = { cause: 'it ran out of time, and this is how its cluster stood', observations, timeoutMs: 0 };
+    this.checks.set(state, await examine(state, await state.open(), 'The test', shortfall));
+  }
+
+  /** Saves the evidence, and gives what the test's own errors do not say yet. */
+  testify(errorText: string, folderOf?: (index: number) => string): string {
+    return [...this.checks.values()]
+      .filter((failed) => failed !== undefined)
+      .map((failed, index) => {
+        const evidence = saveEvidence(failed, folderOf && (() => folderOf(index)));
+        return errorText.includes(failed.message) ? evidence : `${failed.message}\n${evidence}`;
+      })
+      .join('\n\n');
+  }
+}
+
+/** Runners print the stack, which begins with the message, so the text goes into both. */
+export function amend(error: Reported, text: string): void {
+  const { message, stack = message } = error;
+  const end = stack.includes(message) ? stack.indexOf(message) + message.length : 0;
+  error.stack = `${stack.slice(0, end)}\n\n${text}${end === 0 ? '\n' : ''}${stack.slice(end)}`;
+  error.message = `${message}\n\n${text}`;
+}

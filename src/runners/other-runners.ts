@@ -1,0 +1,45 @@
+import { watchClusters } from '../cluster/state/events';
+import { messageOf, TestkitError } from '../common/errors';
+import { amend, FailureCollector, type Reported } from './failure-collector';
+
+interface VitestContext {
+  readonly task: { readonly result?: { readonly errors?: readonly Reported[] } };
+  onTestFinished(callback: () => void): void;
+}
+
+interface NodeTestContext {
+  readonly error?: unknown;
+  after(callback: () => void): void;
+  diagnostic(message: string): void;
+}
+
+/**
+ * For Vitest and node:test: adds the explanation of a failed check to the test that fails, and keeps a passing test silent.
+ *
+ * @example beforeEach(explainFailures);
+ */
+export function explainFailures(context: object): void {
+  if (!('onTestFinished' in Object(context) || 'diagnostic' in Object(context)))
+    throw new TestkitError(
+      'BAD_ARGUMENT',
+      'explainFailures is a beforeEach hook for Vitest and node:test. Jest has the preset.',
+    );
+  const collector = new FailureCollector();
+  const stop = watchClusters((event) => collector.hear(event));
+  if ('onTestFinished' in context) {
+    const vitest = context as VitestContext;
+    vitest.onTestFinished(() => {
+      stop();
+      const [error] = vitest.task.result?.errors ?? [];
+      const text = error && collector.testify(error.message);
+      if (text) amend(error, text);
+    });
+  } else {
+    const test = context as NodeTestContext;
+    test.after(() => {
+      stop();
+      const text = test.error && collector.testify(messageOf(test.error));
+      if (text) test.diagnostic(text as string);
+    });
+  }
+}

@@ -1,0 +1,61 @@
+import { once } from 'node:events';
+import { connect, createServer, type Socket } from 'node:net';
+import type { Listener } from '../../common/socket-like';
+import { byReference } from '../../rpc/peer';
+import { toSocketHandle, type SocketHandle } from '../../rpc/sockets';
+import type { SharedFiles, SandboxFiles } from '../files';
+import type { NameServer } from './name-server';
+
+export interface Acceptor {
+  accept(socket: SocketHandle): Promise<void>;
+}
+
+/** The keeper's hand inside a cluster's network: it has the shared files, relays TCP, and answers DNS. */
+export class Helper {
+  readonly #files: SharedFiles;
+  readonly #names: NameServer;
+
+  constructor(files: SharedFiles, names: NameServer) {
+    this.#files = files;
+    this.#names = names;
+  }
+
+  async files(): Promise<SandboxFiles> {
+    return this.#files;
+  }
+
+  async setNames(records: readonly (readonly [name: string, address: string])[]): Promise<void> {
+    this.#names.set(records);
+  }
+
+  async unknownNames(): Promise<string[]> {
+    return [...this.#names.unknown];
+  }
+
+  async connect(address: string, port: number): Promise<SocketHandle> {
+    const socket = connect({ host: address, port, noDelay: true, allowHalfOpen: true });
+    await once(socket, 'connect');
+    return toSocketHandle(socket);
+  }
+
+  async listen(port: number, acceptor: Acceptor): Promise<Listener> {
+    const sockets = new Set<Socket>();
+    const server = createServer({ noDelay: true, allowHalfOpen: true }, (socket) => {
+      sockets.add(socket.on('close', () => sockets.delete(socket)));
+      acceptor.accept(toSocketHandle(socket)).catch(() => socket.destroy());
+    });
+    await once(server.listen(port), 'listening');
+    return byReference({
+      close: async () => {
+        server.close();
+        for (const socket of sockets) socket.destroy();
+      },
+    });
+  }
+
+  /** Forgets a test. */
+  async reset(): Promise<void> {
+    this.#names.unknown.clear();
+    await this.#files.clear();
+  }
+}

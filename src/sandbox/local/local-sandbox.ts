@@ -1,0 +1,119 @@
+import { rmSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import type { Listener } from '../../common/socket-like';
+import type { AgentHost } from '../../embedded/host';
+import { TestkitError } from '../../common/errors';
+import { EmbeddedEngine } from '../../engines/embedded/engine';
+import type { Engine, EngineSpec } from '../../engines/engine';
+import { SharedFiles, type SandboxFiles } from '../files';
+import type { Acceptor } from '../helper/helper';
+import { toSocketHandle, type SocketHandle } from '../../rpc/sockets';
+import { localFolder } from './local-folder';
+import { LocalNetwork } from './local-network';
+import type { ContainerHandle, Sandbox, SandboxEvents } from '../sandbox';
+
+const WORKING_DIRECTORY = '/opt/nifi/nifi-current';
+/** What Docker reports for a killed container. */
+const KILLED = 137;
+
+/** A site in this process. As in Docker, deployments share /tmp and have the rest of a file system to themselves. */
+export class LocalSandbox implements Sandbox {
+  readonly #folder = localFolder();
+  readonly #files = new SharedFiles(this.#folder);
+  readonly #network = new LocalNetwork();
+  readonly #events: SandboxEvents;
+  readonly #boxes = new Set<ContainerHandle>();
+  readonly #stubs: Listener[] = [];
+  #count = 0;
+
+  constructor(events: SandboxEvents) {
+    this.#events = events;
+  }
+
+  async files(): Promise<SandboxFiles> {
+    return this.#files;
+  }
+
+  async startEngine(name: string, spec: EngineSpec): Promise<{ engine: Engine; container: ContainerHandle }> {
+    const needsDocker = (['image', 'version', 'volumes'] as const).find((option) => spec[option] !== undefined);
+    if (spec.engine !== 'embedded') throw onlyInDocker(`The engine "${spec.engine}"`);
+    if (needsDocker) throw onlyInDocker(`The option "${needsDocker}"`);
+    const engine = new EmbeddedEngine(this.#host(name, spec), spec);
+    const output = async (): Promise<string[]> =>
+      (await engine.logs()).map(({ level, message }) => `${level.toUpperCase()} ${message}`);
+    const container: ContainerHandle = {
+      containerId: async () => undefined,
+      exposedPorts: async () => [],
+      exec: () => Promise.reject(onlyInDocker('Running a command')),
+      output,
+      kill: async () => {
+        const lastLines = (await output()).slice(-20);
+        await this.#events.died({ name, reason: `exited with code ${KILLED}`, lastLines });
+        await container.release();
+      },
+      release: async () => {
+        if (!this.#boxes.delete(container)) return;
+        await engine.unload();
+        this.#network.removeHost(name);
+      },
+    };
+    this.#network.addHost(name);
+    this.#boxes.add(container);
+    return { engine, container };
+  }
+
+  startService(): Promise<ContainerHandle> {
+    return Promise.reject(onlyInDocker('A service'));
+  }
+
+  async connect(name: string, port: number): Promise<SocketHandle> {
+    return toSocketHandle(await this.#network.connect('test', name, port));
+  }
+
+  async listen(name: string, port: number, acceptor: Acceptor): Promise<void> {
+    this.#network.addHost(name);
+    this.#stubs.push(
+      await this.#network.listen(
+        name,
+        port,
+        (socket) => void acceptor.accept(toSocketHandle(socket)).catch(() => socket.destroy()),
+      ),
+    );
+  }
+
+  async unknownNames(): Promise<string[]> {
+    return [...this.#network.unknownNames];
+  }
+
+  async release(): Promise<void> {
+    const boxes = [...this.#boxes].map((container) => container.release());
+    await Promise.allSettled([...boxes, ...this.#stubs.splice(0).map((stub) => stub.close()), this.#files.close()]);
+    rmSync(this.#folder, { recursive: true, force: true });
+  }
+
+  #host(name: string, { env = {} }: EngineSpec): AgentHost {
+    const own = join(this.#folder, `host-${++this.#count}`);
+    return {
+      hostname: name,
+      env,
+      workFolder: join(own, 'work'),
+      realPath: (path) => {
+        // Resolving against a root of its own is what keeps `..` inside.
+        const absolute = posix.resolve(
+          WORKING_DIRECTORY,
+          process.platform === 'win32' ? path.replaceAll('\\', '/') : path,
+        );
+        return `${absolute}/`.startsWith('/tmp/') ? join(this.#folder, absolute) : join(own, 'root', absolute);
+      },
+      connect: (host, port) => this.#network.connect(name, host, port),
+      listen: (port, accept) => this.#network.listen(name, port, accept),
+    };
+  }
+}
+
+function onlyInDocker(what: string): TestkitError {
+  return new TestkitError(
+    'UNSUPPORTED',
+    `${what} needs a container. Use DockerTestCluster in place of LocalTestCluster.`,
+  );
+}

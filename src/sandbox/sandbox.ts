@@ -1,0 +1,84 @@
+import type { ContainerPlan, ExecResult } from '../docker/types';
+import type { Engine, EngineSpec } from '../engines/engine';
+import type { SocketHandle } from '../rpc/sockets';
+import type { SandboxFiles } from './files';
+import type { Acceptor } from './helper/helper';
+
+/**
+ * Where one cluster's flows run: a private network and a shared /tmp, in Docker or in this process.
+ * It may live in another process, so every method is asynchronous and takes plain data or handles.
+ */
+export interface Sandbox {
+  files(): Promise<SandboxFiles>;
+  /** An engine with no flow, which answers to `name` until it is released. */
+  startEngine(name: string, spec: EngineSpec, options: EngineOptions): Promise<EngineParts>;
+  /** Any other container. Its first name is the one that messages use. */
+  startService(names: readonly string[], plan: ContainerPlan): Promise<ContainerHandle>;
+  connect(name: string, port: number): Promise<SocketHandle>;
+  /** Hands the test the connections that flows make to `name`. A port keeps its first acceptor, whatever the name. */
+  listen(name: string, port: number, acceptor: Acceptor): Promise<void>;
+  /** Host names that flows have looked up in vain. */
+  unknownNames(): Promise<string[]>;
+  /** Ends the lease. */
+  release(): Promise<void>;
+}
+
+export interface EngineOptions {
+  /** A new container, which no later test gets. */
+  readonly fresh: boolean;
+  /** Swarm's placement constraints. */
+  readonly placement?: readonly string[];
+}
+
+export interface EngineParts {
+  readonly engine: Engine;
+  readonly container: ContainerHandle;
+  /** Absent without Docker. */
+  readonly faults?: Faults;
+}
+
+/** Each is safe to repeat. An engine that has had one serves no other test. */
+export interface Faults {
+  /** These two give the number of queued FlowFiles that are lost. Only a kill counts as a death. */
+  stop(): Promise<number>;
+  kill(): Promise<number>;
+  start(): Promise<void>;
+  pause(): Promise<void>;
+  unpause(): Promise<void>;
+  disconnect(): Promise<void>;
+  reconnect(): Promise<void>;
+}
+
+/** The container, or the stand-in for one, that holds an engine or a service. */
+export interface ContainerHandle {
+  /** Absent without Docker. */
+  containerId(): Promise<string | undefined>;
+  exec(command: readonly string[]): Promise<ExecResult>;
+  /** The TCP ports that its image declares. */
+  exposedPorts(): Promise<number[]>;
+  /** The last lines that it printed. */
+  output(): Promise<string[]>;
+  kill(): Promise<void>;
+  /** Gives it up before the cluster ends, and frees its names. */
+  release(): Promise<void>;
+}
+
+export interface Death {
+  readonly name: string;
+  /** Such as `exited with code 137`. */
+  readonly reason: string;
+  readonly lastLines: readonly string[];
+}
+
+/** A site as its cluster holds it. */
+export interface SandboxLink {
+  readonly sandbox: Sandbox;
+  /** Cuts the cluster off. If the site was not released, all on it is destroyed. */
+  close(): void;
+}
+
+/** What a site tells its cluster unasked. */
+export interface SandboxEvents {
+  progress(line: string): Promise<void>;
+  died(death: Death): Promise<void>;
+}
