@@ -1,3 +1,4 @@
+import type { NifiRelease } from '../catalog/releases';
 import type { FlowGraph } from '../flow/graph';
 import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../flow/runtime';
 
@@ -33,6 +34,8 @@ export interface LoadRequest {
   /** The deployment's DNS name. */
   readonly name: string;
   readonly attachments: readonly Attachment[];
+  /** The release of NiFi whose behaviour the flow should get; by default the oldest. A real NiFi goes by its own manifest. */
+  readonly nifiVersion?: NifiRelease;
 }
 
 export interface LoadedFlow {

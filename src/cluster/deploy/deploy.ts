@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { nearestRelease } from '../../catalog/releases';
 import { listingLagMs } from '../../catalog/sources';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkKinds, checkOptions, defined, FLAG, oneOf, RECORD, TEXTS } from '../../common/options';
@@ -67,6 +68,7 @@ export async function loadDeployment(
   const edited = applyEdits(written, edits);
   const graph = options.timings === 'as-written' ? edited : withTestTimings(edited);
   state.secrets.learn(graph);
+  const nifiVersion = nearestRelease(spec.version ?? graph.origin?.version);
 
   const name = options.name ?? `${spec.engine}-${randomBytes(3).toString('hex')}`;
   const freeName = claimName(state, name);
@@ -78,7 +80,12 @@ export async function loadDeployment(
       placement: placementOf(options, defaults),
     });
     try {
-      const loaded = await parts.engine.load({ graph: aimed(graph, state.deployments), name, attachments });
+      const loaded = await parts.engine.load({
+        graph: aimed(graph, state.deployments),
+        name,
+        attachments,
+        nifiVersion,
+      });
       state.secrets.learn(loaded.graph);
       const { engine, flow: whole } = withExits(parts.engine, loaded, (portId) =>
         isPulled(deployed, portId, state.deployments),
