@@ -1,4 +1,5 @@
 import { TestkitError } from './errors';
+import { clearTimeout, setTimeout, type Timer } from './real-time';
 
 /** The longest that a timer can wait. Given more, it fires at once. */
 export const MAX_MS = 2 ** 31 - 1;
@@ -9,7 +10,7 @@ export async function withDeadline<T>(
   timeoutMs: number,
   message: string | (() => string),
 ): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
+  let timer: Timer | undefined;
   const expiry = new Promise<never>((_, reject) => {
     timer = setTimeout(
       () => reject(new TestkitError('TIMEOUT', typeof message === 'string' ? message : message())),

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { TestkitError } from './errors';
+import { monotonicMs, sleep } from './real-time';
 
 /**
  * Asks until `probe` gives something, for what announces itself by no event.
@@ -10,11 +10,11 @@ export async function poll<T>(
   timeoutMs: number,
   message: () => string,
 ): Promise<T> {
-  const startedAt = performance.now();
+  const startedAt = monotonicMs();
   for (;;) {
     const result = await probe();
     if (result !== undefined && result !== false) return result;
-    const elapsedMs = performance.now() - startedAt;
+    const elapsedMs = monotonicMs() - startedAt;
     if (elapsedMs > timeoutMs) throw new TestkitError('TIMEOUT', message());
     await sleep(Math.min(100, elapsedMs / 10));
   }

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { TestkitError } from '../common/errors';
+import { epochMs } from '../common/real-time';
 import { allow, type Api } from './api';
 import { credentialsFor } from './credentials';
 import type { Progress } from './types';
@@ -38,8 +39,8 @@ export async function pullImage(api: Api, image: string, progress: Progress): Pr
     const layer = layers.get(id);
     if (status === 'Downloading' && current && total) layers.set(id, { current, total });
     else if (layer) layer.current = layer.total;
-    if (layers.size === 0 || Date.now() - reportedAt < REPORT_INTERVAL_MS) return;
-    reportedAt = Date.now();
+    if (layers.size === 0 || epochMs() - reportedAt < REPORT_INTERVAL_MS) return;
+    reportedAt = epochMs();
     const megabytes = (key: 'current' | 'total'): number =>
       Math.ceil([...layers.values()].reduce((sum, sizes) => sum + sizes[key], 0) / 1e6);
     progress(`Pulling ${image}: ${megabytes('current')} of ${megabytes('total')} MB`);

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { codeOf } from '../common/errors';
 import { privateFolder } from '../common/private-folder';
+import { epochMs } from '../common/real-time';
 
 /** Where keepers listen: each in a temporary folder that is the user's alone. */
 
@@ -42,7 +43,7 @@ export async function sweepFolders(): Promise<void> {
     const { uid, mtimeMs } = await stat(folder);
     if (uid !== process.getuid?.()) return;
     const refusal = await dialFolder(folder).then((socket) => void socket.destroy(), codeOf);
-    const isDead = refusal === 'ECONNREFUSED' || (refusal === 'ENOENT' && Date.now() - mtimeMs > START_GRACE_MS);
+    const isDead = refusal === 'ECONNREFUSED' || (refusal === 'ENOENT' && epochMs() - mtimeMs > START_GRACE_MS);
     if (isDead) await rm(folder, { recursive: true, force: true });
   };
   await Promise.allSettled((await keeperFolders()).map(sweep));

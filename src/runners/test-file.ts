@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { inspect } from 'node:util';
+import { nextTurn } from '../common/real-time';
 import { lookAgain, type DeploymentRecord } from '../cluster/explain/record';
 import type { ClusterState } from '../cluster/state/cluster-state';
 import type { ClusterEvent } from '../cluster/state/events';

@@ -1,4 +1,23 @@
-import { watch, type FSWatcher } from 'chokidar';
+import { FSWatcher, type Throttler, type ThrottleType } from 'chokidar';
+
+/**
+ * chokidar 4.0.3 throttles with the global timers, which a test may have faked, and leaves them running after `close`.
+ * Only its reading of a folder needs a throttle here, and it clears that one itself.
+ */
+class TimerlessWatcher extends FSWatcher {
+  readonly #reading = new Map<string, { count: number }>();
+
+  override _throttle(type: ThrottleType, path: string): Throttler | false {
+    const running = type === 'readdir' ? this.#reading.get(path) : undefined;
+    if (running) {
+      running.count++;
+      return false;
+    }
+    const throttle = { count: 0, clear: (): number => (this.#reading.delete(path) ? throttle.count : 0) };
+    if (type === 'readdir') this.#reading.set(path, throttle);
+    return throttle as unknown as Throttler;
+  }
+}
 
 /** Counts changes under a folder. A change is only a cue to look again, so nothing is said of what changed. */
 export class FolderWatcher {
@@ -27,10 +46,6 @@ export class FolderWatcher {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    // chokidar 4.0.3 leaves these timers running for a second, which makes Jest warn of a worker that will not exit.
-    for (const throttled of this.#watcher?._throttled.values() ?? []) {
-      for (const { timeoutObject } of throttled.values()) clearTimeout(timeoutObject as NodeJS.Timeout);
-    }
     await this.#watcher?.close();
   }
 
@@ -38,7 +53,8 @@ export class FolderWatcher {
     const wake = (): void => this.wake();
     // A folder's watch reports its files as raw events. A watch on each file would cost more than the flow.
     const ignored = (_: string, stats?: { isDirectory(): boolean }): boolean => stats?.isDirectory() === false;
-    return watch(this.#folder, { ignored, atomic: false, ignoreInitial: true, followSymlinks: false })
+    return new TimerlessWatcher({ ignored, atomic: false, ignoreInitial: true, followSymlinks: false })
+      .add(this.#folder)
       .on('raw', wake)
       .on('addDir', wake)
       .on('ready', wake)

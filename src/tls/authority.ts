@@ -1,6 +1,7 @@
 import { createHash, generateKeyPairSync, type KeyObject, randomBytes, sign, X509Certificate } from 'node:crypto';
 import { isIPv4 } from 'node:net';
 import { TestkitError } from '../common/errors';
+import { epochMs } from '../common/real-time';
 import type { TlsIdentity } from '../flow/runtime';
 import { objectId, sequence, tagged, TRUE, utcTime } from './der';
 
@@ -62,7 +63,7 @@ function certify(subject: Party, issuer: Party, extensions: readonly Buffer[]): 
   const version3 = tagged(0xa0, tagged(0x02, Buffer.of(2)));
   const serial = tagged(0x02, Buffer.of(1), randomBytes(15));
   // A container's clock may lag behind the test's.
-  const validity = sequence(utcTime(Date.now() - DAY_MS), utcTime(Date.now() + 30 * DAY_MS));
+  const validity = sequence(utcTime(epochMs() - DAY_MS), utcTime(epochMs() + 30 * DAY_MS));
   const keyIds = [
     extension('2.5.29.14', tagged(0x04, subject.keyId)),
     extension('2.5.29.35', sequence(tagged(0x80, issuer.keyId))),

@@ -1,6 +1,7 @@
 import { inspect, stripVTControlCharacters } from 'node:util';
 import { withDeadline } from '../../common/deadline';
 import { messageOf, TestkitError } from '../../common/errors';
+import { monotonicMs } from '../../common/real-time';
 import type { Mismatch } from '../../validators/validator';
 import type { Goal } from '../check/check';
 import type { OpenSandbox, ClusterState } from '../state/cluster-state';
@@ -37,9 +38,9 @@ export async function eventually<T>(
     atLeast: true,
     needsNoFlow: true,
     async judge(): Promise<{ mismatch?: Mismatch }> {
-      deadline ??= performance.now() + timeoutMs;
+      deadline ??= monotonicMs() + timeoutMs;
       if (!isHung && !state.death) {
-        const limitMs = Math.max(0, deadline - performance.now()) + LAST_ATTEMPT_MS;
+        const limitMs = Math.max(0, deadline - monotonicMs()) + LAST_ATTEMPT_MS;
         const outcome = Promise.race([attempt(), state.ended.then(() => received ?? 'it was cut short')]);
         isHung = true;
         received = await withDeadline(outcome, limitMs, 'the assertion did not finish');

@@ -1,5 +1,6 @@
 import { withDeadline } from '../../common/deadline';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
+import { monotonicMs } from '../../common/real-time';
 import type { Mismatch } from '../../validators/validator';
 import { doubtAboutAbsence } from './absence';
 import { describeEnd, endsOf, isLoss, type FlowFileEnd, type Observation } from '../state/observation';
@@ -48,7 +49,7 @@ export async function check(
   timeoutMs: number,
 ): Promise<Shortfall | undefined> {
   while (state.deploying.size > 0) await Promise.allSettled(state.deploying);
-  const deadline = performance.now() + timeoutMs;
+  const deadline = monotonicMs() + timeoutMs;
   const proof = new QuietProof(timeoutMs);
   const pacer = new Pacer(files, state.ended);
   let observations: readonly Observation[] = [];
@@ -63,9 +64,9 @@ export async function check(
     for (;;) {
       if (state.isDisposed) throw new TestkitError('DISCONNECTED', 'The cluster was disposed during a check.');
       if (state.death) return await fail(`"${state.death.name}" ${state.death.reason}`);
-      const isLate = performance.now() >= deadline;
+      const isLate = monotonicMs() >= deadline;
       const inputs = state.inputs(files);
-      observations = await observe(state, Math.max(0, deadline - performance.now()) + ANSWER_GRACE_MS);
+      observations = await observe(state, Math.max(0, deadline - monotonicMs()) + ANSWER_GRACE_MS);
       if (state.death) continue;
       if (state.fault !== undefined) return await fail(state.fault);
       const loss = observations.flatMap(endsOf).find((end) => isLoss(end) && !goal.excuses?.(end));
@@ -80,11 +81,11 @@ export async function check(
       const doubt = isMet && judged.isEmpty ? (unrest ?? (await doubtAboutAbsence(observations, files))) : undefined;
       if (isMet && doubt === undefined && !state.death) {
         // The round that passes an at-least check must have begun after the goal was met, or it could miss a loss.
-        if (isQuiet || (metAt !== undefined && (isLate || performance.now() - metAt > LOSS_WATCH_MS))) return undefined;
-        metAt ??= performance.now();
+        if (isQuiet || (metAt !== undefined && (isLate || monotonicMs() - metAt > LOSS_WATCH_MS))) return undefined;
+        metAt ??= monotonicMs();
       } else if (
         isLate &&
-        !(obstacle === undefined && !isQuiet && proof.isStill && performance.now() < deadline + LOSS_WATCH_MS)
+        !(obstacle === undefined && !isQuiet && proof.isStill && monotonicMs() < deadline + LOSS_WATCH_MS)
       ) {
         const never = isQuiet || goal.atLeast ? undefined : `the cluster did not go quiet: ${unrest}`;
         return await fail(obstacle ?? doubt ?? never, judged);

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { clearTimeout, monotonicMs, nextTurn, setTimeout, sleep } from '../../common/real-time';
 import type { SandboxFiles } from '../../sandbox/files';
 
 const LONGEST_REST_MS = 50;
@@ -16,13 +16,13 @@ export interface Pace {
  */
 export class Pacer {
   readonly #files: SandboxFiles;
-  readonly #startedAt = performance.now();
+  readonly #startedAt = monotonicMs();
   #version = 0;
   #isWatching = false;
   #wake: (() => void) | undefined;
   #isCued = false;
   #wasCued = false;
-  #roundStartedAt = performance.now();
+  #roundStartedAt = monotonicMs();
 
   constructor(files: SandboxFiles, ended: Promise<void>) {
     this.#files = files;
@@ -30,7 +30,7 @@ export class Pacer {
   }
 
   async rest({ stillSince, isBusy, deadline }: Pace): Promise<void> {
-    const now = performance.now();
+    const now = monotonicMs();
     const roundMs = now - this.#roundStartedAt;
     const restMs = Math.min(
       LONGEST_REST_MS,
@@ -43,7 +43,7 @@ export class Pacer {
     else await this.#untilCue(restMs);
     this.#wasCued = this.#isCued;
     this.#isCued = false;
-    this.#roundStartedAt = performance.now();
+    this.#roundStartedAt = monotonicMs();
   }
 
   #untilCue(limitMs: number): Promise<void> {

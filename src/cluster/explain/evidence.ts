@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { messageOf } from '../../common/errors';
 import { privateFolder } from '../../common/private-folder';
+import { epochMs } from '../../common/real-time';
 import type { CheckFailure } from './failure';
 import { logText } from './log-digest';
 import type { DeploymentRecord } from './record';
@@ -47,5 +48,5 @@ function temporaryFolder(): string {
     .reverse()
     .slice(KEPT_FOLDERS - 1))
     rmSync(join(path, old), { recursive: true, force: true });
-  return mkdtempSync(join(path, `${Date.now()}-`));
+  return mkdtempSync(join(path, `${epochMs()}-`));
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { messageOf } from '../../common/errors';
+import { clearInterval, setInterval } from '../../common/real-time';
 import type { Serve } from './server-router';
 
 /** An address on the test's own machine, for a client library that opens its own sockets. */

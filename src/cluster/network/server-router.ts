@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import { TestkitError } from '../../common/errors';
+import { clearTimeout, nextTurn, setTimeout } from '../../common/real-time';
 import type { Acceptor } from '../../sandbox/helper/helper';
 import { byReference } from '../../rpc/peer';
 import { fromSocketHandle } from '../../rpc/sockets';
@@ -70,7 +71,7 @@ export class ServerRouter {
       if (!serve) return giveUp();
       socket.unshift(greeting);
       // A stream can be set flowing only once the removal of that listener has taken effect.
-      process.nextTick(serve, socket);
+      void nextTurn().then(() => serve(socket));
     };
     socket.on('readable', read).on('close', () => clearTimeout(timer));
   }

@@ -4,6 +4,7 @@ import { withDeadline } from '../../common/deadline';
 import { codeOf, TestkitError } from '../../common/errors';
 import { checkOptions, defined } from '../../common/options';
 import { poll } from '../../common/poll';
+import { monotonicMs } from '../../common/real-time';
 import type { ContainerFile, ContainerPlan, ExecResult } from '../../docker/types';
 import type { ContainerHandle, Sandbox } from '../../sandbox/sandbox';
 import { bytesOf } from '../state/cluster-files';
@@ -124,9 +125,9 @@ async function untilReady(
       async () => (await container.exec(command)).exitCode === 0,
     ],
   ];
-  const deadline = performance.now() + timeoutMs;
+  const deadline = monotonicMs() + timeoutMs;
   for (const [lack, isMet] of conditions.filter((each) => each !== false)) {
-    const leftMs = Math.max(0, deadline - performance.now());
+    const leftMs = Math.max(0, deadline - monotonicMs());
     await withDeadline(
       poll(
         () => state.untilEnded(isMet()),

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { withDeadline } from '../../common/deadline';
 import { codeOf, TestkitError } from '../../common/errors';
+import { monotonicMs } from '../../common/real-time';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { Death, Sandbox, SandboxEvents, SandboxLink } from '../../sandbox/sandbox';
 import { createAuthority, type Authority } from '../../tls/authority';
@@ -124,7 +125,7 @@ export class ClusterState {
     } finally {
       this.#writes--;
       this.#inputVersion++;
-      this.#lastInputAt = performance.now();
+      this.#lastInputAt = monotonicMs();
     }
   }
 
