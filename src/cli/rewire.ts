@@ -1,15 +1,9 @@
 import { posix } from 'node:path';
+import { fileProcessorOf, pathOf, writesFiles } from '../catalog/file-processors';
 import type { FlowEdits } from '../flow/edit/edits';
-import { isProcessor, simpleName, type FlowGraph, type ProcessorNode } from '../flow/graph';
-import { propertyText } from '../flow/parameters';
+import { isProcessor, type FlowGraph, type ProcessorNode } from '../flow/graph';
 import { INPUT, OUTPUT } from '../common/shared-paths';
 import { say } from './flow-options';
-
-/** Each file is read once, and at once. */
-const PROMPTLY: Readonly<Record<string, Readonly<Record<string, string>>>> = {
-  GetFile: { 'Keep Source File': 'false', 'Polling Interval': '0 sec', 'Minimum File Age': '0 sec' },
-  ListFile: { 'Minimum File Age': '0 sec' },
-};
 
 export interface Rewiring {
   readonly edits: Required<Pick<FlowEdits, 'properties' | 'schedules'>>;
@@ -22,18 +16,18 @@ export interface Rewiring {
 
 /** Points a production flow's file sources at the input and its PutFiles at the output. Several keep their places relative to each other. */
 export function rewire(graph: FlowGraph): Rewiring {
-  const ofType = (types: readonly string[]): ProcessorNode[] =>
-    graph.components.filter(isProcessor).filter((node) => !node.disabled && types.includes(simpleName(node.type)));
-  const readers = moved(graph, ofType(Object.keys(PROMPTLY)), 'Input Directory', INPUT);
-  const writers = moved(graph, ofType(['PutFile']), 'Directory', OUTPUT);
+  const enabled = graph.components.filter(isProcessor).filter((node) => !node.disabled);
+  const folderReaders = enabled.filter((node) => fileProcessorOf(node)?.promptly);
+  const readers = moved(graph, folderReaders, INPUT);
+  const writers = moved(graph, enabled.filter(writesFiles), OUTPUT);
   return {
     edits: {
-      properties: Object.fromEntries([
-        ...readers.map(
-          ([node, folder]) => [node.id, { ...PROMPTLY[simpleName(node.type)], 'Input Directory': folder }] as const,
-        ),
-        ...writers.map(([node, folder]) => [node.id, { Directory: folder }] as const),
-      ]),
+      properties: Object.fromEntries(
+        [...readers, ...writers].map(([node, folder]) => {
+          const { promptly, paths } = fileProcessorOf(node)!;
+          return [node.id, { ...promptly, [paths[0]]: folder }];
+        }),
+      ),
       schedules: Object.fromEntries(readers.map(([node]) => [node.id, { period: '0 sec' }])),
     },
     inputFolders: readers.map(([, folder]) => folder),
@@ -42,13 +36,8 @@ export function rewire(graph: FlowGraph): Rewiring {
   };
 }
 
-function moved(
-  graph: FlowGraph,
-  nodes: readonly ProcessorNode[],
-  property: string,
-  root: string,
-): [ProcessorNode, string][] {
-  const given = nodes.map((node) => propertyText(node, graph, property));
+function moved(graph: FlowGraph, nodes: readonly ProcessorNode[], root: string): [ProcessorNode, string][] {
+  const given = nodes.map((node) => pathOf(node, graph));
   const paths = given.map((path) => path.split(/[/\\]/).filter((part) => part !== ''));
   const isThere = given.every((path) => `${path}/`.startsWith(`${root}/`));
   // An expression may differ for each FlowFile, so it is never part of what the paths have in common.
@@ -58,7 +47,8 @@ function moved(
   return nodes.map((node, index) => {
     const own = firstOwn < 0 ? paths[index]!.slice(paths[0]!.length) : paths[index]!.slice(firstOwn);
     const folder = isThere ? given[index]! : posix.join(root, ...own.filter((part) => part !== '..'));
-    if (folder !== given[index]) say(`${node.name}: ${folder} stands for ${node.properties[property] ?? 'its folder'}`);
+    const written = node.properties[fileProcessorOf(node)!.paths[0]] ?? 'its folder';
+    if (folder !== given[index]) say(`${node.name}: ${folder} stands for ${written}`);
     return [node, folder];
   });
 }

@@ -9,6 +9,11 @@ export function outletsFeeding({ sourceId, relationships }: ConnectionNode): Out
   }));
 }
 
+/** The ids of the components that these connections bring FlowFiles to. A connection to itself does not feed a component. */
+export function fedComponents(connections: readonly ConnectionNode[]): Set<string> {
+  return new Set(connections.filter((each) => each.sourceId !== each.destinationId).map((each) => each.destinationId));
+}
+
 /** A flow's graph, indexed for reading snapshots. */
 export class FlowIndex {
   readonly graph: FlowGraph;

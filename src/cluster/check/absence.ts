@@ -1,5 +1,5 @@
-import { posix } from 'node:path';
-import { isListener, readsFiles } from '../../catalog/sources';
+import { keepsFiles, sourceFileOf } from '../../catalog/file-processors';
+import { isListener } from '../../catalog/sources';
 import type { ProcessorNode } from '../../flow/graph';
 import { INPUT } from '../../common/shared-paths';
 import type { SandboxFiles } from '../../sandbox/files';
@@ -44,23 +44,15 @@ export async function unreadInputs(observations: readonly Observation[], files: 
   const left = new Set((await files.names(INPUT)).map((name) => `${INPUT}/${name}`));
   for (const { deployed, snapshot } of observations) {
     const readers = snapshot.sources.filter(({ componentId }) =>
-      keepsFiles(deployed.index.components.get(componentId) as ProcessorNode),
+      keepsFiles(deployed.index.components.get(componentId) as ProcessorNode, deployed.index.graph),
     );
     for (const outlet of snapshot.outlets.filter((each) =>
       readers.some(({ componentId }) => componentId === each.componentId),
     )) {
       for (const { attributes } of left.size > 0 ? await deployed.engine.flowFiles(outlet, 0) : []) {
-        left.delete(
-          posix.normalize(
-            attributes['tailfile.original.path'] ?? `${attributes['absolute.path']}/${attributes['filename']}`,
-          ),
-        );
+        left.delete(sourceFileOf(attributes));
       }
     }
   }
   return [...left];
-}
-
-function keepsFiles(source: ProcessorNode): boolean {
-  return readsFiles(source) && (!source.type.endsWith('GetFile') || source.properties['Keep Source File'] === 'true');
 }

@@ -1,5 +1,5 @@
 import { parseCron } from '../../flow/cron';
-import { pickUpDelayMs, readsFiles, watchedFolder } from '../../catalog/sources';
+import { pickUpDelayMs, readsFiles, watchedFolder } from '../../catalog/file-processors';
 import type { FlowGraph, ProcessorNode } from '../../flow/graph';
 import { withParameterValues } from '../../flow/parameters';
 import type { SourceStatus } from '../../flow/runtime';

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nearestRelease } from '../../catalog/releases';
-import { listingLagMs } from '../../catalog/sources';
+import { listingLagMs } from '../../catalog/file-processors';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkKinds, checkOptions, defined, FLAG, oneOf, RECORD, TEXTS } from '../../common/options';
 import { attachmentsFor } from '../../engines/embedded/in-test/attachments';

@@ -1,7 +1,6 @@
 import { unescape } from 'node:querystring';
-import { readsFiles } from '../../catalog/sources';
-import { isProcessor, simpleName } from '../../flow/graph';
-import { propertyText } from '../../flow/parameters';
+import { pathOf, readsFiles, selectionOf, writesFiles } from '../../catalog/file-processors';
+import { isProcessor } from '../../flow/graph';
 import type { LogLine } from '../../flow/runtime';
 import type { Mismatch } from '../../validators/validator';
 import { unreadInputs } from '../check/absence';
@@ -106,11 +105,7 @@ async function trace(deployed: DeployedFlow, record: DeploymentRecord, end: Flow
   const fetched =
     end.count > MAX_FETCHED ? [] : await ifAvailable(deployed.engine.flowFiles({ componentId, relationship }, 0));
   const node = deployed.index.components.get(componentId)!;
-  const folder =
-    isOut &&
-    isProcessor(node) &&
-    simpleName(node.type) === 'PutFile' &&
-    propertyText(node, deployed.index.graph, 'Directory');
+  const folder = isOut && isProcessor(node) && writesFiles(node) && pathOf(node, deployed.index.graph);
   const flowFiles = (fetched ?? []).map(({ attributes }) => ({
     attributes,
     sentTo: folder ? `${folder}/${attributes['filename']}` : undefined,
@@ -123,8 +118,7 @@ function readersOf({ index: { graph } }: DeployedFlow): string[] {
     .filter(isProcessor)
     .filter(readsFiles)
     .map((node) => {
-      const filter = propertyText(node, graph, 'File Filter');
-      const place = propertyText(node, graph, 'Input Directory') || propertyText(node, graph, 'File to Tail');
-      return `${node.name} reads ${place}${filter && ` (File Filter: ${filter})`}`;
+      const { filter } = selectionOf(node, graph);
+      return `${node.name} reads ${pathOf(node, graph)}${filter && ` (File Filter: ${filter})`}`;
     });
 }

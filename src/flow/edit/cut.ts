@@ -1,4 +1,5 @@
 import { byId } from '../../common/collections';
+import { fedComponents } from '../flow-index';
 import { isProcessor, type ConnectionNode, type FlowGraph, type FunnelNode } from '../graph';
 import { IdMaker } from './ids';
 
@@ -9,8 +10,7 @@ import { IdMaker } from './ids';
 export function cutConnections(graph: FlowGraph, isCut: (connection: ConnectionNode) => boolean): FlowGraph {
   const ids = new IdMaker(graph);
   const components = byId(graph.components);
-  const kept = graph.connections.filter((connection) => !isCut(connection));
-  const fed = new Set(kept.filter((each) => each.sourceId !== each.destinationId).map((each) => each.destinationId));
+  const fed = fedComponents(graph.connections.filter((connection) => !isCut(connection)));
   const funnels: FunnelNode[] = [];
   const connections = graph.connections.flatMap((connection) => {
     if (!isCut(connection)) return connection;

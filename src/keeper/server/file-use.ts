@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { isProcessor, simpleName, type FlowGraph } from '../../flow/graph';
-import { withParameterValues } from '../../flow/parameters';
+import { keepsFiles, pathOf, readsFiles, selectionOf, writesFiles } from '../../catalog/file-processors';
+import { isProcessor, type FlowGraph } from '../../flow/graph';
 
 /** What one processor does in a folder. */
 export interface FileUse {
@@ -11,30 +11,21 @@ export interface FileUse {
   takes(path: string): boolean;
 }
 
-const FOLDER_PROPERTIES: Readonly<Record<string, string>> = {
-  GetFile: 'Input Directory',
-  ListFile: 'Input Directory',
-  TailFile: 'File to Tail',
-  PutFile: 'Directory',
-};
-
 export function fileUsesOf(graph: FlowGraph): FileUse[] {
   return graph.components.filter(isProcessor).flatMap((node): FileUse | [] => {
-    const type = simpleName(node.type);
-    const valueOf = (name = ''): string => withParameterValues(node.properties[name] ?? '', graph, node.groupId);
-    const written = valueOf(FOLDER_PROPERTIES[type]);
+    const written = readsFiles(node) || writesFiles(node) ? pathOf(node, graph) : '';
     if (node.disabled || !`${written}/`.startsWith('/tmp/')) return [];
     const folder = posix.resolve(written);
-    const isRecursive = valueOf('Recurse Subdirectories').toLowerCase() !== 'false';
-    const isTaker = type === 'GetFile' && valueOf('Keep Source File').toLowerCase() !== 'true';
+    const { filter, isRecursive } = selectionOf(node, graph);
+    const isTaker = readsFiles(node) && !keepsFiles(node, graph);
     return {
       component: node.name,
       folder,
-      kind: type === 'PutFile' ? 'writes' : 'reads',
+      kind: writesFiles(node) ? 'writes' : 'reads',
       takes: (path) =>
         isTaker &&
         (isRecursive ? isWithin(path, folder) : posix.dirname(path) === folder) &&
-        mayMatch(valueOf('File Filter') || '.*', posix.basename(path)),
+        mayMatch(filter || '.*', posix.basename(path)),
     };
   });
 }

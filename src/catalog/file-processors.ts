@@ -1,0 +1,101 @@
+import { posix } from 'node:path';
+import { simpleName, type Extension, type FlowGraph } from '../flow/graph';
+import { propertyText } from '../flow/parameters';
+import { parseDurationMs } from '../flow/units';
+
+/** What NiFi's processors do with the files of their own machine. */
+
+interface FileProcessor {
+  /** A source `takes` the files that it reads away, or `reads` them in place. The `other` kinds go by a FlowFile. */
+  readonly role: 'takes' | 'reads' | 'writes' | 'other';
+  /** The properties that say where. The first is the main one. */
+  readonly paths: readonly [string, ...string[]];
+  /** The values with which a source reads each file of a folder once, and at once. */
+  readonly promptly?: Readonly<Record<string, string>>;
+}
+
+const FILE_PROCESSORS = new Map(
+  Object.entries<FileProcessor>({
+    GetFile: {
+      role: 'takes',
+      paths: ['Input Directory'],
+      promptly: { 'Keep Source File': 'false', 'Polling Interval': '0 sec', 'Minimum File Age': '0 sec' },
+    },
+    ListFile: { role: 'reads', paths: ['Input Directory'], promptly: { 'Minimum File Age': '0 sec' } },
+    TailFile: { role: 'reads', paths: ['File to Tail'] },
+    PutFile: { role: 'writes', paths: ['Directory'] },
+    FetchFile: { role: 'other', paths: ['File to Fetch', 'Move Destination Directory'] },
+    DeleteFile: { role: 'other', paths: ['Directory Path', 'Filename'] },
+  }),
+);
+
+export function fileProcessorOf({ type }: Pick<Extension, 'type'>): FileProcessor | undefined {
+  return FILE_PROCESSORS.get(simpleName(type));
+}
+
+/** Whether the processor is a source that looks for files. */
+export function readsFiles(node: Extension): boolean {
+  return ['takes', 'reads'].includes(fileProcessorOf(node)?.role ?? '');
+}
+
+export function writesFiles(node: Extension): boolean {
+  return fileProcessorOf(node)?.role === 'writes';
+}
+
+/** Whether a source leaves the files that it has read where they are. */
+export function keepsFiles(node: Extension, graph: FlowGraph): boolean {
+  const isKept = propertyText(node, graph, 'Keep Source File').toLowerCase() === 'true';
+  return readsFiles(node) && (isKept || fileProcessorOf(node)?.role === 'reads');
+}
+
+/** The folder or file that a processor reads or writes, as the flow gives it. Empty for any other processor. */
+export function pathOf(node: Extension, graph: FlowGraph): string {
+  const property = fileProcessorOf(node)?.paths[0];
+  return property === undefined ? '' : propertyText(node, graph, property);
+}
+
+/** The paths at which a processor writes, moves or deletes files. */
+export function changedPaths(node: Extension, graph: FlowGraph): string[] {
+  const { role = 'reads', paths = [] } = fileProcessorOf(node) ?? {};
+  const onlyFetches =
+    simpleName(node.type) === 'FetchFile' && (node.properties['Completion Strategy'] ?? 'None') === 'None';
+  return role === 'reads' || onlyFetches ? [] : paths.map((name) => propertyText(node, graph, name));
+}
+
+/** Where a file source looks. Undefined if only its engine can tell. */
+export function watchedFolder(node: Extension, graph: FlowGraph): string | undefined {
+  const given = pathOf(node, graph);
+  const isTail = simpleName(node.type) === 'TailFile';
+  const path = isTail ? propertyText(node, graph, 'tail-base-directory') || posix.dirname(given) : given;
+  return path.includes('${') ? undefined : posix.normalize(path);
+}
+
+/** Which files of its folder a source reads. `filter` is a Java pattern for their names, or empty. */
+export function selectionOf(node: Extension, graph: FlowGraph): { filter: string; isRecursive: boolean } {
+  return {
+    filter: propertyText(node, graph, 'File Filter'),
+    isRecursive: propertyText(node, graph, 'Recurse Subdirectories').toLowerCase() !== 'false',
+  };
+}
+
+/** The file of which a source made the FlowFile with these attributes. */
+export function sourceFileOf(attributes: Readonly<Record<string, string>>): string {
+  return posix.normalize(
+    attributes['tailfile.original.path'] ?? `${attributes['absolute.path']}/${attributes['filename']}`,
+  );
+}
+
+/** ListFile holds back its newest files until their time stamp is surely past. */
+const LISTING_LAG_MS = 250;
+
+export function listingLagMs({ type }: Extension): number {
+  return simpleName(type) === 'ListFile' ? LISTING_LAG_MS : 0;
+}
+
+/** How long after a file has appeared a running source may still pass it over. */
+export function pickUpDelayMs(node: Extension, graph: FlowGraph): number {
+  const [polling = 0, age = 0] = ['Polling Interval', 'Minimum File Age'].map((name) =>
+    parseDurationMs(propertyText(node, graph, name)),
+  );
+  return polling + age + listingLagMs(node);
+}
