@@ -1,4 +1,4 @@
-import { GetFile, PutFile } from '../catalog/public';
+import { GetFile, InvokeHTTP, ListenHTTP, PutFile } from '../catalog/public';
 import { DockerTestCluster } from '../cluster/clusters';
 import { engineFromEnvironment, engineNamed, imageFromEnvironment } from '../cluster/state/options';
 import { TestkitError } from '../common/errors';
@@ -55,8 +55,11 @@ export async function doctor(): Promise<void> {
 
   await using cluster = new DockerTestCluster(new SingleFileOutputValidator('test'), { engine: 'embedded' });
   await cluster.putTestData('test');
-  await cluster.deployFlow(GetFile(INPUT).to(PutFile(OUTPUT)));
+  await cluster.deployFlow(ListenHTTP(8081).to(PutFile(OUTPUT)), { name: 'receiver' });
+  const post = InvokeHTTP('http://receiver:8081/contentListener', { method: 'POST' });
+  await cluster.deployFlow(GetFile(INPUT).to(post), { name: 'sender' });
   await cluster.assertOutput({ timeoutMs: 60_000 });
+  console.log('Network: one container found another by its host name, and sent it a file');
   console.log('A test in containers, on the embedded engine: passed');
 }
 

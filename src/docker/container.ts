@@ -29,8 +29,11 @@ export function endpoint(address: string): Dockerode.EndpointSettings {
   return { IPAMConfig: { IPv4Address: address }, MacAddress: ['02', '42', ...bytes].join(':') };
 }
 
-export function mountsOf(plan: ContainerPlan): Dockerode.MountSettings[] {
-  return Object.entries(plan.volumes ?? {}).map(([Target, Source]) => ({ Type: 'volume', Source, Target }));
+export function mountsOf({ volumes = {} }: ContainerPlan, { resolvConf }: ContainerOptions): Dockerode.MountSettings[] {
+  return [
+    ...Object.entries(volumes).map(([Target, Source]) => ({ Type: 'volume' as const, Source, Target })),
+    ...(resolvConf ? [{ Type: 'bind' as const, Source: resolvConf, Target: '/etc/resolv.conf' }] : []),
+  ];
 }
 
 export function createContainer(
@@ -75,7 +78,7 @@ export class DockerContainer implements Container {
   private readonly handle: Dockerode.Container;
   protected readonly name: string;
   private exit: Promise<unknown> = Promise.resolve();
-  /** Set where the daemon's own resolver will not do. */
+  /** Set by `useNameServer`. The daemon may rewrite /etc/resolv.conf at each start and each connect. */
   private nameServer: string | undefined;
   private removal: Promise<void> | undefined;
 
@@ -85,7 +88,6 @@ export class DockerContainer implements Container {
     readonly address: string,
     private readonly options: ContainerOptions & { readonly facts: DaemonFacts },
   ) {
-    this.nameServer = options.facts.forwardsDns ? undefined : options.dns;
     this.handle = api.client.getContainer(id);
     this.name = `the container "${options.hostname}"`;
   }
@@ -191,7 +193,7 @@ export class DockerContainer implements Container {
 
   private async pointResolver(): Promise<void> {
     if (this.nameServer === undefined) return;
-    // An image with no shell, or a container that has exited, still has the daemon's own resolver.
+    // A container that has exited refuses the command, and its exit is reported elsewhere.
     await this.exec(['sh', '-c', `echo nameserver ${this.nameServer} > /etc/resolv.conf`], { user: '0' }).catch(
       allow(409, 500),
     );

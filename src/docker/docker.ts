@@ -115,7 +115,9 @@ export class Docker {
   createVolume(): Promise<Volume> {
     return this.owner.make('volume', async ({ name, labels }) => {
       await this.api.call('create a volume', this.api.client.createVolume({ Name: name, Labels: labels }));
-      return { name, remove: () => removeVolume(this.api, name) };
+      const path = async (): Promise<string> =>
+        (await this.api.call('inspect a volume', this.api.client.getVolume(name).inspect())).Mountpoint;
+      return { name, path, remove: () => removeVolume(this.api, name) };
     });
   }
 
@@ -139,7 +141,7 @@ export class Docker {
           DnsSearch: ['.'],
           Init: init,
           PidMode: dieWith && `container:${dieWith.id}`,
-          Mounts: mountsOf(plan),
+          Mounts: mountsOf(plan, options),
         },
         NetworkingConfig: { EndpointsConfig: { [network.id]: endpoint(address) } },
       });

@@ -9,8 +9,6 @@ export interface DaemonFacts {
   readonly arch: string;
   readonly memoryMb: number;
   readonly cpus: number;
-  /** Whether its resolver passes queries on to a name server inside an internal network. */
-  readonly forwardsDns: boolean;
   /** Its id as a node, if it manages a Swarm. */
   readonly managerId: string | undefined;
 }
@@ -49,7 +47,5 @@ export async function describeDaemon(api: Api): Promise<DaemonFacts> {
     memoryMb: Math.floor(info.MemTotal / 2 ** 20),
     cpus: info.NCPU,
     managerId: info.Swarm?.ControlAvailable ? info.Swarm.NodeID : undefined,
-    // The fix for CVE-2024-29018 stopped all forwarding, and moby pull request 47821 restored it inside the network.
-    forwardsDns: podman || !/^2[3-6]\./.test(version.Version),
   };
 }

@@ -60,6 +60,8 @@ export interface DaemonAddress {
 
 export interface Volume {
   readonly name: string;
+  /** Where the volume's files are on the daemon's host. */
+  path(): Promise<string>;
   remove(): Promise<void>;
 }
 
@@ -76,6 +78,8 @@ export interface ContainerOptions {
   readonly hostname: string;
   /** The address of the name server that gets every query. It must know the host names too. */
   readonly dns?: string;
+  /** A file on the daemon's host to mount at /etc/resolv.conf, which takes the daemon's resolver out of the way. */
+  readonly resolvConf?: string;
   /** A running container, made with `init`, whose end is also this one's. */
   readonly dieWith?: Container;
   /** Runs the command under an init, which reaps the orphans of the containers that die with this one. */

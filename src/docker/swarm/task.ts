@@ -17,9 +17,10 @@ function literal(text: string): string {
 export async function taskSpec(
   node: Api,
   plan: ContainerPlan,
-  { hostname, dns }: ContainerOptions,
+  options: ContainerOptions,
   labels: Record<string, string>,
 ): Promise<Dockerode.ContainerSpec> {
+  const { hostname, dns } = options;
   const { Id, Config } = await node.call(`inspect "${plan.image}"`, node.client.getImage(plan.image).inspect());
   const entrypoint = plan.entrypoint ?? [Config.Entrypoint ?? []].flat();
   const command = plan.command ?? (plan.entrypoint ? [] : (Config.Cmd ?? []));
@@ -35,7 +36,7 @@ export async function taskSpec(
     Init: true,
     HealthCheck: { Test: ['NONE'] },
     DNSConfig: dns === undefined ? undefined : { Nameservers: [dns], Search: ['.'] },
-    Mounts: mountsOf(plan),
+    Mounts: mountsOf(plan, options),
   };
 }
 

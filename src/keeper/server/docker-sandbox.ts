@@ -16,6 +16,7 @@ import { RunningContainer } from './running-container';
 
 const HELPER_MEMORY_MB = 50;
 const HELPER_HOSTNAME = 'nifi-testkit-helper';
+const RESOLVERS_FOLDER = '/resolvers';
 
 export interface WarmEngine {
   readonly spec: EngineSpec;
@@ -32,6 +33,9 @@ interface Parts {
   readonly isSwarm: boolean;
   readonly network: Network;
   readonly volume: Volume;
+  /** Holds a resolv.conf for each container, where the daemon forwards no queries to the helper. */
+  readonly resolvers: Volume;
+  readonly forwardsDns: boolean;
   readonly running: RunningContainer;
   readonly helper: Helper;
   readonly files: SandboxFiles;
@@ -66,18 +70,24 @@ export class DockerSandbox {
   static async create(docker: Docker, isSwarm: boolean, progress: Progress): Promise<DockerSandbox> {
     // First, so that the test sees the progress of the pull that everything else waits for.
     await docker.nodeImage(progress);
-    const making = [(isSwarm ? docker.swarm : docker).createNetwork(), docker.createVolume()] as const;
+    const making = [
+      (isSwarm ? docker.swarm : docker).createNetwork(),
+      docker.createVolume(),
+      docker.createVolume(),
+    ] as const;
     let container: Container | undefined;
     try {
-      const [image, network, volume] = await Promise.all([imagesFor(docker, progress).runtime(), ...making]);
+      const [image, network, volume, resolvers] = await Promise.all([imagesFor(docker, progress).runtime(), ...making]);
       const entrypoint = ['node', `${RUNTIME_FOLDER}/helper.js`];
-      const plan = { image, entrypoint, command: [], user: '0', volumes: { '/tmp': volume.name } };
+      const volumes = { '/tmp': volume.name, [RESOLVERS_FOLDER]: resolvers.name };
+      const plan = { image, entrypoint, command: [], user: '0', volumes };
       container = await docker.createContainer(plan, { network, hostname: HELPER_HOSTNAME, init: true });
       const run = await container.start();
       const running = new RunningContainer(container, HELPER_HOSTNAME, run, [run.stderr]);
       const helper = new Peer(run.stdio, "the cluster's helper container").root<Helper>();
-      const files = await running.untilReady('The helper container', helper.files());
-      return new DockerSandbox({ docker, isSwarm, network, volume, running, helper, files });
+      const ready = Promise.all([helper.files(), helper.getsForwardedQueries()]);
+      const [files, forwardsDns] = await running.untilReady('The helper container', ready);
+      return new DockerSandbox({ docker, isSwarm, network, volume, resolvers, forwardsDns, running, helper, files });
     } catch (error) {
       await container?.remove().catch(() => {});
       await Promise.allSettled(making.map(async (made) => (await made).remove()));
@@ -102,7 +112,7 @@ export class DockerSandbox {
     // A primed image exists on one daemon alone.
     const primer = !node && driver.primer?.suits(spec) ? driver.primer : undefined;
     const plan = primer ? await primed(given, primer, this.#parts.docker, this.#withContainer, progress) : given;
-    const running = await this.#start(host.#withTmp(plan), hostname, driver, node);
+    const running = await this.#start(host.#withTmp(plan), hostname, driver, node, host);
     try {
       const container = new SandboxContainer(running, this.helper, host.files);
       const engine = await running.untilReady(
@@ -154,7 +164,8 @@ export class DockerSandbox {
     const others = [...this.#containers.keys()].filter((running) => running !== this.helperContainer);
     await Promise.allSettled(others.map((running) => this.remove(running)));
     await Promise.all([this.remove(this.helperContainer), ...this.outposts.map((outpost) => outpost.destroy())]);
-    await Promise.all([this.#parts.network.remove(), this.#parts.volume.remove()]);
+    const { network, volume, resolvers } = this.#parts;
+    await Promise.all([network, volume, resolvers].map((each) => each.remove()));
   }
 
   readonly #withContainer: WithContainer = async (plan, work) => {
@@ -172,9 +183,11 @@ export class DockerSandbox {
     hostname: string,
     driver?: EngineDriver,
     node?: SwarmNode,
+    host: DockerSandbox = this,
   ): Promise<RunningContainer> {
     const { container: helper } = this.helperContainer;
-    const options = { network: this.#parts.network, hostname, dns: helper.address };
+    const resolvConf = await host.#resolvConf(hostname, helper.address);
+    const options = { network: this.#parts.network, hostname, dns: helper.address, resolvConf };
     const container = await (node?.createService(plan, options) ??
       this.#parts.docker.createContainer(plan, { ...options, dieWith: helper }));
     const running = await RunningContainer.start(container, hostname, driver?.isChatter).catch(
@@ -186,6 +199,13 @@ export class DockerSandbox {
     this.#containers.set(running, driver?.memoryMb ?? 0);
     await this.publishNames(this.#names);
     return running;
+  }
+
+  /** A mounted file is right before the container's first instruction, outlasts a restart, and needs no shell. */
+  async #resolvConf(hostname: string, nameServer: string): Promise<string | undefined> {
+    if (this.#parts.forwardsDns) return undefined;
+    await this.helper.writeResolvConf(`${RESOLVERS_FOLDER}/${hostname}`, nameServer);
+    return `${await this.#parts.resolvers.path()}/${hostname}`;
   }
 
   async #hostOn({ id, docker }: SwarmNode, progress: Progress): Promise<DockerSandbox> {

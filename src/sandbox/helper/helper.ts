@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { writeFile } from 'node:fs/promises';
 import { connect, createServer, type Socket } from 'node:net';
 import type { Listener } from '../../common/socket-like';
 import { byReference } from '../../rpc/peer';
@@ -26,6 +27,15 @@ export class Helper {
 
   async setNames(records: readonly (readonly [name: string, address: string])[]): Promise<void> {
     this.#names.set(records);
+  }
+
+  getsForwardedQueries(): Promise<boolean> {
+    return this.#names.getsForwardedQueries();
+  }
+
+  /** Writes a resolv.conf, for another container to mount, that names the server at `address` alone. */
+  writeResolvConf(path: string, address: string): Promise<void> {
+    return writeFile(path, `nameserver ${address}\n`);
   }
 
   async unknownNames(): Promise<string[]> {

@@ -1,8 +1,10 @@
 import { createSocket } from 'node:dgram';
+import { Resolver } from 'node:dns/promises';
 import { AUTHORITATIVE_ANSWER, decode, encode, RECURSION_AVAILABLE, type Answer, type Question } from 'dns-packet';
 
 const NO_SUCH_NAME = 3;
 const MAX_UNKNOWN_NAMES = 100;
+const PROBE_NAME = 'probe.nifi-testkit.invalid';
 
 /**
  * The DNS of a cluster's network. Names are records here and not aliases in Docker, so that a warm engine can take
@@ -24,6 +26,15 @@ export class NameServer {
       if (reply) socket.send(reply, client.port, client.address, () => {});
     });
     return new Promise((resolve) => socket.bind(port, resolve));
+  }
+
+  /**
+   * Whether a query to this container's own resolver arrives here. Some daemons with the fix for CVE-2024-29018 forward
+   * nothing on an internal network. Distributions backport that fix, so a version number does not tell.
+   */
+  async getsForwardedQueries(): Promise<boolean> {
+    await new Resolver({ timeout: 1000, tries: 1 }).resolve4(PROBE_NAME).catch(() => {});
+    return this.unknown.delete(PROBE_NAME);
   }
 
   reply(query: Buffer): Buffer | undefined {
