@@ -1,6 +1,7 @@
 import type { NifiRelease } from '../catalog/releases';
 import type { FlowGraph } from '../flow/graph';
 import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../flow/runtime';
+import type { Agenda, ClockSetting, Jump } from '../flow/time';
 
 export const ENGINE_NAMES = ['nifi', 'minifi-cpp', 'embedded'] as const;
 export type EngineName = (typeof ENGINE_NAMES)[number];
@@ -34,6 +35,8 @@ export interface LoadRequest {
   /** The deployment's DNS name. */
   readonly name: string;
   readonly attachments: readonly Attachment[];
+  /** Absent where the flow runs on real time, and no jump will be asked for. */
+  readonly clock?: ClockSetting;
   /** The release of NiFi whose behaviour the flow should get; by default the oldest. A real NiFi goes by its own manifest. */
   readonly nifiVersion?: NifiRelease;
 }
@@ -51,7 +54,7 @@ export interface LoadedFlow {
  * One engine with one flow. It may live in another process, so every method is asynchronous and takes plain data.
  * The order is `load`, `start`, then anything else, and last `unload`.
  */
-export interface Engine {
+export interface Engine extends Partial<TimedEngine> {
   /** Validates the flow and makes it ready. Rejects with `INVALID_FLOW`, whose details are `FlowProblem`s. */
   load(request: LoadRequest): Promise<LoadedFlow>;
   /**
@@ -72,4 +75,19 @@ export interface Engine {
   config(): Promise<string>;
   /** Removes the flow. True if no trace of it is left, so that the engine may serve another test. */
   unload(): Promise<boolean>;
+}
+
+/** What an engine with a clock of its own can do besides. Its clock is set by `LoadRequest.clock`. */
+export interface TimedEngine {
+  /**
+   * Resolves with the agenda once nothing runs or can run now, and each source that is due has had a whole run, begun
+   * after this call, that gave nothing. Resolves with nothing if that takes over `limitMs`, or sooner if FlowFiles move.
+   */
+  settle(limitMs: number): Promise<Agenda | undefined>;
+  /** Moves the clock forward, at any time after `load`. What has become due starts to run. */
+  jump(jump: Jump): Promise<void>;
+  /** Copies of the FlowFiles in the queues before a component, with those that it holds, as in a bin. */
+  queued(componentId: string): Promise<FlowFileData[]>;
+  /** Has a source run now, whatever its schedule, yield or polling interval. Resolves when that run has ended. */
+  runOnce(componentId: string): Promise<void>;
 }
