@@ -1,10 +1,11 @@
-import { DockerTestCluster, Funnel, LocalTestCluster, Processor, type TestCluster } from 'nifi-testkit';
+import { Funnel, Processor } from 'nifi-testkit';
 import { compileExpression, EXPRESSION_FUNCTIONS, substituteParameters } from '../../src/embedded/expression';
 import { isRefusal } from '../../src/embedded/java/errors';
 import * as needs from '../support/needs';
 import { PATIENT } from '../support/targets';
 import { generateExpressions } from './expressions/generate';
 import { ATTRIBUTES, PARAMETERS } from './expressions/inputs';
+import { NIFI_VERSION, onBoth } from './harness/engines';
 
 const SEED = Number(process.env['TEST_SEED'] ?? 20_250_311);
 const BATCH = 250;
@@ -19,7 +20,10 @@ function expectedOf(expression: string) {
   const parameters = (name: string) => ({ value: PARAMETERS[name] });
   const flowFile = { id: 1, size: 0, entryDate: 0, lineageStartDate: 0 };
   try {
-    const prepared = compileExpression(substituteParameters(expression, parameters, { expressions: true }) ?? '');
+    const prepared = compileExpression(
+      substituteParameters(expression, parameters, { expressions: true }) ?? '',
+      NIFI_VERSION,
+    );
     if (prepared.problem) return 'invalid';
     prepared.evaluate({ attributes: ATTRIBUTES, flowFile, parameters });
     return 'runs';
@@ -47,17 +51,6 @@ function flowOf(all: readonly string[]) {
 function attributesFor(expression: string) {
   if (/Matching|my name|evaluateELString|\$\{\$/.test(expression)) return ATTRIBUTES;
   return Object.fromEntries(Object.entries(ATTRIBUTES).filter(([name]) => expression.includes(name)));
-}
-
-async function onBoth<T>(run: (cluster: TestCluster) => Promise<T>) {
-  const on = async (made: TestCluster) => {
-    await using cluster = made;
-    return await run(cluster);
-  };
-  return {
-    embedded: await on(new LocalTestCluster()),
-    nifi: await on(new DockerTestCluster(undefined, { engine: 'nifi' })),
-  };
 }
 
 describe('the generated expressions', () => {
@@ -123,6 +116,17 @@ needs.suite('embedded agrees with NiFi on expressions:', [needs.nifi], () => {
     // Unlike a property, evaluateELString hides parameters and keeps control characters, which can change an outcome.
     const readsAlike = (expression: string) => !['#{', '\u0001'].some((part) => expression.includes(part));
     expect(nifi.filter(readsAlike)).toEqual(those('fails').filter(readsAlike).sort());
+  });
+
+  test("what they read from Java's system properties", async () => {
+    const names = ['line.separator', 'file.separator', 'path.separator', 'file.encoding', 'os.name', 'java.io.tmpdir'];
+    const { embedded, nifi } = await onBoth(async (cluster) => {
+      const all = names.map((name) => `\${${name}}`).join('|');
+      const deployment = await cluster.deployFlow(Processor('UpdateAttribute', { all }).named('read'));
+      await deployment.send('read', {});
+      return (await deployment.receive('read', { count: 1, ...PATIENT }))[0]!.attributes['all'];
+    });
+    expect(embedded).toBe(nifi);
   });
 
   test('what they read from state', async () => {

@@ -1,26 +1,20 @@
-import { DockerTestCluster, LocalTestCluster, type TestCluster } from 'nifi-testkit';
+import type { TestCluster } from 'nifi-testkit';
 import * as needs from '../support/needs';
+import { onBoth } from './harness/engines';
 import { runCases, runInvalid, runThrowing } from './harness/run';
 import { SUITES } from './harness/suites';
 
 /** Runs before the tests of the enclosing block, which read the results. */
-function onBoth<T>(run: (cluster: TestCluster) => Promise<T>) {
+function beforeAllOnBoth<T>(run: (cluster: TestCluster) => Promise<T>) {
   const results = {} as { nifi: T; embedded: T };
-  const on = async (made: TestCluster) => {
-    await using cluster = made;
-    return await run(cluster);
-  };
-  beforeAll(async () => {
-    results.embedded = await on(new LocalTestCluster());
-    results.nifi = await on(new DockerTestCluster(undefined, { engine: 'nifi' }));
-  });
+  beforeAll(async () => void Object.assign(results, await onBoth(run)));
   return results;
 }
 
 needs.suite('embedded agrees with NiFi:', [needs.nifi], () => {
   describe.each(SUITES)('$type', (suite) => {
     describe('runs', () => {
-      const results = onBoth((cluster) => runCases(cluster, suite));
+      const results = beforeAllOnBoth((cluster) => runCases(cluster, suite));
       test.each(Object.keys(suite.cases))('%s', (title) => {
         expect(results.embedded.get(title)).toEqual(results.nifi.get(title));
         expect(results.nifi.get(title)!.flowFiles).not.toEqual([]);
@@ -29,7 +23,7 @@ needs.suite('embedded agrees with NiFi:', [needs.nifi], () => {
 
     if (!suite.throwing) return;
     describe('throws at', () => {
-      const results = onBoth((cluster) => runThrowing(cluster, suite));
+      const results = beforeAllOnBoth((cluster) => runThrowing(cluster, suite));
       test.each(Object.keys(suite.throwing!))('%s', (title) => {
         expect({ nifi: results.nifi.includes(title), embedded: results.embedded.includes(title) }).toEqual({
           nifi: true,
@@ -40,7 +34,7 @@ needs.suite('embedded agrees with NiFi:', [needs.nifi], () => {
   });
 
   describe('invalid', () => {
-    const results = onBoth((cluster) => runInvalid(cluster, SUITES));
+    const results = beforeAllOnBoth((cluster) => runInvalid(cluster, SUITES));
     test.each(SUITES.flatMap(({ type, invalid }) => Object.keys(invalid).map((title) => `${type}: ${title}`)))(
       '%s',
       (title) => {

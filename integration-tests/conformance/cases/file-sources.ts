@@ -167,6 +167,7 @@ export const TailFile: Suite = {
       { 'app.log': '#a\nb\n\nc\nd\ne\nf\ng\n' },
     ),
     'several files': tailing(MANY, LOGS, create('unseen\n', 'late.log'), append('more\n', 'b.log')),
+    'several files with a line pattern': tailing({ ...MANY, 'Line Start Pattern': '#' }, { 'a.log': '#a\nb\n#c\n' }),
     'several files, looked up often': tailing(
       {
         ...MANY,

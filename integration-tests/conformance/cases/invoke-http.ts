@@ -104,6 +104,8 @@ export const InvokeHTTP: Suite = {
     'no body': calling({ ...POST, 'Request Body Enabled': false }),
     chunked: calling({ ...POST, 'Request Chunked Transfer-Encoding Enabled': true }, ['ok'], { content: BINARY }),
     zipping: calling({ ...POST, 'Request Content-Encoding': 'GZIP' }),
+    'zipping with a method that has no body': calling({ 'Request Content-Encoding': 'GZIP' }),
+    'a size without an attribute for the body': calling({ 'Response Body Attribute Size': 4 }, ['missing']),
     headers: calling(
       {
         ...POST,

@@ -124,6 +124,14 @@ export const MergeContent: Suite = {
         fragment('c', '5', '1'),
       ],
     },
+    'fragments with the settings of bin packing': {
+      properties: {
+        'Merge Strategy': 'Defragment',
+        'Correlation Attribute Name': 'fragment.index',
+        'Max Bin Age': '1 sec',
+      },
+      inputs: [fragment('a', '0', '2'), fragment('a', '1', '2')],
+    },
     'faulty fragments': {
       properties: { 'Merge Strategy': 'Defragment', 'Max Bin Age': '1 sec' },
       inputs: [

@@ -1,4 +1,5 @@
 import { logged, type Suite } from '../harness/case';
+import { isSince } from '../harness/engines';
 import { AWKWARD } from '../harness/samples';
 
 const withAttributes = (...all: Record<string, string>[]) => all.map((attributes) => ({ content: 'x', attributes }));
@@ -49,8 +50,16 @@ export const LogMessage: Suite = {
     },
     'a prefix alone': { properties: { 'log-prefix': 'at ' }, inputs: ['a'], steps: [logged(1)] },
   },
-  throwing: { 'an unknown level': { properties: { 'log-level': 'fatal' }, inputs: ['a'] } },
-  invalid: { 'an empty message': { 'log-message': '' } },
+  throwing: {
+    'an unknown level': {
+      properties: { 'log-level': isSince('2.7.0') ? '${literal("fatal")}' : 'fatal' },
+      inputs: ['a'],
+    },
+  },
+  invalid: {
+    'an empty message': { 'log-message': '' },
+    ...(isSince('2.7.0') && { 'an unknown level': { 'log-level': 'fatal' } }),
+  },
 };
 
 const COUNTS = withAttributes(

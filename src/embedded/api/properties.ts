@@ -61,6 +61,8 @@ export interface PropertyContext<P extends PropertyDescriptors = PropertyDescrip
   /** The properties that the flow sets and the definition does not list, in the flow's order. */
   readonly dynamicProperties: readonly Property<never>[];
   readonly annotationData: string | undefined;
+  /** The release of NiFi whose behaviour the flow gets, such as `2.3.0`. */
+  readonly nifiVersion: string;
   /** Text from elsewhere in the configuration, as a property that takes expressions. Never give it content. */
   expression(text: string): Property<never>;
 }

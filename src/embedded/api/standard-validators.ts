@@ -49,7 +49,7 @@ function exists(kind: 'file' | 'directory'): PropertyValidator {
 function parsedBy(parse: (input: string) => unknown): PropertyValidator {
   return (subject, input, context) => {
     if (context.hasExpression(subject)) {
-      const type = OTHER_THAN_TEXT.find((each) => validateExpression(input, each) === undefined);
+      const type = OTHER_THAN_TEXT.find((each) => validateExpression(input, each, context.nifiVersion) === undefined);
       return type === undefined || `gives a ${type}, but must give text`;
     }
     parse(input);
@@ -65,8 +65,10 @@ const nonEmpty: PropertyValidator = (_, input) => input !== '' || 'cannot be emp
 const nonBlank: PropertyValidator = (_, input) => input.trim() !== '' || 'cannot be blank';
 const attributeName: PropertyValidator = (subject) =>
   subject.trim() !== '' || 'the name of an attribute cannot be blank';
-const expression: PropertyValidator = (_, input) => validateExpression(input) ?? true;
-const booleanExpression: PropertyValidator = (_, input) => validateExpression(input, 'BOOLEAN') ?? true;
+const expression: PropertyValidator = (_, input, { nifiVersion }) =>
+  validateExpression(input, undefined, nifiVersion) ?? true;
+const booleanExpression: PropertyValidator = (_, input, { nifiVersion }) =>
+  validateExpression(input, 'BOOLEAN', nifiVersion) ?? true;
 
 /**
  * Validators for the usual kinds of value. Each lets an expression through, where the property takes them.

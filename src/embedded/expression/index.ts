@@ -1,3 +1,4 @@
+import { OLDEST_RELEASE } from '../../catalog/releases';
 import { catching, excerpt, JavaException, refusal } from '../java/errors';
 import { compileTerm } from './compile';
 import { escapeParameters } from './parameters';
@@ -25,9 +26,9 @@ export interface PreparedExpression {
  * Compiling and evaluating throw `UNSUPPORTED` for what cannot be matched exactly.
  * Evaluating throws a `JavaException` where NiFi's evaluation fails.
  */
-export function compileExpression(text: string): PreparedExpression {
+export function compileExpression(text: string, nifiVersion: string = OLDEST_RELEASE): PreparedExpression {
   const template = catching<Template | string>(
-    () => compileTemplate(escapeParameters(text), 'property'),
+    () => compileTemplate(escapeParameters(text), 'property', nifiVersion),
     (error) => explain(text, error),
   );
   return {
@@ -36,7 +37,7 @@ export function compileExpression(text: string): PreparedExpression {
     evaluate(scope = {}, decorate) {
       if (typeof template === 'string') throw new JavaException(template);
       try {
-        return evaluateTemplate(template, { scope, depth: 0 }, decorate);
+        return evaluateTemplate(template, { scope, depth: 0, nifiVersion }, decorate);
       } catch (cause) {
         if (cause instanceof RangeError) throw refusal(`a result as large as that of ${excerpt(text)}`);
         if (!(cause instanceof JavaException)) throw cause;
@@ -50,11 +51,15 @@ export function compileExpression(text: string): PreparedExpression {
  * Why NiFi's validator for expressions rejects `text`, if it does. With `resultType`, the text
  * must be exactly one expression of that type, as RouteOnAttribute demands with `BOOLEAN`.
  */
-export function validateExpression(text: string, resultType?: ResultType): string | undefined {
+export function validateExpression(
+  text: string,
+  resultType?: ResultType,
+  nifiVersion: string = OLDEST_RELEASE,
+): string | undefined {
   const ranges = findRanges(text, 'expressions');
   return catching(
     () => {
-      const types = ranges.map(({ start, end }) => compileTerm(text.slice(start, end)).type);
+      const types = ranges.map(({ start, end }) => compileTerm(text.slice(start, end), { nifiVersion, depth: 0 }).type);
       if (resultType === undefined) return undefined;
       if (ranges[0]?.start !== 0 || ranges[0].end !== text.length) {
         return `${excerpt(text)} must be exactly one expression, with nothing around it`;

@@ -1,5 +1,6 @@
 import { JavaException } from '../java/errors';
 import { trim } from '../java/strings';
+import { systemProperty } from './system-properties';
 
 /** A parameter as an expression sees it; `undefined` if the context has none of that name. */
 export type ParameterLookup = (
@@ -12,7 +13,7 @@ export interface Counter {
 
 export type Values = Readonly<Record<string, string | undefined>>;
 
-/** What an expression can read. A name is looked up in `extra`, `flowFile`, `attributes` and `env`, in that order. */
+/** What an expression can read. A name is looked up in `extra`, `flowFile`, `attributes`, `env` and Java's system properties, in that order. */
 export interface ExpressionScope {
   readonly attributes?: Values | undefined;
   /** Values that the processor adds, such as ReplaceText's `$1` or RouteText's `line`. */
@@ -56,7 +57,7 @@ export function lookUp({ extra, flowFile, attributes, env }: ExpressionScope, na
   const fact = flowFile && FACTS.get(name)?.(flowFile).toString();
   const value = ownValue(extra, name) ?? fact ?? ownValue(attributes, name);
   if (value === undefined && trim(name) === '') throw new JavaException('the name of an attribute is blank');
-  return value ?? ownValue(env, trim(name)) ?? null;
+  return value ?? ownValue(env, trim(name)) ?? systemProperty(trim(name)) ?? null;
 }
 
 /** The names that `anyMatchingAttribute` and `allMatchingAttributes` search. */

@@ -1,5 +1,7 @@
+import { OLDEST_RELEASE } from '../../catalog/releases';
 import { excerpt, JavaException, refusal } from '../java/errors';
 import { Scanner } from '../java/scanner';
+import { isSince } from '../java/versions';
 
 export type Syntax =
   | { readonly kind: 'string' | 'whole' | 'decimal' | 'keyword' | 'parameter' | 'name'; readonly text: string }
@@ -31,8 +33,10 @@ const ESCAPES: Readonly<Record<string, string>> = { '"': '"', "'": "'", r: '\r',
 /** Reads one whole `${…}`. It knows the shape of a call, but not which functions exist. */
 export class SyntaxReader extends Scanner {
   #calls = 0;
+  #takesAnyParameterName = false;
 
-  read(depth: number): Chain {
+  read(depth: number, nifiVersion: string = OLDEST_RELEASE): Chain {
+    this.#takesAnyParameterName = isSince({ nifiVersion }, '2.6.0');
     const chain = this.#readChain(depth);
     this.match(BLANK);
     if (!this.atEnd) this.#fail('the end of the expression');
@@ -73,6 +77,8 @@ export class SyntaxReader extends Scanner {
   }
 
   #readParameter(): Syntax {
+    const whole = this.#takesAnyParameterName ? this.match(/(["'])([^}]*)\1\}|([^}]+)\}/y) : undefined;
+    if (whole) return { kind: 'parameter', text: whole[2] ?? whole[3]! };
     this.match(BLANK);
     const name = this.#readToken();
     if (name.kind !== 'name' && name.kind !== 'string') this.#fail('the name of a parameter');

@@ -12,7 +12,7 @@ export type Template = readonly (string | Term<'STRING'>)[];
  * Throws a `JavaException` if one of the expressions is invalid. Parameters outside expressions are gone
  * from a `property`; in a `value` that `evaluateELString` reads, they count as empty.
  */
-export function compileTemplate(text: string, origin: 'property' | 'value'): Template {
+export function compileTemplate(text: string, origin: 'property' | 'value', nifiVersion: string): Template {
   const plain = (piece: string): string => withoutParameters(piece, origin);
   const ranges = findRanges(text, 'expressions');
   if (ranges.length === 0) {
@@ -22,7 +22,7 @@ export function compileTemplate(text: string, origin: 'property' | 'value'): Tem
   }
   const { pieces, rest } = cutAt(text, ranges);
   const parts = pieces.flatMap(([before, expression]) => {
-    const term = compileTerm(expression);
+    const term = compileTerm(expression, { nifiVersion, depth: 0 });
     const lead = halveLeadingDollars(before);
     const halvesAgain = term.role === 'attribute' && /[^$]/.test(lead);
     return [plain(halvesAgain ? halveTrailingDollars(lead) : lead), printed(term)];

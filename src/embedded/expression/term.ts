@@ -1,4 +1,5 @@
 import type { ExpressionScope } from './scope';
+import type { Versioned } from '../java/versions';
 
 /** The values of each of NiFi's result types. A date is epoch milliseconds, an instant epoch nanoseconds. */
 export interface ValueTypes {
@@ -14,11 +15,17 @@ export interface ValueTypes {
 export type ResultType = keyof ValueTypes;
 
 /** One evaluation of a property value. */
-export interface Run {
+export interface Run extends Versioned {
   readonly scope: ExpressionScope;
   /** How many calls of `evaluateELString` enclose this run. */
   readonly depth: number;
   memory?: Map<object, unknown>;
+}
+
+/** Where a part of an expression is compiled. */
+export interface Place extends Versioned {
+  /** How many expressions enclose it. */
+  readonly depth: number;
 }
 
 /** A compiled part of an expression. */

@@ -46,7 +46,7 @@ export function dateFromText(untrimmed: string, run: Run): bigint {
   const pattern = IMPLICIT_DATES.find(([form]) => form.test(text))?.[1];
   if (!pattern) throw new JavaException(`${excerpt(text)} is not a date; parse it with toDate(pattern) first`);
   const zone = defaultZone(run);
-  return millisOf(dates().compileDatePattern(pattern).parseLeniently(text, zone, zone));
+  return millisOf(dates().compileDatePattern(pattern).parseLeniently(text, zone, zone, run));
 }
 
 const IMPLICIT_INSTANTS: readonly (readonly [RegExp, string])[] = [
@@ -58,12 +58,12 @@ const IMPLICIT_INSTANTS: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** A text where a function wants an instant: milliseconds, ISO 8601 or RFC 1123. */
-export function instantFromText(untrimmed: string): bigint {
+export function instantFromText(untrimmed: string, run: Run): bigint {
   const text = trim(untrimmed);
   if (/^\d+$/.test(text)) return parseLong(text) * NANOS_PER_MILLI;
   const pattern = IMPLICIT_INSTANTS.find(([form]) => form.test(text))?.[1];
   const utc = dates().zoneOf('UTC');
-  if (pattern) return dates().compileDatePattern(pattern).parseLeniently(text, utc, utc);
+  if (pattern) return dates().compileDatePattern(pattern).parseLeniently(text, utc, utc, run);
   if (/\dT\d\d:\d\d.*[Z+-]|\d \w+ \d+ \d+:\d.* (GMT|[+-])/i.test(text)) throw refusal(`${excerpt(text)} as an instant`);
   throw new JavaException(`${excerpt(text)} is not an instant; parse it with toInstant(pattern, zone) first`);
 }

@@ -5,8 +5,9 @@ import { floorDiv } from './numbers';
 import { translateForParsing } from './time/parse';
 import { readPattern } from './time/pattern';
 import { translateForPrinting, withJoda } from './time/print';
-import { type Parsed, resolveDate, resolveTime } from './time/resolve';
-import { timeIn, type Zone } from './time/zones';
+import { dateOfParts, type Parsed, resolveDate, resolveTime, startOfMonthOrYear, timeOfParts } from './time/resolve';
+import { DAY, timeIn, type Zone } from './time/zones';
+import { isSince, type Versioned } from './versions';
 
 export { type Zone, zoneOf } from './time/zones';
 
@@ -22,10 +23,10 @@ export interface DatePattern {
   /** Demands a date and a time, in the exact widths and letter case. `zone` applies if the text names none. */
   parse(text: string, zone: Zone): bigint;
   /**
-   * As NiFi's `toDate` parses: in any letter case and width. A date alone, or a time alone,
+   * As NiFi's `toDate` parses: in any letter case and width. Before 2.5.0, a date alone or a time alone
    * is taken in `defaultZone`, whatever `zone` or the text says.
    */
-  parseLeniently(text: string, zone: Zone, defaultZone: Zone): bigint;
+  parseLeniently(text: string, zone: Zone, defaultZone: Zone, version: Versioned): bigint;
 }
 
 function jodaInstant(instant: bigint): Instant {
@@ -39,17 +40,36 @@ export function formatIsoInstant(instant: bigint): string {
   return jodaInstant(instant).toString();
 }
 
-function instantOf(parsed: Parsed, zone: Zone, zoneOfParts?: Zone): bigint {
+function instantAt(seconds: number, nano = 0): bigint {
+  return BigInt(seconds) * NANOS + BigInt(nano);
+}
+
+/** The offset or zone that the text names comes before `zone`. */
+function secondsAt(wallTime: number, parsed: Parsed, zone: Zone, prefers?: 'earlier' | 'later'): number {
+  return parsed.fields.X === undefined ? timeIn(parsed.zone ?? zone, wallTime, prefers) : wallTime - parsed.fields.X;
+}
+
+/** `Instant.from`. */
+function wholeInstant(parsed: Parsed, zone: Zone): bigint {
   const [date, time] = [resolveDate(parsed), resolveTime(parsed)];
-  if (!(date && time) && !(zoneOfParts && (date ?? time))) {
-    throw new JavaException(`it gives no whole date ${zoneOfParts ? 'or' : 'and'} time`);
+  if (!date || !time) throw new JavaException('it gives no whole date and time');
+  const wallTime = date.toEpochDay() * DAY + time.second;
+  return instantAt(secondsAt(wallTime, parsed, zone, parsed.isStandardTime ? 'later' : 'earlier'), time.nano);
+}
+
+/** NiFi's `FormatUtils.parseToInstant`, which 2.4.0 extended and 2.5.0 replaced. */
+function lenientInstant(parsed: Parsed, zone: Zone, defaultZone: Zone, version: Versioned): bigint {
+  const [date, time] = [resolveDate(parsed), resolveTime(parsed)];
+  if (isSince(version, '2.5.0')) {
+    const { second, nano } = time ?? timeOfParts(parsed);
+    const wallTime = (date ?? dateOfParts(parsed)).toEpochDay() * DAY + (date ? second : second % DAY);
+    return instantAt(secondsAt(wallTime, parsed, zone), nano);
   }
-  const wallTime = date ? date.toEpochDay() * 86_400 + (time?.second ?? 0) : time!.second % 86_400;
-  let seconds: number;
-  if (!date || !time) seconds = timeIn(zoneOfParts!, wallTime);
-  else if (parsed.fields.X !== undefined) seconds = wallTime - parsed.fields.X;
-  else seconds = timeIn(parsed.zone ?? zone, wallTime, parsed.isStandardTime ? 'later' : 'earlier');
-  return BigInt(seconds) * NANOS + BigInt(time?.nano ?? 0);
+  if (date && time) return wholeInstant(parsed, zone);
+  const day = date ?? (isSince(version, '2.4.0') ? startOfMonthOrYear(parsed) : undefined);
+  if (day) return instantAt(timeIn(defaultZone, day.toEpochDay() * DAY));
+  if (!time) throw new JavaException('it gives no whole date or time');
+  return instantAt(timeIn(defaultZone, time.second % DAY), time.nano);
 }
 
 /** `DateTimeFormatter.ofPattern`, cached. Throws a `JavaException` for a pattern that Java rejects too. */
@@ -74,7 +94,8 @@ export const compileDatePattern = memoized((pattern): DatePattern => {
       const offset = ZoneOffset.ofTotalSeconds(zone.offsetAt(instant.epochSecond()));
       return withJoda(() => printer()(OffsetDateTime.ofInstant(instant, offset), zone));
     },
-    parse: (text, zone) => reading(text, () => instantOf(strict()(text), zone)),
-    parseLeniently: (text, zone, defaultZone) => reading(text, () => instantOf(lenient()(text), zone, defaultZone)),
+    parse: (text, zone) => reading(text, () => wholeInstant(strict()(text), zone)),
+    parseLeniently: (text, zone, defaultZone, version) =>
+      reading(text, () => lenientInstant(lenient()(text), zone, defaultZone, version)),
   };
 });

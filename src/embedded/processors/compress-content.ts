@@ -5,6 +5,7 @@ import { JavaException } from '../java/errors';
 import { builtIn } from './built-in';
 import { deflate, EXACT_LEVELS, newTally, packed } from './deflate';
 import { routeToFailure } from './routes';
+import { isSince, type Versioned } from '../java/versions';
 
 interface Format {
   readonly extension: string;
@@ -50,7 +51,7 @@ export const CompressContent = builtIn({
     if (name === BY_MIME_TYPE && mimeType === undefined) {
       return routeToFailure(context, session, flowFile, 'it has no mime.type attribute');
     }
-    const format = name === BY_MIME_TYPE ? formatOf(mimeType!) : FORMATS[name];
+    const format = name === BY_MIME_TYPE ? formatOf(mimeType!, context) : FORMATS[name];
     if (!format) return session.transfer(flowFile, 'success');
 
     const { extension } = format;
@@ -78,8 +79,9 @@ export const CompressContent = builtIn({
   },
 });
 
-function formatOf(mimeType: string): Format | undefined {
-  if (OTHER_TYPES.test(mimeType)) throw refusal(`the compression format of ${mimeType}`);
+function formatOf(mimeType: string, version: Versioned): Format | undefined {
+  const isXz = mimeType === 'application/x-xz' && isSince(version, '2.9.0');
+  if (isXz || OTHER_TYPES.test(mimeType)) throw refusal(`the compression format of ${mimeType}`);
   return FORMATS[/^application\/(?:x-)?(gzip|deflate)$/.exec(mimeType)?.[1] ?? ''];
 }
 

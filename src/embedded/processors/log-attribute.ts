@@ -5,6 +5,7 @@ import type { FlowFile } from '../api/session';
 import { StandardValidators as is } from '../api/standard-validators';
 import { compileJavaRegex } from '../java/regex';
 import { builtIn } from './built-in';
+import { isSince } from '../java/versions';
 
 const MAX_PAYLOAD_BYTES = 1024 * 1024;
 
@@ -29,7 +30,8 @@ export const LogAttribute = builtIn({
   async onTrigger(context, session, isLogged) {
     const flowFile = session.get();
     if (!flowFile) return;
-    const lines = [`logging for flow file ${String(flowFile)}`, ...describe(context, flowFile, isLogged)];
+    const noun = isSince(context, '2.9.0') ? 'FlowFile' : 'flow file';
+    const lines = [`logging for ${noun} ${String(flowFile)}`, ...describe(context, flowFile, isLogged)];
     if (context.property('Log Payload').asBoolean()) {
       const set = charset(context.property('character-set').evaluate(flowFile));
       const isSmall = flowFile.size < MAX_PAYLOAD_BYTES;

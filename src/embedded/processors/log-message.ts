@@ -1,12 +1,20 @@
 import type { ComponentLog } from '../api/definition';
-import { StandardValidators as is } from '../api/standard-validators';
+import { literal, StandardValidators as is } from '../api/standard-validators';
 import { excerpt, JavaException } from '../java/errors';
 import { builtIn } from './built-in';
+import { isSince } from '../java/versions';
+
+const isLevel = literal(
+  (_, input, context) =>
+    !isSince(context, '2.7.0') ||
+    /^(trace|debug|info|warn|error)$/i.test(input) ||
+    'must be trace, debug, info, warn or error',
+);
 
 export const LogMessage = builtIn({
   name: 'org.apache.nifi.processors.standard.LogMessage',
   properties: {
-    'log-level': { required: true, validators: [is.nonEmpty] },
+    'log-level': { required: true, validators: [is.nonEmpty, isLevel] },
     'log-prefix': { validators: [is.nonEmpty] },
     'log-message': { validators: [is.nonEmpty] },
   },

@@ -39,13 +39,13 @@ function listOf<T>(what: string, elements: Some<T>): T[] {
 }
 
 /** The rules of UpdateAttribute's "Advanced" page, which NiFi keeps as XML. Throws if they are not valid. */
-export function readRules(context: Pick<PropertyContext, 'annotationData' | 'expression'>): Criteria {
+export function readRules(context: Pick<PropertyContext, 'annotationData' | 'expression' | 'nifiVersion'>): Criteria {
   const xml = context.annotationData?.trim();
   if (!xml) return { rules: [], clones: false };
   const { criteria } = parseXml(xml, 'the advanced rules') as Document;
   const compiled = (text: string, type?: 'BOOLEAN'): Property<never> => {
     const property = context.expression(text);
-    const problem = validateExpression(trim(property.value), type);
+    const problem = validateExpression(trim(property.value), type, context.nifiVersion);
     if (problem !== undefined) throw new JavaException(`in the advanced rules, ${problem}`);
     return property;
   };

@@ -5,6 +5,7 @@ import { StandardValidators as is } from '../api/standard-validators';
 import { compileJavaRegex } from '../java/regex';
 import { builtIn } from './built-in';
 import { readRules, type Rule } from './update-attribute-rules';
+import { isSince } from '../java/versions';
 
 const STATELESS = 'Do not store state';
 const INITIAL_VALUE = 'Stateful Variables Initial Value';
@@ -25,6 +26,10 @@ export const UpdateAttribute = builtIn({
   dynamicRelationships: (context) => (context.property('Store State').value === STATELESS ? [] : ['set state fail']),
   validate(context) {
     readRules(context);
+    const unset = context.dynamicProperties.filter(({ value }) => value === undefined);
+    if (unset.length > 0 && isSince(context, '2.7.0')) {
+      return unset.map(({ name }) => ({ subject: name, explanation: 'refers to a parameter that has no value' }));
+    }
     return context.property('Store State').value === STATELESS || context.property(INITIAL_VALUE).value !== undefined
       ? []
       : [{ subject: INITIAL_VALUE, explanation: 'must be set if the processor stores state' }];

@@ -1,4 +1,5 @@
 import type { Catalog } from '../../catalog/catalog';
+import { OLDEST_RELEASE } from '../../catalog/releases';
 import { resolveFlow, type ResolvedFlow } from '../../catalog/resolve';
 import { enabledExtensions, findProblems } from '../../catalog/validate';
 import { activeProperties } from '../../catalog/validate-properties';
@@ -19,6 +20,7 @@ const IF_NIFI_HAS_IT = "If NiFi has it, run this flow with engine: 'nifi'.";
 
 export interface BoundFlow extends ResolvedFlow {
   readonly catalog: Catalog;
+  readonly nifiVersion: string;
   /** Of the enabled processors and services, by id. */
   readonly configurations: ReadonlyMap<string, Configuration>;
   /** The flow can run only if there are none. */
@@ -26,7 +28,7 @@ export interface BoundFlow extends ResolvedFlow {
 }
 
 /** Resolves a flow, binds each component to its definition, and runs every check. Nothing starts. */
-export function bindFlow(given: FlowGraph, host: AgentHost): BoundFlow {
+export function bindFlow(given: FlowGraph, host: AgentHost, nifiVersion: string = OLDEST_RELEASE): BoundFlow {
   const catalog = catalogFor(extensionsOf(given));
   const graph = prepareFlow(withBundles(given), catalog);
   const counter = { next: 0n };
@@ -43,7 +45,12 @@ export function bindFlow(given: FlowGraph, host: AgentHost): BoundFlow {
       problems.push({ component: node.name, subject: 'type', input: type.type, explanation });
       continue;
     }
-    const configuration = new Configuration(node, definition, parametersOf(graph, node.groupId), host, counter);
+    const configuration = new Configuration(node, definition, {
+      parameters: parametersOf(graph, node.groupId),
+      host,
+      counter,
+      nifiVersion,
+    });
     configurations.set(node.id, configuration);
     if (!('onTrigger' in definition)) continue;
     try {
@@ -67,7 +74,7 @@ export function bindFlow(given: FlowGraph, host: AgentHost): BoundFlow {
     const faulty = new Set(general.filter(({ component }) => component === node.name).map(({ subject }) => subject));
     problems.push(...validateComponent(configuration, active, faulty, node.sensitiveProperties ?? []));
   }
-  return { ...flow, catalog, configurations, problems };
+  return { ...flow, catalog, nifiVersion, configurations, problems };
 }
 
 function withBundles(graph: FlowGraph): FlowGraph {

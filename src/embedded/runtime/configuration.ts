@@ -1,10 +1,8 @@
 import { TestkitError } from '../../common/errors';
 import { didYouMean } from '../../common/suggest';
-import type { Extension, ParameterNode } from '../../flow/graph';
+import type { Extension } from '../../flow/graph';
 import type { ValidationContext } from '../api/properties';
 import type { Definition } from '../api/registry';
-import type { Counter } from '../expression';
-import type { AgentHost } from '../host';
 import { ConfiguredProperty, type PropertyScope } from './property';
 
 type SetProperty = ConfiguredProperty<never>;
@@ -14,22 +12,18 @@ export class Configuration implements ValidationContext {
   readonly name: string;
   readonly definition: Definition;
   readonly annotationData: string | undefined;
+  readonly nifiVersion: string;
   readonly listedProperties: readonly ConfiguredProperty[];
   readonly dynamicProperties: readonly SetProperty[];
   readonly #byKey = new Map<string, ConfiguredProperty>();
   readonly #scope: PropertyScope;
 
-  constructor(
-    node: Extension,
-    definition: Definition,
-    parameters: ReadonlyMap<string, ParameterNode>,
-    host: AgentHost,
-    counter: Counter = { next: 0n },
-  ) {
+  constructor(node: Extension, definition: Definition, scope: PropertyScope) {
     this.name = node.name;
     this.definition = definition;
     this.annotationData = node.annotationData;
-    this.#scope = { parameters, host, counter };
+    this.#scope = scope;
+    this.nifiVersion = scope.nifiVersion;
     const values = new Map(Object.entries(node.properties));
     for (const [key, descriptor] of Object.entries(definition.properties ?? {})) {
       const { name = key } = descriptor;

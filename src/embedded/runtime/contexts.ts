@@ -33,6 +33,7 @@ export function componentContext(
   return {
     name: configuration.name,
     annotationData: configuration.annotationData,
+    nifiVersion: configuration.nifiVersion,
     dynamicProperties: configuration.dynamicProperties,
     property: (key) => configuration.property(key),
     expression: (text) => configuration.expression(text),

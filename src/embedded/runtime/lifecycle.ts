@@ -96,7 +96,9 @@ export class Lifecycle {
       const group = this.#flow.graph.remoteGroups.find(({ id }) => id === node.remoteGroupId)!;
       definition = remotePort({ node, group, targetId: portIds[node.id] ?? node.targetId ?? '', tls });
     }
-    return new Configuration({ ...node, type: node.kind, properties: {} }, definition, new Map(), this.#resources.host);
+    const { host } = this.#resources;
+    const scope = { parameters: new Map(), host, counter: { next: 0n }, nifiVersion: this.#flow.nifiVersion };
+    return new Configuration({ ...node, type: node.kind, properties: {} }, definition, scope);
   }
 
   async #serve(nodes: readonly PortNode[], { portIds, tls }: Wire): Promise<void> {

@@ -6,8 +6,9 @@ import { compileExpression, substituteParameters, type Counter, type PreparedExp
 import type { AgentHost } from '../host';
 import { excerpt, JavaException } from '../java/errors';
 import { trim } from '../java/strings';
+import type { Versioned } from '../java/versions';
 
-export interface PropertyScope {
+export interface PropertyScope extends Versioned {
   readonly parameters: ReadonlyMap<string, ParameterNode>;
   readonly host: AgentHost;
   readonly counter: Counter;
@@ -35,7 +36,7 @@ export class ConfiguredProperty<Unset extends undefined = undefined> implements 
 
   get #expression(): PreparedExpression | undefined {
     if (this.value === undefined || this.descriptor.expressions === undefined) return undefined;
-    return (this.#compiled ??= compileExpression(this.value));
+    return (this.#compiled ??= compileExpression(this.value, this.#scope.nifiVersion));
   }
 
   get hasExpression(): boolean {

@@ -2,7 +2,7 @@ import type { AgentHost } from '../../embedded/host';
 import { unsupported } from '../../embedded/api/refusal';
 import { FlowRuntime, type RuntimeOptions } from '../../embedded/runtime/flow-runtime';
 import { bindFlow, type BoundFlow } from '../../embedded/runtime/bind';
-import { nifiManifest } from '../../catalog/manifests';
+import { compareVersions, nearestRelease } from '../../catalog/releases';
 import { outletsOf } from '../../catalog/resolve';
 import { TestkitError } from '../../common/errors';
 import { extensionsOf } from '../../flow/edit/usage';
@@ -16,7 +16,7 @@ export function checkSpec({ durable, properties = {}, version, image }: EngineSp
   const refused = [
     durable && 'durable queues',
     Object.keys(properties).length > 0 && 'engine properties',
-    version !== undefined && version !== nifiManifest().version && `the version ${version}`,
+    version !== undefined && compareVersions(version, nearestRelease(version)) !== 0 && `the version ${version}`,
     image !== undefined && 'a choice of image',
   ].find(Boolean);
   if (refused) throw new TestkitError('UNSUPPORTED', unsupported(refused));
@@ -37,13 +37,16 @@ export class EmbeddedEngine implements Engine {
   }
 
   /** `publicPortIds` are those of an earlier life, which its senders still know. */
-  async load({ graph, attachments }: LoadRequest, publicPortIds?: LoadedFlow['publicPortIds']): Promise<LoadedFlow> {
+  async load(
+    { graph, attachments, nifiVersion }: LoadRequest,
+    publicPortIds?: LoadedFlow['publicPortIds'],
+  ): Promise<LoadedFlow> {
     checkSpec(this.#spec);
     if (attachments.some(({ kind }) => kind === 'nar')) throw new TestkitError('UNSUPPORTED', unsupported('NARs'));
     if (graph.origin?.dialect === 'minifi-cpp') {
       throw new TestkitError('UNSUPPORTED', "This flow is written for MiNiFi C++. Run it with engine: 'minifi-cpp'.");
     }
-    const flow = bindFlow(graph, this.#host);
+    const flow = bindFlow(graph, this.#host, nearestRelease(nifiVersion));
     if (flow.problems.length > 0) throw invalidFlow(flow.problems);
     const runtime = new FlowRuntime(flow, this.#host, { tls: this.#spec.tls, publicPortIds, echo: this.#echo });
     this.#loaded = { flow, runtime };

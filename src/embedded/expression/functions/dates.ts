@@ -77,7 +77,7 @@ const textToDate = method(
     if (pattern === null) return null;
     const [compiled, id, local] = [dates().compileDatePattern(pattern), zone?.() ?? null, defaultZone(run)];
     const named = id === null ? local : dates().zoneOf(id);
-    return millisOf(compiled.parseLeniently(text, named, local));
+    return millisOf(compiled.parseLeniently(text, named, local, run));
   },
 );
 

@@ -73,10 +73,14 @@ export const SOURCE_FUNCTIONS: Record<string, Source> = {
   },
 };
 
-const templateOf = memoized((text) => compileTemplate(text, 'value'));
+const templateOf = memoized((nifiVersion) => memoized((text) => compileTemplate(text, 'value', nifiVersion)));
 
 /** The one place where a value is read as an expression. Parameters are hidden from it, as in NiFi. */
-export const evaluateELString = method({ on: 'STRING', gives: 'STRING' }, (text, _, { scope, depth }) => {
+export const evaluateELString = method({ on: 'STRING', gives: 'STRING' }, (text, _, { scope, depth, nifiVersion }) => {
   if (depth >= MAX_EVALUATION_DEPTH) throw refusal(`evaluateELString() nested more than ${MAX_EVALUATION_DEPTH} deep`);
-  return evaluateTemplate(templateOf(text), { scope: { ...scope, parameters: undefined }, depth: depth + 1 });
+  return evaluateTemplate(templateOf(nifiVersion)(text), {
+    scope: { ...scope, parameters: undefined },
+    depth: depth + 1,
+    nifiVersion,
+  });
 });

@@ -22,15 +22,20 @@ function upTo(max: number, value: number | undefined): number | undefined {
   return value;
 }
 
+function checkYear(year: number): number {
+  if (Math.abs(year) > 999_999_999) throw new JavaException(`there is no year ${year}`);
+  if (Math.abs(year) > 270_000) throw refusal(`the year ${year}`);
+  return year;
+}
+
 /** The date of Java's smart resolver, for which 31 April is 30 April. */
 export function resolveDate({ fields: { u, y, Y, M, d, D, E } }: Parsed): LocalDate | undefined {
   if (y !== undefined && (y < 1 || y > 1e9)) throw new JavaException(`there is no year ${y}`);
   if (u !== undefined && u < 1 && y !== undefined) throw refusal('a date with both "u" and "y" before the year 1');
   const year = agreed('year', u, y);
   if (year === undefined || ((M === undefined || d === undefined) && D === undefined)) return undefined;
-  if (Math.abs(year) > 999_999_999) throw new JavaException(`there is no year ${year}`);
-  if (Math.abs(year) > 270_000 || Y !== undefined)
-    throw refusal(Y ? 'a date with both "Y" and "y"' : `the year ${year}`);
+  checkYear(year);
+  if (Y !== undefined) throw refusal('a date with both "Y" and "y"');
   const isByMonth = M !== undefined && d !== undefined;
   const day =
     isByMonth && Math.min(ChronoField.DAY_OF_MONTH.checkValidIntValue(d), YearMonth.of(year, M).lengthOfMonth());
@@ -42,12 +47,42 @@ export function resolveDate({ fields: { u, y, Y, M, d, D, E } }: Parsed): LocalD
   return date;
 }
 
-/** The time of day, in which 24:00 is allowed. An hour of the clock without AM or PM gives none. */
-export function resolveTime({ fields }: Parsed): { second: number; nano: number } | undefined {
-  const { H, k, K, h, a, m, s, n } = fields;
+/** For fields that make no whole date: what is missing is that of 1 January 1970. */
+export function dateOfParts({ fields: { u, y, M = 1, d = 1 } }: Parsed): LocalDate {
+  return LocalDate.of(checkYear(u ?? y ?? 1970), M, d);
+}
+
+/** `YearMonth.from`, or else `Year.from`, which also takes over from a month that does not exist. */
+export function startOfMonthOrYear({ fields: { u, y, M = 1 } }: Parsed): LocalDate | undefined {
+  const year = u ?? y;
+  return year === undefined ? undefined : LocalDate.of(checkYear(year), M >= 1 && M <= 12 ? M : 1, 1);
+}
+
+interface TimeOfDay {
+  readonly second: number;
+  readonly nano: number;
+}
+
+/** For fields that make no whole time: what is missing is zero, and a fraction counts only beside its second. */
+export function timeOfParts(parsed: Parsed): TimeOfDay {
+  const { m = 0, s, n = 0 } = parsed.fields;
+  return {
+    second: LocalTime.of(resolveHour(parsed).hour ?? 0, m, s ?? 0).toSecondOfDay(),
+    nano: s === undefined ? 0 : n,
+  };
+}
+
+function resolveHour({ fields: { H, k, K, h, a } }: Parsed): { hour?: number; ofHalfDay?: number } {
   const ofHalfDay = agreed('hour', K, h === undefined ? h : upTo(12, h)! % 12);
   const fromHalves = a === undefined || ofHalfDay === undefined ? undefined : upTo(1, a)! * 12 + upTo(11, ofHalfDay)!;
-  let hour = agreed('hour', H, k === undefined ? k : upTo(24, k)! % 24, fromHalves);
+  return { hour: agreed('hour', H, k === undefined ? k : upTo(24, k)! % 24, fromHalves), ofHalfDay };
+}
+
+/** The time of day, in which 24:00 is allowed. An hour of the clock without AM or PM gives none. */
+export function resolveTime(parsed: Parsed): TimeOfDay | undefined {
+  const { a, m, s, n } = parsed.fields;
+  const { hour: given, ofHalfDay } = resolveHour(parsed);
+  let hour = given;
   if (a !== undefined && [hour, m, s, n].every((value) => value === undefined)) hour = upTo(1, a)! * 12 + 6;
   upTo(999_999_999, n);
   if (hour === undefined) {

@@ -10,7 +10,7 @@ export interface Zone {
   nameAt(time: number, style: 'short' | 'long'): string;
 }
 
-const DAY = 86_400;
+export const DAY = 86_400;
 const END_OF_1971 = 63_072_000;
 
 /** The seconds of `+h`, `+hh:mm`, `+hhmmss` and their like. */

@@ -7,6 +7,7 @@ import { builtIn } from '../built-in';
 import { isPattern } from '../patterns';
 import { Tail, type TailRules } from './tail';
 import { filesIn, modifiedAt } from './walk';
+import { isSince } from '../../java/versions';
 
 const BASE = 'tail-base-directory';
 
@@ -52,7 +53,8 @@ export const TailFile = builtIn({
 });
 
 function rulesOf(context: Context): TailRules {
-  const start = context.property('Line Start Pattern').value;
+  const ignoresStart = context.property('tail-mode').value !== 'Single file' && isSince(context, '2.4.0');
+  const start = ignoresStart ? undefined : context.property('Line Start Pattern').value;
   const maxBytes = context.property('Max Buffer Size').asBytes();
   return {
     host: context.host,

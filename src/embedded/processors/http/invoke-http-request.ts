@@ -7,9 +7,10 @@ import { trim } from '../../java/strings';
 import { mediaType, withoutHeaders, type Header } from './headers';
 import type { HttpRequest } from './http-client';
 import type { InvokeContext } from './invoke-http-properties';
+import { isSince } from '../../java/versions';
 
 const NEVER_SENT =
-  /^(uuid|path|invokehttp\.(status\.(code|message)|response\.(body|url)|request\.url|tx\.id|remote\.dn|java\.exception\.(class|message)))$/;
+  /^(path|invokehttp\.(status\.(code|message)|response\.(body|url)|request\.url|tx\.id|remote\.dn|java\.exception\.(class|message)))$/;
 
 /** NiFi's import takes a dynamic property of this name for an older name of its own property. */
 const OLD_TYPE_PROPERTY = 'Content-Type';
@@ -33,7 +34,7 @@ export function requestOf(
   const method = methodOf(context, flowFile);
   if (method === '') throw new JavaException('The HTTP Method is empty');
   const isZipped = context.property('Request Content-Encoding').value === 'GZIP';
-  const headers = headersOf(context, isZipped, flowFile);
+  const headers = headersOf(context, isZipped && (takesBody(method) || !isSince(context, '2.4.0')), flowFile);
   const request = { method, url: new URL(address), headers };
   if (!flowFile || !takesBody(method)) return request;
   if (!context.property('Request Body Enabled').asBoolean()) return { ...request, body: { size: 0, open: () => [] } };
@@ -72,7 +73,8 @@ function headersOf(context: InvokeContext, isZipped: boolean, flowFile?: FlowFil
   const pattern = context.property('Request Header Attributes Pattern').value;
   for (const [key, value] of pattern ? Object.entries(flowFile?.attributes ?? {}) : []) {
     const name = trim(key);
-    if (!NEVER_SENT.test(name) && compileJavaRegex(trim(pattern!)).matches(name)) add(name, trim(value));
+    const isWithheld = NEVER_SENT.test(name) || (name === 'uuid' && !isSince(context, '2.6.0'));
+    if (!isWithheld && compileJavaRegex(trim(pattern!)).matches(name)) add(name, trim(value));
   }
   return headers;
 }

@@ -15,6 +15,7 @@ import { HttpClient, type HttpResponse } from './http-client';
 import { INVOKE_HTTP_PROPERTIES, type InvokeContext } from './invoke-http-properties';
 import { methodOf, requestOf, takesBody } from './invoke-http-request';
 import { distinguishedName } from './pem-ssl-context';
+import { isSince } from '../../java/versions';
 
 const BODY_ATTRIBUTE = 'Response Body Attribute Name';
 
@@ -108,7 +109,8 @@ async function invoke(
     }
     if (original && readsBody && (wantsAttribute || !isSuccess)) {
       const name = context.property(BODY_ATTRIBUTE).evaluate(original) ?? 'invokehttp.response.body';
-      const size = context.property('Response Body Attribute Size').asInteger();
+      const isSized = wantsAttribute || !isSince(context, '2.4.0');
+      const size = isSized ? context.property('Response Body Attribute Size').asInteger() : 256;
       session.putAttribute(
         original,
         name,

@@ -13,6 +13,7 @@ import { compileJavaRegex } from '../../java/regex';
 import { builtIn } from '../built-in';
 import { canonicalName, headerPairs } from './headers';
 import { distinguishedName, PemSslContext } from './pem-ssl-context';
+import { isSince } from '../../java/versions';
 
 const HEADER_PATTERN = 'HTTP Headers to receive as Attributes (Regex)';
 const basePath = literal(
@@ -117,6 +118,8 @@ async function answer(
   );
   const admits = (key: keyof typeof properties, name = ''): boolean =>
     compileJavaRegex(context.property(key).value!).matches(name);
+  // Jetty 12.1 adds the character set.
+  const plainText = { 'Content-Type': isSince(context, '2.7.0') ? 'text/plain;charset=iso-8859-1' : 'text/plain' };
   const session = context.newSession();
   try {
     if (certificate && !(admits('Authorized DN Pattern', subject) && admits('authorized-issuer-dn-pattern', issuer))) {
@@ -140,12 +143,12 @@ async function answer(
     );
     session.transfer(flowFile, 'success');
     session.commit();
-    reply(context.property('Return Code').asInteger(), { 'Content-Type': 'text/plain' });
+    reply(context.property('Return Code').asInteger(), plainText);
   } catch (error) {
     // NiFi would have taken it. Its FlowFile stays held, so the cluster is never quiet and no exact check passes.
     if (!isRefusal(error)) session.rollback();
     context.log.error(`Could not receive from ${peer}: ${messageOf(error)}`);
-    reply(500, { 'Content-Type': 'text/plain' }, messageOf(error));
+    reply(500, plainText, messageOf(error));
   }
 }
 

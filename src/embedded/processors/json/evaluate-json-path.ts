@@ -4,6 +4,7 @@ import { StandardValidators as is } from '../../api/standard-validators';
 import { builtIn } from '../built-in';
 import { routeToFailure } from '../routes';
 import { documentOf, isJsonPath, JSON_PROPERTIES, readPath, resultText } from './document';
+import { isSince } from '../../java/versions';
 
 export const EvaluateJsonPath = builtIn({
   name: 'org.apache.nifi.processors.standard.EvaluateJsonPath',
@@ -26,7 +27,8 @@ export const EvaluateJsonPath = builtIn({
     const toContent = context.property('Destination').value === 'flowfile-content';
     const returnType = context.property('Return Type').value;
     const wantsScalar = returnType === 'auto-detect' ? !toContent : returnType === 'scalar';
-    const ifAbsent = context.property('Path Not Found Behavior').value;
+    const ifAbsent =
+      toContent && isSince(context, '2.4.0') ? 'ignore' : context.property('Path Not Found Behavior').value;
 
     const results = new Map<string, string>();
     for (const { name, value: path } of context.dynamicProperties) {

@@ -57,7 +57,7 @@ export class Bin {
     if (this.contents.length >= maxEntries) return 'MAX_ENTRIES_THRESHOLD_REACHED';
     const hasMinimum = this.#bytes >= minBytes && this.contents.length >= minEntries;
     if (hasMinimum && (isIdle || this.#refusalsInARow > 5)) return 'MIN_THRESHOLDS_REACHED';
-    return isIdle && this.ageMs > maxAgeMs ? 'TIMEOUT' : undefined;
+    return this.ageMs > maxAgeMs ? 'TIMEOUT' : undefined;
   }
 
   #admitsFragment({ attributes: { 'fragment.index': index, 'fragment.count': count = '' } }: FlowFile): boolean {

@@ -5,6 +5,8 @@ export interface BinningRules extends BinLimits {
   readonly defragments: boolean;
   readonly maxBins: number;
   readonly maxAgeMs: number;
+  /** A bin leaves at its age even while FlowFiles keep arriving. */
+  readonly agesWhileBusy: boolean;
   /** Where a FlowFile that ends a bin goes, in NiFi's words. */
   readonly insertion: string;
   endsBin(flowFile: FlowFile): boolean;
@@ -37,9 +39,9 @@ export class Binner {
 
   /** Moves bins to `ready`. If none is, and there are too many, the oldest has to go. */
   sweep(isIdle: boolean): void {
-    const { maxBins, maxAgeMs } = this.#rules;
+    const { maxBins, maxAgeMs, agesWhileBusy } = this.#rules;
     const before = this.#count;
-    this.#release((bin) => bin.reasonToLeave(isIdle, maxAgeMs));
+    this.#release((bin) => bin.reasonToLeave(isIdle, isIdle || agesWhileBusy ? maxAgeMs : Infinity));
     if (this.#count === before && before + Number(this.#hasTurnedAway) > maxBins) {
       const oldest = [...this.#groups.values()].flat().reduce((a, b) => (b.createdAt < a.createdAt ? b : a));
       this.#release((bin) => (bin === oldest ? 'BIN_MANAGER_FULL' : undefined));

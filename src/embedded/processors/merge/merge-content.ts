@@ -2,10 +2,11 @@ import type { ValidationFailure } from '../../api/properties';
 import type { FlowFile, ProcessSession } from '../../api/session';
 import { builtIn } from '../built-in';
 import { routeToFailure } from '../routes';
-import type { BinLimits } from './bin';
+import { NO_LIMITS, type BinLimits } from './bin';
 import { Binner } from './binner';
 import { mergeBin } from './merge-bin';
 import { MERGE_PROPERTIES, type MergeContext } from './properties';
+import { isSince } from '../../java/versions';
 
 const BATCH = 1000;
 
@@ -32,6 +33,7 @@ export const MergeContent = builtIn({
       maxBins: context.property('Maximum number of Bins').asInteger(),
       // NiFi counts whole seconds.
       maxAgeMs: Math.floor((context.property('Max Bin Age').asDurationMs() ?? Infinity) / 1000) * 1000,
+      agesWhileBusy: isSince(context, '2.5.0'),
       insertion: context.property('FlowFile Insertion Strategy').value,
       endsBin: (flowFile) => !defragments && context.property('Bin Termination Check').asBoolean(flowFile) === true,
       newSession: () => context.newSession(),
@@ -60,7 +62,15 @@ export const MergeContent = builtIn({
   onStopped: (_, binner) => binner.rollback(),
 });
 
-function limitsOf(context: Pick<MergeContext, 'property'>): BinLimits {
+type Settings = Pick<MergeContext, 'property' | 'nifiVersion'>;
+
+/** From 2.4.0 on, Defragment ignores the properties of bin packing. */
+function goesByFragmentsAlone(context: Settings): boolean {
+  return context.property('Merge Strategy').value === 'Defragment' && isSince(context, '2.4.0');
+}
+
+function limitsOf(context: Settings): BinLimits {
+  if (goesByFragmentsAlone(context)) return NO_LIMITS;
   return {
     minBytes: context.property('Minimum Group Size').asBytes(),
     maxBytes: context.property('Maximum Group Size').asBytes() ?? Infinity,
@@ -75,10 +85,11 @@ function grouped(
   batch: readonly FlowFile[],
 ): Map<string | undefined, FlowFile[]> {
   const defragments = context.property('Merge Strategy').value === 'Defragment';
+  const correlates = !goesByFragmentsAlone(context);
   const groups = new Map<string | undefined, FlowFile[]>();
   for (const flowFile of batch) {
     try {
-      const name = context.property('Correlation Attribute Name').evaluate(flowFile);
+      const name = correlates ? context.property('Correlation Attribute Name').evaluate(flowFile) : undefined;
       const correlated = name === undefined ? undefined : flowFile.attributes[name];
       const group = correlated ?? (defragments ? flowFile.attributes['fragment.identifier'] : undefined);
       (groups.get(group) ?? groups.set(group, []).get(group)!).push(flowFile);
