@@ -35,7 +35,7 @@ export class LocalSandbox implements Sandbox {
   }
 
   async startEngine(name: string, spec: EngineSpec): Promise<{ engine: Engine; container: ContainerHandle }> {
-    const needsDocker = (['image', 'version', 'volumes'] as const).find((option) => spec[option] !== undefined);
+    const needsDocker = (['image', 'volumes'] as const).find((option) => spec[option] !== undefined);
     if (spec.engine !== 'embedded') throw onlyInDocker(`The engine "${spec.engine}"`);
     if (needsDocker) throw onlyInDocker(`The option "${needsDocker}"`);
     const engine = new EmbeddedEngine(this.#host(name, spec), spec);
