@@ -39,10 +39,10 @@ needs.suite('embedded agrees with NiFi:', [needs.nifi], () => {
       '%s',
       (title) => {
         // A refusal would be the right verdict for the wrong reason.
-        const faults = results.embedded
+        const problems = results.embedded
           .get(title)!
           .filter(({ explanation }) => !explanation.includes("engine: 'nifi'"));
-        expect({ nifi: results.nifi.get(title)!.length > 0, embedded: faults.length > 0 }).toEqual({
+        expect({ nifi: results.nifi.get(title)!.length > 0, embedded: problems.length > 0 }).toEqual({
           nifi: true,
           embedded: true,
         });

@@ -110,7 +110,7 @@ needs.suite('faults', [needs.docker], () => {
   test('a restart does not hide a crash', async () => {
     await using cluster = embedded(new NoOutputValidator());
     const flow = await cluster.deployFlow(copy);
-    const crash = `for p in /proc/[0-9]*; do read -r line <$p/cmdline; case $line in node*agent.js) kill -9 \${p#/proc/};; esac; done`;
+    const crash = `for p in /proc/[0-9]*; do read -r line <$p/cmdline; case $line in node*embedded.js) kill -9 \${p#/proc/};; esac; done`;
     await flow.exec(['sh', '-c', crash]).catch(() => {});
     expect(await failureOf(cluster.eventually(() => expect(1).toBe(2), PATIENT))).toContain('exited with code 137');
     expect(await failureOf(flow.restart())).toContain('exited with code 137');

@@ -5,13 +5,13 @@ import type { Listener } from '../common/socket-like';
  * The machine as a flow sees it. Processors reach files and sockets through this alone,
  * so that a flow in the test's own process stays inside its cluster.
  */
-export interface AgentHost {
+export interface EngineHost {
   readonly hostname: string;
   /** The environment variables that expressions see. */
   readonly env: Readonly<Record<string, string | undefined>>;
-  /** A real folder of the agent's own, for content too large for memory. It may not exist yet. */
+  /** A real folder of the engine's own, for content too large for memory. It may not exist yet. */
   readonly workFolder: string;
-  /** The real path behind a path in a flow. Relative paths start at the agent's working directory. */
+  /** The real path behind a path in a flow. Relative paths start at the engine's working directory. */
   realPath(path: string): string;
   /** Rejects with the code `ENOTFOUND` or `ECONNREFUSED`, as `net.connect` does. */
   connect(host: string, port: number): Promise<Duplex>;

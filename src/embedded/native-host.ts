@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { resolve } from 'node:path';
-import type { AgentHost } from './host';
+import type { EngineHost } from './host';
 
 /** The machine as it is. */
-export function nativeHost(workFolder: string): AgentHost {
+export function nativeHost(workFolder: string): EngineHost {
   return {
     hostname: hostname(),
     env: process.env,

@@ -18,5 +18,5 @@ export type {
 } from './api/properties';
 export type { ContentSource, FlowFile, ProcessSession, ProvenanceReporter } from './api/session';
 export { StandardValidators } from './api/standard-validators';
-export type { AgentHost } from './host';
+export type { EngineHost } from './host';
 export { TestRunner, type TransferredFlowFile } from './test-runner';

@@ -214,7 +214,7 @@ describe('mistakes that only a compiler would catch', () => {
   });
 
   test.each([{ properties: { key: { default: 'a', validators: [async () => true] } } }, { validate: async () => [] }])(
-    'an async validator is named as the fault: %j',
+    'an async validator is named as the mistake: %j',
     (fields) => {
       expect(runnerOf(() => {}, fields).validate()).toMatchObject([
         { explanation: expect.stringContaining('cannot be async') },

@@ -26,7 +26,7 @@ export class RawTransport implements Transport {
       await link.writePackets(utf('SEND_FLOWFILES'), codec, packets);
       return link.confirmSent(codec);
     });
-    // A new handshake is refused while the port is full; a transaction would be left hanging.
+    // Reconnecting lets a full port refuse the handshake. A transaction on this connection would hang instead.
     if (destinationFull) this.close();
     return { destinationFull };
   }

@@ -73,7 +73,7 @@ export class RawLink {
     return (await this.expect(...FINISHED)).code === Code.TRANSACTION_FINISHED_BUT_DESTINATION_FULL;
   }
 
-  /** The receiver's half, up to where it may commit. */
+  /** The receiver's half of the confirmation. When it resolves, the receiver may commit. */
   async confirmReceived(codec: PacketCodec): Promise<void> {
     await this.respond(Code.CONFIRM_TRANSACTION, codec.checksum);
     await this.expect(Code.CONFIRM_TRANSACTION);

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { isIP } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { connect, type ConnectionOptions, type TLSSocket } from 'node:tls';
+import { connect, createServer, type ConnectionOptions, type TlsOptions, type TLSSocket } from 'node:tls';
 
 /** Starts TLS on a socket, and checks the server's certificate against `host`. A failure closes the socket. */
 export async function secureClient(socket: Duplex, host: string, options: ConnectionOptions): Promise<TLSSocket> {
@@ -13,4 +13,19 @@ export async function secureClient(socket: Duplex, host: string, options: Connec
     socket.destroy();
     throw error;
   }
+}
+
+/** Starts TLS as the server on an accepted socket. A failed handshake closes the socket. */
+export function secureServer(
+  socket: Duplex,
+  options: TlsOptions,
+  serve: (secure: TLSSocket) => void,
+  onFailure?: (error: Error) => void,
+): void {
+  createServer(options, serve)
+    .on('tlsClientError', (error) => {
+      socket.destroy();
+      onFailure?.(error);
+    })
+    .emit('connection', socket);
 }

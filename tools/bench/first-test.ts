@@ -6,25 +6,25 @@ import type { WorkloadName } from './workloads';
 export interface FirstTest {
   readonly ms: number;
   readonly testMb: number;
-  readonly agentMb?: number;
+  readonly engineMb?: number;
 }
 
-const AGENT_PEAK_KB = `for (const pid of fs.readdirSync('/proc').filter(Number)) {
-  if (fs.readFileSync('/proc/' + pid + '/cmdline', 'utf8').endsWith('agent.js\\0')) console.log(/VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/' + pid + '/status', 'utf8'))[1]);
+const ENGINE_PEAK_KB = `for (const pid of fs.readdirSync('/proc').filter(Number)) {
+  if (fs.readFileSync('/proc/' + pid + '/cmdline', 'utf8').endsWith('embedded.js\\0')) console.log(/VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/' + pid + '/status', 'utf8'))[1]);
 }`;
 
 async function main(target: Target, name: WorkloadName): Promise<void> {
   const startedAt = performance.now();
   const { ourTest } = require('./ours') as typeof import('./ours');
   const workload = (require('./workloads') as typeof import('./workloads')).WORKLOADS[name];
-  let agentMb: number | undefined;
+  let engineMb: number | undefined;
   await ourTest(target, workload, workload.inputs(), async (deployment) => {
-    if (target === 'embedded') agentMb = Number((await deployment.exec(['node', '-e', AGENT_PEAK_KB])).stdout) / 1024;
+    if (target === 'embedded') engineMb = Number((await deployment.exec(['node', '-e', ENGINE_PEAK_KB])).stdout) / 1024;
   });
   const result: FirstTest = {
     ms: performance.now() - startedAt,
     testMb: process.resourceUsage().maxRSS / 1024,
-    agentMb,
+    engineMb,
   };
   console.log(JSON.stringify(result));
 }

@@ -102,9 +102,9 @@ async function main(): Promise<void> {
     );
   }
   for (const target of (['embedded', 'local'] as const).filter((each) => pattern.test(`${each}, peak memory`))) {
-    const { testMb, agentMb } = firstTest(target, '1 GB');
+    const { testMb, engineMb } = firstTest(target, '1 GB');
     console.log(
-      `\n${target}, peak memory with 1 GB: the test ${rounded(testMb)} MB${agentMb ? `, the agent ${rounded(agentMb)} MB` : ''}`,
+      `\n${target}, peak memory with 1 GB: the test ${rounded(testMb)} MB${engineMb ? `, the engine ${rounded(engineMb)} MB` : ''}`,
     );
   }
 }

@@ -39,7 +39,7 @@ async function memoryOf(workers: readonly ChildProcess[], owner: string): Promis
     worker: 'soak/worker',
     keeper: 'keeper/server/main',
     helper: 'helper.js',
-    embedded: 'agent.js',
+    embedded: 'embedded.js',
     nifi: 'java',
   };
   const largest = (mark: string): number =>

@@ -5,7 +5,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import type { FlowFileInput, TestCluster } from 'nifi-testkit';
 import type { Case, Properties, Suite } from '../harness/case';
 import { CLIENT, SERVER, sslService, STRANGER } from '../harness/certificates';
-import { CASE, IN } from '../harness/rig';
+import { CASE, IN } from '../harness/case-flow';
 import { BINARY, LATIN_1, LONG_LINE } from '../harness/samples';
 import { steadyContent } from '../harness/volatile';
 

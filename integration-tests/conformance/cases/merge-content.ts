@@ -132,7 +132,7 @@ export const MergeContent: Suite = {
       },
       inputs: [fragment('a', '0', '2'), fragment('a', '1', '2')],
     },
-    'faulty fragments': {
+    'incomplete and malformed fragments': {
       properties: { 'Merge Strategy': 'Defragment', 'Max Bin Age': '1 sec' },
       inputs: [
         fragment('few', '1', '2'),

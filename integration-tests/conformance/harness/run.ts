@@ -1,7 +1,18 @@
 import type { Deployment, ReceivedFlowFile, ReceiveOptions, TestCluster } from 'nifi-testkit';
 import { PATIENT } from '../../support/targets';
 import { logsUntil, type Suite } from './case';
-import { CASE, IN, inputsOf, OUT, place, processorOf, putFile, RELATIONSHIP, rigOf, type Placed } from './rig';
+import {
+  CASE,
+  IN,
+  inputsOf,
+  OUT,
+  place,
+  processorOf,
+  putFile,
+  RELATIONSHIP,
+  flowOfCases,
+  type Placed,
+} from './case-flow';
 import { steadyAttributes, steadyContent, steadyText } from './volatile';
 
 const MARKER = 'marker';
@@ -60,7 +71,7 @@ export async function runInvalid(cluster: TestCluster, suites: readonly Suite[])
 
 async function start(cluster: TestCluster, type: string, cases: readonly Placed[], penaltyDuration?: string) {
   await prepare(cluster, cases);
-  const deployment = await cluster.deployFlow(rigOf(type, cases, penaltyDuration), { name: 'engine' });
+  const deployment = await cluster.deployFlow(flowOfCases(type, cases, penaltyDuration), { name: 'engine' });
   const inputs = cases.flatMap(inputsOf);
   if (inputs.length > 0) await deployment.send(IN, inputs);
   return deployment;

@@ -43,7 +43,7 @@ async function* encodeStream(texts: AsyncIterable<string>, set: JavaCharset): As
   }
 }
 
-/** Where a UTF-8 character that may be unfinished begins. Any place will do for a single-byte set. */
+/** Where a UTF-8 character that may be unfinished begins. A single-byte character set can be cut anywhere. */
 function lastBoundary(bytes: Buffer): number {
   for (let at = bytes.length - 1; at >= Math.max(0, bytes.length - 3); at--) if (bytes[at]! >= 0xc0) return at;
   return bytes.length;

@@ -84,7 +84,7 @@ export function defineService<const P extends PropertyDescriptors = None, Api = 
   return serviceIn(callerOf(defineService), definition as ServiceDefinition) as never;
 }
 
-/** The two functions for a module whose name the call stack cannot tell, because it is part of a bundle. */
+/** `defineProcessor` and `defineService` for a module in a bundle, where the call stack does not show the module's name. */
 export function definersIn(module: string): object {
   return {
     defineProcessor: (definition: Extending) => processorIn(module, definition),

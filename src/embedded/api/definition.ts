@@ -1,5 +1,5 @@
 import type { LogLine } from '../../flow/runtime';
-import type { AgentHost } from '../host';
+import type { EngineHost } from '../host';
 import type {
   PropertyContext,
   PropertyDescriptor,
@@ -28,7 +28,7 @@ export interface ComponentContext<P extends PropertyDescriptors = PropertyDescri
   readonly log: ComponentLog;
   readonly state: StateManager;
   /** The way to files and sockets. In a `LocalTestCluster`, nothing else sees the cluster's paths and names. */
-  readonly host: AgentHost;
+  readonly host: EngineHost;
   /** Aborted when the flow stops. Long work should listen to it. */
   readonly signal: AbortSignal;
 }
@@ -68,7 +68,7 @@ export interface ProcessorDefinition<
   D extends string = string,
   S = unknown,
 > extends ComponentDefinition<P> {
-  /** Descriptions by name, in these three. */
+  /** Descriptions by name, here and in `writesAttributes` and `relationships`. */
   readonly readsAttributes?: Readonly<Record<string, string>>;
   readonly writesAttributes?: Readonly<Record<string, string>>;
   readonly relationships: Readonly<Record<R, string>>;

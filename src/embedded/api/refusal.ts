@@ -6,7 +6,7 @@ export function unsupported(what: string): string {
   return `The embedded engine does not support ${what}. Run this flow with engine: 'nifi'.`;
 }
 
-/** The same, for what shows only while a flow runs. The FlowFile then stays in its queue, and the check fails. */
+/** The error for something unsupported that shows only while a flow runs. The FlowFile then stays in its queue, and the check fails. */
 export function refusal(what: string): TestkitError {
   return new TestkitError('UNSUPPORTED', unsupported(what));
 }

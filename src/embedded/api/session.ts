@@ -3,7 +3,7 @@ import type { Writable } from 'node:stream';
 /** A FlowFile in a session. It always shows the session's latest changes. */
 export interface FlowFile {
   readonly attributes: Readonly<Record<string, string>>;
-  /** Of the content, in bytes. */
+  /** The size of the content, in bytes. */
   readonly size: number;
   readonly id: number;
   /** These three are milliseconds since the epoch. */
@@ -36,7 +36,7 @@ export interface ProcessSession<R extends string = string> {
   /** The content as it is now, in chunks that must not be changed. It may feed a `write` of the same FlowFile. */
   read(flowFile: FlowFile): AsyncIterable<Buffer>;
   readBytes(flowFile: FlowFile): Promise<Buffer>;
-  /** As UTF-8. */
+  /** The content, decoded as UTF-8. */
   readText(flowFile: FlowFile): Promise<string>;
   /** Writes the content to a path in the flow's file system, or to a stream, which it ends. */
   exportTo(flowFile: FlowFile, destination: string | Writable): Promise<void>;
@@ -60,7 +60,7 @@ export interface ProcessSession<R extends string = string> {
   /** Hands FlowFiles to another session of the same processor, which may outlive this one. */
   migrate(flowFiles: readonly FlowFile[], to: ProcessSession<R>): void;
 
-  /** The session can be used again after either. */
+  /** The session can be used again after a commit or a rollback. */
   commit(): void;
   rollback(options?: { readonly penalize?: boolean }): void;
   /** Runs after the next commit, and never after a rollback. */

@@ -15,7 +15,7 @@ export const UTF_8: Charset = {
   decode(bytes) {
     const text = bytes.toString();
     if (!text.includes('\ufffd')) return text;
-    // Java counts an encoded surrogate as one fault, Node as three.
+    // Java counts an encoded surrogate as one malformed character, Node as three.
     return Buffer.from(bytes.toString('latin1').replace(/\xed[\xa0-\xbf][\x80-\xbf]?/g, '\xff'), 'latin1').toString();
   },
   encode: (text) => Buffer.from(text.replace(/\p{Cs}/gu, '?')),

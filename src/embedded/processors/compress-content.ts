@@ -3,7 +3,7 @@ import { createGunzip, createInflate, type Gunzip, type Inflate } from 'node:zli
 import { refusal } from '../api/refusal';
 import { JavaException } from '../java/errors';
 import { builtIn } from './built-in';
-import { deflate, EXACT_LEVELS, newTally, packed } from './deflate';
+import { deflate, EXACT_LEVELS, newTotals, packed } from './deflate';
 import { routeToFailure } from './routes';
 import { isSince, type Versioned } from '../java/versions';
 
@@ -21,10 +21,10 @@ const FORMATS: Readonly<Record<string, Format>> = {
   gzip: {
     extension: '.gz',
     async *compress(chunks, level) {
-      const tally = newTally();
+      const totals = newTotals();
       yield GZIP_HEADER;
-      yield* deflate(chunks, { level, raw: true }, tally);
-      yield packed([4, tally.crc], [4, tally.size]);
+      yield* deflate(chunks, { level, raw: true }, totals);
+      yield packed([4, totals.crc], [4, totals.size]);
     },
     decompressor: createGunzip,
   },
@@ -61,7 +61,7 @@ export const CompressContent = builtIn({
         flowFile,
         format.compress(session.read(flowFile), context.property('Compression Level').asInteger()),
       );
-      // NiFi says gzip for deflate too.
+      // NiFi sets gzip's MIME type for deflate too.
       session.putAttribute(flowFile, 'mime.type', 'application/gzip');
       renamed += extension;
     } else {
@@ -87,7 +87,7 @@ function formatOf(mimeType: string, version: Versioned): Format | undefined {
 
 async function* decompress(format: Format, chunks: AsyncIterable<Buffer>, size: number): AsyncIterable<Buffer> {
   const decompressor = format.decompressor();
-  // An error reaches the reader of the last stream.
+  // `pipeline` passes any error on to the reader of the last stream, so its callback has nothing to do.
   yield* pipeline(Readable.from(chunks), decompressor, () => {});
   if (format === FORMATS['gzip'] && decompressor.bytesWritten < size)
     throw new JavaException('other bytes follow the gzip data');

@@ -4,17 +4,17 @@ import { lazy } from '../java/memo';
 // Node's own zlib is a fork, which compresses to other bytes than Java's does.
 const pako = lazy(() => require('pako') as typeof import('pako'));
 
-/** Level 0 cuts its blocks where Java's buffers happen to end. */
+/** Level 0 is left out, because its blocks end wherever Java's buffers happen to end. */
 export const EXACT_LEVELS = ['1', '2', '3', '4', '5', '6', '7', '8', '9'];
 
 /** What has passed through a compressor. */
-export interface Tally {
+export interface Totals {
   crc: number;
   size: number;
   compressedSize: number;
 }
 
-export function newTally(): Tally {
+export function newTotals(): Totals {
   return { crc: 0, size: 0, compressedSize: 0 };
 }
 
@@ -22,17 +22,17 @@ export function newTally(): Tally {
 export async function* deflate(
   chunks: AsyncIterable<Buffer>,
   options: { readonly level: number; readonly raw: boolean },
-  tally = newTally(),
+  totals = newTotals(),
 ): AsyncIterable<Uint8Array> {
   const deflater = new (pako().Deflate)({ ...options, legacyHash: true });
   const output: Uint8Array[] = [];
   deflater.onData = (chunk) => {
     output.push(chunk);
-    tally.compressedSize += chunk.length;
+    totals.compressedSize += chunk.length;
   };
   for await (const chunk of chunks) {
-    tally.crc = crc32(chunk, tally.crc);
-    tally.size += chunk.length;
+    totals.crc = crc32(chunk, totals.crc);
+    totals.size += chunk.length;
     deflater.push(chunk);
     yield* output.splice(0);
   }

@@ -26,7 +26,7 @@ const properties = {
 } as const;
 type Context = ProcessContext<typeof properties>;
 
-/** Either text to put around what is there, or in its place; or a function of what is there. */
+/** An edit: text to put around the content or in its place, or a function of the content. */
 type Edit =
   { readonly before: string; readonly keeps: boolean; readonly after: string } | ((text: string) => string | undefined);
 

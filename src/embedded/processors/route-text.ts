@@ -113,7 +113,7 @@ function openBucket(session: ProcessSession, parent: FlowFile, route: string, gr
   const [child, stream] = [session.create(parent), new PassThrough()];
   session.putAttribute(child, 'RouteText.Group', group);
   const written = session.write(child, stream);
-  // It is awaited only at the end. Until then, a failure shows as an error of the stream.
+  // The write is awaited only at the end. Until then, a failure shows as an error of the stream.
   written.catch(() => {});
   return { route, child, stream, written, pending: [] };
 }

@@ -10,7 +10,7 @@ import { parametersOf } from '../../flow/parameters';
 import type { FlowProblem } from '../../flow/problems';
 import { prepareFlow } from '../../formats/prepare';
 import { unsupported } from '../api/refusal';
-import type { AgentHost } from '../host';
+import type { EngineHost } from '../host';
 import { bundleOf, catalogFor, definitionOf } from './component-types';
 import { Configuration } from './configuration';
 import { settingProblems } from './settings';
@@ -23,12 +23,12 @@ export interface BoundFlow extends ResolvedFlow {
   readonly nifiVersion: string;
   /** Of the enabled processors and services, by id. */
   readonly configurations: ReadonlyMap<string, Configuration>;
-  /** The flow can run only if there are none. */
+  /** The flow can run only if this list is empty. */
   readonly problems: readonly FlowProblem[];
 }
 
 /** Resolves a flow, binds each component to its definition, and runs every check. Nothing starts. */
-export function bindFlow(given: FlowGraph, host: AgentHost, nifiVersion: string = OLDEST_RELEASE): BoundFlow {
+export function bindFlow(given: FlowGraph, host: EngineHost, nifiVersion: string = OLDEST_RELEASE): BoundFlow {
   const catalog = catalogFor(extensionsOf(given));
   const graph = prepareFlow(withBundles(given), catalog);
   const counter = { next: 0n };
@@ -71,8 +71,8 @@ export function bindFlow(given: FlowGraph, host: AgentHost, nifiVersion: string 
     const configuration = configurations.get(node.id);
     if (!configuration) continue;
     const active = activeProperties(node, flow.graph, catalog.typeOf(node)!).map(({ name }) => name);
-    const faulty = new Set(general.filter(({ component }) => component === node.name).map(({ subject }) => subject));
-    problems.push(...validateComponent(configuration, active, faulty, node.sensitiveProperties ?? []));
+    const rejected = new Set(general.filter(({ component }) => component === node.name).map(({ subject }) => subject));
+    problems.push(...validateComponent(configuration, active, rejected, node.sensitiveProperties ?? []));
   }
   return { ...flow, catalog, nifiVersion, configurations, problems };
 }

@@ -1,14 +1,14 @@
 import type { Retry } from '../../flow/graph';
 import type { LogLine, ProvenanceEvent } from '../../flow/runtime';
-import type { AgentHost } from '../host';
+import type { EngineHost } from '../host';
 import type { ContentStore } from './content';
 import { Journal } from './journal';
-import type { Queue, Queued } from './queue';
-import type { FlowFileRecord } from './record';
+import type { Queue } from './queue';
+import type { FlowFileRecord, Queued } from './record';
 
 /** What all components of one flow share. */
 export interface FlowResources {
-  readonly host: AgentHost;
+  readonly host: EngineHost;
   readonly contents: ContentStore;
   readonly logs: Journal<LogLine>;
   readonly provenance: Journal<ProvenanceEvent>;
@@ -30,7 +30,7 @@ interface Exit {
   readonly history: Journal<FlowFileRecord>;
 }
 
-/** A component's place in a flow: the queues around it, and what has passed. Its sessions work on this. */
+/** A component's place in a flow: the queues around it, and the FlowFiles that have left it. */
 export class ComponentSlot {
   readonly id: string;
   readonly settings: SlotSettings;

@@ -59,7 +59,7 @@ export async function bytesOf(content: Content): Promise<Buffer> {
 export async function exportFile(content: Content, path: string): Promise<void> {
   if ('bytes' in content) return writeFileSync(path, content.bytes);
   if (statSync(content.file).size !== content.size) return writeFile(path, chunksOf(content));
-  // A copy would take on the mode of its source.
+  // `copyFile` would give the target the permissions of the source.
   writeFileSync(path, '');
   const { mode } = statSync(path);
   await copyFile(content.file, path);
@@ -114,7 +114,7 @@ export class ContentStore {
     return sliceOf({ size: 0, file, offset: 0 }, 0, statSync(file).size);
   }
 
-  /** The path for a file that goes with the store. */
+  /** A path for a new file, which `clear` removes. */
   newFile(): string {
     return this.#path(String(this.#files++));
   }

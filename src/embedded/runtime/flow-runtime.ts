@@ -5,7 +5,7 @@ import { TestkitError } from '../../common/errors';
 import { defined } from '../../common/options';
 import { isProcessor, type ComponentNode } from '../../flow/graph';
 import type { FlowFileData, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../../flow/runtime';
-import type { AgentHost } from '../host';
+import type { EngineHost } from '../host';
 import { Activity } from './activity';
 import type { BoundFlow } from './bind';
 import { bytesOf, ContentStore } from './content';
@@ -22,7 +22,7 @@ const SETTLE_MS = 10;
 
 export interface RuntimeOptions extends Pick<FlowResources, 'echo'> {
   readonly tls?: TlsIdentity;
-  /** Default: new ones. */
+  /** By component id. Without them, the ports get new ids. */
   readonly publicPortIds?: Readonly<Record<string, string>>;
   /** Components that count as having input although nothing is connected to them. */
   readonly fed?: readonly string[];
@@ -41,7 +41,7 @@ export class FlowRuntime {
   readonly #sources: Scheduler[] = [];
   readonly #tasks: Promise<void>[] = [];
 
-  constructor(flow: BoundFlow, host: AgentHost, { tls, publicPortIds, fed = [], echo }: RuntimeOptions = {}) {
+  constructor(flow: BoundFlow, host: EngineHost, { tls, publicPortIds, fed = [], echo }: RuntimeOptions = {}) {
     const { signal } = this.#stopper;
     setMaxListeners(0, signal);
     const contents = new ContentStore(host.workFolder);

@@ -1,6 +1,6 @@
 import type { FlowFile } from '../api/session';
-import type { Queue, Queued } from './queue';
-import type { Attributes, FlowFileRecord } from './record';
+import type { Queue } from './queue';
+import type { Attributes, FlowFileRecord, Queued } from './record';
 
 /** A provenance event that waits for its session's commit, and is dropped on a rollback. */
 export interface Note {
@@ -19,7 +19,7 @@ export type Fate = { readonly relationship: string } | 'requeued' | 'removed';
 /** A FlowFile while a session has it. */
 export class Handle implements FlowFile {
   record: FlowFileRecord;
-  /** Absent if the session made it. */
+  /** The queue that the FlowFile came from. Absent if the session created the FlowFile. */
   readonly origin: { readonly queue: Queue; readonly queued: Queued } | undefined;
   /** Parents and children, which are retried together. */
   readonly relatives: Handle[] = [];
@@ -61,7 +61,7 @@ export class Handle implements FlowFile {
     return this.record.penalizedUntil > Date.now();
   }
 
-  /** It was made and removed in one session, so nobody else ever learns of it. */
+  /** The FlowFile was created and removed in one session, so provenance never shows it. */
   get wasNeverCommitted(): boolean {
     return this.fate === 'removed' && !this.origin;
   }

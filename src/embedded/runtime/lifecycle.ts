@@ -17,8 +17,8 @@ import { PASS_THROUGH, Worker } from './worker';
 const START_MS = 30_000;
 export const STOP_MS = 2000;
 
-/** The ids by which site-to-site knows a flow's public and remote ports, by component id, and who it is there. */
-export interface Wire {
+export interface SiteToSiteIdentity {
+  /** The ids by which site-to-site knows the flow's public and remote ports, by component id. */
   readonly portIds: Readonly<Record<string, string>>;
   readonly tls: TlsIdentity | undefined;
 }
@@ -35,7 +35,7 @@ export class Lifecycle {
   readonly #wiring: Wiring;
   readonly #resources: FlowResources;
   readonly #services: Services;
-  #site: Listener | undefined;
+  #portServer: Listener | undefined;
 
   constructor(flow: BoundFlow, wiring: Wiring, resources: FlowResources) {
     this.#flow = flow;
@@ -44,7 +44,7 @@ export class Lifecycle {
     this.#services = new Services(flow, resources);
   }
 
-  async open(wire: Wire): Promise<void> {
+  async open(identity: SiteToSiteIdentity): Promise<void> {
     const enabled = this.#flow.graph.components.filter((node) => !('disabled' in node && node.disabled));
     const ports = enabled.filter(isPublic);
     let waitingFor = 'A controller service';
@@ -57,19 +57,19 @@ export class Lifecycle {
       await this.#services.enable();
       // The server empties a public output port. An input port needs a worker for what a test sends to it.
       for (const node of enabled.filter((each) => !(isPublic(each) && each.kind === 'output-port'))) {
-        await attempt(node.name, () => this.#hire(node, wire).schedule());
+        await attempt(node.name, () => this.#addWorker(node, identity).schedule());
       }
-      if (ports[0]) await attempt(ports[0].name, () => this.#serve(ports, wire));
+      if (ports[0]) await attempt(ports[0].name, () => this.#serve(ports, identity));
     };
     await withDeadline(openAll(), START_MS, () => `${waitingFor} did not start within ${START_MS} ms.`);
     if (problems.length > 0) throw invalidFlow(problems, 'The flow could not start');
   }
 
-  /** Takes every step, whatever fails. Gives the errors. */
+  /** Stops the ports, the workers and the services, even if one of them fails. Gives the errors. */
   async close(): Promise<unknown[]> {
     const errors: unknown[] = [];
     const steps = [
-      async () => this.#site?.close(),
+      async () => this.#portServer?.close(),
       () => Promise.all([...this.workers.values()].map((worker) => worker.stop())),
       () => this.#services.disable(),
     ];
@@ -79,8 +79,8 @@ export class Lifecycle {
     return errors;
   }
 
-  #hire(node: ComponentNode, wire: Wire): Worker {
-    const configuration = this.#flow.configurations.get(node.id) ?? this.#portConfiguration(node, wire);
+  #addWorker(node: ComponentNode, identity: SiteToSiteIdentity): Worker {
+    const configuration = this.#flow.configurations.get(node.id) ?? this.#portConfiguration(node, identity);
     const slot = this.#wiring.slots.get(node.id)!;
     const base = componentContext(configuration, logOf(node, this.#resources), this.#resources, this.#services.apis);
     const context = processContext(base, slot, this.#wiring.fed.has(node.id));
@@ -89,7 +89,7 @@ export class Lifecycle {
     return worker;
   }
 
-  #portConfiguration(node: ComponentNode, { portIds, tls }: Wire): Configuration {
+  #portConfiguration(node: ComponentNode, { portIds, tls }: SiteToSiteIdentity): Configuration {
     let definition = PASS_THROUGH;
     if (isRemotePort(node)) {
       const { remotePort } = require('../site-to-site/remote-port') as typeof import('../site-to-site/remote-port');
@@ -101,7 +101,7 @@ export class Lifecycle {
     return new Configuration({ ...node, type: node.kind, properties: {} }, definition, scope);
   }
 
-  async #serve(nodes: readonly PortNode[], { portIds, tls }: Wire): Promise<void> {
+  async #serve(nodes: readonly PortNode[], { portIds, tls }: SiteToSiteIdentity): Promise<void> {
     const { servePublicPorts } = require('../site-to-site/server') as typeof import('../site-to-site/server');
     const ports = nodes.map((node) => {
       const slot = this.#wiring.slots.get(node.id)!;
@@ -114,6 +114,6 @@ export class Lifecycle {
         createSession: () => new Session(slot),
       };
     });
-    this.#site = await servePublicPorts({ host: this.#resources.host, tls, ports });
+    this.#portServer = await servePublicPorts({ host: this.#resources.host, tls, ports });
   }
 }

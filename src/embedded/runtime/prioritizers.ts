@@ -1,4 +1,4 @@
-import type { Queued } from './queue';
+import type { Queued } from './record';
 
 export type Prioritizer = (a: Queued, b: Queued) => number;
 

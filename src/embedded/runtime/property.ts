@@ -3,14 +3,14 @@ import { parseDataSizeBytes, parseDurationMs } from '../../flow/units';
 import type { EvaluateOptions, Property, PropertyDescriptor } from '../api/properties';
 import type { FlowFile } from '../api/session';
 import { compileExpression, substituteParameters, type Counter, type PreparedExpression } from '../expression';
-import type { AgentHost } from '../host';
+import type { EngineHost } from '../host';
 import { excerpt, JavaException } from '../java/errors';
 import { trim } from '../java/strings';
 import type { Versioned } from '../java/versions';
 
 export interface PropertyScope extends Versioned {
   readonly parameters: ReadonlyMap<string, ParameterNode>;
-  readonly host: AgentHost;
+  readonly host: EngineHost;
   readonly counter: Counter;
 }
 

@@ -3,13 +3,7 @@ import { simpleName, type ConnectionSettings } from '../../flow/graph';
 import type { QueueStatus } from '../../flow/runtime';
 import { parseDataSizeBytes, parseDurationMs } from '../../flow/units';
 import { PRIORITIZERS } from './prioritizers';
-import type { FlowFileRecord } from './record';
-
-export interface Queued {
-  readonly record: FlowFileRecord;
-  readonly sequence: number;
-  readonly queuedAt: number;
-}
+import type { FlowFileRecord, Queued } from './record';
 
 export interface QueueEvents {
   /** There is something new to take. */

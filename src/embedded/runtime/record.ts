@@ -17,6 +17,12 @@ export interface FlowFileRecord {
   readonly retries: number;
 }
 
+export interface Queued {
+  readonly record: FlowFileRecord;
+  readonly sequence: number;
+  readonly queuedAt: number;
+}
+
 // Attributes inherit nothing, so that `constructor` is a name like any other. Objects with no prototype at all are slow.
 const NOTHING = Object.freeze(Object.create(null) as object);
 

@@ -163,7 +163,7 @@ export class Session implements ProcessSession {
     this.#afterCommit.push(action);
   }
 
-  /** Nothing commits a run's session once the run has ended, so what it took or made then would vanish. */
+  /** Nothing commits a run's session once the run has ended, so a FlowFile that the session took or made later would vanish. */
   close(): void {
     this.#isClosed = true;
   }

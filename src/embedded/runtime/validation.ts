@@ -4,18 +4,18 @@ import type { ValidationFailure } from '../api/properties';
 import type { Configuration } from './configuration';
 import type { ConfiguredProperty } from './property';
 
-/** Runs a component's own validators, on its `active` properties but for the `faulty` ones, which already have a problem. */
+/** Runs a component's own validators on its `active` properties. The `rejected` ones have a problem already, and are skipped. */
 export function validateComponent(
   configuration: Configuration,
   active: readonly string[],
-  faulty: ReadonlySet<string | undefined>,
+  rejected: ReadonlySet<string | undefined>,
   secret: readonly string[],
 ): FlowProblem[] {
   const { definition, listedProperties, dynamicProperties } = configuration;
   const failures = [...listedProperties.filter(({ name }) => active.includes(name)), ...dynamicProperties]
-    .filter(({ name }) => !faulty.has(name))
+    .filter(({ name }) => !rejected.has(name))
     .flatMap((property) => propertyFailures(property, configuration));
-  if (failures.length + faulty.size === 0) {
+  if (failures.length + rejected.size === 0) {
     try {
       const own = definition.validate?.(configuration) ?? [];
       failures.push(

@@ -1,4 +1,5 @@
 import { byId } from '../../common/collections';
+import { fedComponents } from '../../flow/flow-index';
 import { isProcessor, isRemotePort, type ComponentNode, type ConnectionSettings } from '../../flow/graph';
 import { parseDurationMs } from '../../flow/units';
 import type { BoundFlow } from './bind';
@@ -6,15 +7,16 @@ import { Queue } from './queue';
 import { slotSettingsOf } from './settings';
 import { ComponentSlot, type SlotSettings, type FlowResources } from './component-slot';
 
-/** A flow's stations, and the queues between them. */
+/** A flow's component slots, and the queues between them. */
 export class Wiring {
   readonly slots = new Map<string, ComponentSlot>();
   /** By connection id. What a test sends to a component waits in a queue that has the component's id. */
   readonly queues = new Map<string, Queue>();
   /** The components that another one is connected to. */
-  readonly fed = new Set<string>();
+  readonly fed: Set<string>;
 
   constructor(flow: BoundFlow, resources: FlowResources) {
+    this.fed = fedComponents(flow.graph.connections);
     for (const node of flow.graph.components) {
       this.slots.set(node.id, new ComponentSlot(node.id, settingsOf(node, flow), resources));
     }
@@ -23,7 +25,6 @@ export class Wiring {
       const source = this.slots.get(sourceId)!;
       const queue = this.#connect(id, connection, this.slots.get(destinationId)!, source);
       for (const name of relationships.length > 0 ? relationships : ['']) source.exits.get(name)?.queues.push(queue);
-      if (sourceId !== destinationId) this.fed.add(destinationId);
     }
   }
 

@@ -28,7 +28,7 @@ export class Worker {
     this.#scheduled = { value: await this.definition.onScheduled?.(this.context) };
   }
 
-  /** One run. What it throws is logged and returned, after a rollback. */
+  /** One run of the processor. What the run throws is logged and returned, after a rollback. */
   async trigger(): Promise<{ readonly error: unknown } | undefined> {
     const session = new Session(this.slot);
     const moves = this.slot.moves;
@@ -39,7 +39,7 @@ export class Worker {
     } catch (error) {
       session.rollback({ penalize: true });
       if (!this.context.signal.aborted) this.context.log.error(`Processing failed: ${messageOf(error)}`);
-      // With no FlowFile to penalize, it would fail again at once.
+      // With no FlowFile to penalize, the processor would fail again at once.
       if (!this.context.hasInput || this.slot.moves === moves) this.slot.yield();
       return { error };
     } finally {

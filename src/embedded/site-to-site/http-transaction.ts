@@ -69,7 +69,7 @@ export class HttpTransaction {
     return this.port.kind === 'input-port' ? finishedCode(this.port) : Code.CONFIRM_TRANSACTION;
   }
 
-  /** A transfer under way ends through its own socket, or its own deadline. */
+  /** A transfer that is under way does not expire: its socket has a deadline of its own. */
   expire(): void {
     if (this.state !== 'moving') this.fail('the client did not confirm it');
   }

@@ -2,9 +2,9 @@ import type { ComponentLog } from '../api/definition';
 import type { ProcessSession } from '../api/session';
 import { Code, Refusal } from '../../site-to-site/codes';
 
-/** A port of the agent's own flow that is open to site-to-site. */
+/** A port of the engine's own flow that is open to site-to-site. */
 export interface PublicPort {
-  /** On the wire. */
+  /** The id by which site-to-site clients ask for the port. */
   readonly id: string;
   readonly name: string;
   readonly kind: 'input-port' | 'output-port';

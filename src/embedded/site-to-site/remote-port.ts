@@ -9,7 +9,7 @@ import { secureClient } from '../../tls/sockets';
 import type { ProcessorDefinition } from '../api/definition';
 import { refusal } from '../api/refusal';
 import type { ProcessSession } from '../api/session';
-import type { AgentHost } from '../host';
+import type { EngineHost } from '../host';
 import { Code, Refusal } from '../../site-to-site/codes';
 import { HttpApi } from '../../site-to-site/http-api';
 import { HttpTransport } from '../../site-to-site/http-client';
@@ -43,7 +43,7 @@ export function remotePort(port: RemotePort): ProcessorDefinition {
   let lastComplaint: string | undefined;
 
   /** False if the port should rest. */
-  async function transfer(session: ProcessSession, host: AgentHost): Promise<boolean> {
+  async function transfer(session: ProcessSession, host: EngineHost): Promise<boolean> {
     const first = isSender ? session.get() : undefined;
     if (isSender && !first) return true;
     const { transport, peer } = (client ??= await open(port, host, sites[failures % sites.length] as SiteAddress));
@@ -92,7 +92,7 @@ function settingsOf({ node: { compressed, batch }, group }: RemotePort): Transfe
 /** A deployment is one node, so the site itself is the only peer, and its peer list is not asked for. */
 async function open(
   remote: RemotePort,
-  machine: AgentHost,
+  machine: EngineHost,
   { host, port, secure, apiUrl }: SiteAddress,
 ): Promise<Client> {
   async function dial(to: number, isSecure = false): Promise<Duplex> {

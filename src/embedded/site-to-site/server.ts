@@ -1,17 +1,17 @@
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { createServer } from 'node:tls';
+import { secureServer } from '../../tls/sockets';
 import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
 import type { TlsIdentity } from '../../flow/runtime';
 import type { Listener } from '../../common/socket-like';
-import type { AgentHost } from '../host';
+import type { EngineHost } from '../host';
 import { HttpSiteServer } from './http-server';
 import type { PublicPort, Site } from './public-port';
 import { serveRaw } from './raw-server';
 import type { Peer } from '../../site-to-site/transport';
 
 export interface PublicPorts {
-  readonly host: AgentHost;
+  readonly host: EngineHost;
   /** With it, only clients with a certificate from its authority are served. */
   readonly tls?: TlsIdentity;
   readonly ports: readonly PublicPort[];
@@ -34,12 +34,9 @@ export async function servePublicPorts({ host, tls, ports }: PublicPorts): Promi
     const listener = await host.listen(port, (socket, name) => {
       const peer = { host: name, port: (socket as Socket).remotePort, url: `${scheme}://${name}` };
       if (!tls) return serve(socket, peer);
-      createServer({ ...tls, requestCert: true }, (secure) => serve(secure, peer))
-        .on('tlsClientError', (error) => {
-          socket.destroy();
-          ports[0]?.log.warn(`The TLS handshake with ${name} failed: ${error.message}`);
-        })
-        .emit('connection', socket);
+      const warn = ({ message }: Error): void =>
+        ports[0]?.log.warn(`The TLS handshake with ${name} failed: ${message}`);
+      secureServer(socket, { ...tls, requestCert: true }, (secure) => serve(secure, peer), warn);
     });
     listeners.push(listener);
   }

@@ -1,4 +1,4 @@
-import type { AgentHost } from '../../embedded/host';
+import type { EngineHost } from '../../embedded/host';
 import { unsupported } from '../../embedded/api/refusal';
 import { FlowRuntime, type RuntimeOptions } from '../../embedded/runtime/flow-runtime';
 import { bindFlow, type BoundFlow } from '../../embedded/runtime/bind';
@@ -22,21 +22,21 @@ export function checkSpec({ durable, properties = {}, version, image }: EngineSp
   if (refused) throw new TestkitError('UNSUPPORTED', unsupported(refused));
 }
 
-/** The TypeScript agent behind the interface of an engine. */
+/** Runs a flow on the runtime in `src/embedded`, behind the interface that all engines share. */
 export class EmbeddedEngine implements Engine {
-  readonly #host: AgentHost;
+  readonly #host: EngineHost;
   readonly #spec: EngineSpec;
   readonly #echo: RuntimeOptions['echo'];
   #loaded: { readonly flow: BoundFlow; readonly runtime: FlowRuntime } | undefined;
 
-  constructor(host: AgentHost, spec: EngineSpec, echo?: RuntimeOptions['echo']) {
+  constructor(host: EngineHost, spec: EngineSpec, echo?: RuntimeOptions['echo']) {
     const env = { ...host.env, ...spec.env };
-    this.#host = spec.env ? (Object.create(host, { env: { value: env } }) as AgentHost) : host;
+    this.#host = spec.env ? (Object.create(host, { env: { value: env } }) as EngineHost) : host;
     this.#spec = spec;
     this.#echo = echo;
   }
 
-  /** `publicPortIds` are those of an earlier life, which its senders still know. */
+  /** After a restart, `publicPortIds` are the ids from before it, which the flow's senders still use. */
   async load(
     { graph, attachments, nifiVersion }: LoadRequest,
     publicPortIds?: LoadedFlow['publicPortIds'],

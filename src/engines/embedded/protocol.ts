@@ -6,7 +6,7 @@ import type { EmbeddedEngine } from './engine';
 export const CONTROL_PORT = 46_211;
 export const READY_LINE = 'The embedded engine is ready';
 
-export interface AgentProgram {
-  /** The same engine, with its flow, for as long as the spec is the same. */
+export interface EmbeddedProgram {
+  /** Gives the engine that it gave last time, with its flow, unless the spec has changed. */
   engine(spec: EngineSpec): Promise<EmbeddedEngine>;
 }

@@ -5,7 +5,7 @@ import type { Progress } from '../../docker/types';
 import { RUNTIME_FOLDER, type ImageSource } from '../../engines/driver';
 
 /** The build bundles these into `dist/runtime`. */
-const PROGRAMS = ['helper.js', 'agent.js'];
+const PROGRAMS = ['helper.js', 'embedded.js'];
 
 /** Images for one lease, whose test sees the progress of a pull or a build. */
 export function imagesFor(docker: Docker, progress: Progress): ImageSource {

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Listener } from '../../common/socket-like';
-import type { AgentHost } from '../../embedded/host';
+import type { EngineHost } from '../../embedded/host';
 import { TestkitError } from '../../common/errors';
 import { EmbeddedEngine } from '../../engines/embedded/engine';
 import type { Engine, EngineSpec } from '../../engines/engine';
@@ -91,7 +91,7 @@ export class LocalSandbox implements Sandbox {
     rmSync(this.#folder, { recursive: true, force: true });
   }
 
-  #host(name: string, { env = {} }: EngineSpec): AgentHost {
+  #host(name: string, { env = {} }: EngineSpec): EngineHost {
     const own = join(this.#folder, `host-${++this.#count}`);
     return {
       hostname: name,

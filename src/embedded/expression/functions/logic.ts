@@ -68,8 +68,8 @@ export const REDUCERS: Record<string, Method> = {
       subject,
       evaluate(run) {
         const value = subject.evaluate(run);
-        const tally = remembered(run, subject, () => ({ count: 0n }));
-        return value === null || value === false ? tally.count : ++tally.count;
+        const counted = remembered(run, subject, () => ({ count: 0n }));
+        return value === null || value === false ? counted.count : ++counted.count;
       },
     }),
   },

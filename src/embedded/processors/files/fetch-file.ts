@@ -51,9 +51,9 @@ export const FetchFile = builtIn({
     const strategy = context.property('Completion Strategy').value;
     const destination = strategy === 'Move File' ? context.property(DESTINATION).evaluate(flowFile)! : undefined;
     const target = destination === undefined ? undefined : posix.join(destination, posix.basename(path));
-    const fault = target === undefined ? undefined : prepareMove(context, target);
-    if (fault !== undefined)
-      return routeToFailure(context, session, flowFile, `${path} cannot be moved to ${target}: ${fault}`);
+    const problem = target === undefined ? undefined : prepareMove(context, target);
+    if (problem !== undefined)
+      return routeToFailure(context, session, flowFile, `${path} cannot be moved to ${target}: ${problem}`);
     try {
       await session.importFrom(flowFile, path);
     } catch (error) {

@@ -48,14 +48,14 @@ export class TailReader {
       }
       yield Buffer.from(output, 'latin1');
     }
-    // With a rule, NiFi drops an unfinished last line.
+    // With a Line Start Pattern, NiFi drops an unfinished last line.
     if (isFinished) yield Buffer.from(this.#rule ? this.held : open, 'latin1');
   }
 
   #take(line: string): string {
     this.lineBytes += line.length;
     if (!this.#rule) return line;
-    // With a rule, NiFi drops empty lines too.
+    // With a Line Start Pattern, NiFi drops empty lines too.
     if (line === '\n') return '';
     const text = UTF_8.decode(Buffer.from(line.endsWith('\n') ? line.slice(0, -1) : line, 'latin1'));
     const isNext = this.#rule.start.find(text)?.start === 0 || this.held.length >= this.#rule.maxBytes;

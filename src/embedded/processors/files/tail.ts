@@ -23,7 +23,7 @@ export class Tail {
   #hasStarted = false;
   #fd: number | undefined;
   #position = 0;
-  /** Of the bytes before the position, by which the file is known after a rotation. Unset until it has been open. */
+  /** The checksum of the bytes read so far, which identifies the file after a rotation. Unset until the file has been opened. */
   #crc: number | undefined;
   /** The size and time of the file when it last gave something. A rolled file that is older has been read. */
   #size = 0;
@@ -156,7 +156,7 @@ export class Tail {
     return this.#fd;
   }
 
-  /** Like NiFi, it goes by sizes: the file has shrunk, or the open one is used up and another has its place. */
+  /** Like NiFi, this tells a rotation by sizes: the file has shrunk, or the open one is used up and another has its place. */
   #isSuperseded(current: Stats | undefined): boolean {
     if (this.#fd === undefined) return false;
     const [open, size] = [fstatSync(this.#fd), current?.size ?? 0];

@@ -9,14 +9,14 @@ import { withDeadline } from '../../../common/deadline';
 import { codeOf, TestkitError } from '../../../common/errors';
 import { DialingAgent } from '../../../common/http-agent';
 import { secureClient } from '../../../tls/sockets';
-import type { AgentHost } from '../../host';
+import type { EngineHost } from '../../host';
 import { headerPairs, headerValue, withoutHeaders, type Header } from './headers';
 
 export interface HttpRequest {
   readonly method: string;
   readonly url: URL;
   readonly headers: readonly Header[];
-  /** It can be opened again, for a redirect or a connection that was found closed. */
+  /** The body can be opened again, for a redirect or a connection that was found closed. */
   readonly body?: { readonly size: number | undefined; open(): AsyncIterable<Buffer> | Iterable<Buffer> };
 }
 
@@ -25,7 +25,7 @@ export interface HttpResponse {
   readonly message: string;
   readonly url: URL;
   readonly headers: readonly Header[];
-  /** Of the server's certificate. */
+  /** The subject of the server's certificate. */
   readonly subject: string | undefined;
   readonly body: AsyncIterable<Buffer>;
   /** Ends the exchange, whether or not the body was read. */
@@ -50,8 +50,8 @@ export class HttpClient {
   readonly #signal: AbortSignal;
   readonly #agents: Readonly<Record<string, DialingAgent>>;
 
-  /** It closes its connections at the signal. */
-  constructor(host: AgentHost, settings: ClientSettings, signal: AbortSignal) {
+  /** The client closes its connections when `signal` is aborted. */
+  constructor(host: EngineHost, settings: ClientSettings, signal: AbortSignal) {
     const limited = (dialing: Promise<Duplex>): Promise<Duplex> =>
       withDeadline(dialing, settings.connectMs || NO_LIMIT_MS, 'Connect timed out');
     const secure = async (name: string, port: number): Promise<Duplex> =>

@@ -1,9 +1,10 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { unescape } from 'node:querystring';
 import { pipeline } from 'node:stream';
-import { createServer as createTlsServer, type TLSSocket } from 'node:tls';
+import type { TLSSocket } from 'node:tls';
 import { createGunzip } from 'node:zlib';
 import { codeOf, messageOf } from '../../../common/errors';
+import { secureServer } from '../../../tls/sockets';
 import type { ProcessContext } from '../../api/definition';
 import { refusal } from '../../api/refusal';
 import { literal, StandardValidators as is } from '../../api/standard-validators';
@@ -73,15 +74,13 @@ async function listen(context: Context, port: number, takesData: boolean): Promi
       });
       if (!tls) return void http.emit('connection', socket);
       const options = { ...tls, requestCert: isRequired || wish === 'WANT', rejectUnauthorized: isRequired };
-      createTlsServer(options, (secure) => {
-        if (secure.authorized || !secure.getPeerX509Certificate()) http.emit('connection', secure);
-        else secure.destroy();
-      })
-        .on('tlsClientError', (error) => {
-          socket.destroy();
-          context.log.info(`The TLS handshake with ${peer} failed: ${error.message}`);
-        })
-        .emit('connection', socket);
+      secureServer(
+        socket,
+        options,
+        (secure) =>
+          secure.authorized || !secure.getPeerX509Certificate() ? http.emit('connection', secure) : secure.destroy(),
+        ({ message }) => context.log.info(`The TLS handshake with ${peer} failed: ${message}`),
+      );
     });
   } catch (cause) {
     if (codeOf(cause) !== 'EADDRINUSE') throw cause;

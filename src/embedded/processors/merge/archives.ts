@@ -1,5 +1,5 @@
 import { refusal } from '../../api/refusal';
-import { deflate, newTally, packed } from '../deflate';
+import { deflate, newTotals, packed } from '../deflate';
 
 /** ZIP and TAR, laid out byte for byte as NiFi's libraries do it. */
 
@@ -18,10 +18,10 @@ export async function* zip(entries: readonly Entry[], level: number): AsyncItera
     const name = Buffer.from(entry.name);
     const lengths = packed([2, name.length], [2, 0]);
     const header = Buffer.concat([packed([4, 0x04034b50]), fixed, Buffer.alloc(12), lengths, name]);
-    const tally = newTally();
+    const totals = newTotals();
     yield header;
-    yield* deflate(entry.read(), { level, raw: true }, tally);
-    const sizes = packed([4, tally.crc], [4, tally.compressedSize], [4, tally.size]);
+    yield* deflate(entry.read(), { level, raw: true }, totals);
+    const sizes = packed([4, totals.crc], [4, totals.compressedSize], [4, totals.size]);
     yield Buffer.concat([packed([4, 0x08074b50]), sizes]);
     directory.push(
       packed([4, 0x02014b50], [2, 20]),
@@ -32,8 +32,8 @@ export async function* zip(entries: readonly Entry[], level: number): AsyncItera
       packed([4, offset]),
       name,
     );
-    offset += header.length + tally.compressedSize + 16;
-    if (entries.length >= 0xffff || Math.max(offset, tally.size) >= 0xffffffff) throw refusal('ZIP64 archives');
+    offset += header.length + totals.compressedSize + 16;
+    if (entries.length >= 0xffff || Math.max(offset, totals.size) >= 0xffffffff) throw refusal('ZIP64 archives');
   }
   const listing = Buffer.concat(directory);
   yield listing;

@@ -14,16 +14,16 @@ export class Bin {
   readonly session: ProcessSession;
   readonly contents: FlowFile[] = [];
   readonly createdAt = performance.now();
-  /** Why it left for merging, in NiFi's words. */
+  /** Why the bin became ready for merging, in NiFi's words. */
   reason = 'UNSET';
-  /** A FlowFile has signalled its end. */
+  /** A FlowFile met the Bin Termination Check, so the bin takes no more. */
   isClosed = false;
   #limits: BinLimits;
   readonly #indexes: Set<string> | undefined;
   #bytes = 0;
   #refusalsInARow = 0;
 
-  /** Without limits, it collects the fragments of one FlowFile. */
+  /** Without limits, the bin collects the fragments of one FlowFile. */
   constructor(session: ProcessSession, limits: BinLimits | undefined) {
     this.session = session;
     this.#limits = limits ?? NO_LIMITS;

@@ -13,8 +13,8 @@ export async function mergeBin(context: MergeContext, bin: Bin): Promise<void> {
   };
   if (contents.length === 0) return;
   if (context.property('Merge Strategy').value === 'Defragment') {
-    const fault = fragmentFault(contents);
-    if (fault !== undefined) return fail(fault);
+    const problem = fragmentProblem(contents);
+    if (problem !== undefined) return fail(problem);
     const indexOf = ({ attributes }: FlowFile): number => Number(attributes['fragment.index']);
     contents.sort((first, second) => indexOf(first) - indexOf(second));
   }
@@ -46,7 +46,7 @@ export async function mergeBin(context: MergeContext, bin: Bin): Promise<void> {
   session.transfer(contents, 'original');
 }
 
-function fragmentFault(contents: readonly FlowFile[]): string | undefined {
+function fragmentProblem(contents: readonly FlowFile[]): string | undefined {
   if (!contents.every(({ attributes }) => /^\d+$/.test(attributes['fragment.index'] ?? ''))) {
     return 'fragment.index is not a whole number';
   }
@@ -62,8 +62,8 @@ function keptAttributes(contents: readonly FlowFile[], mustBeCommon: boolean): R
   const seen = new Map<string, { value: string; count: number }>();
   for (const { attributes } of contents) {
     for (const [name, value] of Object.entries(attributes)) {
-      const tally = seen.get(name);
-      if (tally) tally.count += tally.value === value ? 1 : -Infinity;
+      const counted = seen.get(name);
+      if (counted) counted.count += counted.value === value ? 1 : -Infinity;
       else seen.set(name, { value, count: 1 });
     }
   }

@@ -6,7 +6,7 @@ import { byReference, Peer } from '../../../rpc/peer';
 import type { EngineSpec, LoadedFlow, LoadRequest } from '../../engine';
 import { EmbeddedEngine } from '../engine';
 import { loadModules } from './load-modules';
-import { CONTROL_PORT, READY_LINE, type AgentProgram } from '../protocol';
+import { CONTROL_PORT, READY_LINE, type EmbeddedProgram } from '../protocol';
 
 /** The program of the embedded engine's container. */
 
@@ -40,7 +40,7 @@ function print({ level, message }: LogLine, componentName: string): void {
 
 let current: { readonly spec: EngineSpec; readonly engine: EmbeddedEngine } | undefined;
 
-const program: AgentProgram = {
+const program: EmbeddedProgram = {
   async engine(spec) {
     if (!current || !isDeepStrictEqual(current.spec, spec)) {
       current = { spec, engine: byReference(new ContainedEngine({ ...machine, realPath }, spec, print)) };

@@ -2,14 +2,14 @@ import { Peer } from '../../../rpc/peer';
 import { RUNTIME_FOLDER, type ContainerEngine, type EngineDriver, type EngineContainer } from '../../driver';
 import type { LoadedFlow, LoadRequest } from '../../engine';
 import { checkSpec } from '../engine';
-import { CONTROL_PORT, READY_LINE, type AgentProgram } from '../protocol';
+import { CONTROL_PORT, READY_LINE, type EmbeddedProgram } from '../protocol';
 
 export const embeddedDriver: EngineDriver = {
   memoryMb: 100,
 
   async plan(spec, _, images) {
     checkSpec(spec);
-    const entrypoint = ['node', `${RUNTIME_FOLDER}/agent.js`];
+    const entrypoint = ['node', `${RUNTIME_FOLDER}/embedded.js`];
     return {
       image: await images.runtime(),
       entrypoint,
@@ -61,13 +61,13 @@ export const embeddedDriver: EngineDriver = {
   },
 };
 
-async function connect(container: EngineContainer): Promise<AgentProgram> {
+async function connect(container: EngineContainer): Promise<EmbeddedProgram> {
   let stopListening = (): void => {};
   await new Promise<void>((resolve) => (stopListening = container.onLine((line) => line === READY_LINE && resolve())));
   stopListening();
   return dial(container);
 }
 
-async function dial(container: EngineContainer): Promise<AgentProgram> {
-  return new Peer(await container.connect(CONTROL_PORT), 'The embedded engine').root<AgentProgram>();
+async function dial(container: EngineContainer): Promise<EmbeddedProgram> {
+  return new Peer(await container.connect(CONTROL_PORT), 'The embedded engine').root<EmbeddedProgram>();
 }

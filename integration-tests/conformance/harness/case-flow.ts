@@ -4,8 +4,8 @@ import { predictRelationships } from '../../../src/catalog/traits';
 import { isProcessor } from '../../../src/flow/graph';
 import type { Case, Properties } from './case';
 
-export const [IN, OUT] = ['rig in', 'rig out'];
-export const [CASE, RELATIONSHIP] = ['rig.case', 'rig.relationship'];
+export const [IN, OUT] = ['cases in', 'cases out'];
+export const [CASE, RELATIONSHIP] = ['case.name', 'case.relationship'];
 const IN_ORDER = { prioritizers: ['FirstInFirstOutPrioritizer'] } as const;
 
 /** A case with its place in a flow. */
@@ -33,7 +33,7 @@ export function processorOf(type: string, { properties = {}, name, dir, period }
  * All cases as one flow with one way in and one way out, because on NiFi each further way costs a port.
  * What comes out is labelled with its case and relationship.
  */
-export function rigOf(type: string, cases: readonly Placed[], penaltyDuration = '1 millis'): AnyFlow[] {
+export function flowOfCases(type: string, cases: readonly Placed[], penaltyDuration = '1 millis'): AnyFlow[] {
   const facts = nifiManifest().processors.find((each) => each.type.endsWith(`.${type}`))!;
   const out = Funnel().named(OUT);
   const label = (name: string, value: string) => Processor('UpdateAttribute', { [name]: value });
