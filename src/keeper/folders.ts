@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { connect, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { codeOf } from '../common/errors';
 import { privateFolder } from '../common/private-folder';
 import { epochMs } from '../common/real-time';
@@ -13,35 +13,40 @@ const PREFIX = 'nifi-testkit-keeper-';
 const SOCKET = 's';
 /** A folder is made a moment before its keeper listens. */
 const START_GRACE_MS = 120_000;
+/** macOS allows a socket's path 103 bytes, and the keeper's folder and socket take up to 43 of them. */
+const LONGEST_PARENT = 60;
 
-/** Short, since the path of a socket may have about 100 characters. */
-export function socketPathFor(runPid: number | undefined, hash: string): string {
-  const name = `${PREFIX}${runPid ?? 'warm'}-${hash}`;
-  return process.platform === 'win32' ? `\\\\.\\pipe\\${name}` : join(privateFolder(name).path, SOCKET);
+function parentFolder(): string {
+  return process.platform === 'win32' || Buffer.byteLength(tmpdir()) <= LONGEST_PARENT ? tmpdir() : '/tmp';
 }
 
-export async function dial(socketPath: string): Promise<Socket> {
-  const socket = connect(socketPath);
-  await once(socket, 'connect');
-  return socket;
+export function makeKeeperFolder(runPid: number | undefined, hash: string): string {
+  return privateFolder(`${PREFIX}${runPid ?? 'warm'}-${hash}`, parentFolder()).path;
 }
 
-/** Of one run, of the keepers that stay `warm`, or of all. */
+/** On Windows a keeper listens on a named pipe, and its folder only shows that the keeper exists. */
+export function socketOf(folder: string): string {
+  return process.platform === 'win32' ? `\\\\.\\pipe\\${basename(folder)}` : join(folder, SOCKET);
+}
+
+/** The folders of one run's keepers, of the keepers that stay `warm`, or of all keepers. */
 export async function keeperFolders(run?: number | 'warm'): Promise<string[]> {
   const prefix = run === undefined ? PREFIX : `${PREFIX}${run}-`;
-  const names = await readdir(tmpdir()).catch(() => []);
-  return names.filter((name) => name.startsWith(prefix)).map((name) => join(tmpdir(), name));
+  const names = await readdir(parentFolder()).catch(() => []);
+  return names.filter((name) => name.startsWith(prefix)).map((name) => join(parentFolder(), name));
 }
 
-export function dialFolder(folder: string): Promise<Socket> {
-  return dial(join(folder, SOCKET));
+export async function dialFolder(folder: string): Promise<Socket> {
+  const socket = connect(socketOf(folder));
+  await once(socket, 'connect');
+  return socket;
 }
 
 /** Removes the folders of this user's keepers that were killed. Never throws. */
 export async function sweepFolders(): Promise<void> {
   const sweep = async (folder: string): Promise<void> => {
     const { uid, mtimeMs } = await stat(folder);
-    if (uid !== process.getuid?.()) return;
+    if (process.getuid && uid !== process.getuid()) return;
     const refusal = await dialFolder(folder).then((socket) => void socket.destroy(), codeOf);
     const isDead = refusal === 'ECONNREFUSED' || (refusal === 'ENOENT' && epochMs() - mtimeMs > START_GRACE_MS);
     if (isDead) await rm(folder, { recursive: true, force: true });

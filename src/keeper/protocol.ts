@@ -4,7 +4,8 @@ import type { Sandbox, SandboxEvents } from '../sandbox/sandbox';
 
 /** The keeper reads this as JSON on its standard input, since a daemon's address may hold a key. */
 export interface KeeperConfig {
-  readonly socketPath: string;
+  /** Has its socket. */
+  readonly folder: string;
   readonly daemon: DaemonAddress;
   readonly isSwarm: boolean;
   /** The process whose end is the end of the run. Absent where engines stay warm between runs. */

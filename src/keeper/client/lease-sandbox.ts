@@ -11,11 +11,12 @@ import type { DaemonAddress } from '../../docker/types';
 import type { EngineName } from '../../engines/engine';
 import { byReference, Peer } from '../../rpc/peer';
 import type { SandboxEvents, SandboxLink } from '../../sandbox/sandbox';
-import { dial, socketPathFor } from '../folders';
+import { dialFolder, makeKeeperFolder, socketOf } from '../folders';
 import type { KeeperApi, KeeperConfig } from '../protocol';
 
 const PROGRAM = join(__dirname, '..', 'server', 'main.js');
 const LABEL = "nifi-testkit's keeper process";
+const YARN_LOADER = /--require[ =]("[^"]*\.pnp\.c?js"|\S*\.pnp\.c?js)/;
 const START_TIMEOUT_MS = 60_000;
 /** Within a run that goes on, as in watch mode. */
 const IDLE_MS = 60_000;
@@ -57,19 +58,21 @@ async function reachKeeper({ daemon, isSwarm, keepWarmMs }: LeaseRequest): Promi
     daemon,
     isSwarm,
     keepWarmMs,
+    process.env.NIFI_TESTKIT_IMAGE_MIRROR,
+    process.env.NIFI_TESTKIT_NODE_IMAGE,
     PROGRAM,
     runPid ?? statSync(PROGRAM).mtimeMs,
   ]);
   const hash = createHash('sha256').update(identity).digest('hex').slice(0, 12);
   for (let attempt = 1; ; attempt++) {
-    const socketPath = socketPathFor(runPid, hash);
+    const folder = makeKeeperFolder(runPid, hash);
     try {
-      return await dial(socketPath);
+      return await dialFolder(folder);
     } catch (cause) {
-      if (attempt > 2) throw new TestkitError('DISCONNECTED', `Could not reach ${LABEL} at ${socketPath}.`, { cause });
+      if (attempt > 2) throw new TestkitError('DISCONNECTED', `Could not reach ${LABEL} in ${folder}.`, { cause });
       // A keeper that was killed leaves its socket.
-      if (codeOf(cause) === 'ECONNREFUSED') rmSync(socketPath, { force: true });
-      await startKeeper({ socketPath, daemon, isSwarm, runPid, idleMs: keepWarmMs ?? IDLE_MS });
+      if (codeOf(cause) === 'ECONNREFUSED') rmSync(socketOf(folder), { force: true });
+      await startKeeper({ folder, daemon, isSwarm, runPid, idleMs: keepWarmMs ?? IDLE_MS });
     }
   }
 }
@@ -83,8 +86,12 @@ function pidOfRun(): number {
 }
 
 async function startKeeper(config: KeeperConfig): Promise<void> {
-  // The runner's loaders and inspector are not the keeper's.
-  const env = { ...process.env, NODE_OPTIONS: undefined, NODE_V8_COVERAGE: undefined };
+  // The keeper must not get the runner's loaders and inspector, but under Plug'n'Play it needs Yarn's to find any module.
+  const env = {
+    ...process.env,
+    NODE_OPTIONS: YARN_LOADER.exec(process.env.NODE_OPTIONS ?? '')?.[0],
+    NODE_V8_COVERAGE: undefined,
+  };
   const child = spawn(process.execPath, [PROGRAM], { detached: true, env, windowsHide: true });
   child.stdin.on('error', () => {}).end(JSON.stringify(config));
   const complaints = text(child.stderr).catch(() => '');

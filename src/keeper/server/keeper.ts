@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, rmdirSync } from 'node:fs';
 import type { Server, Socket } from 'node:net';
-import { dirname } from 'node:path';
 import { Docker } from '../../docker/docker';
 import { Peer } from '../../rpc/peer';
 import type { SandboxEvents } from '../../sandbox/sandbox';
@@ -42,7 +41,7 @@ export class Keeper {
       events.died({ name: 'keeper', reason, lastLines: [] }).catch(() => {});
     this.#server.close();
     try {
-      rmdirSync(dirname(this.#config.socketPath));
+      rmdirSync(this.#config.folder);
     } catch {
       // A new keeper has moved in.
     }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { codeOf, messageOf } from '../../common/errors';
+import { socketOf } from '../folders';
 import { Keeper } from './keeper';
 import type { KeeperConfig } from '../protocol';
 
@@ -9,7 +10,7 @@ import type { KeeperConfig } from '../protocol';
 
 async function main(): Promise<void> {
   const config = (await json(process.stdin)) as KeeperConfig;
-  const server = createServer().listen(config.socketPath);
+  const server = createServer().listen(socketOf(config.folder));
   // Several workers may start a keeper at once. The first to listen serves them all.
   await once(server, 'listening').catch((error: unknown) =>
     codeOf(error) === 'EADDRINUSE' ? process.exit(0) : Promise.reject(error),
