@@ -39,6 +39,14 @@ needs.suite('images', [needs.docker, linux], () => {
     expect(error.message).toMatch(new RegExp(`${name}[^]*docker login`));
   });
 
+  test.each([
+    ['a rate limit', 'limited:1', /limits how often you may pull.*NIFI_TESTKIT_IMAGE_MIRROR/],
+    ['a missing architecture', 'foreign:1', /no build for the daemon's architecture/],
+  ])('a pull gives advice that fits %s', async (_, name, advice) => {
+    logIn('me:secret');
+    await expect(daemon.ensureImage(`${registry.host}/${name}`, () => {})).rejects.toThrow(advice);
+  });
+
   test("a pull uses the user's login and shows its progress, once", async () => {
     logIn('me:secret');
     const image = `${registry.host}/private:1`;

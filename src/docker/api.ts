@@ -12,10 +12,16 @@ export const LIBPOD = '/v4.0.0/libpod';
 
 const CALL_TIMEOUT_MS = 120_000;
 
-/** dockerode fills in from the environment whatever it is not given. */
-const UNSET = Object.fromEntries(
-  'socketPath host port protocol username ca cert key timeout'.split(' ').map((name) => [name, undefined]),
-);
+/** dockerode takes defaults from DOCKER_* variables, and throws on a missing TLS file even where it needs none. */
+function withoutEnvironment<T>(create: () => T): T {
+  const { env } = process;
+  process.env = {};
+  try {
+    return create();
+  } finally {
+    process.env = env;
+  }
+}
 
 /** The daemon's HTTP status, if it was the daemon that refused. */
 export function statusOf(error: unknown): number | undefined {
@@ -50,8 +56,8 @@ export class Api {
       : options.protocol === 'https'
         ? new HttpsAgent({ keepAlive: true, rejectUnauthorized: options.rejectUnauthorized !== false })
         : new HttpAgent({ keepAlive: true });
-    const settings = { ...UNSET, pathPrefix: '/', ...(tunnel && { host: 'docker' }), agent, ...options };
-    this.client = new Client(settings);
+    const settings = { pathPrefix: '/', ...(tunnel && { host: 'docker' }), agent, ...options };
+    this.client = withoutEnvironment(() => new Client(settings));
   }
 
   /** `what` completes "Could not ...". */
@@ -89,8 +95,8 @@ export class Api {
   }
 
   /** A request whose answer is read as a stream. dockerode's own would never settle if the daemon died half-way. */
-  post(path: string, body?: object): Promise<Readable> {
-    return this.dial({ path }, body);
+  post(path: string, body?: object, authconfig?: object): Promise<Readable> {
+    return this.dial({ path, authconfig }, body);
   }
 
   /** A request that becomes a two-way stream. Its body has a length, or the daemon would take it for input. */
@@ -98,7 +104,7 @@ export class Api {
     return this.dial({ path, hijack: true }, body);
   }
 
-  private dial<T>(request: { path: string; hijack?: boolean }, body?: object): Promise<T> {
+  private dial<T>(request: { path: string; hijack?: boolean; authconfig?: object }, body?: object): Promise<T> {
     const [path, query] = request.path.split('?');
     const { modem } = this.client;
     const options = {

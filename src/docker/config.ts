@@ -4,11 +4,13 @@ import { join } from 'node:path';
 import { TestkitError, codeOf, messageOf } from '../common/errors';
 
 /** The parts of the `docker` command's config.json that matter here. */
-interface DockerConfig {
+export interface DockerConfig {
   readonly currentContext?: string;
   readonly credsStore?: string;
   readonly credHelpers?: Readonly<Record<string, string>>;
-  readonly auths?: Readonly<Record<string, { readonly auth?: string; readonly identitytoken?: string }>>;
+  readonly auths?: Readonly<
+    Record<string, Partial<Record<'auth' | 'username' | 'password' | 'identitytoken', string>>>
+  >;
 }
 
 export function configFolder(env: NodeJS.ProcessEnv): string {
@@ -17,6 +19,15 @@ export function configFolder(env: NodeJS.ProcessEnv): string {
 
 export function readConfig(env: NodeJS.ProcessEnv): DockerConfig {
   return readJson<DockerConfig>(join(configFolder(env), 'config.json')) ?? {};
+}
+
+/** The logins that CI services such as GitLab pass in DOCKER_AUTH_CONFIG, in the format of config.json. */
+export function readAuthConfig(env: NodeJS.ProcessEnv): DockerConfig {
+  try {
+    return (JSON.parse(env.DOCKER_AUTH_CONFIG?.trim() || '{}') as DockerConfig | null) ?? {};
+  } catch {
+    throw new TestkitError('BAD_ARGUMENT', 'DOCKER_AUTH_CONFIG is not valid JSON. It takes the text of a config.json.');
+  }
 }
 
 /** Nothing if the file is missing or empty. */

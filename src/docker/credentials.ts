@@ -1,10 +1,11 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { messageOf } from '../common/errors';
-import { readConfig } from './config';
+import { readAuthConfig, readConfig } from './config';
+import { isHub, splitName } from './mirror';
 import type { Progress } from './types';
 
-interface Credentials {
+export interface Credentials {
   readonly serveraddress: string;
   readonly username?: string;
   readonly password?: string;
@@ -14,32 +15,35 @@ interface Credentials {
 /** The key under which `docker login` files Docker Hub. */
 const HUB = 'https://index.docker.io/v1/';
 
-/** What `docker login` stored for the image's registry. A broken helper is reported, as the image may be public. */
+/** The login for the image's registry. A broken credential helper is only reported, as the image may be public. */
 export async function credentialsFor(
   image: string,
   progress: Progress,
   env: NodeJS.ProcessEnv = process.env,
 ): Promise<Credentials | undefined> {
-  const serveraddress = registryOf(image);
-  const { auths = {}, credHelpers = {}, credsStore } = readConfig(env);
-  const helper = credHelpers[serveraddress] ?? credsStore;
-  if (helper) return askHelper(`docker-credential-${helper}`, serveraddress, progress, env);
+  const serveraddress = splitName(image).registry ?? HUB;
+  for (const read of [readAuthConfig, readConfig]) {
+    const { auths = {}, credHelpers = {}, credsStore } = read(env);
+    const helper = forServer(credHelpers, serveraddress) ?? credsStore;
+    if (helper) return askHelper(`docker-credential-${helper}`, serveraddress, progress, env);
 
-  const entry = Object.entries(auths).find(([server]) => hostOf(server) === hostOf(serveraddress))?.[1];
-  if (!entry) return undefined;
-  const [username, ...rest] = Buffer.from(entry.auth ?? '', 'base64')
-    .toString()
-    .split(':');
-  return { serveraddress, username, password: rest.join(':'), identitytoken: entry.identitytoken };
+    const entry = forServer(auths, serveraddress);
+    if (!entry) continue;
+    const pair = /^([^:]*):(.*)$/s.exec(Buffer.from(entry.auth ?? '', 'base64').toString());
+    const [, username = entry.username, password = entry.password] = pair ?? [];
+    return { serveraddress, username, password, identitytoken: entry.identitytoken };
+  }
+  return undefined;
 }
 
-function registryOf(image: string): string {
-  const host = /^([^/]*[.:][^/]*|localhost)\//.exec(image)?.[1];
-  return host === undefined || /^(index\.)?docker\.io$/.test(host) ? HUB : host;
+function forServer<T>(byServer: Readonly<Record<string, T>>, serveraddress: string): T | undefined {
+  return Object.entries(byServer).find(([server]) => hostOf(server) === hostOf(serveraddress))?.[1];
 }
 
-function hostOf(server: string): string {
-  return server.replace(/^https?:\/\/|\/.*$/g, '');
+/** Undefined for Docker Hub, which goes by several names. */
+function hostOf(server: string): string | undefined {
+  const host = server.replace(/^https?:\/\/|\/.*$/g, '');
+  return isHub(host) ? undefined : host;
 }
 
 async function askHelper(
@@ -49,7 +53,7 @@ async function askHelper(
   env: NodeJS.ProcessEnv,
 ): Promise<Credentials | undefined> {
   try {
-    const answer = promisify(execFile)(program, ['get'], { env, timeout: 60_000 });
+    const answer = promisify(execFile)(program, ['get'], { env, timeout: 60_000, windowsHide: true });
     answer.child.stdin?.on('error', () => {}).end(serveraddress);
     const { Username, Secret } = JSON.parse((await answer).stdout) as { Username: string; Secret: string };
     return Username === '<token>'

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { Api } from './api';
 import { credentialsFor } from './credentials';
 import { findDaemon } from './daemon';
 
@@ -39,6 +40,17 @@ describe('findDaemon', () => {
     const env = { DOCKER_HOST: 'tcp://daemon.test', DOCKER_TLS_VERIFY: '1' };
     expect(find(env).options).toMatchObject({ protocol: 'https', port: 2376, rejectUnauthorized: true, ca: 'default' });
     expect(find({ ...env, DOCKER_CERT_PATH: join(folder, 'certs') }).options.ca).toBe('chosen');
+  });
+
+  test('names the TLS files that are missing', () => {
+    const env = { DOCKER_HOST: 'tcp://daemon.test', DOCKER_TLS_VERIFY: '1', DOCKER_CERT_PATH: join(folder, 'certs') };
+    expect(() => find(env)).toThrow(/DOCKER_CERT_PATH is .*certs, which has no ca.pem.*"\/certs\/client"/);
+    write('certs/ca.pem', 'authority');
+    const address = find(env);
+    expect(address.source).toMatch(/^DOCKER_HOST, with no cert.pem or key.pem in .*certs$/);
+    const replaced = jest.replaceProperty(process, 'env', env);
+    expect(new Api(address).client.modem).toMatchObject({ ca: 'authority', cert: undefined });
+    replaced.restore();
   });
 
   test('reaches ssh:// through the ssh command, with the host never read as an option', () => {
@@ -82,7 +94,7 @@ describe('findDaemon', () => {
 
 describe('credentialsFor', () => {
   const progress = jest.fn();
-  const ask = (image) => credentialsFor(image, progress, { DOCKER_CONFIG: folder, PATH: folder });
+  const ask = (image, env = {}) => credentialsFor(image, progress, { DOCKER_CONFIG: folder, PATH: folder, ...env });
   const auth = (text) => ({ auth: Buffer.from(text).toString('base64') });
 
   test("gives each registry its own login, and no other's", async () => {
@@ -93,6 +105,19 @@ describe('credentialsFor', () => {
     expect(await ask('node:20')).toMatchObject({ username: 'hub' });
     expect(await ask('images.test:5000/team/nifi')).toMatchObject({ username: 'corp' });
     expect(await ask('images.test/team/nifi')).toBeUndefined();
+  });
+
+  test('takes DOCKER_AUTH_CONFIG first, for the registries that it lists', async () => {
+    write('config.json', { auths: { 'a.test': auth('file:a'), 'b.test': { username: 'file', password: 'b' } } });
+    const env = {
+      DOCKER_AUTH_CONFIG: JSON.stringify({ auths: { 'a.test': auth('ci:a'), 'docker.io': auth('ci:hub') } }),
+    };
+    expect(await ask('a.test/x', env)).toMatchObject({ username: 'ci', password: 'a' });
+    expect(await ask('node', env)).toMatchObject({ username: 'ci', password: 'hub' });
+    expect(await ask('b.test/x', env)).toMatchObject({ username: 'file', password: 'b' });
+    await expect(ask('node', { DOCKER_AUTH_CONFIG: '{hunter2' })).rejects.toThrow(
+      /^DOCKER_AUTH_CONFIG is not valid JSON/,
+    );
   });
 
   test("asks the registry's helper before the general store", async () => {

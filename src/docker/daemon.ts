@@ -16,6 +16,7 @@ interface Tls {
   readonly verify: boolean;
 }
 
+const TLS_FILES = ['ca', 'cert', 'key'];
 const CLIENT_OPTIONS =
   'socketPath host port protocol pathPrefix version headers ca cert key username password sshOptions'.split(' ');
 
@@ -25,7 +26,16 @@ export function findDaemon(client?: DockerClient, env: NodeJS.ProcessEnv = proce
   if (env.DOCKER_HOST) {
     const verify = Boolean(env.DOCKER_TLS_VERIFY);
     const tls = verify || env.DOCKER_TLS ? { folder: env.DOCKER_CERT_PATH || configFolder(env), verify } : undefined;
-    return parseAddress(env.DOCKER_HOST, 'DOCKER_HOST', tls);
+    const address = parseAddress(env.DOCKER_HOST, 'DOCKER_HOST', tls);
+    const { options } = address;
+    if (env.DOCKER_CERT_PATH && verify && options.host && !TLS_FILES.some((name) => options[name])) {
+      throw new TestkitError(
+        'NO_DAEMON',
+        `DOCKER_CERT_PATH is ${env.DOCKER_CERT_PATH}, which has no ca.pem, cert.pem or key.pem. With Docker in ` +
+          'Docker, share that folder with the daemon: on GitLab, add "/certs/client" to the runner\'s volumes.',
+      );
+    }
+    return address;
   }
   const context = env.DOCKER_CONTEXT || readConfig(env).currentContext;
   return context && context !== 'default' ? addressOfContext(context, env) : defaultAddress(env);
@@ -75,7 +85,11 @@ function parseAddress(text: string, source: string, tls?: Tls): DaemonAddress {
     if (parts.protocol === 'ssh:') return { url, source, options: {}, tunnel: sshCommand(parts, host) };
     if (parts.protocol === 'tcp:') {
       const port = parts.port || (tls ? 2376 : 2375);
-      return { url, source, options: { host, port, ...(tls && tlsOptions(tls, source)) } };
+      const options: Record<string, unknown> = { host, port, ...(tls && tlsOptions(tls, source)) };
+      // Each file is optional, so one that is missing is named only if the connection fails.
+      const missing = TLS_FILES.filter((name) => tls && !options[name]).map((name) => `${name}.pem`);
+      const lack = missing.length > 0 ? `, with no ${missing.join(' or ')} in ${tls?.folder}` : '';
+      return { url, source: source + lack, options };
     }
   }
   throw new TestkitError(
@@ -105,7 +119,7 @@ function sshCommand({ username, port, pathname }: URL, host: string): [string, .
 
 function tlsOptions({ folder, verify }: Tls, source: string): Record<string, unknown> {
   const options: Record<string, unknown> = { protocol: 'https', rejectUnauthorized: verify };
-  for (const name of ['ca', 'cert', 'key']) {
+  for (const name of TLS_FILES) {
     const path = join(folder, `${name}.pem`);
     try {
       if (existsSync(path)) options[name] = readFileSync(path, 'utf8');

@@ -2,7 +2,7 @@ import { Api } from './api';
 import { archive } from './archive';
 import { ATTACHED, DockerContainer, UNLOGGED, createContainer, endpoint, mountsOf, removeContainer } from './container';
 import { describeDaemon, type DaemonFacts } from './facts';
-import { hasImage, imageId, pullImage } from './images';
+import { hasImage, imageId, localName, pullImage } from './images';
 import { listLeftovers, listResources, removeResources, removeVolume, type Removal, type Resource } from './leftovers';
 import { Memo } from './memo';
 import { createNetwork } from './network';
@@ -28,6 +28,7 @@ export class Docker {
   readonly swarm: Swarm;
   private readonly owner: Owner;
   private readonly images = new Memo<string>();
+  private readonly localNames = new Map<string, string>();
 
   private constructor(
     private readonly api: Api,
@@ -58,15 +59,21 @@ export class Docker {
     return this.owner.lost;
   }
 
-  hasImage(image: string): Promise<boolean> {
-    return hasImage(this.api, image);
+  async hasImage(image: string): Promise<boolean> {
+    return (await localName(this.api, image)) !== undefined;
   }
 
   async ensureImage(image: string, progress: Progress): Promise<void> {
     await this.images.get(image, async () => {
-      if (!(await this.hasImage(image))) await pullImage(this.api, image, progress);
-      return image;
+      const name = (await localName(this.api, image)) ?? (await pullImage(this.api, image, progress));
+      this.localNames.set(image, name);
+      return name;
     });
+  }
+
+  /** The daemon's name for an image that was ensured, which differs from the given one if it came from a mirror. */
+  nameOf(image: string): string {
+    return this.localNames.get(image) ?? image;
   }
 
   /** An image with `node` and `sh` on its path, and a user 1000. */
@@ -77,9 +84,9 @@ export class Docker {
   /** The Node image with these files. Its tag is a hash of what it holds. */
   async runtimeImage(files: readonly ContainerFile[], progress: Progress): Promise<string> {
     const [base, layer] = await Promise.all([this.nodeImage(progress), archive(files)]);
-    const image = `nifi-testkit/runtime:${shortHash(base, layer)}`;
+    const image = `nifi-testkit/runtime:${shortHash((await imageId(this.api, base)) ?? base, layer)}`;
     return this.images.get(image, async () => {
-      if (await this.hasImage(image)) return image;
+      if (await hasImage(this.api, image)) return image;
       const what = `build ${image}`;
       const container = await this.owner.make('build', (mark) =>
         createContainer(this.api, mark, { Image: base, Cmd: ['node'] }),
@@ -96,14 +103,16 @@ export class Docker {
 
   /** The image that `make` commits, named for the content of `base` and the recipe; or `base`, if `make` declines. */
   async derivedImage(base: string, recipe: string, make: (image: string) => Promise<boolean>): Promise<string> {
-    const image = `nifi-testkit/primed:${shortHash((await imageId(this.api, base)) ?? base, recipe)}`;
-    return this.images.get(image, async () => ((await this.hasImage(image)) || (await make(image)) ? image : base));
+    const image = `nifi-testkit/primed:${shortHash((await imageId(this.api, this.nameOf(base))) ?? base, recipe)}`;
+    return this.images.get(image, async () =>
+      (await hasImage(this.api, image)) || (await make(image)) ? image : base,
+    );
   }
 
   async commit({ id }: Pick<Container, 'id'>, image: string): Promise<void> {
     const [repo, tag] = image.split(':');
     // Another run may have built it meanwhile, and a second commit would leave the first without a name.
-    if (await this.hasImage(image)) return;
+    if (await hasImage(this.api, image)) return;
     await this.api.call(`build ${image}`, this.api.client.getContainer(id).commit({ repo, tag }), COMMIT_TIMEOUT_MS);
   }
 
@@ -126,7 +135,7 @@ export class Docker {
     return this.owner.make(hostname, async (mark) => {
       const address = network.reserveAddress();
       const creating = createContainer(this.api, mark, {
-        Image: plan.image,
+        Image: this.nameOf(plan.image),
         Hostname: hostname,
         Entrypoint: plan.entrypoint && [...plan.entrypoint],
         Cmd: plan.command && [...plan.command],

@@ -4,6 +4,7 @@ import { TestkitError } from '../common/errors';
 import { epochMs } from '../common/real-time';
 import { allow, type Api } from './api';
 import { credentialsFor } from './credentials';
+import { pullName } from './mirror';
 import type { Progress } from './types';
 
 interface ProgressRecord {
@@ -16,6 +17,34 @@ interface ProgressRecord {
 
 const REPORT_INTERVAL_MS = 3_000;
 const STALL_MS = 300_000;
+
+/** What to try after a failed pull, by the daemon's words. The first match counts. */
+const PULL_ADVICE: readonly (readonly [RegExp, string])[] = [
+  [
+    /toomanyrequests|too many requests|rate limit/i,
+    'The registry limits how often you may pull. Run `docker login`, or set NIFI_TESTKIT_IMAGE_MIRROR to a mirror.',
+  ],
+  [
+    /no matching manifest|no match for platform|no image found in (manifest list|image index)/i,
+    "The image has no build for the daemon's architecture. Choose another, or fetch it with " +
+      '`docker pull --platform linux/amd64` if the daemon can emulate that.',
+  ],
+  [
+    /dial tcp|no such host|timeout|x509|proxyconnect/i,
+    'The daemon cannot reach the registry. Set NIFI_TESTKIT_IMAGE_MIRROR to one that it can reach, or bring the ' +
+      'image to the daemon with `docker load`.',
+  ],
+  [
+    /(?:)/,
+    'Check its name and tag, run `docker login` if it is private, or bring it to the daemon with `docker load`.',
+  ],
+];
+
+/** The name under which the daemon has an image: its own, or the one that a pull from the mirror gave it. */
+export async function localName(api: Api, image: string): Promise<string | undefined> {
+  for (const name of new Set([image, pullName(image)])) if (await hasImage(api, name)) return name;
+  return undefined;
+}
 
 export async function hasImage(api: Api, image: string): Promise<boolean> {
   return (await imageId(api, image)) !== undefined;
@@ -30,7 +59,9 @@ export async function imageId(api: Api, image: string): Promise<string | undefin
   return (await api.call(`look for the image "${image}"`, details))?.Id;
 }
 
-export async function pullImage(api: Api, image: string, progress: Progress): Promise<void> {
+/** Gives the name under which the daemon then has the image. */
+export async function pullImage(api: Api, wanted: string, progress: Progress): Promise<string> {
+  const image = pullName(wanted);
   const authconfig = await credentialsFor(image, progress);
   progress(`Pulling ${image}`);
   const layers = new Map<string | undefined, { current: number; total: number }>();
@@ -48,14 +79,12 @@ export async function pullImage(api: Api, image: string, progress: Progress): Pr
   const what = `pull the image "${image}"`;
   await follow(api, what, api.client.pull(image, { authconfig }), report).catch((cause: unknown) => {
     if (!(cause instanceof TestkitError) || cause.code === 'NO_DAEMON') throw cause;
-    throw new TestkitError(
-      'NO_IMAGE',
-      `${cause.message}\nCheck its name and tag, run \`docker login\` if it is private, or bring it to the daemon ` +
-        'with `docker load`.',
-      { cause },
-    );
+    const [, advice] = PULL_ADVICE.find(([words]) => words.test(cause.message.replace(what, '')))!;
+    const origin = image === wanted ? '' : `\nNIFI_TESTKIT_IMAGE_MIRROR gives "${wanted}" that name.`;
+    throw new TestkitError('NO_IMAGE', `${cause.message}${origin}\n${advice}`, { cause });
   });
   progress(`Pulled ${image}`);
+  return image;
 }
 
 /** Reads a stream of progress records to its end. The daemon reports a failure as one of them, under status 200. */

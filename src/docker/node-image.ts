@@ -4,15 +4,15 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { codeOf } from '../common/errors';
+import { codeOf, messageOf, TestkitError } from '../common/errors';
 import type { Api } from './api';
 import { archive, type SpecialEntry } from './archive';
-import { follow, hasImage, pullImage } from './images';
+import { follow, hasImage, localName, pullImage } from './images';
 import type { ContainerFile, Progress } from './types';
 
 const OFFICIAL = `node:${parseInt(process.versions.node)}-slim`;
 const REPOSITORY = 'nifi-testkit/node';
-const HOST_TAG = `${process.versions.node}-${shortHash(process.execPath, process.arch)}`;
+const HOST_TAG = `${process.versions.node}-${shortHash(pathInImage(process.execPath), process.arch)}`;
 const HOST_IMAGE = `${REPOSITORY}:${HOST_TAG}`;
 
 /** Before glibc 2.34, the resolver loads these by name, so `ldd` does not list them. */
@@ -25,19 +25,30 @@ export function shortHash(...parts: (string | Uint8Array)[]): string {
     .slice(0, 12);
 }
 
+/** Containers have other mounts at /tmp and /dev, which would hide what the image has there. */
+function pathInImage(path: string): string {
+  return /^\/(tmp|dev)\//.test(path) ? `/opt/host${path}` : path;
+}
+
 export function isFromHost(image: string): boolean {
   return image === HOST_IMAGE;
 }
 
 /** An image with `node` and `sh`. Once one was made from the host, no later run waits on a registry. */
 export async function nodeImage(api: Api, arch: string, progress: Progress, official = OFFICIAL): Promise<string> {
-  for (const image of [official, HOST_IMAGE]) if (await hasImage(api, image)) return image;
+  const named = process.env.NIFI_TESTKIT_NODE_IMAGE?.trim();
+  const present = await localName(api, named || official);
+  if (present) return present;
+  if (!named && (await hasImage(api, HOST_IMAGE))) return HOST_IMAGE;
   try {
-    await pullImage(api, official, progress);
-    return official;
+    return await pullImage(api, named || official, progress);
   } catch (error) {
     const runsThere = process.platform === 'linux' && arch === process.arch.replace('x64', 'amd64');
-    if (codeOf(error) !== 'NO_IMAGE' || !runsThere) throw error;
+    if (codeOf(error) !== 'NO_IMAGE') throw error;
+    if (named || !runsThere) {
+      const advice = 'NIFI_TESTKIT_NODE_IMAGE chooses this image. Any with Node 20 or later and `sh` will do.';
+      throw new TestkitError('NO_IMAGE', `${messageOf(error)}\n${advice}`, { cause: error });
+    }
     progress(`${official} cannot be pulled, so ${HOST_IMAGE} is made from this machine's Node`);
     return hostNodeImage(api);
   }
@@ -46,15 +57,21 @@ export async function nodeImage(api: Api, arch: string, progress: Progress, offi
 /** Makes the image from this machine's Node and its libraries, unless the daemon has it. */
 export async function hostNodeImage(api: Api): Promise<string> {
   if (await hasImage(api, HOST_IMAGE)) return HOST_IMAGE;
-  const changes = ['ENV PATH=/usr/local/bin:/usr/bin:/bin'];
-  const tar = (await archive(await hostEntries())) as unknown as NodeJS.ReadableStream;
+  const programs = [process.execPath, '/bin/sh'];
+  const libraries = (await Promise.all(programs.map(librariesOf))).flat();
+  const moved = new Set(
+    libraries.filter((path) => pathInImage(path) !== path).map((path) => dirname(pathInImage(path))),
+  );
+  const changes = [`ENV PATH=/usr/local/bin:/usr/bin:/bin LD_LIBRARY_PATH=${JSON.stringify([...moved].join(':'))}`];
+  const tar = (await archive(await hostEntries(programs, libraries))) as unknown as NodeJS.ReadableStream;
   await follow(api, `import ${HOST_IMAGE}`, api.client.importImage(tar, { repo: REPOSITORY, tag: HOST_TAG, changes }));
   return HOST_IMAGE;
 }
 
-async function hostEntries(): Promise<(ContainerFile | SpecialEntry)[]> {
-  const programs = [process.execPath, '/bin/sh'];
-  const libraries = (await Promise.all(programs.map(librariesOf))).flat();
+async function hostEntries(
+  programs: readonly string[],
+  libraries: readonly string[],
+): Promise<(ContainerFile | SpecialEntry)[]> {
   const resolver = libraries.flatMap((path) => RESOLVER_LIBRARIES.map((name) => join(dirname(path), name)));
   const paths = [...new Set([...programs, ...libraries, ...resolver, '/etc/ld.so.cache'])].filter(existsSync);
   const node = '/usr/local/bin/node';
@@ -65,8 +82,12 @@ async function hostEntries(): Promise<(ContainerFile | SpecialEntry)[]> {
     { path: '/etc/group', content: 'root:x:0:\nnode:x:1000:\n' },
     { path: '/etc/nsswitch.conf', content: 'hosts: files dns\n' },
     // Node keeps its own path, as it may find libraries relative to it.
-    ...(process.execPath === node ? [] : [{ path: node, type: 'symlink' as const, linkname: process.execPath }]),
-    ...(await Promise.all(paths.map(async (path) => ({ path, content: await readFile(path), mode: 0o755 })))),
+    ...(process.execPath === node
+      ? []
+      : [{ path: node, type: 'symlink' as const, linkname: pathInImage(process.execPath) }]),
+    ...(await Promise.all(
+      paths.map(async (path) => ({ path: pathInImage(path), content: await readFile(path), mode: 0o755 })),
+    )),
   ];
 }
 

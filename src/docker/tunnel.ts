@@ -29,7 +29,7 @@ export function dialSession(session: ClientHttp2Session): Duplex {
 
 /** Runs a program, such as `ssh`, and talks over its standard input and output. */
 export function dialProgram([program, ...args]: readonly [string, ...string[]]): Duplex {
-  const child = spawn(program, args);
+  const child = spawn(program, args, { windowsHide: true });
   const stream = duplexOver(child.stdout, child.stdin, () => child.kill());
   let complaint = '';
   child.stdin.on('error', () => {});

@@ -35,6 +35,7 @@ export class Relay {
     return {
       Image: image,
       Command: ['node', '-e', program, String(PORT), `${OWNER_LABEL}=${ownerId}`],
+      User: '0',
       Env: [`RELAY_KEY=${this.key.toString('hex')}`],
       Mounts: [{ Type: 'bind', Source: '/var/run/docker.sock', Target: '/docker.sock' }],
       StopSignal: 'SIGKILL',

@@ -3,6 +3,7 @@ import type Dockerode from 'dockerode';
 import { TestkitError } from '../../common/errors';
 import { poll } from '../../common/poll';
 import { allow, type Api } from '../api';
+import type { Credentials } from '../credentials';
 import type { Mark } from '../owner';
 
 interface Task {
@@ -19,6 +20,8 @@ interface ServicePlan {
   readonly container: Dockerode.ContainerSpec;
   readonly networkId: string;
   readonly constraints: readonly string[];
+  /** For the node's pull of the image. */
+  readonly login?: Credentials;
 }
 
 const START_TIMEOUT_MS = 300_000;
@@ -41,7 +44,7 @@ export class Service {
   ) {}
 
   static async create(api: Api, mark: Mark, plan: ServicePlan): Promise<Service> {
-    const creating = api.post('/services/create', {
+    const spec = {
       Name: mark.name,
       Labels: mark.labels,
       TaskTemplate: {
@@ -53,7 +56,8 @@ export class Service {
       },
       // A virtual address would need IPVS in every node's kernel.
       EndpointSpec: { Mode: 'dnsrr' },
-    });
+    };
+    const creating = api.post('/services/create', spec, plan.login);
     await api.call(`create a service${placed(plan)}`, creating.then(json));
     return new Service(api, mark.name, plan);
   }

@@ -3,6 +3,8 @@ import type { Api } from '../api';
 import type { Docker } from '../docker';
 import type { Removal } from '../leftovers';
 import { createNetwork } from '../network';
+import { credentialsFor } from '../credentials';
+import { pullName } from '../mirror';
 import { isFromHost } from '../node-image';
 import { Memo } from '../memo';
 import { MANAGER_LABEL, type Mark, type Owner } from '../owner';
@@ -47,17 +49,18 @@ export class Swarm {
     // Given a name, each node would first try to pull it, and no registry has this one.
     const reference = isFromHost(image)
       ? (await this.api.call(`inspect "${image}"`, this.api.client.getImage(image).inspect())).Id
-      : image;
+      : pullName(image);
+    const login = isFromHost(image) ? undefined : await credentialsFor(reference, progress);
     const container = relay.spec(reference, this.owner.id);
     const service = await this.make('relay', (mark) =>
-      Service.create(this.api, mark, { container, networkId: network.id, constraints }),
+      Service.create(this.api, mark, { container, networkId: network.id, constraints, login }),
     );
     let kept = false;
     try {
       const nodeId = await service.assigned();
       return await this.nodes.get(nodeId, async () => {
         const command = relay.pipeCommand(addressOf(await service.running()));
-        const pipe = await this.manager.createContainer({ image, command }, { network, hostname: 'pipe' });
+        const pipe = await this.manager.createContainer({ image, entrypoint: command }, { network, hostname: 'pipe' });
         const node = await this.join(nodeId, relay, pipe);
         kept = true;
         return node;
@@ -96,7 +99,12 @@ export class Swarm {
     plan: ContainerPlan,
     options: ContainerOptions,
   ): Promise<Container> {
-    const spec = await taskSpec(node.api, plan, options, this.owner.labels);
+    const spec = await taskSpec(
+      node.api,
+      { ...plan, image: node.docker.nameOf(plan.image) },
+      options,
+      this.owner.labels,
+    );
     const constraints = [`node.id==${node.nodeId}`];
     const service = await this.make(options.hostname, (mark) =>
       Service.create(this.api, mark, { container: spec, networkId: options.network.id, constraints }),
