@@ -3,6 +3,7 @@ import { engineFromEnvironment, type DeployOptions } from '../cluster/state/opti
 import type { TestCluster } from '../cluster/test-cluster';
 import { TestkitError } from '../common/errors';
 import { defined } from '../common/options';
+import { CAPABILITIES } from '../engines/capabilities';
 import type { EngineName } from '../engines/engine';
 import { applyEdits } from '../flow/edit/edits';
 import type { FlowGraph } from '../flow/graph';
@@ -63,8 +64,9 @@ export async function withCluster(
 ): Promise<void> {
   const engine = options.engine ?? engineFromEnvironment();
   const resources = options.resources === undefined ? [] : filesIn(options.resources, '--resources');
-  if (engine !== 'embedded') say(`Starting ${engine}...`);
-  await using cluster = engine === 'embedded' ? new LocalTestCluster() : new DockerTestCluster(undefined, { engine });
+  const { runsInProcess } = CAPABILITIES[engine];
+  if (!runsInProcess) say(`Starting ${engine}...`);
+  await using cluster = runsInProcess ? new LocalTestCluster() : new DockerTestCluster({ engine });
   await copyIn(resources, (name, content) => cluster.putTestResource(name, content));
   await work(cluster, defined({ image: options.image, nars: options.nar }));
 }

@@ -17,6 +17,7 @@ import { checkOutputFolder, copyIn, filesIn, writeNew, type LocalFile } from './
 import { collect, onlyInputPort, outputPorts, placeOf, sendAll } from './places';
 import { rewire } from './rewire';
 import { makeFolders } from './validate';
+import { CAPABILITIES } from '../engines/capabilities';
 
 export interface RunOptions extends FlowOptions {
   readonly input: string;
@@ -83,7 +84,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
 
 /** An attribute with `..` in it can lead a PutFile out of the results. MiNiFi C++ cannot be asked where it wrote. */
 async function checkWrites(deployment: Deployment, componentIds: readonly string[]): Promise<void> {
-  if (componentIds.length === 0 || deployment.engine === 'minifi-cpp') return;
+  if (componentIds.length === 0 || CAPABILITIES[deployment.engine].provenance === 'none') return;
   const strays = (await deployment.provenance())
     .filter(({ type, componentId }) => type === 'SEND' && componentIds.includes(componentId))
     .map(({ transitUri = '' }) => posix.normalize(transitUri.replace(/^file:/, '')))

@@ -1,9 +1,16 @@
 import { TestkitError } from '../common/errors';
-import { checkOptions } from '../common/options';
+import { checkOptions, RECORD } from '../common/options';
 import { findDaemon } from '../docker/daemon';
+import { CAPABILITIES } from '../engines/capabilities';
 import { leaseSandbox } from '../keeper/client/lease-sandbox';
-import type { OutputValidator } from '../validators/validator';
-import { engineFromEnvironment, engineNamed, milliseconds, type DockerClusterOptions } from './state/options';
+import { isValidator, type OutputValidator } from '../validators/validator';
+import {
+  engineFromEnvironment,
+  engineNamed,
+  milliseconds,
+  type DockerClusterOptions,
+  type LocalClusterOptions,
+} from './state/options';
 import { TestCluster } from './test-cluster';
 
 /**
@@ -16,7 +23,10 @@ import { TestCluster } from './test-cluster';
  * await cluster.assertOutput();
  */
 export class DockerTestCluster extends TestCluster {
-  constructor(validator?: OutputValidator, options: DockerClusterOptions = {}) {
+  constructor(validator?: OutputValidator, options?: DockerClusterOptions);
+  constructor(options: DockerClusterOptions);
+  constructor(first?: OutputValidator | DockerClusterOptions, second?: DockerClusterOptions) {
+    const [validator, options] = validatorAndOptions(first, second);
     checkOptions('DockerTestCluster', options, [
       'engine',
       'image',
@@ -53,11 +63,15 @@ export class DockerTestCluster extends TestCluster {
 
 /** The same with no Docker, on the embedded engine in this process. Paths, names and ports stay inside the cluster. */
 export class LocalTestCluster extends TestCluster {
-  constructor(validator?: OutputValidator, ...rest: never[]) {
-    if (rest.length > 0)
+  constructor(validator?: OutputValidator, options?: LocalClusterOptions);
+  constructor(options: LocalClusterOptions);
+  constructor(first?: OutputValidator | LocalClusterOptions, second?: LocalClusterOptions) {
+    const [validator, options] = validatorAndOptions(first, second);
+    checkOptions('LocalTestCluster', options, ['engine']);
+    if (!CAPABILITIES[engineNamed(options.engine ?? 'embedded', 'The option "engine"')].runsInProcess)
       throw new TestkitError(
         'BAD_ARGUMENT',
-        'LocalTestCluster has no options. For another engine, use DockerTestCluster.',
+        'LocalTestCluster runs only "embedded". For another engine, use DockerTestCluster.',
       );
     super(validator, { engine: 'embedded', hasDocker: false }, async (events) => {
       const { LocalSandbox } =
@@ -66,4 +80,13 @@ export class LocalTestCluster extends TestCluster {
       return { sandbox, close: () => void sandbox.release().catch(() => {}) };
     });
   }
+}
+
+/** Anything that is no plain record is taken for a validator, so that the error asks for one. */
+function validatorAndOptions<Options extends object>(
+  first: OutputValidator | Options | undefined,
+  second: Options | undefined,
+): [OutputValidator | undefined, Partial<Options>] {
+  const areOptions = second === undefined && !isValidator(first) && RECORD.fits(first);
+  return areOptions ? [undefined, first as Options] : [first as OutputValidator | undefined, second ?? {}];
 }

@@ -8,9 +8,10 @@ import { findComponent } from '../flow/edit/find';
 import { isProcessor, type ComponentNode } from '../flow/graph';
 import { outletKey, type LogLine, type Outlet, type ProvenanceEvent } from '../flow/runtime';
 import { counted } from '../common/text';
-import { DEFAULT_TIMEOUT_MS, type Goal } from './check/check';
+import { DEFAULT_TIMEOUT_MS } from './check/check';
+import type { Goal } from './check/goal';
 import { bytesOf } from './state/cluster-files';
-import { FaultControls } from './faults';
+import { FaultControls, type StopOptions } from './deploy/faults';
 import { setInternals } from './state/internals';
 import type { DeployedFlow } from './state/deployed-flow';
 import { describeOutlet } from './state/observation';
@@ -41,17 +42,21 @@ export interface ReceiveOptions {
   readonly timeoutMs?: number;
 }
 
-/** A flow on its engine. Components are found by name, or by a path such as `Orders/Validate`. */
-export class Deployment extends FaultControls {
+/**
+ * A flow on its engine. Components are found by name, or by a path such as `Orders/Validate`.
+ * Each fault, from `stop` to `reconnect`, resolves once it has taken effect, and is safe to repeat.
+ */
+export class Deployment {
   /** Its host name on the cluster's network. */
   readonly name: string;
   readonly engine: EngineName;
   readonly #state: ClusterState;
   readonly #deployed: DeployedFlow;
+  readonly #faults: FaultControls;
   readonly #received = new Map<string, number>();
 
   constructor(state: ClusterState, deployed: DeployedFlow) {
-    super(state, deployed);
+    this.#faults = new FaultControls(state, deployed);
     this.name = deployed.name;
     this.engine = deployed.engineName;
     this.#state = state;
@@ -109,11 +114,9 @@ export class Deployment extends FaultControls {
       let arrived = 0;
       const goal: Goal = {
         atLeast: atLeast !== undefined && count === undefined,
-        excuses: (end) =>
-          end.deployment === this.name && end.componentId === node.id && end.relationship === outlet.relationship,
-        judge: async ({ observations }) => {
-          const outlets = observations.find(({ deployed }) => deployed === this.#deployed)?.snapshot.outlets ?? [];
-          arrived = (outlets.find((each) => outletKey(each) === key)?.count ?? 0) - offset;
+        receives: { deployed: this.#deployed, outlet },
+        judge: async () => {
+          arrived = this.#deployed.countAt(outlet) - offset;
           if (arrived === (count ?? arrived) && arrived >= (atLeast ?? 0)) return { isEmpty: arrived === 0 };
           const expected = `${count === undefined ? 'at least' : 'exactly'} ${counted(count ?? atLeast!, 'FlowFile')} from ${place}`;
           return { mismatch: { expected, received: counted(arrived, 'FlowFile') } };
@@ -158,6 +161,43 @@ export class Deployment extends FaultControls {
     return this.#state.run('containerId', () => this.#deployed.container.containerId());
   }
 
+  /** Shuts the engine down in good order. Checks go on without it. */
+  stop(options: StopOptions = {}): Promise<void> {
+    return this.#faults.stop(options);
+  }
+
+  /** Ends the engine at once, as a crash would. Checks fail until it is started, or stopped. */
+  kill(options: StopOptions = {}): Promise<void> {
+    return this.#faults.kill(options);
+  }
+
+  /** Starts it again with the same name, address and flow. Resolves once the flow runs. */
+  start(): Promise<void> {
+    return this.#faults.start();
+  }
+
+  restart(options: StopOptions = {}): Promise<void> {
+    return this.#faults.restart(options);
+  }
+
+  /** Freezes its processes. Connections to it stay open and get no answer. */
+  pause(): Promise<void> {
+    return this.#faults.pause();
+  }
+
+  unpause(): Promise<void> {
+    return this.#faults.unpause();
+  }
+
+  /** Cuts it off from the cluster's network. It runs on, and the test still sees its files, FlowFiles and logs. */
+  disconnect(): Promise<void> {
+    return this.#faults.disconnect();
+  }
+
+  reconnect(): Promise<void> {
+    return this.#faults.reconnect();
+  }
+
   #named<Item extends { readonly componentId?: string }>(
     items: readonly Item[],
   ): (Item & { readonly component?: string })[] {
@@ -174,11 +214,11 @@ export class Deployment extends FaultControls {
     if (outlet) return outlet;
     if (!isProcessor(node))
       throw new TestkitError('BAD_ARGUMENT', `"${node.name}" has no relationships, so leave that option out.`);
-    const fault =
+    const problem =
       wanted === undefined
         ? 'has no main relationship, so name one.'
         : `has no relationship "${wanted}".${didYouMean(wanted, names)}`;
-    throw new TestkitError('BAD_ARGUMENT', `"${node.name}" ${fault} It has ${quoted(names)}.`);
+    throw new TestkitError('BAD_ARGUMENT', `"${node.name}" ${problem} It has ${quoted(names)}.`);
   }
 }
 

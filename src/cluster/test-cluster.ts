@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import type { Duplex } from 'node:stream';
+import { withDeadline } from '../common/deadline';
 import { TestkitError } from '../common/errors';
 import { checkOptions, RECORD } from '../common/options';
 import type { FlowProblem } from '../flow/problems';
@@ -18,18 +20,27 @@ import {
   writeWhole,
   type Contents,
 } from './state/cluster-files';
-import { ClusterNetwork } from './cluster-network';
-import { admit, dismiss, loadDeployment, problemsOf, type Deployable } from './deploy/deploy';
+import { ClusterNetwork } from './network/cluster-network';
+import { startWhenLinked, removeDeployment, loadDeployment, problemsOf, type Deployable } from './deploy/deploy';
 import { Deployment } from './deployment';
 import { eventually } from './assert/eventually';
 import { setInternals } from './state/internals';
 import { milliseconds, type CheckOptions, type ClusterDefaults, type DeployOptions } from './state/options';
 import { ClusterState, type OpenSandbox } from './state/cluster-state';
-import { failureOf, isPass, outputGoal } from './assert/assert-goal';
+import { runCheck, type CheckResult } from './assert/assert-goal';
+import { announce, isWatched } from './assert/events';
+import { outputGoal } from './assert/goals';
+import { stopPulling } from './links/pulls';
+import type { CallOptions } from './network/calls';
+import type { Certificate, CertificateOptions } from './network/certificates';
+import type { LocalAddress } from './network/relays';
+import type { Service, ServiceOptions } from './network/services';
+import type { Stub, StubHandler, StubOptions } from './network/stubs';
 
 /** Flows on a private network, with files that they share. Dispose of it with `await using`, or call `dispose()`. */
-export abstract class TestCluster extends ClusterNetwork implements AsyncDisposable {
+export abstract class TestCluster implements AsyncDisposable {
   readonly #state: ClusterState;
+  readonly #network: ClusterNetwork;
   readonly #validator: OutputValidator | undefined;
   readonly #defaults: ClusterDefaults;
 
@@ -38,12 +49,12 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
     defaults: ClusterDefaults,
     lease: (events: SandboxEvents) => Promise<SandboxLink>,
   ) {
-    const state = new ClusterState(lease);
-    super(state);
     if (validator !== undefined && !isValidator(validator)) throw notAValidator(new.target.name);
     this.#validator = validator;
     this.#defaults = defaults;
-    this.#state = state;
+    const state = (this.#state = new ClusterState({ lease, beforeRelease: () => this.#beforeRelease() }));
+    this.#network = new ClusterNetwork(state);
+    announce({ kind: 'made', state });
     setInternals(this, { kind: 'cluster', state, validator });
   }
 
@@ -104,7 +115,7 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
   deployFlow(flow: Deployable, options: DeployOptions = {}): Promise<Deployment> {
     return this.#state.deploy('deployFlow', async ({ sandbox }) => {
       const deployed = await loadDeployment(this.#state, sandbox, flow, options, this.#defaults);
-      await admit(this.#state, deployed);
+      await startWhenLinked(this.#state, deployed);
       return new Deployment(this.#state, deployed);
     });
   }
@@ -113,7 +124,7 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
   validateFlow(flow: Deployable, options: DeployOptions = {}): Promise<FlowProblem[]> {
     return this.#state.deploy('validateFlow', async ({ sandbox }) => {
       try {
-        await dismiss(this.#state, await loadDeployment(this.#state, sandbox, flow, options, this.#defaults));
+        await removeDeployment(this.#state, await loadDeployment(this.#state, sandbox, flow, options, this.#defaults));
         return [];
       } catch (error) {
         const problems = problemsOf(error);
@@ -127,9 +138,12 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
   checkOutput(options?: CheckOptions): Promise<boolean>;
   checkOutput(validator: OutputValidator, options?: CheckOptions): Promise<boolean>;
   checkOutput(first?: OutputValidator | CheckOptions, second?: CheckOptions): Promise<boolean> {
-    return this.#state.run('checkOutput', async (open) =>
-      isPass(await this.#check(open, 'checkOutput', first, second)),
-    );
+    return this.#state.run('checkOutput', async (open) => {
+      const result = await this.#check(open, 'checkOutput', first, second);
+      // A bare `false` explains nothing, so the explanation is printed where no test runner adds it to the failure.
+      if (!result.pass && !isWatched()) console.error(result.error.message);
+      return result.pass;
+    });
   }
 
   /** As `checkOutput`, but it throws the explanation. */
@@ -137,8 +151,8 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
   assertOutput(validator: OutputValidator, options?: CheckOptions): Promise<void>;
   assertOutput(first?: OutputValidator | CheckOptions, second?: CheckOptions): Promise<void> {
     return this.#state.run('assertOutput', async (open) => {
-      const failure = await this.#check(open, 'assertOutput', first, second);
-      if (failure) throw failure;
+      const result = await this.#check(open, 'assertOutput', first, second);
+      if (!result.pass) throw result.error;
     });
   }
 
@@ -158,6 +172,54 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
     });
   }
 
+  /** Calls a deployment or a service by its name, as in `http://receiver:8081/contentListener`. */
+  fetch(url: string | URL, options: CallOptions = {}): Promise<Response> {
+    return this.#network.fetch(url, options);
+  }
+
+  /** A socket to a port of a deployment or a service. */
+  connect(name: string, port: number): Promise<Duplex> {
+    return this.#network.connect(name, port);
+  }
+
+  /** Opens a port on this machine's loopback that leads to `name`, for a client library that takes no socket. */
+  forward(name: string, port: number): Promise<LocalAddress> {
+    return this.#network.forward(name, port);
+  }
+
+  /** Answers the HTTP requests that flows make to these host names. */
+  stub(
+    names: string | readonly string[],
+    port: number,
+    handler: StubHandler = () => {},
+    options: StubOptions = {},
+  ): Promise<Stub> {
+    return this.#network.stub(names, port, handler, options);
+  }
+
+  /** Hands the test each TCP connection that flows make to these host names. A throw fails the cluster's checks. */
+  stubTcp(names: string | readonly string[], port: number, handler: (socket: Duplex) => unknown): Promise<void> {
+    return this.#network.stubTcp(names, port, handler);
+  }
+
+  /**
+   * Lets flows reach one TCP address outside the cluster, through this process. They call it by its own host name and
+   * port, or by the `name` given here, which `localhost` and an IP address need.
+   */
+  allowOutside(host: string, port: number, options: { readonly name?: string } = {}): Promise<void> {
+    return this.#network.allowOutside(host, port, options);
+  }
+
+  /** Puts any other container on the network, and resolves once it is ready. Its exit fails every later check. */
+  addService(options: ServiceOptions): Promise<Service> {
+    return this.#network.addService(options);
+  }
+
+  /** Issues a certificate for these host names, good for a server and a client, and writes it under /tmp/resources. */
+  certificate(names: string | readonly string[], options: CertificateOptions = {}): Promise<Certificate> {
+    return this.#network.certificate(names, options);
+  }
+
   /** Safe to call twice, and never throws. */
   dispose(): Promise<void> {
     return this.#state.dispose();
@@ -165,6 +227,13 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
+  }
+
+  async #beforeRelease(): Promise<void> {
+    const delays: Promise<unknown>[] = [];
+    announce({ kind: 'disposing', state: this.#state, delay: (work) => delays.push(work) });
+    await Promise.allSettled(delays);
+    await withDeadline(stopPulling(this.#state.deployments), ANSWER_GRACE_MS, '').catch(() => {});
   }
 
   async #write({ files }: OpenSandbox, path: string, contents: Contents, replace: boolean): Promise<string> {
@@ -177,13 +246,13 @@ export abstract class TestCluster extends ClusterNetwork implements AsyncDisposa
     call: string,
     first: OutputValidator | CheckOptions = {},
     second: CheckOptions = {},
-  ): Promise<TestkitError | undefined> {
+  ): Promise<CheckResult> {
     const given = isValidator(first) ? { validator: first } : first;
     if (!RECORD.fits(given)) throw notAValidator(call);
     for (const options of [given, second]) checkOptions(call, options, ['timeoutMs', 'validator']);
     const { validator = this.#validator, timeoutMs = DEFAULT_TIMEOUT_MS }: CheckOptions = { ...second, ...given };
     if (!isValidator(validator)) throw notAValidator(call);
-    return failureOf(this.#state, open, call, outputGoal(open, validator), milliseconds(timeoutMs, 'timeoutMs'));
+    return runCheck(this.#state, open, call, outputGoal(open, validator), milliseconds(timeoutMs, 'timeoutMs'));
   }
 }
 

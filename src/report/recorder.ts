@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { lookAgain, recordOf, type DeploymentRecord } from '../cluster/explain/record';
+import { refreshSnapshots, recordOf, type DeploymentRecord } from '../cluster/explain/record';
 import type { ClusterState } from '../cluster/state/cluster-state';
 import { abridged } from './abridge';
 import { sampleOf } from './coverage';
@@ -14,9 +14,9 @@ export async function record(
   state: ClusterState,
   isSuspect: boolean,
 ): Promise<DeploymentRecord[]> {
-  await lookAgain(state);
-  const records = await recordOf(state, ({ engineName }) =>
-    tracesAll || isSuspect || engineName !== 'nifi' ? undefined : UNTRACED,
+  await refreshSnapshots(state);
+  const records = await recordOf(state, ({ capabilities }) =>
+    tracesAll || isSuspect || capabilities.provenance !== 'slow' ? undefined : UNTRACED,
   );
   return records.map(abridged);
 }

@@ -1,8 +1,8 @@
 import { saveEvidence, type ExplainedFailure } from '../cluster/explain/evidence';
-import { lookAgain } from '../cluster/explain/record';
+import { refreshSnapshots } from '../cluster/explain/record';
 import type { ClusterState } from '../cluster/state/cluster-state';
-import { examine } from '../cluster/assert/assert-goal';
-import type { ClusterEvent } from '../cluster/state/events';
+import { explainShortfall } from '../cluster/assert/assert-goal';
+import type { ClusterEvent } from '../cluster/assert/events';
 
 /** An error as a test runner keeps it. */
 export interface Reported {
@@ -28,12 +28,12 @@ export class FailureCollector {
   /** Takes how a cluster stands for its last check. */
   async noteTimeOut(state: ClusterState): Promise<void> {
     if (state.deployments.length === 0) return;
-    await lookAgain(state);
+    await refreshSnapshots(state);
     const observations = state.deployments.flatMap((deployed) =>
       deployed.lastSnapshot ? { deployed, snapshot: deployed.lastSnapshot } : [],
     );
     const shortfall = { cause: 'it ran out of time, and this is how its cluster stood', observations, timeoutMs: 0 };
-    this.checks.set(state, await examine(state, await state.open(), 'The test', shortfall));
+    this.checks.set(state, await explainShortfall(state, await state.open(), 'The test', shortfall));
   }
 
   /** Saves the evidence, and gives what the test's own errors do not say yet. */

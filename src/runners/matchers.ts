@@ -1,14 +1,15 @@
-import { DEFAULT_TIMEOUT_MS, type Goal } from '../cluster/check/check';
+import { DEFAULT_TIMEOUT_MS } from '../cluster/check/check';
+import type { Goal } from '../cluster/check/goal';
 import { internalsOf, type Internals } from '../cluster/state/internals';
 import { milliseconds } from '../cluster/state/options';
 import type { OpenSandbox } from '../cluster/state/cluster-state';
-import { failureOf, outputGoal } from '../cluster/assert/assert-goal';
-import { announce } from '../cluster/state/events';
+import { runCheck } from '../cluster/assert/assert-goal';
+import { announce } from '../cluster/assert/events';
 import { TestkitError } from '../common/errors';
 import { checkOptions } from '../common/options';
 import { MultiFileOutputValidator } from '../validators/files';
 import { isValidator } from '../validators/validator';
-import { flowFileGoal, logGoal, otherOutputGoal } from './goals';
+import { flowFileGoal, logGoal, otherOutputGoal, outputGoal } from '../cluster/assert/goals';
 import type { ExpectedOutput, FlowFileExpectation, LogExpectation, MatcherOptions } from './types';
 
 interface MatcherContext {
@@ -103,9 +104,9 @@ function match(
 ): MatcherResult {
   const call = isNot ? `not.${matcher}` : matcher;
   const result = state.run(call, async (open) => {
-    const failure = await failureOf(state, open, call, goalOf(open, isNot), milliseconds(timeoutMs, 'timeoutMs'));
+    const checked = await runCheck(state, open, call, goalOf(open, isNot), milliseconds(timeoutMs, 'timeoutMs'));
     // The goal is already negated, and the runner negates `pass` once more.
-    return { pass: (failure === undefined) !== isNot, message: () => failure?.message ?? '' };
+    return { pass: checked.pass !== isNot, message: () => (checked.pass ? '' : checked.error.message) };
   });
   const unawaited = new TestkitError(
     'BAD_ARGUMENT',

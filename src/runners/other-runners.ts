@@ -1,4 +1,4 @@
-import { watchClusters } from '../cluster/state/events';
+import { watchClusters } from '../cluster/assert/events';
 import { messageOf, TestkitError } from '../common/errors';
 import { amend, FailureCollector, type Reported } from './failure-collector';
 

@@ -3,9 +3,9 @@ import { rmSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { inspect } from 'node:util';
 import { nextTurn } from '../common/real-time';
-import { lookAgain, type DeploymentRecord } from '../cluster/explain/record';
+import { refreshSnapshots, type DeploymentRecord } from '../cluster/explain/record';
 import type { ClusterState } from '../cluster/state/cluster-state';
-import type { ClusterEvent } from '../cluster/state/events';
+import type { ClusterEvent } from '../cluster/assert/events';
 import { addCoverage, addTest, record } from '../report/recorder';
 import { findSpool, REPORT_FOLDER } from '../report/spool';
 import { amend, FailureCollector, type Reported } from './failure-collector';
@@ -48,7 +48,7 @@ export class TestFile {
     if (event.kind !== 'disposing' || !this.#makers.delete(event.state) || !this.#spool) return;
     const { state } = event;
     const isDue = attempt && !attempt.records.has(state);
-    const work = (isDue ? this.#record(attempt, state, false) : lookAgain(state)).then(() =>
+    const work = (isDue ? this.#record(attempt, state, false) : refreshSnapshots(state)).then(() =>
       addCoverage(this.#spool!, state),
     );
     event.delay(work);

@@ -1,30 +1,12 @@
 import type {} from 'expect';
+import type { FlowFileExpectation, LogExpectation, MatcherOptions } from '../cluster/assert/expectations';
 import type { ExpectedContent } from '../validators/content';
 import type { OutputValidator } from '../validators/validator';
 
-export interface MatcherOptions {
-  /** Default 5,000. */
-  readonly timeoutMs?: number;
-}
+export type { FlowFileExpectation, LogExpectation, MatcherOptions };
 
 /** A validator, the content of the only file, or the contents of all files. */
 export type ExpectedOutput = OutputValidator | ExpectedContent | readonly ExpectedContent[];
-
-export interface FlowFileExpectation extends MatcherOptions {
-  /** Default: the one that `.to()` follows. */
-  readonly relationship?: string;
-  readonly content?: ExpectedContent;
-  /** Text must equal the value, and a pattern is searched for in it. Other attributes may be there too. */
-  readonly attributes?: Readonly<Record<string, string | RegExp>>;
-  /** Exactly this many such FlowFiles once the cluster is quiet. Default: at least one. */
-  readonly count?: number;
-}
-
-export interface LogExpectation extends MatcherOptions {
-  /** This level or a graver one. Default `info`. */
-  readonly level?: 'info' | 'warn' | 'error';
-  readonly component?: string;
-}
 
 /** Each waits, so `await` it. Each fails on lost data or a dead container, with `.not` too. */
 export interface FlowMatchers {

@@ -3,7 +3,7 @@ import { withDeadline } from '../../common/deadline';
 import { messageOf, TestkitError } from '../../common/errors';
 import { monotonicMs } from '../../common/real-time';
 import type { Mismatch } from '../../validators/validator';
-import type { Goal } from '../check/check';
+import type { Goal } from '../check/goal';
 import type { OpenSandbox, ClusterState } from '../state/cluster-state';
 import { assertGoal } from './assert-goal';
 
@@ -28,7 +28,7 @@ export async function eventually<T>(
   const attempt = async (): Promise<string | undefined> => {
     try {
       value = await assertion();
-      // An `expect` gives undefined. A `null`, as from a pattern that did not match, is an answer, and it is no.
+      // An `expect` that holds gives undefined. A `null`, as from a pattern that did not match, means no.
       return value || value === undefined ? undefined : `it returned ${inspect(value)}`;
     } catch (error) {
       return stripVTControlCharacters(messageOf(error)).replaceAll('\n', '\n  ');

@@ -1,36 +1,21 @@
 import { withDeadline } from '../../common/deadline';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { monotonicMs } from '../../common/real-time';
+import type { SandboxFiles } from '../../sandbox/files';
 import type { Mismatch } from '../../validators/validator';
-import { doubtAboutAbsence } from './absence';
-import { describeEnd, endsOf, isLoss, type FlowFileEnd, type Observation } from '../state/observation';
-import { Pacer } from './pacer';
 import { pullUnderWay } from '../links/pulls';
-import { QuietProof } from './quiet';
-import type { OpenSandbox, ClusterState } from '../state/cluster-state';
 import { awaitedBy } from '../links/site-to-site';
+import type { ClusterState } from '../state/cluster-state';
+import { describeEnd, endsOf, isLoss, type FlowFileEnd, type Observation } from '../state/observation';
+import { doubtAboutAbsence } from './absence';
+import type { Goal, Judgement } from './goal';
+import { Pacer } from './pacer';
+import { QuietProof } from './quiet';
+import { verdictOf, type Findings } from './verdict';
 
 export const DEFAULT_TIMEOUT_MS = 5000;
-/** Once an at-least check has what it wants, it watches this long for a loss, unless the cluster goes quiet first. */
-const LOSS_WATCH_MS = 500;
-/** An engine that is slow to answer still gets its last word. */
+/** An engine has this long past the deadline to answer the last round. */
 export const ANSWER_GRACE_MS = 10_000;
-
-/** What a check waits for. */
-export interface Goal {
-  readonly atLeast: boolean;
-  /** It may be about a service alone. */
-  readonly needsNoFlow?: boolean;
-  judge(moment: { readonly isQuiet: boolean; readonly observations: readonly Observation[] }): Promise<Judgement>;
-  /** A loss that the test is looking at, and so has seen. */
-  excuses?(end: FlowFileEnd): boolean;
-}
-
-export interface Judgement {
-  readonly mismatch?: Mismatch;
-  /** The goal is met by there being nothing, which proves something only if the input was read. */
-  readonly isEmpty?: boolean;
-}
 
 /** Why a check failed, and how things stood. */
 export interface Shortfall {
@@ -41,69 +26,106 @@ export interface Shortfall {
   readonly timeoutMs: number;
 }
 
-/** Waits for a goal under the rules that make a pass a proof. Gives nothing on a pass. */
-export async function check(
-  state: ClusterState,
-  { files }: OpenSandbox,
-  goal: Goal,
-  timeoutMs: number,
-): Promise<Shortfall | undefined> {
-  while (state.deploying.size > 0) await Promise.allSettled(state.deploying);
-  const deadline = monotonicMs() + timeoutMs;
-  const proof = new QuietProof(timeoutMs);
-  const pacer = new Pacer(files, state.ended);
-  let observations: readonly Observation[] = [];
-  let metAt: number | undefined;
+export type Outcome = { readonly pass: true } | { readonly pass: false; readonly shortfall: Shortfall };
 
-  const fail = async (cause: string | undefined, judged?: Judgement): Promise<Shortfall> => {
-    const { mismatch } = judged ?? (await goal.judge({ isQuiet: false, observations }).catch((): Judgement => ({})));
-    return { cause, mismatch, observations, timeoutMs };
-  };
+/** One wait for a goal. It looks at the cluster round after round, until `verdictOf` says pass or fail. */
+export class Check {
+  readonly #state: ClusterState;
+  readonly #files: SandboxFiles;
+  readonly #goal: Goal;
+  readonly #timeoutMs: number;
+  readonly #deadline: number;
+  readonly #proof: QuietProof;
+  #observations: readonly Observation[] = [];
+  #judged: Judgement | undefined;
+  #metAt: number | undefined;
 
-  try {
-    for (;;) {
-      if (state.isDisposed) throw new TestkitError('DISCONNECTED', 'The cluster was disposed during a check.');
-      if (state.death) return await fail(`"${state.death.name}" ${state.death.reason}`);
-      const isLate = monotonicMs() >= deadline;
-      const inputs = state.inputs(files);
-      observations = await observe(state, Math.max(0, deadline - monotonicMs()) + ANSWER_GRACE_MS);
-      if (state.death) continue;
-      if (state.fault !== undefined) return await fail(state.fault);
-      const loss = observations.flatMap(endsOf).find((end) => isLoss(end) && !goal.excuses?.(end));
-      if (loss) return await fail(describeEnd(loss));
+  /** The time-out starts when the flows are running. */
+  static async run(state: ClusterState, files: SandboxFiles, goal: Goal, timeoutMs: number): Promise<Outcome> {
+    while (state.deploying.size > 0) await Promise.allSettled(state.deploying);
+    const check = new Check(state, files, goal, timeoutMs);
+    try {
+      return await check.#untilVerdict();
+    } catch (error) {
+      if (await state.mayHaveDied(error)) return check.#fail(state.damage);
+      if (codeOf(error) === 'TIMEOUT') return check.#fail(messageOf(error));
+      throw error;
+    }
+  }
 
-      const obstacle = obstacleOf(state, goal);
-      const unrest = obstacle ?? (await proof.update(observations, inputs)) ?? pullUnderWay(observations);
-      const isQuiet = unrest === undefined;
-      const isDue = isQuiet || (goal.atLeast && obstacle === undefined);
-      const judged = isDue ? await goal.judge({ isQuiet, observations }) : undefined;
-      const isMet = judged !== undefined && !judged.mismatch;
-      const doubt = isMet && judged.isEmpty ? (unrest ?? (await doubtAboutAbsence(observations, files))) : undefined;
-      if (isMet && doubt === undefined && !state.death) {
-        // The round that passes an at-least check must have begun after the goal was met, or it could miss a loss.
-        if (isQuiet || (metAt !== undefined && (isLate || monotonicMs() - metAt > LOSS_WATCH_MS))) return undefined;
-        metAt ??= monotonicMs();
-      } else if (
-        isLate &&
-        !(obstacle === undefined && !isQuiet && proof.isStill && monotonicMs() < deadline + LOSS_WATCH_MS)
-      ) {
-        const never = isQuiet || goal.atLeast ? undefined : `the cluster did not go quiet: ${unrest}`;
-        return await fail(obstacle ?? doubt ?? never, judged);
-      }
+  private constructor(state: ClusterState, files: SandboxFiles, goal: Goal, timeoutMs: number) {
+    this.#state = state;
+    this.#files = files;
+    this.#goal = goal;
+    this.#timeoutMs = timeoutMs;
+    this.#deadline = monotonicMs() + timeoutMs;
+    this.#proof = new QuietProof(timeoutMs);
+  }
+
+  async #untilVerdict(): Promise<Outcome> {
+    const pacer = new Pacer(this.#files, this.#state.ended);
+    for (let lastReason = ''; ;) {
+      if (this.#state.isDisposed) throw new TestkitError('DISCONNECTED', 'The cluster was disposed during a check.');
+      const verdict = verdictOf(await this.#round());
+      if (verdict.kind === 'pass') return { pass: true };
+      if (verdict.kind === 'fail') return this.#fail(verdict.cause);
+      if (verdict.reason !== lastReason) this.#state.trace('check', `waiting: ${(lastReason = verdict.reason)}`);
       await pacer.rest({
-        stillSince: proof.movedAt,
-        isBusy: observations.some(({ snapshot }) => snapshot.queues.length > 0),
-        deadline,
+        stillSince: this.#proof.movedAt,
+        isBusy: this.#observations.some(({ snapshot }) => snapshot.queues.length > 0),
+        deadline: this.#deadline,
       });
     }
-  } catch (error) {
-    if (await state.mayHaveDied(error)) return await fail(`"${state.death!.name}" ${state.death!.reason}`);
-    if (codeOf(error) === 'TIMEOUT') return await fail(messageOf(error));
-    throw error;
+  }
+
+  /** Asks only what can still matter: a damaged or busy cluster's output is not read for an exact goal. */
+  async #round(): Promise<Findings> {
+    const state = this.#state;
+    const { atLeast } = this.#goal;
+    const overdueMs = monotonicMs() - this.#deadline;
+    const unmet = { atLeast, isMet: false, overdueMs };
+    const inputs = state.inputs(this.#files);
+    this.#judged = undefined;
+    if (!state.death) this.#observations = await observe(state, Math.max(0, -overdueMs) + ANSWER_GRACE_MS);
+    const observations = this.#observations;
+
+    const loss = observations.flatMap(endsOf).find((end) => isLoss(end) && !isReceivedBy(this.#goal, end));
+    const damage = state.damage ?? (loss && describeEnd(loss));
+    const notReady = whyNotReady(state, this.#goal);
+    if (damage !== undefined || notReady !== undefined) return { ...unmet, damage, notReady };
+
+    const unrest = (await this.#proof.findUnrest(observations, inputs)) ?? pullUnderWay(observations);
+    const isQuiet = unrest === undefined;
+    const motion = { unrest, isSettling: !isQuiet && this.#proof.isStill };
+    if (!isQuiet && !atLeast) return { ...unmet, ...motion };
+
+    const { mismatch, isEmpty } = (this.#judged = await this.#goal.judge({ isQuiet }));
+    const isMet = mismatch === undefined;
+    const doubt = isMet && isEmpty ? (unrest ?? (await doubtAboutAbsence(observations, this.#files))) : undefined;
+    const metForMs = this.#metAt === undefined ? undefined : monotonicMs() - this.#metAt;
+    if (isMet && doubt === undefined) this.#metAt ??= monotonicMs();
+    // A container may have died while the goal was judged.
+    return { ...unmet, ...motion, isMet, doubt, metForMs, damage: state.damage };
+  }
+
+  async #fail(cause: string | undefined): Promise<Outcome> {
+    const { mismatch } = this.#judged ?? (await this.#goal.judge({ isQuiet: false }).catch((): Judgement => ({})));
+    return {
+      pass: false,
+      shortfall: { cause, mismatch, observations: this.#observations, timeoutMs: this.#timeoutMs },
+    };
   }
 }
 
-function obstacleOf({ deployments, deploying }: ClusterState, { needsNoFlow }: Goal): string | undefined {
+function isReceivedBy({ receives }: Goal, { deployment, componentId, relationship = '' }: FlowFileEnd): boolean {
+  return (
+    deployment === receives?.deployed.name &&
+    componentId === receives.outlet.componentId &&
+    relationship === receives.outlet.relationship
+  );
+}
+
+function whyNotReady({ deployments, deploying }: ClusterState, { needsNoFlow }: Goal): string | undefined {
   if (deploying.size > 0) return 'a flow is still being deployed';
   if (deployments.length === 0 && !needsNoFlow) return 'no flow has been deployed';
   const waiting = deployments.find(({ starting }) => !starting);

@@ -17,7 +17,7 @@ async function verdicts(source, rounds, { areLeft = false } = {}) {
       expired: [],
     };
     const inputs = { version, isWriting: false, lastAt: -Infinity, areLeft: async () => areLeft && !isTaken };
-    results.push((await proof.update([{ deployed, snapshot }] as never, inputs)) === undefined);
+    results.push((await proof.findUnrest([{ deployed, snapshot }] as never, inputs)) === undefined);
   }
   return results.indexOf(true);
 }

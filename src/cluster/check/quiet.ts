@@ -7,6 +7,7 @@ import { parseDurationMs } from '../../flow/units';
 import { INPUT } from '../../common/shared-paths';
 import type { DeployedFlow } from '../state/deployed-flow';
 import { describeEnd, endsOf, type Observation } from '../state/observation';
+import type { Inputs } from '../state/cluster-state';
 
 /** A snapshot is not atomic: one, or two in a row, can miss a FlowFile that is on the move. */
 const STILL_ROUNDS = 3;
@@ -14,15 +15,6 @@ const STILL_ROUNDS = 3;
 const ALWAYS_DUE_MS = 100;
 /** A run on a cron schedule may begin this long after its time. */
 const CRON_LAG_MS = 1000;
-
-export interface Inputs {
-  /** Changes with every write or send by the test. */
-  readonly version: number;
-  readonly isWriting: boolean;
-  readonly lastAt: number;
-  /** Whether a shared folder holds a file. Asked only where it matters. */
-  areLeft(folder: string): Promise<boolean>;
-}
 
 /** Where a source stood when the cluster last moved. */
 interface Mark {
@@ -57,8 +49,8 @@ export class QuietProof {
     return this.#stillRounds > 0;
   }
 
-  /** Takes the next round of snapshots. Gives what keeps the cluster from being quiet, or nothing if it is. */
-  async update(observations: readonly Observation[], inputs: Inputs): Promise<string | undefined> {
+  /** Takes the next round of snapshots, and gives what keeps the cluster from being quiet. */
+  async findUnrest(observations: readonly Observation[], inputs: Inputs): Promise<string | undefined> {
     const counts = JSON.stringify([
       inputs.version,
       observations.map(({ snapshot }) => [snapshot.outlets, snapshot.expired]),

@@ -7,6 +7,7 @@ import { listingLagMs } from '../../catalog/file-processors';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkKinds, checkOptions, defined, FLAG, oneOf, RECORD, TEXTS } from '../../common/options';
 import { attachmentsFor } from '../../engines/embedded/in-test/attachments';
+import { CAPABILITIES } from '../../engines/capabilities';
 import type { Attachment, EngineSpec } from '../../engines/engine';
 import { applyEdits, FLOW_EDIT_KEYS } from '../../flow/edit/edits';
 import { graphOf, type AnyFlow } from '../../flow/flow';
@@ -15,14 +16,14 @@ import { invalidFlow, type FlowProblem } from '../../flow/problems';
 import type { Sandbox } from '../../sandbox/sandbox';
 import { identityOf } from '../network/certificates';
 import { withExits } from './exits';
-import { DeployedFlow } from '../state/deployed-flow';
+import { DeployedFlow, type Refusal } from '../state/deployed-flow';
 import { claimName } from '../state/names';
 import { engineNamed, imageFromEnvironment, type ClusterDefaults, type DeployOptions } from '../state/options';
 import { isPulled } from '../links/pulls';
-import type { Refusal } from '../explain/record';
 import type { ClusterState } from '../state/cluster-state';
 import { aimed, checkSchemes, startable, targetIdsOf } from '../links/site-to-site';
 import { withTestTimings } from './timings';
+import { withTrace } from './traced-engine';
 
 export type Deployable = FlowSource | readonly AnyFlow[];
 
@@ -80,14 +81,15 @@ export async function loadDeployment(
       placement: placementOf(options, defaults),
     });
     try {
-      const loaded = await parts.engine.load({
+      const traced = withTrace(parts.engine, name, state.trace);
+      const loaded = await traced.load({
         graph: aimed(graph, state.deployments),
         name,
         attachments,
         nifiVersion,
       });
       state.secrets.learn(loaded.graph);
-      const { engine, flow: whole } = withExits(parts.engine, loaded, (portId) =>
+      const { engine, flow: whole } = withExits(traced, loaded, (portId) =>
         isPulled(deployed, portId, state.deployments),
       );
       const deployed: DeployedFlow = new DeployedFlow(
@@ -111,7 +113,7 @@ export async function loadDeployment(
   }
 }
 
-/** What an engine cannot run is often what another version wrote. */
+/** Names the file and its version in a refusal, since a flow from another version is a common cause. */
 function withOrigin(error: unknown, { origin }: FlowGraph): unknown {
   const problems = problemsOf(error);
   if (!origin || !problems) return error;
@@ -130,14 +132,14 @@ function noteRefusal(state: ClusterState, flow: Omit<Refusal, 'problems'>, error
   if (problems) state.refusals.push({ ...flow, problems });
 }
 
-export async function dismiss(state: ClusterState, deployed: DeployedFlow): Promise<void> {
+export async function removeDeployment(state: ClusterState, deployed: DeployedFlow): Promise<void> {
   if (state.deployments.includes(deployed)) state.deployments.splice(state.deployments.indexOf(deployed), 1);
   await deployed.container.release();
   state.names.delete(deployed.name.toLowerCase());
 }
 
-/** Starts a member, unless it must wait for a port, and with it every other that was waiting for one of its own. */
-export async function admit(state: ClusterState, deployed: DeployedFlow): Promise<void> {
+/** Starts a flow, unless it must wait for a port, and also every flow that was waiting for one of its ports. */
+export async function startWhenLinked(state: ClusterState, deployed: DeployedFlow): Promise<void> {
   const { deployments } = state;
   deployments.push(deployed);
   let previous: Promise<unknown> = Promise.allSettled(deployments.flatMap(({ starting }) => starting ?? []));
@@ -161,17 +163,17 @@ async function start(
     await deployed.engine.start(targetIds);
     deployed.isRunning = true;
   } catch (error) {
-    if (!(await state.mayHaveDied(error))) await dismiss(state, deployed);
+    if (!(await state.mayHaveDied(error))) await removeDeployment(state, deployed);
     noteRefusal(state, { name: deployed.name, engine: deployed.engineName, graph: deployed.flow.graph }, error);
     throw error;
   }
 }
 
 /** NiFi's ListFile would pass over a file that was put a moment ago, and by default look again only after a minute. */
-async function ageInput({ lastInputAt }: ClusterState, { engineName, flow }: DeployedFlow): Promise<void> {
+async function ageInput({ lastInputAt }: ClusterState, { capabilities, flow }: DeployedFlow): Promise<void> {
   const lagMs = flow.graph.components.filter(isProcessor).reduce((most, node) => Math.max(most, listingLagMs(node)), 0);
   const restMs = lastInputAt + lagMs - performance.now();
-  if (engineName === 'nifi' && restMs > 0) await sleep(restMs);
+  if (capabilities.holdsBackNewFiles && restMs > 0) await sleep(restMs);
 }
 
 function placementOf({ placement = [] }: DeployOptions, { swarm }: ClusterDefaults): string[] {
@@ -204,9 +206,10 @@ async function attachmentsOf(
   { nars = [] }: DeployOptions,
   { hasDocker }: ClusterDefaults,
 ): Promise<Attachment[]> {
-  if (nars.length > 0 && engine !== 'nifi')
+  const { customComponents } = CAPABILITIES[engine];
+  if (nars.length > 0 && customComponents !== 'nar')
     throw new TestkitError('UNSUPPORTED', `The engine "${engine}" cannot load a NAR. Use the engine "nifi".`);
-  if (engine === 'embedded') return hasDocker ? attachmentsFor(graph) : [];
+  if (customComponents === 'module') return hasDocker ? attachmentsFor(graph) : [];
   const read = async (path: string): Promise<Attachment> => {
     try {
       return { kind: 'nar', name: basename(path), content: await readFile(path) };

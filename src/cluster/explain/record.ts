@@ -1,11 +1,10 @@
 import { withDeadline } from '../../common/deadline';
 import { messageOf } from '../../common/errors';
-import type { EngineName } from '../../engines/engine';
 import type { FlowGraph } from '../../flow/graph';
 import type { FlowProblem } from '../../flow/problems';
 import type { LogLine, Snapshot } from '../../flow/runtime';
 import type { NamedLogLine } from './log-digest';
-import type { DeployedFlow } from '../state/deployed-flow';
+import type { DeployedFlow, Refusal } from '../state/deployed-flow';
 import { endsOf, type FlowFileEnd } from '../state/observation';
 import { pathsOf, type FlowFilePath } from './paths';
 import type { ClusterState } from '../state/cluster-state';
@@ -13,14 +12,6 @@ import type { ClusterState } from '../state/cluster-state';
 const EVIDENCE_TIMEOUT_MS = 3000;
 /** Past this many hops by FlowFiles, a provenance query takes seconds. */
 const MAX_TRACED_HOPS = 2000;
-
-/** A flow that an engine would not run. */
-export interface Refusal {
-  readonly name: string;
-  readonly engine: EngineName;
-  readonly graph: FlowGraph;
-  readonly problems: readonly FlowProblem[];
-}
 
 /** What one deployment did, as plain data with secrets masked. Its graph has no properties. */
 export interface DeploymentRecord extends Omit<Refusal, 'problems'> {
@@ -42,7 +33,7 @@ export function ifAvailable<T>(evidence: Promise<T>): Promise<T | undefined> {
 }
 
 /** Brings each `lastSnapshot` up to date. */
-export async function lookAgain({ deployments, death }: ClusterState): Promise<void> {
+export async function refreshSnapshots({ deployments, death }: ClusterState): Promise<void> {
   const alive = deployments.filter(({ name, isRunning }) => isRunning && name !== death?.name);
   await Promise.all(
     alive.map(async (deployed) => {

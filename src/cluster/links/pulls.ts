@@ -37,11 +37,11 @@ export function isPulled(server: DeployedFlow, portId: string, deployments: read
     .some((link) => link.server === server && link.target?.id === portId);
 }
 
-/** NiFi keeps a request to a port that has stopped for 30 s, and would then log an error in another test. */
+/** Removes pulling clients before their servers, which would otherwise log an error in another test. */
 export async function stopPulling(deployments: readonly DeployedFlow[]): Promise<void> {
   const isPulling = ({ flow }: DeployedFlow): boolean =>
     linksOf(flow.graph, deployments).some(
-      ({ port, server }) => port.kind === 'remote-output-port' && server?.engineName === 'nifi',
+      ({ port, server }) => port.kind === 'remote-output-port' && server?.capabilities.keepsOpenPulls,
     );
   await Promise.allSettled(deployments.filter(isPulling).map(({ container }) => container.release()));
 }

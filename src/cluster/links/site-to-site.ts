@@ -104,7 +104,7 @@ export function targetIdsOf(graph: FlowGraph, deployments: readonly DeployedFlow
   );
 }
 
-/** The waiting members whose ports all exist now, each after those that it connects to, unless they form a ring. */
+/** The waiting flows whose ports all exist now, each after those that it connects to, unless they form a ring. */
 export function startable(deployments: readonly DeployedFlow[]): DeployedFlow[] {
   const links = new Map(
     deployments.filter(({ starting }) => !starting).map((deployed) => [deployed, neededLinksOf(deployed, deployments)]),
@@ -125,7 +125,7 @@ export function startable(deployments: readonly DeployedFlow[]): DeployedFlow[] 
   return order;
 }
 
-/** What a member that has not started is waiting for. */
+/** What a flow that has not started is waiting for. */
 export function awaitedBy(deployed: DeployedFlow, deployments: readonly DeployedFlow[]): string {
   const links = neededLinksOf(deployed, deployments);
   const { port, hosts, server } = links.find((link) => !link.server?.isRunning) ?? links[0]!;

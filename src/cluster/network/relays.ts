@@ -30,11 +30,11 @@ export class Relays {
   }
 
   /** Joins each connection from a flow to a new one that this process makes. */
-  outward(host: string, port: number, onFault: (message: string) => void): Serve {
+  outward(host: string, port: number, onError: (message: string) => void): Serve {
     return (inner) => {
       const socket = this.keep(connect({ host, port, noDelay: true }));
       once(socket, 'connect').catch((error: unknown) =>
-        onFault(`The test could not reach ${host}:${port} for a flow: ${messageOf(error)}`),
+        onError(`The test could not reach ${host}:${port} for a flow: ${messageOf(error)}`),
       );
       join(socket, inner);
     };

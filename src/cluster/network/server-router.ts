@@ -19,10 +19,10 @@ interface Line {
 /** Hands the connections that flows make to the test's own servers. In Docker all their names have one address. */
 export class ServerRouter {
   readonly #lines = new Map<number, Line>();
-  readonly #onFault: (message: string) => void;
+  readonly #onError: (message: string) => void;
 
-  constructor(onFault: (message: string) => void) {
-    this.#onFault = onFault;
+  constructor(onError: (message: string) => void) {
+    this.#onError = onError;
   }
 
   has(name: string): boolean {
@@ -56,7 +56,7 @@ export class ServerRouter {
     let greeting = Buffer.alloc(0);
     const giveUp = (): void => {
       socket.destroy();
-      this.#onFault(
+      this.#onError(
         `A flow connected to port ${port}, which ${[...servers.keys()].join(' and ')} share, and named none of them ` +
           'in a Host header or a TLS server name (Java sends one only if it has a dot). Give them different ports.',
       );

@@ -38,10 +38,10 @@ export interface StubPlan {
   readonly tls: Pick<TlsIdentity, 'cert' | 'key'> | undefined;
   /** The name is another server's, which in Docker has the same address. */
   readonly isForeign: (name: string) => boolean;
-  readonly onFault: (message: string) => void;
+  readonly onError: (message: string) => void;
 }
 
-export function stubServer({ address, handler, tls, isForeign, onFault }: StubPlan): { stub: Stub; serve: Serve } {
+export function stubServer({ address, handler, tls, isForeign, onError }: StubPlan): { stub: Stub; serve: Serve } {
   const requests: StubRequest[] = [];
 
   async function answer(message: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -61,7 +61,7 @@ export function stubServer({ address, handler, tls, isForeign, onFault }: StubPl
     try {
       await write(await handler(request), response);
     } catch (error) {
-      onFault(`The stub ${address} threw on ${request.method} ${url.pathname}: ${messageOf(error)}`);
+      onError(`The stub ${address} threw on ${request.method} ${url.pathname}: ${messageOf(error)}`);
       response.writeHead(500).end();
     }
   }

@@ -5,12 +5,9 @@ import { monotonicMs } from '../../common/real-time';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { Death, Sandbox, SandboxEvents, SandboxLink } from '../../sandbox/sandbox';
 import { createAuthority, type Authority } from '../../tls/authority';
-import type { DeployedFlow } from './deployed-flow';
-import { stopPulling } from '../links/pulls';
-import type { Inputs } from '../check/quiet';
-import type { Refusal } from '../explain/record';
+import type { DeployedFlow, Refusal } from './deployed-flow';
 import { Secrets } from './secrets';
-import { announce } from './events';
+import { printerOf, type Trace } from '../../common/trace';
 
 /** Long enough to pull a large image. Every step inside has a deadline of its own. */
 const OPERATION_TIMEOUT_MS = 30 * 60_000;
@@ -23,7 +20,23 @@ export interface OpenSandbox {
   readonly files: SandboxFiles;
 }
 
-/** What the parts of one cluster share: its site, its deployments, and whether anything has died. */
+/** What the test has put into the cluster so far. */
+export interface Inputs {
+  /** Changes with every write or send by the test. */
+  readonly version: number;
+  readonly isWriting: boolean;
+  readonly lastAt: number;
+  /** Whether a shared folder holds a file. Asked only where it matters. */
+  areLeft(folder: string): Promise<boolean>;
+}
+
+export interface ClusterHooks {
+  lease(events: SandboxEvents): Promise<SandboxLink>;
+  /** Runs on disposal, while the engines are still there. It must not throw. */
+  beforeRelease(): Promise<unknown>;
+}
+
+/** What the parts of one cluster share: its sandbox, its deployments, and whether anything has died. */
 export class ClusterState {
   readonly deployments: DeployedFlow[] = [];
   readonly refusals: Refusal[] = [];
@@ -34,12 +47,11 @@ export class ClusterState {
   readonly deploying = new Set<Promise<unknown>>();
   /** Run on disposal. */
   readonly cleanUps: (() => void)[] = [];
-  /** What first went wrong in a server of the test's own, or in a fault. It fails every later check. */
-  fault: string | undefined;
   /** Resolves on a death, or on disposal. */
   ended: Promise<void>;
   #deaths: Death[] = [];
-  readonly #lease: (events: SandboxEvents) => Promise<SandboxLink>;
+  #problem: string | undefined;
+  readonly #hooks: ClusterHooks;
   #end!: () => void;
   #link: Promise<SandboxLink> | undefined;
   #open: Promise<OpenSandbox> | undefined;
@@ -50,10 +62,9 @@ export class ClusterState {
   #isDisposed = false;
   #disposal: Promise<void> | undefined;
 
-  constructor(lease: (events: SandboxEvents) => Promise<SandboxLink>) {
-    this.#lease = lease;
+  constructor(hooks: ClusterHooks) {
+    this.#hooks = hooks;
     this.ended = new Promise((resolve) => (this.#end = resolve));
-    announce({ kind: 'made', state: this });
   }
 
   get isDisposed(): boolean {
@@ -68,6 +79,22 @@ export class ClusterState {
     return this.#deaths[0];
   }
 
+  /** What fails every check from now on: a death, or the first problem that was reported. */
+  get damage(): string | undefined {
+    return this.death ? `"${this.death.name}" ${this.death.reason}` : this.#problem;
+  }
+
+  /** For what goes wrong between checks, such as a stub that throws. */
+  reportProblem(problem: string): void {
+    this.#problem ??= problem;
+  }
+
+  /** Every line of the trace comes through here, the keeper's too, because only a cluster knows its secrets. */
+  readonly trace: Trace = (topic, line) => {
+    const print = printerOf(topic);
+    if (print.enabled) print('%s', this.secrets.mask(line));
+  };
+
   /** Forgets the death of a deployment that the test killed. */
   revive(name: string): void {
     const others = this.#deaths.filter((death) => death.name !== name);
@@ -80,9 +107,9 @@ export class ClusterState {
     return (this.#authority ??= createAuthority());
   }
 
-  /** The site is leased on first use, so that a constructor neither waits nor fails. */
+  /** The sandbox is leased on first use, so that a constructor neither waits nor fails. */
   open(): Promise<OpenSandbox> {
-    this.#link ??= this.#lease({
+    this.#link ??= this.#hooks.lease({
       progress: async (line) => void process.stderr.write(`nifi-testkit: ${line}\n`),
       died: async (death) => {
         if (!this.#isDisposed) this.#deaths.push(death);
@@ -151,12 +178,11 @@ export class ClusterState {
     this.#end();
     for (const cleanUp of this.cleanUps) cleanUp();
     const isMidway = this.deploying.size > 0 || this.#writes > 0;
-    const delays: Promise<unknown>[] = [];
-    announce({ kind: 'disposing', state: this, delay: (work) => delays.push(work) });
-    if (delays.length > 0) await Promise.allSettled(delays);
+    await this.#hooks.beforeRelease();
     const closing = this.#link?.then(async (link) => {
-      // What is midway could still touch the site, so no other test may get it.
-      const release = isMidway ? Promise.resolve() : stopPulling(this.deployments).then(() => link.sandbox.release());
+      // A deployment or a write that is midway could still touch the sandbox, so no other test may get that sandbox.
+      if (isMidway) this.trace('reuse', 'the sandbox is destroyed: it was disposed during a deployment or a write');
+      const release = isMidway ? Promise.resolve() : link.sandbox.release();
       await withDeadline(release, RELEASE_TIMEOUT_MS, '').finally(() => link.close());
     });
     await withDeadline(closing ?? Promise.resolve(), RELEASE_TIMEOUT_MS, '').catch(() => {});

@@ -1,13 +1,24 @@
+import { CAPABILITIES, type Capabilities } from '../../engines/capabilities';
 import type { Engine, EngineName, LoadedFlow } from '../../engines/engine';
 import type { FlowGraph } from '../../flow/graph';
-import type { Snapshot } from '../../flow/runtime';
+import type { FlowProblem } from '../../flow/problems';
+import { outletKey, type Outlet, type Snapshot } from '../../flow/runtime';
 import type { ContainerHandle, EngineParts, Faults } from '../../sandbox/sandbox';
 import { FlowIndex } from '../../flow/flow-index';
+
+/** A flow that an engine would not run. */
+export interface Refusal {
+  readonly name: string;
+  readonly engine: EngineName;
+  readonly graph: FlowGraph;
+  readonly problems: readonly FlowProblem[];
+}
 
 /** A loaded flow, as its cluster keeps it. Users get a `Deployment`. */
 export class DeployedFlow {
   readonly name: string;
   readonly engineName: EngineName;
+  readonly capabilities: Capabilities;
   readonly engine: Engine;
   readonly container: ContainerHandle;
   readonly faults: Faults | undefined;
@@ -15,9 +26,9 @@ export class DeployedFlow {
   /** The flow before the edits of this deployment. */
   readonly written: FlowGraph;
   readonly index: FlowIndex;
-  /** Its site-to-site uses TLS. */
+  /** The flow's site-to-site uses TLS. */
   readonly isSecured: boolean;
-  /** Set once it has been told to start. Until then it waits for a site-to-site port. */
+  /** Set once the flow has been told to start. Until then it waits for a site-to-site port. */
   starting: Promise<void> | undefined;
   isRunning = false;
   lastSnapshot: Snapshot | undefined;
@@ -32,6 +43,7 @@ export class DeployedFlow {
   ) {
     this.name = name;
     this.engineName = engineName;
+    this.capabilities = CAPABILITIES[engineName];
     this.engine = parts.engine;
     this.container = parts.container;
     this.faults = parts.faults;
@@ -39,5 +51,10 @@ export class DeployedFlow {
     this.written = written;
     this.isSecured = isSecured;
     this.index = new FlowIndex(flow.graph);
+  }
+
+  /** How many FlowFiles had left by an outlet at the last snapshot. */
+  countAt(outlet: Outlet): number {
+    return this.lastSnapshot?.outlets.find((each) => outletKey(each) === outletKey(outlet))?.count ?? 0;
   }
 }

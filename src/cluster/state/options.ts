@@ -19,6 +19,10 @@ export interface DockerClusterOptions extends Pick<EngineSpec, 'image' | 'versio
   readonly swarm?: boolean;
 }
 
+export interface LocalClusterOptions {
+  readonly engine?: 'embedded';
+}
+
 export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls' | 'properties'>> {
   /** Entries of `nifi.properties` or `minifi.properties`. */
   readonly engineProperties?: EngineSpec['properties'];

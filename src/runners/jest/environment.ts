@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { dirname } from 'node:path';
 import type { EnvironmentContext, JestEnvironmentConfig } from '@jest/environment';
 import type { Circus } from '@jest/types';
-import { watchClusters } from '../../cluster/state/events';
+import { watchClusters } from '../../cluster/assert/events';
 import { Attempt, TestFile } from '../test-file';
 
 // The environment must be that of the Jest that is running, whatever its version.

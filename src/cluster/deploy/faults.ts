@@ -1,16 +1,16 @@
-import { TestkitError } from '../common/errors';
-import { checkOptions } from '../common/options';
-import type { Faults } from '../sandbox/sandbox';
-import { counted } from '../common/text';
-import type { DeployedFlow } from './state/deployed-flow';
-import type { ClusterState } from './state/cluster-state';
+import { TestkitError } from '../../common/errors';
+import { checkOptions } from '../../common/options';
+import type { Faults } from '../../sandbox/sandbox';
+import { counted } from '../../common/text';
+import type { DeployedFlow } from '../state/deployed-flow';
+import type { ClusterState } from '../state/cluster-state';
 
 export interface StopOptions {
   /** Without `durable`, queued FlowFiles are lost with the engine, and later checks fail unless this is set. */
   readonly allowLoss?: boolean;
 }
 
-/** What a test can do to a deployment's container. Each call resolves once it has taken effect, and is safe to repeat. */
+/** What a test can do to a deployment's container. `Deployment` describes each call. */
 export class FaultControls {
   readonly #state: ClusterState;
   readonly #deployed: DeployedFlow;
@@ -21,13 +21,11 @@ export class FaultControls {
     this.#deployed = deployed;
   }
 
-  /** Shuts the engine down in good order. Checks go on without it. */
-  stop(options: StopOptions = {}): Promise<void> {
+  stop(options: StopOptions): Promise<void> {
     return this.#fault('stop', (faults) => this.#stop(faults, options));
   }
 
-  /** Ends the engine at once, as a crash would. Checks fail until it is started, or stopped. */
-  kill(options: StopOptions = {}): Promise<void> {
+  kill(options: StopOptions): Promise<void> {
     const { faults, container } = this.#deployed;
     if (!faults) return this.#state.run('kill', () => container.kill());
     return this.#fault('kill', async () => {
@@ -36,7 +34,6 @@ export class FaultControls {
     });
   }
 
-  /** Starts it again with the same name, address and flow. Resolves once the flow runs. */
   start(): Promise<void> {
     return this.#fault('start', (faults) => {
       this.#forgiveKill();
@@ -44,11 +41,10 @@ export class FaultControls {
     });
   }
 
-  restart(options: StopOptions = {}): Promise<void> {
+  restart(options: StopOptions): Promise<void> {
     return this.#fault('restart', (faults) => this.#stop(faults, options).then(() => faults.start()));
   }
 
-  /** Freezes its processes. Connections to it stay open and get no answer. */
   pause(): Promise<void> {
     return this.#fault('pause', (faults) => faults.pause());
   }
@@ -57,7 +53,6 @@ export class FaultControls {
     return this.#fault('unpause', (faults) => faults.unpause());
   }
 
-  /** Cuts it off from the cluster's network. It runs on, and the test still sees its files, FlowFiles and logs. */
   disconnect(): Promise<void> {
     return this.#fault('disconnect', (faults) => faults.disconnect());
   }
@@ -75,9 +70,10 @@ export class FaultControls {
     checkOptions('A stop or a kill', options, ['allowLoss']);
     const lost = await end();
     if (lost === 0 || options.allowLoss) return;
-    this.#state.fault ??=
+    this.#state.reportProblem(
       `"${this.#deployed.name}" had ${counted(lost, 'FlowFile')} queued when it was ${outcome}, and keeps no queues ` +
-      'across a restart. Deploy it with { durable: true }, or pass { allowLoss: true }';
+        'across a restart. Deploy it with { durable: true }, or pass { allowLoss: true }',
+    );
   }
 
   #forgiveKill(): void {
@@ -85,7 +81,7 @@ export class FaultControls {
     this.#isKilled = false;
   }
 
-  /** As input, so that no check finds the cluster quiet meanwhile. */
+  /** A fault counts as input, so that no check finds the cluster quiet meanwhile. */
   #fault(call: string, work: (faults: Faults) => Promise<void>): Promise<void> {
     return this.#state.run(call, () => {
       const { faults } = this.#deployed;

@@ -1,32 +1,31 @@
 import type { Duplex } from 'node:stream';
-import { messageOf, TestkitError } from '../common/errors';
-import { checkOptions } from '../common/options';
-import { didYouMean, quoted } from '../common/suggest';
-import { fromSocketHandle } from '../rpc/sockets';
-import type { Sandbox } from '../sandbox/sandbox';
-import { call, type CallOptions } from './network/calls';
-import { writeCertificate, type Certificate, type CertificateOptions } from './network/certificates';
-import { claimName } from './state/names';
-import { portNumber } from './state/options';
-import { Relays, type LocalAddress } from './network/relays';
-import { startService, type Service, type ServiceOptions } from './network/services';
-import type { ClusterState } from './state/cluster-state';
-import { stubServer, type Stub, type StubHandler, type StubOptions } from './network/stubs';
-import { ServerRouter, type Serve } from './network/server-router';
+import { messageOf, TestkitError } from '../../common/errors';
+import { checkOptions } from '../../common/options';
+import { didYouMean, quoted } from '../../common/suggest';
+import { fromSocketHandle } from '../../rpc/sockets';
+import type { Sandbox } from '../../sandbox/sandbox';
+import { call, type CallOptions } from './calls';
+import { writeCertificate, type Certificate, type CertificateOptions } from './certificates';
+import { claimName } from '../state/names';
+import { portNumber } from '../state/options';
+import { Relays, type LocalAddress } from './relays';
+import { startService, type Service, type ServiceOptions } from './services';
+import type { ClusterState } from '../state/cluster-state';
+import { stubServer, type Stub, type StubHandler, type StubOptions } from './stubs';
+import { ServerRouter, type Serve } from './server-router';
 
-/** The part of a cluster by which a test joins its private network. */
-export abstract class ClusterNetwork {
+/** How a test joins its cluster's private network. `TestCluster` describes each call. */
+export class ClusterNetwork {
   readonly #state: ClusterState;
   readonly #router = new ServerRouter((message) => this.#fail(message));
   readonly #relays = new Relays();
 
-  protected constructor(state: ClusterState) {
+  constructor(state: ClusterState) {
     this.#state = state;
     state.cleanUps.push(() => this.#relays.close());
   }
 
-  /** Calls a deployment or a service by its name, as in `http://receiver:8081/contentListener`. */
-  fetch(url: string | URL, options: CallOptions = {}): Promise<Response> {
+  fetch(url: string | URL, options: CallOptions): Promise<Response> {
     const state = this.#state;
     return state.run('fetch', ({ sandbox }) => {
       const exchange = (): Promise<Response> =>
@@ -42,12 +41,10 @@ export abstract class ClusterNetwork {
     });
   }
 
-  /** A socket to a port of a deployment or a service. */
   connect(name: string, port: number): Promise<Duplex> {
     return this.#state.run('connect', ({ sandbox }) => this.#state.untilEnded(this.#dial(sandbox, name, port)));
   }
 
-  /** Opens a port on this machine's loopback that leads to `name`, for a client library that takes no socket. */
   forward(name: string, port: number): Promise<LocalAddress> {
     return this.#state.run('forward', ({ sandbox }) => {
       this.#checkAddress(name, port);
@@ -55,13 +52,7 @@ export abstract class ClusterNetwork {
     });
   }
 
-  /** Answers the HTTP requests that flows make to these host names. */
-  stub(
-    names: string | readonly string[],
-    port: number,
-    handler: StubHandler = () => {},
-    options: StubOptions = {},
-  ): Promise<Stub> {
+  stub(names: string | readonly string[], port: number, handler: StubHandler, options: StubOptions): Promise<Stub> {
     return this.#state.run('stub', async ({ sandbox }) => {
       checkOptions('stub', options, ['tls']);
       const own = [names].flat().map((name) => String(name).toLowerCase());
@@ -70,14 +61,13 @@ export abstract class ClusterNetwork {
         handler: checkHandler('stub', handler),
         tls: options.tls === true ? this.#state.authority.issue(own) : options.tls || undefined,
         isForeign: (name) => !own.includes(name) && this.#router.has(name),
-        onFault: (message) => this.#fail(message),
+        onError: (message) => this.#fail(message),
       });
       await this.#serve(sandbox, own, port, serve);
       return stub;
     });
   }
 
-  /** Hands the test each TCP connection that flows make to these host names. A throw fails the cluster's checks. */
   stubTcp(names: string | readonly string[], port: number, handler: (socket: Duplex) => unknown): Promise<void> {
     return this.#state.run('stubTcp', ({ sandbox }) => {
       checkHandler('stubTcp', handler);
@@ -90,11 +80,7 @@ export abstract class ClusterNetwork {
     });
   }
 
-  /**
-   * Lets flows reach one TCP address outside the cluster, through this process. They call it by its own host name and
-   * port, or by the `name` given here, which `localhost` and an IP address need.
-   */
-  allowOutside(host: string, port: number, options: { readonly name?: string } = {}): Promise<void> {
+  allowOutside(host: string, port: number, options: { readonly name?: string }): Promise<void> {
     return this.#state.run('allowOutside', ({ sandbox }) => {
       checkOptions('allowOutside', options, ['name']);
       if (options.name === undefined && /^localhost$|^[\d.]+$|:/i.test(host)) {
@@ -112,7 +98,6 @@ export abstract class ClusterNetwork {
     });
   }
 
-  /** Puts any other container on the network, and resolves once it is ready. Its exit fails every later check. */
   addService(options: ServiceOptions): Promise<Service> {
     const state = this.#state;
     return state.deploy('addService', async ({ sandbox }) => {
@@ -128,8 +113,7 @@ export abstract class ClusterNetwork {
     });
   }
 
-  /** Issues a certificate for these host names, good for a server and a client, and writes it under /tmp/resources. */
-  certificate(names: string | readonly string[], options: CertificateOptions = {}): Promise<Certificate> {
+  certificate(names: string | readonly string[], options: CertificateOptions): Promise<Certificate> {
     return this.#state.run('certificate', ({ files }) => {
       checkOptions('certificate', options, ['authority']);
       return writeCertificate(files, (options.authority ?? this.#state.authority).issue([names].flat()));
@@ -159,7 +143,7 @@ export abstract class ClusterNetwork {
   }
 
   #fail(message: string): void {
-    this.#state.fault ??= message;
+    this.#state.reportProblem(message);
   }
 }
 

@@ -1,8 +1,8 @@
 import { channel } from 'node:diagnostics_channel';
 import type { ExplainedFailure } from '../explain/evidence';
-import type { ClusterState } from './cluster-state';
+import type { ClusterState } from '../state/cluster-state';
 
-/** What a test runner's glue hears of clusters. */
+/** What clusters tell the test runner that watches them. */
 export type ClusterEvent = { readonly state: ClusterState } & (
   | { readonly kind: 'made' }
   /** A matcher has begun. `unawaited` is the error for a test that ends before it does. */

@@ -1,22 +1,22 @@
 import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
 import { types } from 'node:util';
-import type { Goal, Judgement } from '../cluster/check/check';
-import { outputFiles } from '../cluster/state/cluster-files';
-import { digest } from '../cluster/explain/log-digest';
-import type { DeployedFlow } from '../cluster/state/deployed-flow';
-import { describeOutlet } from '../cluster/state/observation';
-import type { OpenSandbox, ClusterState } from '../cluster/state/cluster-state';
-import { outputGoal } from '../cluster/assert/assert-goal';
-import { TestkitError } from '../common/errors';
-import { checkKinds, COUNT, defined, RECORD } from '../common/options';
-import { didYouMean, quoted } from '../common/suggest';
-import { findComponent } from '../flow/edit/find';
-import { outletKey, type FlowFileData, type LogLine, type Outlet } from '../flow/runtime';
-import { contentMatcher } from '../validators/content';
-import { counted, listed } from '../common/text';
-import { describeBytes, describeFiles } from '../validators/describe';
-import type { OutputFile, OutputValidator } from '../validators/validator';
-import type { FlowFileExpectation, LogExpectation } from './types';
+import type { Goal, Judgement } from '../check/goal';
+import { outputFiles } from '../state/cluster-files';
+import { digest } from '../explain/log-digest';
+import type { DeployedFlow } from '../state/deployed-flow';
+import { describeOutlet } from '../state/observation';
+import type { OpenSandbox, ClusterState } from '../state/cluster-state';
+import { TestkitError } from '../../common/errors';
+import { checkKinds, COUNT, defined, RECORD } from '../../common/options';
+import { didYouMean, quoted } from '../../common/suggest';
+import { findComponent } from '../../flow/edit/find';
+import type { FlowFileData, LogLine, Outlet } from '../../flow/runtime';
+import { contentMatcher } from '../../validators/content';
+import { counted, listed } from '../../common/text';
+import { describeBytes, describeFiles } from '../../validators/describe';
+import { mismatchOf, type OutputFile, type OutputValidator } from '../../validators/validator';
+import type { FlowFileExpectation, LogExpectation } from './expectations';
 
 /**
  * A negation is never the failure of the plain check, which a dead or busy cluster would give too. It is an exact goal
@@ -25,6 +25,19 @@ import type { FlowFileExpectation, LogExpectation } from './types';
 const ABSENT: Judgement = { isEmpty: true };
 
 const LEVELS: readonly LogLine['level'][] = ['info', 'warn', 'error'];
+
+export function outputGoal(open: OpenSandbox, validator: OutputValidator): Goal {
+  return {
+    atLeast: validator.atLeast,
+    judge: async ({ isQuiet }) => {
+      // PutFile writes under a hidden name first. Once all is quiet, a hidden file is output like any other.
+      const files = (await outputFiles(open.files)).filter(
+        ({ name }) => isQuiet || !posix.basename(name).startsWith('.'),
+      );
+      return { mismatch: await mismatchOf(validator, files), isEmpty: files.length === 0 };
+    },
+  };
+}
 
 export function otherOutputGoal(open: OpenSandbox, validator: OutputValidator): Goal {
   const forbidden = outputGoal(open, validator);
@@ -77,10 +90,9 @@ export function flowFileGoal(
 
   return {
     atLeast: !isNot && count === undefined,
-    excuses: (end) =>
-      !isNot && end.deployment === deployed.name && outletKey({ relationship: '', ...end }) === outletKey(outlet),
+    receives: isNot ? undefined : { deployed, outlet },
     async judge() {
-      const left = deployed.lastSnapshot?.outlets.find((each) => outletKey(each) === outletKey(outlet))?.count ?? 0;
+      const left = deployed.countAt(outlet);
       for (const flowFile of left > seen.length ? await deployed.engine.flowFiles(outlet, seen.length) : []) {
         seen.push(flowFile);
         if (await fits(flowFile)) fitting++;

@@ -1,0 +1,39 @@
+import type { EngineName } from './engine';
+
+/** How the engines differ, for the code outside this folder, which never tests an engine's name. */
+export interface Capabilities {
+  /** It needs no container, so a `LocalTestCluster` can run it. */
+  readonly runsInProcess: boolean;
+  /** The form in which a flow brings components of its own. */
+  readonly customComponents: 'nar' | 'module' | 'none';
+  /** A `slow` query takes so long that it is made only when the test has a use for the answer. */
+  readonly provenance: 'quick' | 'slow' | 'none';
+  /** Its ListFile passes over a file that was written a moment ago. */
+  readonly holdsBackNewFiles: boolean;
+  /** It keeps a client's request to a port that has stopped, and logs an error for it 30 s later. */
+  readonly keepsOpenPulls: boolean;
+}
+
+export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
+  nifi: {
+    runsInProcess: false,
+    customComponents: 'nar',
+    provenance: 'slow',
+    holdsBackNewFiles: true,
+    keepsOpenPulls: true,
+  },
+  'minifi-cpp': {
+    runsInProcess: false,
+    customComponents: 'none',
+    provenance: 'none',
+    holdsBackNewFiles: false,
+    keepsOpenPulls: false,
+  },
+  embedded: {
+    runsInProcess: true,
+    customComponents: 'module',
+    provenance: 'quick',
+    holdsBackNewFiles: false,
+    keepsOpenPulls: false,
+  },
+};
