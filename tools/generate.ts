@@ -1,25 +1,42 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { newestManifest } from '../src/catalog/every-release';
 import { minifiCppManifest, nifiManifest } from '../src/catalog/manifests';
-import { fromMinifiCppManifest } from '../src/catalog/read-manifest';
+import { fromMinifiCppManifest, fromNifiManifest } from '../src/catalog/read-manifest';
 import type { Manifest } from '../src/catalog/types';
 import { messageOf } from '../src/common/errors';
-import { generatedFiles } from './generated-files';
+import { readHistory } from './generate-history/history';
+import { generatedFiles, historySource, manifestSource } from './generated-files';
 import { EMBEDDED_PAGE, withSupportTables } from './support-table';
 
 /**
- * Rewrites src/catalog/generated and the tables of docs/embedded.md.
- * The facts stay as committed unless `--nifi` or `--minifi-cpp FILE` renews them.
+ * Rewrites src/catalog/generated and the tables of docs/embedded.md. The facts stay as committed, unless these renew them:
+ *
+ * --nifi             the oldest release's, from the assembled image
+ * --minifi-cpp FILE  from an agent's manifest
+ * --newest FILE      the newest release's, from its answer to `GET /nifi-api/flow/runtime-manifest`
+ * --history FOLDER   the history of properties, from a git clone of NiFi that has its release tags
+ * --oldest FILE      for `--history`: a manifest of the oldest release with more bundles than the assembled image
  */
 async function main(): Promise<void> {
-  const { values } = parseArgs({ options: { nifi: { type: 'boolean' }, 'minifi-cpp': { type: 'string' } } });
-  const agentFile = values['minifi-cpp'];
-  const nifi = values.nifi ? await imageManifest() : nifiManifest();
-  const agent = agentFile ? fromMinifiCppManifest(JSON.parse(readFileSync(agentFile, 'utf8'))) : minifiCppManifest();
-  const files = { ...generatedFiles('nifi', nifi), ...generatedFiles('minifi-cpp', agent) };
-  for (const [name, text] of Object.entries(files))
+  const path = { type: 'string' } as const;
+  const { values } = parseArgs({
+    options: { nifi: { type: 'boolean' }, 'minifi-cpp': path, newest: path, history: path, oldest: path },
+  });
+  const read = (file: string): unknown => JSON.parse(readFileSync(file, 'utf8'));
+  const write = (name: string, text: string): void =>
     writeFileSync(join(__dirname, '../src/catalog/generated', name), text);
+  const nifi = values.nifi ? await imageManifest() : nifiManifest();
+  const agent = values['minifi-cpp'] ? fromMinifiCppManifest(read(values['minifi-cpp'])) : minifiCppManifest();
+  // The factories are made from these two files, which are loaded when they are first used.
+  if (values.newest) write('nifi-newest-manifest.ts', manifestSource(fromNifiManifest(read(values.newest))));
+  if (values.history) {
+    const oldest = values.oldest ? [nifi, fromNifiManifest(read(values.oldest))] : [nifi];
+    write('property-history.ts', historySource(readHistory(values.history, oldest, newestManifest())));
+  }
+  const files = { ...generatedFiles('nifi', nifi), ...generatedFiles('minifi-cpp', agent) };
+  for (const [name, text] of Object.entries(files)) write(name, text);
   writeFileSync(EMBEDDED_PAGE, withSupportTables(readFileSync(EMBEDDED_PAGE, 'utf8')));
 }
 

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import { simpleName, type Extension, type FlowGraph } from '../flow/graph';
-import { propertyText } from '../flow/parameters';
 import { parseDurationMs } from '../flow/units';
+import { propertyValue } from './property-history';
 
 /** What NiFi's processors do with the files of their own machine. */
 
 interface FileProcessor {
   /** A source `takes` the files that it reads away, or `reads` them in place. The `other` kinds go by a FlowFile. */
   readonly role: 'takes' | 'reads' | 'writes' | 'other';
-  /** The properties that say where. The first is the main one. */
+  /** The properties that say where, under any of their names. The first is the main one. */
   readonly paths: readonly [string, ...string[]];
   /** The values with which a source reads each file of a folder once, and at once. */
   readonly promptly?: Readonly<Record<string, string>>;
@@ -44,14 +44,14 @@ export function writesFiles(node: Extension): boolean {
 
 /** Whether a source leaves the files that it has read where they are. */
 export function keepsFiles(node: Extension, graph: FlowGraph): boolean {
-  const isKept = propertyText(node, graph, 'Keep Source File').toLowerCase() === 'true';
+  const isKept = propertyValue(node, graph, 'Keep Source File').toLowerCase() === 'true';
   return readsFiles(node) && (isKept || fileProcessorOf(node)?.role === 'reads');
 }
 
 /** The folder or file that a processor reads or writes, as the flow gives it. Empty for any other processor. */
 export function pathOf(node: Extension, graph: FlowGraph): string {
   const property = fileProcessorOf(node)?.paths[0];
-  return property === undefined ? '' : propertyText(node, graph, property);
+  return property === undefined ? '' : propertyValue(node, graph, property);
 }
 
 /** The paths at which a processor writes, moves or deletes files. */
@@ -59,22 +59,22 @@ export function changedPaths(node: Extension, graph: FlowGraph): string[] {
   const { role = 'reads', paths = [] } = fileProcessorOf(node) ?? {};
   const onlyFetches =
     simpleName(node.type) === 'FetchFile' && (node.properties['Completion Strategy'] ?? 'None') === 'None';
-  return role === 'reads' || onlyFetches ? [] : paths.map((name) => propertyText(node, graph, name));
+  return role === 'reads' || onlyFetches ? [] : paths.map((name) => propertyValue(node, graph, name));
 }
 
 /** Where a file source looks. Undefined if only its engine can tell. */
 export function watchedFolder(node: Extension, graph: FlowGraph): string | undefined {
   const given = pathOf(node, graph);
   const isTail = simpleName(node.type) === 'TailFile';
-  const path = isTail ? propertyText(node, graph, 'tail-base-directory') || posix.dirname(given) : given;
+  const path = isTail ? propertyValue(node, graph, 'tail-base-directory') || posix.dirname(given) : given;
   return path.includes('${') ? undefined : posix.normalize(path);
 }
 
 /** Which files of its folder a source reads. `filter` is a Java pattern for their names, or empty. */
 export function selectionOf(node: Extension, graph: FlowGraph): { filter: string; isRecursive: boolean } {
   return {
-    filter: propertyText(node, graph, 'File Filter'),
-    isRecursive: propertyText(node, graph, 'Recurse Subdirectories').toLowerCase() !== 'false',
+    filter: propertyValue(node, graph, 'File Filter'),
+    isRecursive: propertyValue(node, graph, 'Recurse Subdirectories').toLowerCase() !== 'false',
   };
 }
 
@@ -95,7 +95,7 @@ export function listingLagMs({ type }: Extension): number {
 /** How long after a file has appeared a running source may still pass it over. */
 export function pickUpDelayMs(node: Extension, graph: FlowGraph): number {
   const [polling = 0, age = 0] = ['Polling Interval', 'Minimum File Age'].map((name) =>
-    parseDurationMs(propertyText(node, graph, name)),
+    parseDurationMs(propertyValue(node, graph, name)),
   );
   return polling + age + listingLagMs(node);
 }

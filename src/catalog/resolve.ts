@@ -3,12 +3,14 @@ import {
   isProcessor,
   leavesEngine,
   type ComponentNode,
+  type Extension,
   type FlowGraph,
   type ProcessorNode,
   type ServiceNode,
 } from '../flow/graph';
 import type { Outlet } from '../flow/runtime';
 import type { Catalog } from './catalog';
+import { historyOf } from './property-history';
 import { mainRelationship, predictRelationships } from './traits';
 import type { ExtensionType } from './types';
 
@@ -68,19 +70,27 @@ export function resolveFlow(
   return { graph: { ...graph, components, connections, services }, relationships };
 }
 
+/** The properties that refer to a service, or are sensitive: those that the flow marks, and those that the type does. */
+export function markProperties(
+  node: Extension,
+  type: ExtensionType | undefined,
+  flag: 'service' | 'sensitive',
+): string[] {
+  const declared = new Map(type?.properties.map((property) => [property.name, property]));
+  const marked = Object.keys(node.properties).filter((name) => {
+    const property = declared.get(name);
+    return property ? property[flag] : flag === 'sensitive' && historyOf(node.type, name)?.sensitive;
+  });
+  return [...new Set([...(node[`${flag}Properties`] ?? []), ...marked])];
+}
+
 function withType<Node extends ProcessorNode | ServiceNode>(node: Node, type: ExtensionType): Node {
-  const marked = (known: readonly string[] = [], flag: 'service' | 'sensitive'): string[] => {
-    const declared = type.properties.filter(
-      (property) => property[flag] && Object.hasOwn(node.properties, property.name),
-    );
-    return [...new Set([...known, ...declared.map(({ name }) => name)])];
-  };
   return {
     ...node,
     type: type.type,
     bundle: type.bundle,
-    serviceProperties: marked(node.serviceProperties, 'service'),
-    sensitiveProperties: marked(node.sensitiveProperties, 'sensitive'),
+    serviceProperties: markProperties(node, type, 'service'),
+    sensitiveProperties: markProperties(node, type, 'sensitive'),
   };
 }
 

@@ -3,6 +3,7 @@ import { simpleName, type FlowGraph, type ProcessorNode, type ServiceNode } from
 import { withParameterValues } from '../flow/parameters';
 import type { FlowProblem } from '../flow/problems';
 import type { Catalog } from './catalog';
+import { historyOf } from './property-history';
 import { dynamicPropertiesOf } from './traits';
 import type { ExtensionType, PropertyType } from './types';
 
@@ -14,7 +15,7 @@ export function propertyProblems(node: Node, graph: FlowGraph, catalog: Catalog)
   if (!type) return [];
   const problems = activeProperties(node, graph, type).flatMap((property) => {
     const value = valueOf(node, graph, property);
-    const explanation = faultOf(property, value, graph, catalog);
+    const explanation = valueProblem(property, value, graph, catalog);
     if (explanation === undefined) return [];
     const isShown = value !== undefined && !property.sensitive && !property.service;
     return [{ component: node.name, subject: property.name, ...(isShown && { input: value }), explanation }];
@@ -38,7 +39,7 @@ function valueOf(node: Node, graph: FlowGraph, property: PropertyType): string |
   return text === undefined ? undefined : withParameterValues(text, graph, node.groupId);
 }
 
-function faultOf(
+function valueProblem(
   property: PropertyType,
   value: string | undefined,
   graph: FlowGraph,
@@ -73,15 +74,20 @@ export function nameProblems(node: Pick<Node, 'name' | 'properties'>, type: Exte
     ),
   );
   return unknown.flatMap((subject) => {
+    if (historyOf(type.type, subject)?.converted) {
+      const explanation =
+        'is a former property, of which only real NiFi can make its present settings when it imports a flow';
+      return [{ component: node.name, subject, explanation }];
+    }
     const meant = spellings.get(nearest(subject, [...spellings.keys()]) ?? '');
     // `mime.type` and `destination` are attributes' names, however near they are to `mime-type` and `Destination`.
     if (type.dynamicProperties && (meant === undefined || /^[a-z][\w.]*$/.test(subject))) return [];
-    const fault = type.dynamicProperties ? 'would be taken for a dynamic property' : 'is not a supported property';
+    const verdict = type.dynamicProperties ? 'would be taken for a dynamic property' : 'is not a supported property';
     return [
       {
         component: node.name,
         subject,
-        explanation: `${fault}.${meant === undefined ? '' : ` Did you mean "${meant}"?`}`,
+        explanation: `${verdict}.${meant === undefined ? '' : ` Did you mean "${meant}"?`}`,
       },
     ];
   });

@@ -57,6 +57,10 @@ export interface Extension extends DeployedFlow {
   /** The properties that are known to refer to a service, or to be secret, without asking a catalog. */
   readonly serviceProperties?: readonly string[];
   readonly sensitiveProperties?: readonly string[];
+  /** Set on a component that was read from a file. One that a test's edit brought in has none. */
+  readonly fromFile?: boolean;
+  /** The properties that a test's edit has set. */
+  readonly editedProperties?: readonly string[];
   readonly annotationData?: string;
   readonly bulletinLevel?: string;
   readonly disabled?: boolean;

@@ -3,7 +3,7 @@ import { Catalog } from '../catalog/catalog';
 import { nifiManifest } from '../catalog/manifests';
 import { ControllerService, Processor } from '../catalog/public';
 import { resolveFlow } from '../catalog/resolve';
-import { validateFlow } from '../catalog/validate';
+import { findProblems } from '../catalog/validate';
 import { applyEdits } from '../flow/edit/edits';
 import { findComponent } from '../flow/edit/find';
 import { parametersOf } from '../flow/parameters';
@@ -39,7 +39,7 @@ describe('missing values', () => {
       applyEdits(orders.withParameters({ 'prices.password': 'x' }).toGraph(), offline),
       catalog,
     );
-    expect(validateFlow(resolveFlow(graph, catalog), catalog)).toEqual([]);
+    expect(findProblems(resolveFlow(graph, catalog), catalog)).toEqual([]);
   });
 
   test('include encrypted values and sensitive dynamic properties, but not those of a disabled processor', () => {
@@ -155,6 +155,7 @@ describe('an upgrade', () => {
   });
 
   test('does not happen on NiFi 1', () => {
-    expect(upgradeFlow(orders.toGraph(), new Catalog({ ...nifiManifest(), version: '1.28.1' }))).toBe(orders.toGraph());
+    const graph = upgradeFlow(orders.toGraph(), new Catalog({ ...nifiManifest(), version: '1.28.1' }));
+    expect(findComponent(graph, 'Enrich/Tag')).toEqual(findComponent(orders.toGraph(), 'Enrich/Tag'));
   });
 });

@@ -1,22 +1,29 @@
 import type { Catalog } from '../catalog/catalog';
-import { typeProblems } from '../catalog/validate';
+import { markProperties } from '../catalog/resolve';
+import { enabledExtensions, typeProblems } from '../catalog/validate';
 import { extensionsOf, mapExtensions, parameterUses } from '../flow/edit/usage';
 import type { FlowGraph } from '../flow/graph';
 import { parametersOf } from '../flow/parameters';
 import { invalidFlow } from '../flow/problems';
 import { isUnset, missingValues } from './missing-values';
 import { fitStandIns } from './stand-ins';
-import { pinDefaults } from './upgrade/properties';
+import { laterPropertyProblems } from './upgrade/names';
 import { upgradeFlow } from './upgrade/upgrade-flow';
 
 /** What a loaded or edited flow needs before an engine resolves it. One error lists all that it still lacks. */
 export function prepareFlow(given: FlowGraph, catalog: Catalog): FlowGraph {
-  const upgraded = upgradeFlow(pinDefaults(given, catalog), catalog);
-  const graph = markSecretProperties(fitStandIns(upgraded, catalog), catalog);
-  if (!graph.origin) return graph;
-  const missing = missingValues(graph, catalog);
-  if (missing.length > 0) throw invalidFlow([...missing, ...typeProblems(graph, catalog)]);
-  return markSecretParameters(clearUnset(graph));
+  // Marked before any problem is reported, since a problem shows the value of a property that is not known to be sensitive.
+  const graph = mapExtensions(fitStandIns(upgradeFlow(given, catalog), catalog), (node) => ({
+    ...node,
+    sensitiveProperties: markProperties(node, catalog.typeOf(node), 'sensitive'),
+  }));
+  const later = enabledExtensions(graph).flatMap((node) => {
+    const type = catalog.typeOf(node);
+    return type ? laterPropertyProblems(node, type) : [];
+  });
+  const problems = [...later, ...(graph.origin ? missingValues(graph, catalog) : [])];
+  if (problems.length > 0) throw invalidFlow([...problems, ...typeProblems(graph, catalog)]);
+  return graph.origin ? markSecretParameters(clearUnset(graph)) : graph;
 }
 
 function clearUnset(graph: FlowGraph): FlowGraph {
@@ -26,20 +33,6 @@ function clearUnset(graph: FlowGraph): FlowGraph {
       return parameter && isUnset(parameter, node.properties[subject]) ? [[subject, null] as const] : [];
     });
     return { ...node, properties: { ...node.properties, ...Object.fromEntries(cleared) } };
-  });
-}
-
-/** Before any problem is reported, since a problem shows the value of a property that is not known to be sensitive. */
-function markSecretProperties(graph: FlowGraph, catalog: Catalog): FlowGraph {
-  return mapExtensions(graph, (node) => {
-    const declared = catalog
-      .typeOf(node)
-      ?.properties.filter(({ name, sensitive }) => sensitive && name in node.properties);
-    if (!declared?.length) return node;
-    return {
-      ...node,
-      sensitiveProperties: [...new Set([...(node.sensitiveProperties ?? []), ...declared.map(({ name }) => name)])],
-    };
   });
 }
 

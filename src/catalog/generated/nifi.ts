@@ -216,11 +216,15 @@ export interface DebugFlowOptions {
   readonly customValidatePauseTime?: kit.Value;
   /** "Ignore Interrupts When Paused". Default: "false". */
   readonly ignoreInterruptsWhenPaused?: kit.Flag;
+  /** "Generate State Entries". Default: "0". */
+  readonly generateStateEntries?: kit.Value;
+  /** "State Scope". Default: "LOCAL". */
+  readonly stateScope?: kit.OneOf<"CLUSTER" | "LOCAL">;
 }
 /** org.apache.nifi.processors.standard.DebugFlow, from nifi-standard-nar. */
 export const DebugFlow = kit.processor<DebugFlowOptions, "failure" | "success">(
   "org.apache.nifi.processors.standard.DebugFlow",
-  { flowFileSuccessIterations: "FlowFile Success Iterations", flowFileFailureIterations: "FlowFile Failure Iterations", flowFileRollbackIterations: "FlowFile Rollback Iterations", flowFileRollbackYieldIterations: "FlowFile Rollback Yield Iterations", flowFileRollbackPenaltyIterations: "FlowFile Rollback Penalty Iterations", flowFileExceptionIterations: "FlowFile Exception Iterations", flowFileExceptionClass: "FlowFile Exception Class", noFlowFileSkipIterations: "No FlowFile Skip Iterations", noFlowFileExceptionIterations: "No FlowFile Exception Iterations", noFlowFileYieldIterations: "No FlowFile Yield Iterations", noFlowFileExceptionClass: "No FlowFile Exception Class", writeIterations: "Write Iterations", contentSize: "Content Size", onScheduledPauseTime: "@OnScheduled Pause Time", failWhenOnScheduledCalled: "Fail When @OnScheduled called", onUnscheduledPauseTime: "@OnUnscheduled Pause Time", failWhenOnUnscheduledCalled: "Fail When @OnUnscheduled called", onStoppedPauseTime: "@OnStopped Pause Time", failWhenOnStoppedCalled: "Fail When @OnStopped called", onTriggerPauseTime: "OnTrigger Pause Time", customValidatePauseTime: "CustomValidate Pause Time", ignoreInterruptsWhenPaused: "Ignore Interrupts When Paused" },
+  { flowFileSuccessIterations: "FlowFile Success Iterations", flowFileFailureIterations: "FlowFile Failure Iterations", flowFileRollbackIterations: "FlowFile Rollback Iterations", flowFileRollbackYieldIterations: "FlowFile Rollback Yield Iterations", flowFileRollbackPenaltyIterations: "FlowFile Rollback Penalty Iterations", flowFileExceptionIterations: "FlowFile Exception Iterations", flowFileExceptionClass: "FlowFile Exception Class", noFlowFileSkipIterations: "No FlowFile Skip Iterations", noFlowFileExceptionIterations: "No FlowFile Exception Iterations", noFlowFileYieldIterations: "No FlowFile Yield Iterations", noFlowFileExceptionClass: "No FlowFile Exception Class", writeIterations: "Write Iterations", contentSize: "Content Size", onScheduledPauseTime: "@OnScheduled Pause Time", failWhenOnScheduledCalled: "Fail When @OnScheduled called", onUnscheduledPauseTime: "@OnUnscheduled Pause Time", failWhenOnUnscheduledCalled: "Fail When @OnUnscheduled called", onStoppedPauseTime: "@OnStopped Pause Time", failWhenOnStoppedCalled: "Fail When @OnStopped called", onTriggerPauseTime: "OnTrigger Pause Time", customValidatePauseTime: "CustomValidate Pause Time", ignoreInterruptsWhenPaused: "Ignore Interrupts When Paused", generateStateEntries: "Generate State Entries", stateScope: "State Scope" },
 );
 
 export interface DeduplicateRecordOptions extends kit.Dynamic {
@@ -306,11 +310,15 @@ export interface DeleteSFTPOptions {
   readonly keyExchangeAlgorithmsAllowed?: kit.Value;
   /** "Message Authentication Codes Allowed". Takes expressions over the environment. */
   readonly messageAuthenticationCodesAllowed?: kit.Value;
+  /** "Removal Strategy". Default: "FILE". */
+  readonly removalStrategy?: kit.OneOf<"DIRECTORY" | "FILE">;
+  /** "Algorithm Negotiation". Default: "DEFAULT". */
+  readonly algorithmNegotiation?: kit.OneOf<"CUSTOM" | "DEFAULT">;
 }
 /** org.apache.nifi.processors.standard.DeleteSFTP, from nifi-standard-nar. */
 export const DeleteSFTP = kit.processor<DeleteSFTPOptions, "failure" | "not found" | "success">(
   "org.apache.nifi.processors.standard.DeleteSFTP",
-  { directoryPath: "Directory Path", filename: "Filename", hostname: "Hostname", port: "Port", username: "Username", password: "Password", privateKeyPath: "Private Key Path", privateKeyPassphrase: "Private Key Passphrase", strictHostKeyChecking: "Strict Host Key Checking", hostKeyFile: "Host Key File", batchSize: "Batch Size", connectionTimeout: "Connection Timeout", dataTimeout: "Data Timeout", sendKeepAliveOnTimeout: "Send Keep Alive On Timeout", useCompression: "Use Compression", proxyConfigurationService: "proxy-configuration-service", ciphersAllowed: "Ciphers Allowed", keyAlgorithmsAllowed: "Key Algorithms Allowed", keyExchangeAlgorithmsAllowed: "Key Exchange Algorithms Allowed", messageAuthenticationCodesAllowed: "Message Authentication Codes Allowed" },
+  { directoryPath: "Directory Path", filename: "Filename", hostname: "Hostname", port: "Port", username: "Username", password: "Password", privateKeyPath: "Private Key Path", privateKeyPassphrase: "Private Key Passphrase", strictHostKeyChecking: "Strict Host Key Checking", hostKeyFile: "Host Key File", batchSize: "Batch Size", connectionTimeout: "Connection Timeout", dataTimeout: "Data Timeout", sendKeepAliveOnTimeout: "Send Keep Alive On Timeout", useCompression: "Use Compression", proxyConfigurationService: "proxy-configuration-service", ciphersAllowed: "Ciphers Allowed", keyAlgorithmsAllowed: "Key Algorithms Allowed", keyExchangeAlgorithmsAllowed: "Key Exchange Algorithms Allowed", messageAuthenticationCodesAllowed: "Message Authentication Codes Allowed", removalStrategy: "Removal Strategy", algorithmNegotiation: "Algorithm Negotiation" },
 );
 
 export interface DetectDuplicateOptions {
@@ -762,11 +770,13 @@ export interface FetchSFTPOptions {
   readonly keyExchangeAlgorithmsAllowed?: kit.Value;
   /** "Message Authentication Codes Allowed". Takes expressions over the environment. */
   readonly messageAuthenticationCodesAllowed?: kit.Value;
+  /** "Algorithm Negotiation". Default: "DEFAULT". */
+  readonly algorithmNegotiation?: kit.OneOf<"CUSTOM" | "DEFAULT">;
 }
 /** org.apache.nifi.processors.standard.FetchSFTP, from nifi-standard-nar. */
 export const FetchSFTP = kit.processor<FetchSFTPOptions, "comms.failure" | "not.found" | "permission.denied" | "success">(
   "org.apache.nifi.processors.standard.FetchSFTP",
-  { hostname: "Hostname", port: "Port", username: "Username", password: "Password", privateKeyPath: "Private Key Path", privateKeyPassphrase: "Private Key Passphrase", remoteFile: "Remote File", completionStrategy: "Completion Strategy", moveDestinationDirectory: "Move Destination Directory", createDirectory: "Create Directory", disableDirectoryListing: "Disable Directory Listing", connectionTimeout: "Connection Timeout", dataTimeout: "Data Timeout", sendKeepAliveOnTimeout: "Send Keep Alive On Timeout", hostKeyFile: "Host Key File", strictHostKeyChecking: "Strict Host Key Checking", useCompression: "Use Compression", proxyConfigurationService: "proxy-configuration-service", logLevelWhenFileNotFound: "fetchfiletransfer-notfound-loglevel", ciphersAllowed: "Ciphers Allowed", keyAlgorithmsAllowed: "Key Algorithms Allowed", keyExchangeAlgorithmsAllowed: "Key Exchange Algorithms Allowed", messageAuthenticationCodesAllowed: "Message Authentication Codes Allowed" },
+  { hostname: "Hostname", port: "Port", username: "Username", password: "Password", privateKeyPath: "Private Key Path", privateKeyPassphrase: "Private Key Passphrase", remoteFile: "Remote File", completionStrategy: "Completion Strategy", moveDestinationDirectory: "Move Destination Directory", createDirectory: "Create Directory", disableDirectoryListing: "Disable Directory Listing", connectionTimeout: "Connection Timeout", dataTimeout: "Data Timeout", sendKeepAliveOnTimeout: "Send Keep Alive On Timeout", hostKeyFile: "Host Key File", strictHostKeyChecking: "Strict Host Key Checking", useCompression: "Use Compression", proxyConfigurationService: "proxy-configuration-service", logLevelWhenFileNotFound: "fetchfiletransfer-notfound-loglevel", ciphersAllowed: "Ciphers Allowed", keyAlgorithmsAllowed: "Key Algorithms Allowed", keyExchangeAlgorithmsAllowed: "Key Exchange Algorithms Allowed", messageAuthenticationCodesAllowed: "Message Authentication Codes Allowed", algorithmNegotiation: "Algorithm Negotiation" },
 );
 
 export interface FilterAttributeOptions {
@@ -863,11 +873,13 @@ export interface GenerateRecordOptions extends kit.Dynamic {
   readonly nullValuePercentage?: kit.Value;
   /** "schema-text". Takes expressions over the environment. */
   readonly schemaText?: kit.Value;
+  /** "Predefined Schema". */
+  readonly predefinedSchema?: kit.OneOf<"COMPLETE_EXAMPLE" | "EVENT" | "ORDER" | "PERSON" | "PRODUCT" | "SENSOR" | "STOCK_TRADE">;
 }
 /** org.apache.nifi.processors.standard.GenerateRecord, from nifi-standard-nar. */
 export const GenerateRecord = kit.processor<GenerateRecordOptions, "success">(
   "org.apache.nifi.processors.standard.GenerateRecord",
-  { recordWriter: "record-writer", numberOfRecords: "number-of-records", nullableFields: "nullable-fields", nullValuePercentage: "null-percentage", schemaText: "schema-text", dynamicProperties: true },
+  { recordWriter: "record-writer", numberOfRecords: "number-of-records", nullableFields: "nullable-fields", nullValuePercentage: "null-percentage", schemaText: "schema-text", predefinedSchema: "Predefined Schema", dynamicProperties: true },
 );
 
 export interface GenerateTableFetchOptions extends kit.Dynamic {
@@ -1055,11 +1067,13 @@ export interface GetSFTPOptions {
   readonly keyExchangeAlgorithmsAllowed?: kit.Value;
   /** "Message Authentication Codes Allowed". Takes expressions over the environment. */
   readonly messageAuthenticationCodesAllowed?: kit.Value;
+  /** "Algorithm Negotiation". Default: "DEFAULT". */
+  readonly algorithmNegotiation?: kit.OneOf<"CUSTOM" | "DEFAULT">;
 }
 /** org.apache.nifi.processors.standard.GetSFTP, from nifi-standard-nar. */
 export const GetSFTP = kit.processor<GetSFTPOptions, "success">(
   "org.apache.nifi.processors.standard.GetSFTP",
-  { hostname: "Hostname", port: "Port", username: "Username", password: "Password", privateKeyPath: "Private Key Path", privateKeyPassphrase: "Private Key Passphrase", remotePath: "Remote Path", fileFilterRegex: "File Filter Regex", pathFilterRegex: "Path Filter Regex", pollingInterval: "Polling Interval", searchRecursively: "Search Recursively", followSymlink: "follow-symlink", ignoreDottedFiles: "Ignore Dotted Files", deleteOriginal: "Delete Original", connectionTimeout: "Connection Timeout", dataTimeout: "Data Timeout", hostKeyFile: "Host Key File", maxSelects: "Max Selects", remotePollBatchSize: "Remote Poll Batch Size", strictHostKeyChecking: "Strict Host Key Checking", sendKeepAliveOnTimeout: "Send Keep Alive On Timeout", useCompression: "Use Compression", useNaturalOrdering: "Use Natural Ordering", proxyConfigurationService: "proxy-configuration-service", ciphersAllowed: "Ciphers Allowed", keyAlgorithmsAllowed: "Key Algorithms Allowed", keyExchangeAlgorithmsAllowed: "Key Exchange Algorithms Allowed", messageAuthenticationCodesAllowed: "Message Authentication Codes Allowed" },
+  { hostname: "Hostname", port: "Port", username: "Username", password: "Password", privateKeyPath: "Private Key Path", privateKeyPassphrase: "Private Key Passphrase", remotePath: "Remote Path", fileFilterRegex: "File Filter Regex", pathFilterRegex: "Path Filter Regex", pollingInterval: "Polling Interval", searchRecursively: "Search Recursively", followSymlink: "follow-symlink", ignoreDottedFiles: "Ignore Dotted Files", deleteOriginal: "Delete Original", connectionTimeout: "Connection Timeout", dataTimeout: "Data Timeout", hostKeyFile: "Host Key File", maxSelects: "Max Selects", remotePollBatchSize: "Remote Poll Batch Size", strictHostKeyChecking: "Strict Host Key Checking", sendKeepAliveOnTimeout: "Send Keep Alive On Timeout", useCompression: "Use Compression", useNaturalOrdering: "Use Natural Ordering", proxyConfigurationService: "proxy-configuration-service", ciphersAllowed: "Ciphers Allowed", keyAlgorithmsAllowed: "Key Algorithms Allowed", keyExchangeAlgorithmsAllowed: "Key Exchange Algorithms Allowed", messageAuthenticationCodesAllowed: "Message Authentication Codes Allowed", algorithmNegotiation: "Algorithm Negotiation" },
 );
 
 export interface HandleHttpRequestOptions {
@@ -1135,11 +1149,13 @@ export interface IdentifyMimeTypeOptions {
   readonly configBody?: kit.Value;
   /** "config-file". Takes expressions over the environment. Applies when "config-strategy" is Merge or Replace. */
   readonly configFile?: kit.Value;
+  /** "Custom MIME Configuration". Applies when "Config Strategy" is Merge or Replace. */
+  readonly customMimeConfiguration?: kit.Value;
 }
 /** org.apache.nifi.processors.standard.IdentifyMimeType, from nifi-standard-nar. */
 export const IdentifyMimeType = kit.processor<IdentifyMimeTypeOptions, "success">(
   "org.apache.nifi.processors.standard.IdentifyMimeType",
-  { useFilenameInDetection: "use-filename-in-detection", configStrategy: "config-strategy", configBody: "config-body", configFile: "config-file" },
+  { useFilenameInDetection: "use-filename-in-detection", configStrategy: "config-strategy", configBody: "config-body", configFile: "config-file", customMimeConfiguration: "Custom MIME Configuration" },
 );
 
 export interface InvokeHTTPOptions extends kit.Dynamic {
@@ -1213,11 +1229,13 @@ export interface InvokeHTTPOptions extends kit.Dynamic {
   readonly responseHeaderRequestAttributesPrefix?: kit.Value;
   /** "Response Redirects Enabled". Default: "True". */
   readonly responseRedirectsEnabled?: kit.OneOf<"False" | "True">;
+  /** "OAuth2 Access Token Refresh Strategy". Default: "ON_TOKEN_EXPIRATION". Applies when "Request OAuth2 Access Token Provider" is set. */
+  readonly oauth2AccessTokenRefreshStrategy?: kit.OneOf<"ON_TOKEN_EXPIRATION" | "ON_UNAUTHORIZED_RESPONSE">;
 }
 /** org.apache.nifi.processors.standard.InvokeHTTP, from nifi-standard-nar. */
 export const InvokeHTTP = kit.processor<InvokeHTTPOptions, "Failure" | "No Retry" | "Original" | "Response" | "Retry">(
   "org.apache.nifi.processors.standard.InvokeHTTP",
-  { httpMethod: "HTTP Method", httpUrl: "HTTP URL", http2Disabled: "HTTP/2 Disabled", sslContextService: "SSL Context Service", connectionTimeout: "Connection Timeout", socketReadTimeout: "Socket Read Timeout", socketWriteTimeout: "Socket Write Timeout", socketIdleTimeout: "Socket Idle Timeout", socketIdleConnections: "Socket Idle Connections", proxyConfigurationService: "proxy-configuration-service", requestOauth2AccessTokenProvider: "Request OAuth2 Access Token Provider", requestUsername: "Request Username", requestPassword: "Request Password", requestDigestAuthenticationEnabled: "Request Digest Authentication Enabled", requestFailurePenalizationEnabled: "Request Failure Penalization Enabled", requestBodyEnabled: "Request Body Enabled", requestMultipartFormDataName: "Request Multipart Form-Data Name", requestMultipartFormDataFilenameEnabled: "Request Multipart Form-Data Filename Enabled", requestChunkedTransferEncodingEnabled: "Request Chunked Transfer-Encoding Enabled", requestContentEncoding: "Request Content-Encoding", requestContentType: "Request Content-Type", requestDateHeaderEnabled: "Request Date Header Enabled", requestHeaderAttributesPattern: "Request Header Attributes Pattern", requestUserAgent: "Request User-Agent", responseBodyAttributeName: "Response Body Attribute Name", responseBodyAttributeSize: "Response Body Attribute Size", responseBodyIgnored: "Response Body Ignored", responseCacheEnabled: "Response Cache Enabled", responseCacheSize: "Response Cache Size", responseCookieStrategy: "Response Cookie Strategy", responseGenerationRequired: "Response Generation Required", responseFlowFileNamingStrategy: "Response FlowFile Naming Strategy", responseHeaderRequestAttributesEnabled: "Response Header Request Attributes Enabled", responseHeaderRequestAttributesPrefix: "Response Header Request Attributes Prefix", responseRedirectsEnabled: "Response Redirects Enabled", dynamicProperties: true },
+  { httpMethod: "HTTP Method", httpUrl: "HTTP URL", http2Disabled: "HTTP/2 Disabled", sslContextService: "SSL Context Service", connectionTimeout: "Connection Timeout", socketReadTimeout: "Socket Read Timeout", socketWriteTimeout: "Socket Write Timeout", socketIdleTimeout: "Socket Idle Timeout", socketIdleConnections: "Socket Idle Connections", proxyConfigurationService: "proxy-configuration-service", requestOauth2AccessTokenProvider: "Request OAuth2 Access Token Provider", requestUsername: "Request Username", requestPassword: "Request Password", requestDigestAuthenticationEnabled: "Request Digest Authentication Enabled", requestFailurePenalizationEnabled: "Request Failure Penalization Enabled", requestBodyEnabled: "Request Body Enabled", requestMultipartFormDataName: "Request Multipart Form-Data Name", requestMultipartFormDataFilenameEnabled: "Request Multipart Form-Data Filename Enabled", requestChunkedTransferEncodingEnabled: "Request Chunked Transfer-Encoding Enabled", requestContentEncoding: "Request Content-Encoding", requestContentType: "Request Content-Type", requestDateHeaderEnabled: "Request Date Header Enabled", requestHeaderAttributesPattern: "Request Header Attributes Pattern", requestUserAgent: "Request User-Agent", responseBodyAttributeName: "Response Body Attribute Name", responseBodyAttributeSize: "Response Body Attribute Size", responseBodyIgnored: "Response Body Ignored", responseCacheEnabled: "Response Cache Enabled", responseCacheSize: "Response Cache Size", responseCookieStrategy: "Response Cookie Strategy", responseGenerationRequired: "Response Generation Required", responseFlowFileNamingStrategy: "Response FlowFile Naming Strategy", responseHeaderRequestAttributesEnabled: "Response Header Request Attributes Enabled", responseHeaderRequestAttributesPrefix: "Response Header Request Attributes Prefix", responseRedirectsEnabled: "Response Redirects Enabled", oauth2AccessTokenRefreshStrategy: "OAuth2 Access Token Refresh Strategy", dynamicProperties: true },
 );
 
 export interface JoinEnrichmentOptions {
@@ -1338,10 +1356,10 @@ export interface ListenSyslogOptions {
   /** "Protocol". Default: "UDP". */
   readonly protocol?: kit.OneOf<"TCP" | "UDP">;
   /** "Port". Takes expressions over the environment. */
-  readonly port: kit.Value;
+  readonly port?: kit.Value;
   /** "Local Network Interface". Takes expressions over the environment. */
   readonly localNetworkInterface?: kit.Value;
-  /** "socket-keep-alive". Default: "false". Required when "Protocol" is TCP. */
+  /** "socket-keep-alive". Default: "false". Applies when "Protocol" is TCP. */
   readonly socketKeepAlive?: kit.Flag;
   /** "SSL Context Service". Applies when "Protocol" is TCP. */
   readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
@@ -1363,11 +1381,15 @@ export interface ListenSyslogOptions {
   readonly parseMessages?: kit.Flag;
   /** "Character Set". Default: "UTF-8". Takes expressions over the environment. */
   readonly characterSet?: kit.Value;
+  /** "TCP Port". Takes expressions over the environment. Applies when "Protocol" is TCP. */
+  readonly tcpPort?: kit.Value;
+  /** "UDP Port". Takes expressions over the environment. Applies when "Protocol" is UDP. */
+  readonly udpPort?: kit.Value;
 }
 /** org.apache.nifi.processors.standard.ListenSyslog, from nifi-standard-nar. */
 export const ListenSyslog = kit.processor<ListenSyslogOptions, "invalid" | "success">(
   "org.apache.nifi.processors.standard.ListenSyslog",
-  { protocol: "Protocol", port: "Port", localNetworkInterface: "Local Network Interface", socketKeepAlive: "socket-keep-alive", sslContextService: "SSL Context Service", clientAuth: "Client Auth", receiveBufferSize: "Receive Buffer Size", maxSizeOfMessageQueue: "Max Size of Message Queue", maxSizeOfSocketBuffer: "Max Size of Socket Buffer", maxNumberOfTcpConnections: "Max Number of TCP Connections", maxBatchSize: "Max Batch Size", messageDelimiter: "Message Delimiter", parseMessages: "Parse Messages", characterSet: "Character Set" },
+  { protocol: "Protocol", port: "Port", localNetworkInterface: "Local Network Interface", socketKeepAlive: "socket-keep-alive", sslContextService: "SSL Context Service", clientAuth: "Client Auth", receiveBufferSize: "Receive Buffer Size", maxSizeOfMessageQueue: "Max Size of Message Queue", maxSizeOfSocketBuffer: "Max Size of Socket Buffer", maxNumberOfTcpConnections: "Max Number of TCP Connections", maxBatchSize: "Max Batch Size", messageDelimiter: "Message Delimiter", parseMessages: "Parse Messages", characterSet: "Character Set", tcpPort: "TCP Port", udpPort: "UDP Port" },
 );
 
 export interface ListenTCPOptions {
@@ -1639,11 +1661,13 @@ export interface ListSFTPOptions {
   readonly keyExchangeAlgorithmsAllowed?: kit.Value;
   /** "Message Authentication Codes Allowed". Takes expressions over the environment. */
   readonly messageAuthenticationCodesAllowed?: kit.Value;
+  /** "Algorithm Negotiation". Default: "DEFAULT". */
+  readonly algorithmNegotiation?: kit.OneOf<"CUSTOM" | "DEFAULT">;
 }
 /** org.apache.nifi.processors.standard.ListSFTP, from nifi-standard-nar. */
 export const ListSFTP = kit.processor<ListSFTPOptions, "success">(
   "org.apache.nifi.processors.standard.ListSFTP",
-  { listingStrategy: "listing-strategy", hostname: "Hostname", port: "Port", username: "Username", password: "Password", privateKeyPath: "Private Key Path", privateKeyPassphrase: "Private Key Passphrase", remotePath: "Remote Path", recordWriter: "record-writer", searchRecursively: "Search Recursively", followSymlink: "follow-symlink", fileFilterRegex: "File Filter Regex", pathFilterRegex: "Path Filter Regex", ignoreDottedFiles: "Ignore Dotted Files", strictHostKeyChecking: "Strict Host Key Checking", hostKeyFile: "Host Key File", connectionTimeout: "Connection Timeout", dataTimeout: "Data Timeout", sendKeepAliveOnTimeout: "Send Keep Alive On Timeout", targetSystemTimestampPrecision: "target-system-timestamp-precision", useCompression: "Use Compression", proxyConfigurationService: "proxy-configuration-service", entityTrackingStateCache: "et-state-cache", entityTrackingTimeWindow: "et-time-window", entityTrackingInitialListingTarget: "et-initial-listing-target", minimumFileAge: "Minimum File Age", maximumFileAge: "Maximum File Age", minimumFileSize: "Minimum File Size", maximumFileSize: "Maximum File Size", ciphersAllowed: "Ciphers Allowed", keyAlgorithmsAllowed: "Key Algorithms Allowed", keyExchangeAlgorithmsAllowed: "Key Exchange Algorithms Allowed", messageAuthenticationCodesAllowed: "Message Authentication Codes Allowed" },
+  { listingStrategy: "listing-strategy", hostname: "Hostname", port: "Port", username: "Username", password: "Password", privateKeyPath: "Private Key Path", privateKeyPassphrase: "Private Key Passphrase", remotePath: "Remote Path", recordWriter: "record-writer", searchRecursively: "Search Recursively", followSymlink: "follow-symlink", fileFilterRegex: "File Filter Regex", pathFilterRegex: "Path Filter Regex", ignoreDottedFiles: "Ignore Dotted Files", strictHostKeyChecking: "Strict Host Key Checking", hostKeyFile: "Host Key File", connectionTimeout: "Connection Timeout", dataTimeout: "Data Timeout", sendKeepAliveOnTimeout: "Send Keep Alive On Timeout", targetSystemTimestampPrecision: "target-system-timestamp-precision", useCompression: "Use Compression", proxyConfigurationService: "proxy-configuration-service", entityTrackingStateCache: "et-state-cache", entityTrackingTimeWindow: "et-time-window", entityTrackingInitialListingTarget: "et-initial-listing-target", minimumFileAge: "Minimum File Age", maximumFileAge: "Maximum File Age", minimumFileSize: "Minimum File Size", maximumFileSize: "Maximum File Size", ciphersAllowed: "Ciphers Allowed", keyAlgorithmsAllowed: "Key Algorithms Allowed", keyExchangeAlgorithmsAllowed: "Key Exchange Algorithms Allowed", messageAuthenticationCodesAllowed: "Message Authentication Codes Allowed", algorithmNegotiation: "Algorithm Negotiation" },
 );
 
 export interface LogAttributeOptions {
@@ -1867,11 +1891,13 @@ export const Notify = kit.processor<NotifyOptions, "failure" | "success">(
 export interface PackageFlowFileOptions {
   /** "max-batch-size". Default: "1". */
   readonly maximumBatchSize?: kit.Value;
+  /** "Maximum Batch Content Size". Default: "1 GB". */
+  readonly maximumBatchContentSize?: kit.Value;
 }
 /** org.apache.nifi.processors.standard.PackageFlowFile, from nifi-standard-nar. */
 export const PackageFlowFile = kit.processor<PackageFlowFileOptions, "original" | "success">(
   "org.apache.nifi.processors.standard.PackageFlowFile",
-  { maximumBatchSize: "max-batch-size" },
+  { maximumBatchSize: "max-batch-size", maximumBatchContentSize: "Maximum Batch Content Size" },
 );
 
 export interface ParseSyslogOptions {
@@ -1965,11 +1991,15 @@ export interface PutDatabaseRecordOptions {
   readonly maximumBatchSize?: kit.Value;
   /** "database-session-autocommit". Default: "false". */
   readonly databaseSessionAutoCommit?: kit.Flag;
+  /** "Pre-Processing SQL". Takes expressions over attributes. */
+  readonly preProcessingSql?: kit.Value;
+  /** "Post-Processing SQL". Takes expressions over attributes. */
+  readonly postProcessingSql?: kit.Value;
 }
 /** org.apache.nifi.processors.standard.PutDatabaseRecord, from nifi-standard-nar. */
 export const PutDatabaseRecord = kit.processor<PutDatabaseRecordOptions, "failure" | "retry" | "success">(
   "org.apache.nifi.processors.standard.PutDatabaseRecord",
-  { recordReader: "put-db-record-record-reader", databaseType: "db-type", databaseDialectService: "Database Dialect Service", statementType: "put-db-record-statement-type", statementTypeRecordPath: "Statement Type Record Path", dataRecordPath: "Data Record Path", databaseConnectionPoolingService: "put-db-record-dcbp-service", catalogName: "put-db-record-catalog-name", schemaName: "put-db-record-schema-name", tableName: "put-db-record-table-name", binaryStringFormat: "put-db-record-binary-format", translateFieldNames: "put-db-record-translate-field-names", columnNameTranslationStrategy: "Column Name Translation Strategy", columnNameTranslationPattern: "Column Name Translation Pattern", unmatchedFieldBehavior: "put-db-record-unmatched-field-behavior", unmatchedColumnBehavior: "put-db-record-unmatched-column-behavior", updateKeys: "put-db-record-update-keys", deleteKeys: "Delete Keys", fieldContainingSql: "put-db-record-field-containing-sql", allowMultipleSqlStatements: "put-db-record-allow-multiple-statements", quoteColumnIdentifiers: "put-db-record-quoted-identifiers", quoteTableIdentifiers: "put-db-record-quoted-table-identifiers", maxWaitTime: "put-db-record-query-timeout", rollbackOnFailure: "rollback-on-failure", tableSchemaCacheSize: "table-schema-cache-size", maximumBatchSize: "put-db-record-max-batch-size", databaseSessionAutoCommit: "database-session-autocommit" },
+  { recordReader: "put-db-record-record-reader", databaseType: "db-type", databaseDialectService: "Database Dialect Service", statementType: "put-db-record-statement-type", statementTypeRecordPath: "Statement Type Record Path", dataRecordPath: "Data Record Path", databaseConnectionPoolingService: "put-db-record-dcbp-service", catalogName: "put-db-record-catalog-name", schemaName: "put-db-record-schema-name", tableName: "put-db-record-table-name", binaryStringFormat: "put-db-record-binary-format", translateFieldNames: "put-db-record-translate-field-names", columnNameTranslationStrategy: "Column Name Translation Strategy", columnNameTranslationPattern: "Column Name Translation Pattern", unmatchedFieldBehavior: "put-db-record-unmatched-field-behavior", unmatchedColumnBehavior: "put-db-record-unmatched-column-behavior", updateKeys: "put-db-record-update-keys", deleteKeys: "Delete Keys", fieldContainingSql: "put-db-record-field-containing-sql", allowMultipleSqlStatements: "put-db-record-allow-multiple-statements", quoteColumnIdentifiers: "put-db-record-quoted-identifiers", quoteTableIdentifiers: "put-db-record-quoted-table-identifiers", maxWaitTime: "put-db-record-query-timeout", rollbackOnFailure: "rollback-on-failure", tableSchemaCacheSize: "table-schema-cache-size", maximumBatchSize: "put-db-record-max-batch-size", databaseSessionAutoCommit: "database-session-autocommit", preProcessingSql: "Pre-Processing SQL", postProcessingSql: "Post-Processing SQL" },
 );
 
 export interface PutDistributedMapCacheOptions {
@@ -2189,11 +2219,13 @@ export interface PutSFTPOptions {
   readonly keyExchangeAlgorithmsAllowed?: kit.Value;
   /** "Message Authentication Codes Allowed". Takes expressions over the environment. */
   readonly messageAuthenticationCodesAllowed?: kit.Value;
+  /** "Algorithm Negotiation". Default: "DEFAULT". */
+  readonly algorithmNegotiation?: kit.OneOf<"CUSTOM" | "DEFAULT">;
 }
 /** org.apache.nifi.processors.standard.PutSFTP, from nifi-standard-nar. */
 export const PutSFTP = kit.processor<PutSFTPOptions, "failure" | "reject" | "success">(
   "org.apache.nifi.processors.standard.PutSFTP",
-  { hostname: "Hostname", port: "Port", username: "Username", password: "Password", privateKeyPath: "Private Key Path", privateKeyPassphrase: "Private Key Passphrase", remotePath: "Remote Path", createDirectory: "Create Directory", disableDirectoryListing: "Disable Directory Listing", batchSize: "Batch Size", connectionTimeout: "Connection Timeout", dataTimeout: "Data Timeout", conflictResolution: "Conflict Resolution", rejectZeroByteFiles: "Reject Zero-Byte Files", dotRename: "Dot Rename", temporaryFilename: "Temporary Filename", hostKeyFile: "Host Key File", lastModifiedTime: "Last Modified Time", permissions: "Permissions", remoteOwner: "Remote Owner", remoteGroup: "Remote Group", strictHostKeyChecking: "Strict Host Key Checking", sendKeepAliveOnTimeout: "Send Keep Alive On Timeout", useCompression: "Use Compression", proxyConfigurationService: "proxy-configuration-service", ciphersAllowed: "Ciphers Allowed", keyAlgorithmsAllowed: "Key Algorithms Allowed", keyExchangeAlgorithmsAllowed: "Key Exchange Algorithms Allowed", messageAuthenticationCodesAllowed: "Message Authentication Codes Allowed" },
+  { hostname: "Hostname", port: "Port", username: "Username", password: "Password", privateKeyPath: "Private Key Path", privateKeyPassphrase: "Private Key Passphrase", remotePath: "Remote Path", createDirectory: "Create Directory", disableDirectoryListing: "Disable Directory Listing", batchSize: "Batch Size", connectionTimeout: "Connection Timeout", dataTimeout: "Data Timeout", conflictResolution: "Conflict Resolution", rejectZeroByteFiles: "Reject Zero-Byte Files", dotRename: "Dot Rename", temporaryFilename: "Temporary Filename", hostKeyFile: "Host Key File", lastModifiedTime: "Last Modified Time", permissions: "Permissions", remoteOwner: "Remote Owner", remoteGroup: "Remote Group", strictHostKeyChecking: "Strict Host Key Checking", sendKeepAliveOnTimeout: "Send Keep Alive On Timeout", useCompression: "Use Compression", proxyConfigurationService: "proxy-configuration-service", ciphersAllowed: "Ciphers Allowed", keyAlgorithmsAllowed: "Key Algorithms Allowed", keyExchangeAlgorithmsAllowed: "Key Exchange Algorithms Allowed", messageAuthenticationCodesAllowed: "Message Authentication Codes Allowed", algorithmNegotiation: "Algorithm Negotiation" },
 );
 
 export interface PutSQLOptions {
@@ -2847,11 +2879,13 @@ export interface ValidateCsvOptions {
   readonly validationStrategy?: kit.OneOf<"FlowFile validation" | "Line by line validation">;
   /** "validate-csv-violations". Default: "false". */
   readonly includeAllViolations?: kit.Flag;
+  /** "Max Lines Per Row". Default: "0". */
+  readonly maxLinesPerRow?: kit.Value;
 }
 /** org.apache.nifi.processors.standard.ValidateCsv, from nifi-standard-nar. */
 export const ValidateCsv = kit.processor<ValidateCsvOptions, "invalid" | "valid">(
   "org.apache.nifi.processors.standard.ValidateCsv",
-  { schema: "validate-csv-schema", csvSourceAttribute: "CSV Source Attribute", header: "validate-csv-header", delimiterCharacter: "validate-csv-delimiter", quoteCharacter: "validate-csv-quote", endOfLineSymbols: "validate-csv-eol", validationStrategy: "validate-csv-strategy", includeAllViolations: "validate-csv-violations" },
+  { schema: "validate-csv-schema", csvSourceAttribute: "CSV Source Attribute", header: "validate-csv-header", delimiterCharacter: "validate-csv-delimiter", quoteCharacter: "validate-csv-quote", endOfLineSymbols: "validate-csv-eol", validationStrategy: "validate-csv-strategy", includeAllViolations: "validate-csv-violations", maxLinesPerRow: "Max Lines Per Row" },
 );
 
 export interface ValidateJsonOptions {
@@ -2867,11 +2901,13 @@ export interface ValidateJsonOptions {
   readonly jsonSchemaVersion?: kit.OneOf<"DRAFT_4" | "DRAFT_6" | "DRAFT_7" | "DRAFT_2019_09" | "DRAFT_2020_12">;
   /** "Max String Length". Default: "20 MB". */
   readonly maxStringLength?: kit.Value;
+  /** "Input Format". Default: "FLOW_FILE". */
+  readonly inputFormat?: kit.OneOf<"FLOW_FILE" | "JSON_LINES">;
 }
 /** org.apache.nifi.processors.standard.ValidateJson, from nifi-standard-nar. */
 export const ValidateJson = kit.processor<ValidateJsonOptions, "failure" | "invalid" | "valid">(
   "org.apache.nifi.processors.standard.ValidateJson",
-  { schemaAccessStrategy: "Schema Access Strategy", schemaName: "Schema Name", jsonSchemaRegistry: "JSON Schema Registry", jsonSchema: "JSON Schema", jsonSchemaVersion: "JSON Schema Version", maxStringLength: "Max String Length" },
+  { schemaAccessStrategy: "Schema Access Strategy", schemaName: "Schema Name", jsonSchemaRegistry: "JSON Schema Registry", jsonSchema: "JSON Schema", jsonSchemaVersion: "JSON Schema Version", maxStringLength: "Max String Length", inputFormat: "Input Format" },
 );
 
 export interface ValidateRecordOptions {
@@ -2950,6 +2986,1262 @@ export const Wait = kit.processor<WaitOptions, "expired" | "failure" | "success"
   { releaseSignalIdentifier: "release-signal-id", targetSignalCount: "target-signal-count", signalCounterName: "signal-counter-name", waitBufferCount: "wait-buffer-count", releasableFlowFileCount: "releasable-flowfile-count", expirationDuration: "expiration-duration", distributedCacheService: "distributed-cache-service", attributeCopyMode: "attribute-copy-mode", waitMode: "wait-mode", waitPenaltyDuration: "wait-penalty-duration" },
 );
 
+export interface ConsumeKafkaOptions {
+  /** "Kafka Connection Service". */
+  readonly kafkaConnectionService: kit.FlowService<"KafkaConnectionService">;
+  /** "Group ID". */
+  readonly groupId: kit.Value;
+  /** "Topic Format". Default: "names". */
+  readonly topicFormat?: kit.OneOf<"names" | "pattern">;
+  /** "Topics". Takes expressions over the environment. */
+  readonly topics: kit.Value;
+  /** "auto.offset.reset". Default: "latest". */
+  readonly autoOffsetReset?: kit.OneOf<"earliest" | "latest" | "none">;
+  /** "Commit Offsets". Default: "true". */
+  readonly commitOffsets?: kit.Flag;
+  /** "Max Uncommitted Size". */
+  readonly maxUncommittedSize?: kit.Value;
+  /** "Max Uncommitted Time". Default: "100 millis". */
+  readonly maxUncommittedTime?: kit.Value;
+  /** "Header Name Pattern". */
+  readonly headerNamePattern?: kit.Value;
+  /** "Header Format". Default: "string". */
+  readonly headerFormat?: kit.OneOf<"hex" | "string">;
+  /** "Header Encoding". Default: "UTF-8". Required when "Header Format" is string. */
+  readonly headerEncoding?: kit.Value;
+  /** "Processing Strategy". Default: "FLOW_FILE". */
+  readonly processingStrategy?: kit.OneOf<"DEMARCATOR" | "FLOW_FILE" | "RECORD">;
+  /** "Header Name Prefix". Applies when "Processing Strategy" is FLOW_FILE. */
+  readonly headerNamePrefix?: kit.Value;
+  /** "Record Reader". Required when "Processing Strategy" is RECORD. */
+  readonly recordReader?: kit.FlowService<"RecordReaderFactory">;
+  /** "Record Writer". Required when "Processing Strategy" is RECORD. */
+  readonly recordWriter?: kit.FlowService<"RecordSetWriterFactory">;
+  /** "Output Strategy". Default: "USE_VALUE". Required when "Processing Strategy" is RECORD. */
+  readonly outputStrategy?: kit.OneOf<"INJECT_METADATA" | "INJECT_OFFSET" | "USE_VALUE" | "USE_WRAPPER">;
+  /** "Key Attribute Encoding". Default: "utf-8". */
+  readonly keyAttributeEncoding?: kit.OneOf<"do-not-add" | "hex" | "utf-8">;
+  /** "Key Format". Default: "byte-array". Required when "Output Strategy" is INJECT_METADATA or USE_WRAPPER. */
+  readonly keyFormat?: kit.OneOf<"byte-array" | "record" | "string">;
+  /** "Key Record Reader". Required when "Key Format" is record. */
+  readonly keyRecordReader?: kit.FlowService<"RecordReaderFactory">;
+  /** "Message Demarcator". Required when "Processing Strategy" is DEMARCATOR. */
+  readonly messageDemarcator?: kit.Value;
+  /** "Separate By Key". Default: "false". Required when "Message Demarcator" is set. */
+  readonly separateByKey?: kit.Flag;
+}
+/** org.apache.nifi.kafka.processors.ConsumeKafka, from nifi-kafka-nar. */
+export const ConsumeKafka = kit.processor<ConsumeKafkaOptions, "success">(
+  "org.apache.nifi.kafka.processors.ConsumeKafka",
+  { kafkaConnectionService: "Kafka Connection Service", groupId: "Group ID", topicFormat: "Topic Format", topics: "Topics", autoOffsetReset: "auto.offset.reset", commitOffsets: "Commit Offsets", maxUncommittedSize: "Max Uncommitted Size", maxUncommittedTime: "Max Uncommitted Time", headerNamePattern: "Header Name Pattern", headerFormat: "Header Format", headerEncoding: "Header Encoding", processingStrategy: "Processing Strategy", headerNamePrefix: "Header Name Prefix", recordReader: "Record Reader", recordWriter: "Record Writer", outputStrategy: "Output Strategy", keyAttributeEncoding: "Key Attribute Encoding", keyFormat: "Key Format", keyRecordReader: "Key Record Reader", messageDemarcator: "Message Demarcator", separateByKey: "Separate By Key" },
+);
+
+export interface PublishKafkaOptions {
+  /** "Kafka Connection Service". */
+  readonly kafkaConnectionService: kit.FlowService<"KafkaConnectionService">;
+  /** "Topic Name". Takes expressions over attributes. */
+  readonly topicName: kit.Value;
+  /** "Failure Strategy". Default: "Route to Failure". */
+  readonly failureStrategy?: kit.OneOf<"Rollback" | "Route to Failure">;
+  /** "acks". Default: "all". */
+  readonly deliveryGuarantee?: kit.OneOf<"0" | "1" | "all" | 0 | 1>;
+  /** "compression.type". Default: "none". */
+  readonly compressionType?: kit.OneOf<"gzip" | "lz4" | "none" | "snappy" | "zstd">;
+  /** "max.request.size". Default: "1 MB". */
+  readonly maxRequestSize?: kit.Value;
+  /** "Transactions Enabled". Default: "true". */
+  readonly transactionsEnabled?: kit.Flag;
+  /** "Transactional ID Prefix". Takes expressions over attributes. Applies when "Transactions Enabled" is true. */
+  readonly transactionalIdPrefix?: kit.Value;
+  /** "partitioner.class". Default: "org.apache.kafka.clients.producer.internals.DefaultPartitioner". */
+  readonly partitionerClass?: kit.OneOf<"org.apache.kafka.clients.producer.internals.DefaultPartitioner" | "org.apache.kafka.clients.producer.RoundRobinPartitioner" | "org.apache.nifi.processors.kafka.pubsub.Partitioners.ExpressionLanguagePartitioner">;
+  /** "partition". Takes expressions over attributes. */
+  readonly partition?: kit.Value;
+  /** "Message Demarcator". Takes expressions over attributes. */
+  readonly messageDemarcator?: kit.Value;
+  /** "Record Reader". */
+  readonly recordReader?: kit.FlowService<"RecordReaderFactory">;
+  /** "Record Writer". */
+  readonly recordWriter?: kit.FlowService<"RecordSetWriterFactory">;
+  /** "Publish Strategy". Default: "USE_VALUE". Required when "Record Reader" is set. */
+  readonly publishStrategy?: kit.OneOf<"USE_VALUE" | "USE_WRAPPER">;
+  /** "Message Key Field". Takes expressions over attributes. Applies when "Publish Strategy" is USE_VALUE. */
+  readonly messageKeyField?: kit.Value;
+  /** "FlowFile Attribute Header Pattern". */
+  readonly flowFileAttributeHeaderPattern?: kit.Value;
+  /** "Header Encoding". Default: "UTF-8". Takes expressions over attributes. Required when "FlowFile Attribute Header Pattern" is set. */
+  readonly headerEncoding?: kit.Value;
+  /** "Kafka Key". Takes expressions over attributes. */
+  readonly kafkaKey?: kit.Value;
+  /** "Kafka Key Attribute Encoding". Default: "utf-8". */
+  readonly kafkaKeyAttributeEncoding?: kit.OneOf<"do-not-add" | "hex" | "utf-8">;
+  /** "Record Key Writer". */
+  readonly recordKeyWriter?: kit.FlowService<"RecordSetWriterFactory">;
+  /** "Record Metadata Strategy". Default: "FROM_PROPERTIES". Required when "Publish Strategy" is USE_WRAPPER. */
+  readonly recordMetadataStrategy?: kit.OneOf<"FROM_PROPERTIES" | "FROM_RECORD">;
+}
+/** org.apache.nifi.kafka.processors.PublishKafka, from nifi-kafka-nar. */
+export const PublishKafka = kit.processor<PublishKafkaOptions, "failure" | "success">(
+  "org.apache.nifi.kafka.processors.PublishKafka",
+  { kafkaConnectionService: "Kafka Connection Service", topicName: "Topic Name", failureStrategy: "Failure Strategy", deliveryGuarantee: "acks", compressionType: "compression.type", maxRequestSize: "max.request.size", transactionsEnabled: "Transactions Enabled", transactionalIdPrefix: "Transactional ID Prefix", partitionerClass: "partitioner.class", partition: "partition", messageDemarcator: "Message Demarcator", recordReader: "Record Reader", recordWriter: "Record Writer", publishStrategy: "Publish Strategy", messageKeyField: "Message Key Field", flowFileAttributeHeaderPattern: "FlowFile Attribute Header Pattern", headerEncoding: "Header Encoding", kafkaKey: "Kafka Key", kafkaKeyAttributeEncoding: "Kafka Key Attribute Encoding", recordKeyWriter: "Record Key Writer", recordMetadataStrategy: "Record Metadata Strategy" },
+);
+
+export interface PutCloudWatchMetricOptions extends kit.Dynamic {
+  /** "Namespace". Takes expressions over attributes. */
+  readonly namespace: kit.Value;
+  /** "Metric Name". Takes expressions over attributes. */
+  readonly metricName: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Value". Takes expressions over attributes. */
+  readonly value?: kit.Value;
+  /** "Maximum". Takes expressions over attributes. */
+  readonly maximum?: kit.Value;
+  /** "Minimum". Takes expressions over attributes. */
+  readonly minimum?: kit.Value;
+  /** "Sample Count". Takes expressions over attributes. */
+  readonly sampleCount?: kit.Value;
+  /** "Sum". Takes expressions over attributes. */
+  readonly sum?: kit.Value;
+  /** "Timestamp". Takes expressions over attributes. */
+  readonly timestamp?: kit.Value;
+  /** "Unit". Takes expressions over attributes. */
+  readonly unit?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.cloudwatch.PutCloudWatchMetric, from nifi-aws-nar. */
+export const PutCloudWatchMetric = kit.processor<PutCloudWatchMetricOptions, "failure" | "success">(
+  "org.apache.nifi.processors.aws.cloudwatch.PutCloudWatchMetric",
+  { namespace: "Namespace", metricName: "Metric Name", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", value: "Value", maximum: "Maximum", minimum: "Minimum", sampleCount: "Sample Count", sum: "Sum", timestamp: "Timestamp", unit: "Unit", communicationsTimeout: "Communications Timeout", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service", dynamicProperties: true },
+);
+
+export interface DeleteDynamoDBOptions {
+  /** "Table Name". Takes expressions over the environment. */
+  readonly tableName: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Hash Key Name". Takes expressions over the environment. */
+  readonly hashKeyName: kit.Value;
+  /** "Range Key Name". Takes expressions over the environment. */
+  readonly rangeKeyName?: kit.Value;
+  /** "Hash Key Value". Default: "${dynamodb.item.hash.key.value}". Takes expressions over attributes. */
+  readonly hashKeyValue?: kit.Value;
+  /** "Range Key Value". Default: "${dynamodb.item.range.key.value}". Takes expressions over attributes. */
+  readonly rangeKeyValue?: kit.Value;
+  /** "Hash Key Value Type". Default: "string". */
+  readonly hashKeyValueType?: kit.OneOf<"number" | "string">;
+  /** "Range Key Value Type". Default: "string". */
+  readonly rangeKeyValueType?: kit.OneOf<"number" | "string">;
+  /** "Batch Items Per Request". Default: "1". Takes expressions over the environment. */
+  readonly batchItemsPerRequest?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.dynamodb.DeleteDynamoDB, from nifi-aws-nar. */
+export const DeleteDynamoDB = kit.processor<DeleteDynamoDBOptions, "failure" | "success" | "unprocessed">(
+  "org.apache.nifi.processors.aws.dynamodb.DeleteDynamoDB",
+  { tableName: "Table Name", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", hashKeyName: "Hash Key Name", rangeKeyName: "Range Key Name", hashKeyValue: "Hash Key Value", rangeKeyValue: "Range Key Value", hashKeyValueType: "Hash Key Value Type", rangeKeyValueType: "Range Key Value Type", batchItemsPerRequest: "Batch Items Per Request", communicationsTimeout: "Communications Timeout", endpointOverrideUrl: "Endpoint Override URL", sslContextService: "SSL Context Service", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface GetDynamoDBOptions {
+  /** "Table Name". Takes expressions over the environment. */
+  readonly tableName: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Json Document". Takes expressions over the environment. */
+  readonly jsonDocument: kit.Value;
+  /** "Hash Key Name". Takes expressions over the environment. */
+  readonly hashKeyName: kit.Value;
+  /** "Range Key Name". Takes expressions over the environment. */
+  readonly rangeKeyName?: kit.Value;
+  /** "Hash Key Value". Default: "${dynamodb.item.hash.key.value}". Takes expressions over attributes. */
+  readonly hashKeyValue?: kit.Value;
+  /** "Range Key Value". Default: "${dynamodb.item.range.key.value}". Takes expressions over attributes. */
+  readonly rangeKeyValue?: kit.Value;
+  /** "Hash Key Value Type". Default: "string". */
+  readonly hashKeyValueType?: kit.OneOf<"number" | "string">;
+  /** "Range Key Value Type". Default: "string". */
+  readonly rangeKeyValueType?: kit.OneOf<"number" | "string">;
+  /** "Batch Items Per Request". Default: "1". Takes expressions over the environment. */
+  readonly batchItemsPerRequest?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.dynamodb.GetDynamoDB, from nifi-aws-nar. */
+export const GetDynamoDB = kit.processor<GetDynamoDBOptions, "failure" | "not found" | "success" | "unprocessed">(
+  "org.apache.nifi.processors.aws.dynamodb.GetDynamoDB",
+  { tableName: "Table Name", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", jsonDocument: "Json Document", hashKeyName: "Hash Key Name", rangeKeyName: "Range Key Name", hashKeyValue: "Hash Key Value", rangeKeyValue: "Range Key Value", hashKeyValueType: "Hash Key Value Type", rangeKeyValueType: "Range Key Value Type", batchItemsPerRequest: "Batch Items Per Request", communicationsTimeout: "Communications Timeout", endpointOverrideUrl: "Endpoint Override URL", sslContextService: "SSL Context Service", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface PutDynamoDBOptions {
+  /** "Table Name". Takes expressions over the environment. */
+  readonly tableName: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Json Document". Takes expressions over the environment. */
+  readonly jsonDocument: kit.Value;
+  /** "Hash Key Name". Takes expressions over the environment. */
+  readonly hashKeyName: kit.Value;
+  /** "Range Key Name". Takes expressions over the environment. */
+  readonly rangeKeyName?: kit.Value;
+  /** "Hash Key Value". Default: "${dynamodb.item.hash.key.value}". Takes expressions over attributes. */
+  readonly hashKeyValue?: kit.Value;
+  /** "Range Key Value". Default: "${dynamodb.item.range.key.value}". Takes expressions over attributes. */
+  readonly rangeKeyValue?: kit.Value;
+  /** "Hash Key Value Type". Default: "string". */
+  readonly hashKeyValueType?: kit.OneOf<"number" | "string">;
+  /** "Range Key Value Type". Default: "string". */
+  readonly rangeKeyValueType?: kit.OneOf<"number" | "string">;
+  /** "Document Character Set". Default: "UTF-8". Takes expressions over the environment. */
+  readonly documentCharacterSet?: kit.Value;
+  /** "Batch Items Per Request". Default: "1". Takes expressions over the environment. */
+  readonly batchItemsPerRequest?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.dynamodb.PutDynamoDB, from nifi-aws-nar. */
+export const PutDynamoDB = kit.processor<PutDynamoDBOptions, "failure" | "success" | "unprocessed">(
+  "org.apache.nifi.processors.aws.dynamodb.PutDynamoDB",
+  { tableName: "Table Name", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", jsonDocument: "Json Document", hashKeyName: "Hash Key Name", rangeKeyName: "Range Key Name", hashKeyValue: "Hash Key Value", rangeKeyValue: "Range Key Value", hashKeyValueType: "Hash Key Value Type", rangeKeyValueType: "Range Key Value Type", documentCharacterSet: "Document Character Set", batchItemsPerRequest: "Batch Items Per Request", communicationsTimeout: "Communications Timeout", endpointOverrideUrl: "Endpoint Override URL", sslContextService: "SSL Context Service", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface PutDynamoDBRecordOptions {
+  /** "Table Name". Takes expressions over the environment. */
+  readonly tableName: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Record Reader". */
+  readonly recordReader: kit.FlowService<"RecordReaderFactory">;
+  /** "Partition Key Strategy". Default: "ByField". */
+  readonly partitionKeyStrategy?: kit.OneOf<"ByAttribute" | "ByField" | "Generated">;
+  /** "Partition Key Field". Takes expressions over the environment. */
+  readonly partitionKeyField: kit.Value;
+  /** "Partition Key Attribute". Takes expressions over the environment. Required when "Partition Key Strategy" is ByAttribute. */
+  readonly partitionKeyAttribute?: kit.Value;
+  /** "Sort Key Strategy". Default: "None". */
+  readonly sortKeyStrategy?: kit.OneOf<"ByField" | "BySequence" | "None">;
+  /** "Sort Key Field". Takes expressions over the environment. Required when "Sort Key Strategy" is ByField or BySequence. */
+  readonly sortKeyField?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+}
+/** org.apache.nifi.processors.aws.dynamodb.PutDynamoDBRecord, from nifi-aws-nar. */
+export const PutDynamoDBRecord = kit.processor<PutDynamoDBRecordOptions, "failure" | "success" | "unprocessed">(
+  "org.apache.nifi.processors.aws.dynamodb.PutDynamoDBRecord",
+  { tableName: "Table Name", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", recordReader: "Record Reader", partitionKeyStrategy: "Partition Key Strategy", partitionKeyField: "Partition Key Field", partitionKeyAttribute: "Partition Key Attribute", sortKeyStrategy: "Sort Key Strategy", sortKeyField: "Sort Key Field", communicationsTimeout: "Communications Timeout", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service", sslContextService: "SSL Context Service" },
+);
+
+export interface PutKinesisFirehoseOptions {
+  /** "Amazon Kinesis Firehose Delivery Stream Name". Takes expressions over attributes. */
+  readonly amazonKinesisFirehoseDeliveryStreamName: kit.Value;
+  /** "Batch Size". Default: "250". */
+  readonly batchSize?: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Max Message Buffer Size". Default: "1 MB". */
+  readonly maxMessageBufferSize?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+}
+/** org.apache.nifi.processors.aws.kinesis.firehose.PutKinesisFirehose, from nifi-aws-nar. */
+export const PutKinesisFirehose = kit.processor<PutKinesisFirehoseOptions, "failure" | "success">(
+  "org.apache.nifi.processors.aws.kinesis.firehose.PutKinesisFirehose",
+  { amazonKinesisFirehoseDeliveryStreamName: "Amazon Kinesis Firehose Delivery Stream Name", batchSize: "Batch Size", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", maxMessageBufferSize: "Max Message Buffer Size", communicationsTimeout: "Communications Timeout", proxyConfigurationService: "Proxy Configuration Service", endpointOverrideUrl: "Endpoint Override URL" },
+);
+
+export interface ConsumeKinesisStreamOptions extends kit.Dynamic {
+  /** "Amazon Kinesis Stream Name". */
+  readonly amazonKinesisStreamName: kit.Value;
+  /** "Application Name". */
+  readonly applicationName: kit.Value;
+  /** "Record Reader". */
+  readonly recordReader?: kit.FlowService<"RecordReaderFactory">;
+  /** "Record Writer". */
+  readonly recordWriter?: kit.FlowService<"RecordSetWriterFactory">;
+  /** "Output Strategy". Default: "USE_VALUE". Required when "Record Writer" is set. */
+  readonly outputStrategy?: kit.OneOf<"USE_VALUE" | "USE_WRAPPER">;
+  /** "FlowFile Handling On Schema Difference". Default: "CREATE_FLOW_FILE". Required when "Record Writer" is set. */
+  readonly flowFileHandlingOnSchemaDifference?: kit.OneOf<"CREATE_FLOW_FILE" | "GROUP_RECORDS">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "DynamoDB Override". Takes expressions over the environment. */
+  readonly dynamoDbOverride?: kit.Value;
+  /** "Initial Stream Position". Default: "LATEST". */
+  readonly initialStreamPosition?: kit.OneOf<"AT_TIMESTAMP" | "LATEST" | "TRIM_HORIZON">;
+  /** "Stream Position Timestamp". Applies when "Initial Stream Position" is AT_TIMESTAMP. */
+  readonly streamPositionTimestamp?: kit.Value;
+  /** "Timestamp Format". Default: "yyyy-MM-dd HH:mm:ss". Takes expressions over the environment. */
+  readonly timestampFormat?: kit.Value;
+  /** "Failover Timeout". Default: "30 secs". */
+  readonly failoverTimeout?: kit.Value;
+  /** "Graceful Shutdown Timeout". Default: "20 secs". */
+  readonly gracefulShutdownTimeout?: kit.Value;
+  /** "Checkpoint Interval". Default: "3 secs". */
+  readonly checkpointInterval?: kit.Value;
+  /** "Retry Count". Default: "10". */
+  readonly retryCount?: kit.Value;
+  /** "Retry Wait". Default: "1 sec". */
+  readonly retryWait?: kit.Value;
+  /** "Report Metrics to CloudWatch". Default: "false". */
+  readonly reportMetricsToCloudWatch?: kit.Flag;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.kinesis.stream.ConsumeKinesisStream, from nifi-aws-nar. */
+export const ConsumeKinesisStream = kit.processor<ConsumeKinesisStreamOptions, "success">(
+  "org.apache.nifi.processors.aws.kinesis.stream.ConsumeKinesisStream",
+  { amazonKinesisStreamName: "Amazon Kinesis Stream Name", applicationName: "Application Name", recordReader: "Record Reader", recordWriter: "Record Writer", outputStrategy: "Output Strategy", flowFileHandlingOnSchemaDifference: "FlowFile Handling On Schema Difference", region: "Region", customRegion: "Custom Region", endpointOverrideUrl: "Endpoint Override URL", dynamoDbOverride: "DynamoDB Override", initialStreamPosition: "Initial Stream Position", streamPositionTimestamp: "Stream Position Timestamp", timestampFormat: "Timestamp Format", failoverTimeout: "Failover Timeout", gracefulShutdownTimeout: "Graceful Shutdown Timeout", checkpointInterval: "Checkpoint Interval", retryCount: "Retry Count", retryWait: "Retry Wait", reportMetricsToCloudWatch: "Report Metrics to CloudWatch", communicationsTimeout: "Communications Timeout", awsCredentialsProviderService: "AWS Credentials Provider Service", proxyConfigurationService: "Proxy Configuration Service", dynamicProperties: true },
+);
+
+export interface PutKinesisStreamOptions {
+  /** "Stream Name". Takes expressions over attributes. */
+  readonly streamName: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Stream Partition Key". Default: "${kinesis.partition.key}". Takes expressions over attributes. */
+  readonly streamPartitionKey?: kit.Value;
+  /** "Message Batch Size". Default: "250". */
+  readonly messageBatchSize?: kit.Value;
+  /** "Max Message Buffer Size". Default: "1 MB". */
+  readonly maxMessageBufferSize?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+}
+/** org.apache.nifi.processors.aws.kinesis.stream.PutKinesisStream, from nifi-aws-nar. */
+export const PutKinesisStream = kit.processor<PutKinesisStreamOptions, "failure" | "success">(
+  "org.apache.nifi.processors.aws.kinesis.stream.PutKinesisStream",
+  { streamName: "Stream Name", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", streamPartitionKey: "Stream Partition Key", messageBatchSize: "Message Batch Size", maxMessageBufferSize: "Max Message Buffer Size", communicationsTimeout: "Communications Timeout", proxyConfigurationService: "Proxy Configuration Service", endpointOverrideUrl: "Endpoint Override URL" },
+);
+
+export interface PutLambdaOptions {
+  /** "Amazon Lambda Name". */
+  readonly amazonLambdaName: kit.Value;
+  /** "Amazon Lambda Qualifier". Default: "$LATEST". */
+  readonly amazonLambdaQualifier?: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+}
+/** org.apache.nifi.processors.aws.lambda.PutLambda, from nifi-aws-nar. */
+export const PutLambda = kit.processor<PutLambdaOptions, "failure" | "success">(
+  "org.apache.nifi.processors.aws.lambda.PutLambda",
+  { amazonLambdaName: "Amazon Lambda Name", amazonLambdaQualifier: "Amazon Lambda Qualifier", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", sslContextService: "SSL Context Service", communicationsTimeout: "Communications Timeout", proxyConfigurationService: "Proxy Configuration Service", endpointOverrideUrl: "Endpoint Override URL" },
+);
+
+export interface GetAwsPollyJobStatusOptions {
+  /** "AWS Task ID". Default: "${awsTaskId}". Takes expressions over attributes. */
+  readonly awsTaskId?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.ml.polly.GetAwsPollyJobStatus, from nifi-aws-nar. */
+export const GetAwsPollyJobStatus = kit.processor<GetAwsPollyJobStatusOptions, "failure" | "original" | "running" | "success">(
+  "org.apache.nifi.processors.aws.ml.polly.GetAwsPollyJobStatus",
+  { awsTaskId: "AWS Task ID", awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", communicationsTimeout: "Communications Timeout", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface StartAwsPollyJobOptions {
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "JSON Payload". Takes expressions over attributes. */
+  readonly jsonPayload?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+}
+/** org.apache.nifi.processors.aws.ml.polly.StartAwsPollyJob, from nifi-aws-nar. */
+export const StartAwsPollyJob = kit.processor<StartAwsPollyJobOptions, "failure" | "original" | "success">(
+  "org.apache.nifi.processors.aws.ml.polly.StartAwsPollyJob",
+  { awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", communicationsTimeout: "Communications Timeout", jsonPayload: "JSON Payload", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL" },
+);
+
+export interface GetAwsTextractJobStatusOptions {
+  /** "AWS Task ID". Default: "${awsTaskId}". Takes expressions over attributes. */
+  readonly awsTaskId?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "Textract Type". Default: "${awsTextractType}". Takes expressions over attributes. */
+  readonly textractType?: kit.Value;
+}
+/** org.apache.nifi.processors.aws.ml.textract.GetAwsTextractJobStatus, from nifi-aws-nar. */
+export const GetAwsTextractJobStatus = kit.processor<GetAwsTextractJobStatusOptions, "failure" | "original" | "running" | "success" | "throttled">(
+  "org.apache.nifi.processors.aws.ml.textract.GetAwsTextractJobStatus",
+  { awsTaskId: "AWS Task ID", awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", communicationsTimeout: "Communications Timeout", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service", textractType: "Textract Type" },
+);
+
+export interface StartAwsTextractJobOptions {
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "JSON Payload". Takes expressions over attributes. */
+  readonly jsonPayload?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Textract Type". Default: "Document Analysis". */
+  readonly textractType?: kit.OneOf<"Document Analysis" | "Document Text Detection" | "Expense Analysis">;
+}
+/** org.apache.nifi.processors.aws.ml.textract.StartAwsTextractJob, from nifi-aws-nar. */
+export const StartAwsTextractJob = kit.processor<StartAwsTextractJobOptions, "failure" | "original" | "success">(
+  "org.apache.nifi.processors.aws.ml.textract.StartAwsTextractJob",
+  { awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", communicationsTimeout: "Communications Timeout", jsonPayload: "JSON Payload", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", textractType: "Textract Type" },
+);
+
+export interface GetAwsTranscribeJobStatusOptions {
+  /** "AWS Task ID". Default: "${awsTaskId}". Takes expressions over attributes. */
+  readonly awsTaskId?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.ml.transcribe.GetAwsTranscribeJobStatus, from nifi-aws-nar. */
+export const GetAwsTranscribeJobStatus = kit.processor<GetAwsTranscribeJobStatusOptions, "failure" | "original" | "running" | "success" | "throttled">(
+  "org.apache.nifi.processors.aws.ml.transcribe.GetAwsTranscribeJobStatus",
+  { awsTaskId: "AWS Task ID", awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", communicationsTimeout: "Communications Timeout", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface StartAwsTranscribeJobOptions {
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "JSON Payload". Takes expressions over attributes. */
+  readonly jsonPayload?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+}
+/** org.apache.nifi.processors.aws.ml.transcribe.StartAwsTranscribeJob, from nifi-aws-nar. */
+export const StartAwsTranscribeJob = kit.processor<StartAwsTranscribeJobOptions, "failure" | "original" | "success">(
+  "org.apache.nifi.processors.aws.ml.transcribe.StartAwsTranscribeJob",
+  { awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", communicationsTimeout: "Communications Timeout", jsonPayload: "JSON Payload", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL" },
+);
+
+export interface GetAwsTranslateJobStatusOptions {
+  /** "AWS Task ID". Default: "${awsTaskId}". Takes expressions over attributes. */
+  readonly awsTaskId?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.ml.translate.GetAwsTranslateJobStatus, from nifi-aws-nar. */
+export const GetAwsTranslateJobStatus = kit.processor<GetAwsTranslateJobStatusOptions, "failure" | "original" | "running" | "success" | "throttled">(
+  "org.apache.nifi.processors.aws.ml.translate.GetAwsTranslateJobStatus",
+  { awsTaskId: "AWS Task ID", awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", communicationsTimeout: "Communications Timeout", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface StartAwsTranslateJobOptions {
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "JSON Payload". Takes expressions over attributes. */
+  readonly jsonPayload?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+}
+/** org.apache.nifi.processors.aws.ml.translate.StartAwsTranslateJob, from nifi-aws-nar. */
+export const StartAwsTranslateJob = kit.processor<StartAwsTranslateJobOptions, "failure" | "original" | "success">(
+  "org.apache.nifi.processors.aws.ml.translate.StartAwsTranslateJob",
+  { awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", communicationsTimeout: "Communications Timeout", jsonPayload: "JSON Payload", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL" },
+);
+
+export interface CopyS3ObjectOptions {
+  /** "Source Bucket". Default: "${s3.bucket}". Takes expressions over attributes. */
+  readonly bucket?: kit.Value;
+  /** "Source Key". Default: "${filename}". Takes expressions over attributes. */
+  readonly objectKey?: kit.Value;
+  /** "Destination Bucket". Takes expressions over attributes. */
+  readonly destinationBucket: kit.Value;
+  /** "Destination Key". Default: "${filename}-1". Takes expressions over attributes. */
+  readonly destinationKey?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over attributes. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "FullControl User List". Default: "${s3.permissions.full.users}". Takes expressions over attributes. */
+  readonly fullControlUserList?: kit.Value;
+  /** "Read Permission User List". Default: "${s3.permissions.read.users}". Takes expressions over attributes. */
+  readonly readPermissionUserList?: kit.Value;
+  /** "Read ACL User List". Default: "${s3.permissions.readacl.users}". Takes expressions over attributes. */
+  readonly readAclUserList?: kit.Value;
+  /** "Write ACL User List". Default: "${s3.permissions.writeacl.users}". Takes expressions over attributes. */
+  readonly writeAclUserList?: kit.Value;
+  /** "Canned ACL". Default: "${s3.permissions.cannedacl}". Takes expressions over attributes. */
+  readonly cannedAcl?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.s3.CopyS3Object, from nifi-aws-nar. */
+export const CopyS3Object = kit.processor<CopyS3ObjectOptions, "failure" | "success">(
+  "org.apache.nifi.processors.aws.s3.CopyS3Object",
+  { bucket: "Source Bucket", objectKey: "Source Key", destinationBucket: "Destination Bucket", destinationKey: "Destination Key", awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", communicationsTimeout: "Communications Timeout", fullControlUserList: "FullControl User List", readPermissionUserList: "Read Permission User List", readAclUserList: "Read ACL User List", writeAclUserList: "Write ACL User List", cannedAcl: "Canned ACL", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface DeleteS3ObjectOptions {
+  /** "Bucket". Default: "${s3.bucket}". Takes expressions over attributes. */
+  readonly bucket?: kit.Value;
+  /** "Object Key". Default: "${filename}". Takes expressions over attributes. */
+  readonly objectKey?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over attributes. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Version". Takes expressions over attributes. */
+  readonly version?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.s3.DeleteS3Object, from nifi-aws-nar. */
+export const DeleteS3Object = kit.processor<DeleteS3ObjectOptions, "failure" | "success">(
+  "org.apache.nifi.processors.aws.s3.DeleteS3Object",
+  { bucket: "Bucket", objectKey: "Object Key", awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", communicationsTimeout: "Communications Timeout", version: "Version", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface FetchS3ObjectOptions {
+  /** "Bucket". Default: "${s3.bucket}". Takes expressions over attributes. */
+  readonly bucket?: kit.Value;
+  /** "Object Key". Default: "${filename}". Takes expressions over attributes. */
+  readonly objectKey?: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over attributes. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Version". Takes expressions over attributes. */
+  readonly version?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Encryption Service". */
+  readonly encryptionService?: kit.FlowService<"AmazonS3EncryptionService">;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "Requester Pays". Default: "false". */
+  readonly requesterPays?: kit.Flag;
+  /** "Range Start". Takes expressions over attributes. */
+  readonly rangeStart?: kit.Value;
+  /** "Range Length". Takes expressions over attributes. */
+  readonly rangeLength?: kit.Value;
+}
+/** org.apache.nifi.processors.aws.s3.FetchS3Object, from nifi-aws-nar. */
+export const FetchS3Object = kit.processor<FetchS3ObjectOptions, "failure" | "success">(
+  "org.apache.nifi.processors.aws.s3.FetchS3Object",
+  { bucket: "Bucket", objectKey: "Object Key", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", communicationsTimeout: "Communications Timeout", version: "Version", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", encryptionService: "Encryption Service", proxyConfigurationService: "Proxy Configuration Service", requesterPays: "Requester Pays", rangeStart: "Range Start", rangeLength: "Range Length" },
+);
+
+export interface GetS3ObjectMetadataOptions {
+  /** "Metadata Target". Default: "ATTRIBUTES". */
+  readonly metadataTarget?: kit.OneOf<"ATTRIBUTES" | "FLOWFILE_BODY">;
+  /** "Metadata Attribute Include Pattern". Default: ".*". Takes expressions over attributes. Applies when "Metadata Target" is ATTRIBUTES. */
+  readonly metadataAttributeIncludePattern?: kit.Value;
+  /** "Bucket". Default: "${s3.bucket}". Takes expressions over attributes. */
+  readonly bucket?: kit.Value;
+  /** "Object Key". Default: "${filename}". Takes expressions over attributes. */
+  readonly objectKey?: kit.Value;
+  /** "Version". Takes expressions over attributes. */
+  readonly version?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over attributes. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.s3.GetS3ObjectMetadata, from nifi-aws-nar. */
+export const GetS3ObjectMetadata = kit.processor<GetS3ObjectMetadataOptions, "failure" | "found" | "not found">(
+  "org.apache.nifi.processors.aws.s3.GetS3ObjectMetadata",
+  { metadataTarget: "Metadata Target", metadataAttributeIncludePattern: "Metadata Attribute Include Pattern", bucket: "Bucket", objectKey: "Object Key", version: "Version", awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", communicationsTimeout: "Communications Timeout", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface GetS3ObjectTagsOptions {
+  /** "Tags Target". Default: "ATTRIBUTES". */
+  readonly tagsTarget?: kit.OneOf<"ATTRIBUTES" | "FLOWFILE_BODY">;
+  /** "Tag Attribute Include Pattern". Default: ".*". Takes expressions over attributes. Applies when "Tags Target" is ATTRIBUTES. */
+  readonly tagAttributeIncludePattern?: kit.Value;
+  /** "Bucket". Default: "${s3.bucket}". Takes expressions over attributes. */
+  readonly bucket?: kit.Value;
+  /** "Object Key". Default: "${filename}". Takes expressions over attributes. */
+  readonly objectKey?: kit.Value;
+  /** "Version". Takes expressions over attributes. */
+  readonly version?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over attributes. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.s3.GetS3ObjectTags, from nifi-aws-nar. */
+export const GetS3ObjectTags = kit.processor<GetS3ObjectTagsOptions, "failure" | "found" | "not found">(
+  "org.apache.nifi.processors.aws.s3.GetS3ObjectTags",
+  { tagsTarget: "Tags Target", tagAttributeIncludePattern: "Tag Attribute Include Pattern", bucket: "Bucket", objectKey: "Object Key", version: "Version", awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", communicationsTimeout: "Communications Timeout", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface ListS3Options {
+  /** "Bucket". Takes expressions over attributes. */
+  readonly bucket: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Listing Strategy". Default: "timestamps". */
+  readonly listingStrategy?: kit.OneOf<"entities" | "none" | "timestamps">;
+  /** "Entity Tracking State Cache". Required when "Listing Strategy" is entities. */
+  readonly entityTrackingStateCache?: kit.FlowService<"DistributedMapCacheClient">;
+  /** "Entity Tracking Time Window". Default: "3 hours". Takes expressions over the environment. Required when "Entity Tracking State Cache" is set. */
+  readonly entityTrackingTimeWindow?: kit.Value;
+  /** "Entity Tracking Initial Listing Target". Default: "all". Required when "Listing Strategy" is entities. */
+  readonly entityTrackingInitialListingTarget?: kit.OneOf<"all" | "window">;
+  /** "Record Writer". */
+  readonly recordWriter?: kit.FlowService<"RecordSetWriterFactory">;
+  /** "Minimum Object Age". Default: "0 sec". */
+  readonly minimumObjectAge?: kit.Value;
+  /** "Maximum Object Age". */
+  readonly maximumObjectAge?: kit.Value;
+  /** "Listing Batch Size". Default: "100". */
+  readonly listingBatchSize?: kit.Value;
+  /** "Write Object Tags". Default: "false". */
+  readonly writeObjectTags?: kit.Flag;
+  /** "Write User Metadata". Default: "false". */
+  readonly writeUserMetadata?: kit.Flag;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "Delimiter". */
+  readonly delimiter?: kit.Value;
+  /** "Prefix". Takes expressions over the environment. */
+  readonly prefix?: kit.Value;
+  /** "Use Versions". Default: "false". */
+  readonly useVersions?: kit.Flag;
+  /** "List Type". Default: "1". */
+  readonly listType?: kit.OneOf<"1" | "2" | 1 | 2>;
+  /** "Requester Pays". Default: "false". */
+  readonly requesterPays?: kit.Flag;
+}
+/** org.apache.nifi.processors.aws.s3.ListS3, from nifi-aws-nar. */
+export const ListS3 = kit.processor<ListS3Options, "success">(
+  "org.apache.nifi.processors.aws.s3.ListS3",
+  { bucket: "Bucket", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", listingStrategy: "Listing Strategy", entityTrackingStateCache: "Entity Tracking State Cache", entityTrackingTimeWindow: "Entity Tracking Time Window", entityTrackingInitialListingTarget: "Entity Tracking Initial Listing Target", recordWriter: "Record Writer", minimumObjectAge: "Minimum Object Age", maximumObjectAge: "Maximum Object Age", listingBatchSize: "Listing Batch Size", writeObjectTags: "Write Object Tags", writeUserMetadata: "Write User Metadata", communicationsTimeout: "Communications Timeout", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service", delimiter: "Delimiter", prefix: "Prefix", useVersions: "Use Versions", listType: "List Type", requesterPays: "Requester Pays" },
+);
+
+export interface PutS3ObjectOptions extends kit.Dynamic {
+  /** "Bucket". Default: "${s3.bucket}". Takes expressions over attributes. */
+  readonly bucket?: kit.Value;
+  /** "Object Key". Default: "${filename}". Takes expressions over attributes. */
+  readonly objectKey?: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over attributes. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Resource Transfer Source". Default: "FLOWFILE_CONTENT". */
+  readonly resourceTransferSource?: kit.OneOf<"FILE_RESOURCE_SERVICE" | "FLOWFILE_CONTENT">;
+  /** "File Resource Service". Required when "Resource Transfer Source" is FILE_RESOURCE_SERVICE. */
+  readonly fileResourceService?: kit.FlowService<"FileResourceService">;
+  /** "Storage Class". Default: "STANDARD". */
+  readonly storageClass?: kit.OneOf<"AWS_BACKUP_LOW_COST_WARM" | "AWS_BACKUP_WARM" | "DEEP_ARCHIVE" | "EXPRESS_ONEZONE" | "FSX_ONTAP" | "FSX_OPENZFS" | "GLACIER" | "GLACIER_IR" | "INTELLIGENT_TIERING" | "ONEZONE_IA" | "OUTPOSTS" | "REDUCED_REDUNDANCY" | "SNOW" | "STANDARD" | "STANDARD_IA" | "UNKNOWN_TO_SDK_VERSION">;
+  /** "Encryption Service". */
+  readonly encryptionService?: kit.FlowService<"AmazonS3EncryptionService">;
+  /** "Content Type". Takes expressions over attributes. */
+  readonly contentType?: kit.Value;
+  /** "Content Disposition". */
+  readonly contentDisposition?: kit.OneOf<"attachment" | "inline">;
+  /** "Cache Control". Takes expressions over attributes. */
+  readonly cacheControl?: kit.Value;
+  /** "Object Tags Prefix". Takes expressions over attributes. */
+  readonly objectTagsPrefix?: kit.Value;
+  /** "Remove Tag Prefix". Default: "false". */
+  readonly removeTagPrefix?: kit.Flag;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "FullControl User List". Default: "${s3.permissions.full.users}". Takes expressions over attributes. */
+  readonly fullControlUserList?: kit.Value;
+  /** "Read Permission User List". Default: "${s3.permissions.read.users}". Takes expressions over attributes. */
+  readonly readPermissionUserList?: kit.Value;
+  /** "Read ACL User List". Default: "${s3.permissions.readacl.users}". Takes expressions over attributes. */
+  readonly readAclUserList?: kit.Value;
+  /** "Write ACL User List". Default: "${s3.permissions.writeacl.users}". Takes expressions over attributes. */
+  readonly writeAclUserList?: kit.Value;
+  /** "Canned ACL". Default: "${s3.permissions.cannedacl}". Takes expressions over attributes. */
+  readonly cannedAcl?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Multipart Threshold". Default: "5 GB". */
+  readonly multipartThreshold?: kit.Value;
+  /** "Multipart Part Size". Default: "5 GB". */
+  readonly multipartPartSize?: kit.Value;
+  /** "Multipart Upload AgeOff Interval". Default: "60 min". */
+  readonly multipartUploadAgeOffInterval?: kit.Value;
+  /** "Multipart Upload Max Age Threshold". Default: "7 days". */
+  readonly multipartUploadMaxAgeThreshold?: kit.Value;
+  /** "Temporary Directory Multipart State". Default: "${java.io.tmpdir}". Takes expressions over the environment. */
+  readonly temporaryDirectoryMultipartState?: kit.Value;
+  /** "Use Chunked Encoding". Default: "true". */
+  readonly useChunkedEncoding?: kit.Flag;
+  /** "Use Path Style Access". Default: "false". */
+  readonly usePathStyleAccess?: kit.Flag;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.s3.PutS3Object, from nifi-aws-nar. */
+export const PutS3Object = kit.processor<PutS3ObjectOptions, "failure" | "success">(
+  "org.apache.nifi.processors.aws.s3.PutS3Object",
+  { bucket: "Bucket", objectKey: "Object Key", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", resourceTransferSource: "Resource Transfer Source", fileResourceService: "File Resource Service", storageClass: "Storage Class", encryptionService: "Encryption Service", contentType: "Content Type", contentDisposition: "Content Disposition", cacheControl: "Cache Control", objectTagsPrefix: "Object Tags Prefix", removeTagPrefix: "Remove Tag Prefix", communicationsTimeout: "Communications Timeout", fullControlUserList: "FullControl User List", readPermissionUserList: "Read Permission User List", readAclUserList: "Read ACL User List", writeAclUserList: "Write ACL User List", cannedAcl: "Canned ACL", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", multipartThreshold: "Multipart Threshold", multipartPartSize: "Multipart Part Size", multipartUploadAgeOffInterval: "Multipart Upload AgeOff Interval", multipartUploadMaxAgeThreshold: "Multipart Upload Max Age Threshold", temporaryDirectoryMultipartState: "Temporary Directory Multipart State", useChunkedEncoding: "Use Chunked Encoding", usePathStyleAccess: "Use Path Style Access", proxyConfigurationService: "Proxy Configuration Service", dynamicProperties: true },
+);
+
+export interface TagS3ObjectOptions {
+  /** "Bucket". Default: "${s3.bucket}". Takes expressions over attributes. */
+  readonly bucket?: kit.Value;
+  /** "Object Key". Default: "${filename}". Takes expressions over attributes. */
+  readonly objectKey?: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over attributes. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Tag Key". Takes expressions over attributes. */
+  readonly tagKey: kit.Value;
+  /** "Tag Value". Takes expressions over attributes. */
+  readonly tagValue: kit.Value;
+  /** "Append Tag". Default: "true". */
+  readonly appendTag?: kit.Flag;
+  /** "Version". Takes expressions over attributes. */
+  readonly version?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.s3.TagS3Object, from nifi-aws-nar. */
+export const TagS3Object = kit.processor<TagS3ObjectOptions, "failure" | "success">(
+  "org.apache.nifi.processors.aws.s3.TagS3Object",
+  { bucket: "Bucket", objectKey: "Object Key", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", tagKey: "Tag Key", tagValue: "Tag Value", appendTag: "Append Tag", version: "Version", communicationsTimeout: "Communications Timeout", sslContextService: "SSL Context Service", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface PutSNSOptions extends kit.Dynamic {
+  /** "Amazon Resource Name". Takes expressions over attributes. */
+  readonly amazonResourceName: kit.Value;
+  /** "ARN Type". Default: "Topic ARN". */
+  readonly arnType?: kit.OneOf<"Target ARN" | "Topic ARN">;
+  /** "E-mail Subject". Takes expressions over attributes. */
+  readonly eMailSubject?: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "Use JSON Structure". Default: "false". */
+  readonly useJsonStructure?: kit.Flag;
+  /** "Character Set". Default: "UTF-8". Takes expressions over attributes. */
+  readonly characterSet?: kit.Value;
+  /** "Message Group ID". Takes expressions over attributes. */
+  readonly messageGroupId?: kit.Value;
+  /** "Deduplication Message ID". Takes expressions over attributes. */
+  readonly deduplicationMessageId?: kit.Value;
+}
+/** org.apache.nifi.processors.aws.sns.PutSNS, from nifi-aws-nar. */
+export const PutSNS = kit.processor<PutSNSOptions, "failure" | "success">(
+  "org.apache.nifi.processors.aws.sns.PutSNS",
+  { amazonResourceName: "Amazon Resource Name", arnType: "ARN Type", eMailSubject: "E-mail Subject", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", sslContextService: "SSL Context Service", communicationsTimeout: "Communications Timeout", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service", useJsonStructure: "Use JSON Structure", characterSet: "Character Set", messageGroupId: "Message Group ID", deduplicationMessageId: "Deduplication Message ID", dynamicProperties: true },
+);
+
+export interface DeleteSQSOptions {
+  /** "Queue URL". Takes expressions over attributes. */
+  readonly queueUrl: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Receipt Handle". Default: "${sqs.receipt.handle}". Takes expressions over attributes. */
+  readonly receiptHandle?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.sqs.DeleteSQS, from nifi-aws-nar. */
+export const DeleteSQS = kit.processor<DeleteSQSOptions, "failure" | "success">(
+  "org.apache.nifi.processors.aws.sqs.DeleteSQS",
+  { queueUrl: "Queue URL", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", sslContextService: "SSL Context Service", receiptHandle: "Receipt Handle", communicationsTimeout: "Communications Timeout", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface GetSQSOptions {
+  /** "Queue URL". Takes expressions over the environment. */
+  readonly queueUrl: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Auto Delete Messages". Default: "true". */
+  readonly autoDeleteMessages?: kit.Flag;
+  /** "Batch Size". Default: "10". */
+  readonly batchSize?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Character Set". Default: "UTF-8". */
+  readonly characterSet?: kit.OneOf<"Big5" | "Big5-HKSCS" | "CESU-8" | "EUC-JP" | "EUC-KR" | "GB2312" | "GB18030" | "GBK" | "IBM-Thai" | "IBM037" | "IBM273" | "IBM277" | "IBM278" | "IBM280" | "IBM284" | "IBM285" | "IBM290" | "IBM297" | "IBM420" | "IBM424" | "IBM437" | "IBM500" | "IBM775" | "IBM850" | "IBM852" | "IBM855" | "IBM857" | "IBM00858" | "IBM860" | "IBM861" | "IBM862" | "IBM863" | "IBM864" | "IBM865" | "IBM866" | "IBM868" | "IBM869" | "IBM870" | "IBM871" | "IBM918" | "IBM1026" | "IBM1047" | "IBM01140" | "IBM01141" | "IBM01142" | "IBM01143" | "IBM01144" | "IBM01145" | "IBM01146" | "IBM01147" | "IBM01148" | "IBM01149" | "ISO-2022-CN" | "ISO-2022-JP" | "ISO-2022-JP-2" | "ISO-2022-KR" | "ISO-8859-1" | "ISO-8859-2" | "ISO-8859-3" | "ISO-8859-4" | "ISO-8859-5" | "ISO-8859-6" | "ISO-8859-7" | "ISO-8859-8" | "ISO-8859-9" | "ISO-8859-13" | "ISO-8859-15" | "ISO-8859-16" | "JIS_X0201" | "JIS_X0212-1990" | "KOI8-R" | "KOI8-U" | "Shift_JIS" | "TIS-620" | "US-ASCII" | "UTF-8" | "UTF-16" | "UTF-16BE" | "UTF-16LE" | "UTF-32" | "UTF-32BE" | "UTF-32LE" | "windows-31j" | "windows-1250" | "windows-1251" | "windows-1252" | "windows-1253" | "windows-1254" | "windows-1255" | "windows-1256" | "windows-1257" | "windows-1258" | "x-Big5-HKSCS-2001" | "x-Big5-Solaris" | "x-euc-jp-linux" | "x-EUC-TW" | "x-eucJP-Open" | "x-IBM300" | "x-IBM737" | "x-IBM833" | "x-IBM834" | "x-IBM856" | "x-IBM874" | "x-IBM875" | "x-IBM921" | "x-IBM922" | "x-IBM930" | "x-IBM933" | "x-IBM935" | "x-IBM937" | "x-IBM939" | "x-IBM942" | "x-IBM942C" | "x-IBM943" | "x-IBM943C" | "x-IBM948" | "x-IBM949" | "x-IBM949C" | "x-IBM950" | "x-IBM964" | "x-IBM970" | "x-IBM1006" | "x-IBM1025" | "x-IBM1046" | "x-IBM1097" | "x-IBM1098" | "x-IBM1112" | "x-IBM1122" | "x-IBM1123" | "x-IBM1124" | "x-IBM1129" | "x-IBM1166" | "x-IBM1364" | "x-IBM1381" | "x-IBM1383" | "x-IBM29626C" | "x-IBM33722" | "x-ISCII91" | "x-ISO-2022-CN-CNS" | "x-ISO-2022-CN-GB" | "x-iso-8859-11" | "x-JIS0208" | "x-JISAutoDetect" | "x-Johab" | "x-MacArabic" | "x-MacCentralEurope" | "x-MacCroatian" | "x-MacCyrillic" | "x-MacDingbat" | "x-MacGreek" | "x-MacHebrew" | "x-MacIceland" | "x-MacRoman" | "x-MacRomania" | "x-MacSymbol" | "x-MacThai" | "x-MacTurkish" | "x-MacUkraine" | "x-MS932_0213" | "x-MS950-HKSCS" | "x-MS950-HKSCS-XP" | "x-mswin-936" | "x-PCK" | "x-SJIS_0213" | "x-UTF-16LE-BOM" | "X-UTF-32BE-BOM" | "X-UTF-32LE-BOM" | "x-windows-874" | "x-windows-949" | "x-windows-950" | "x-windows-50220" | "x-windows-50221" | "x-windows-iso2022jp">;
+  /** "Visibility Timeout". Default: "15 mins". */
+  readonly visibilityTimeout?: kit.Value;
+  /** "Receive Message Wait Time". Default: "0 sec". */
+  readonly receiveMessageWaitTime?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.processors.aws.sqs.GetSQS, from nifi-aws-nar. */
+export const GetSQS = kit.processor<GetSQSOptions, "success">(
+  "org.apache.nifi.processors.aws.sqs.GetSQS",
+  { queueUrl: "Queue URL", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", sslContextService: "SSL Context Service", autoDeleteMessages: "Auto Delete Messages", batchSize: "Batch Size", communicationsTimeout: "Communications Timeout", endpointOverrideUrl: "Endpoint Override URL", characterSet: "Character Set", visibilityTimeout: "Visibility Timeout", receiveMessageWaitTime: "Receive Message Wait Time", proxyConfigurationService: "Proxy Configuration Service" },
+);
+
+export interface PutSQSOptions extends kit.Dynamic {
+  /** "Queue URL". Takes expressions over attributes. */
+  readonly queueUrl: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Delay". Default: "0 secs". */
+  readonly delay?: kit.Value;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Endpoint Override URL". Takes expressions over the environment. */
+  readonly endpointOverrideUrl?: kit.Value;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "Message Group ID". Takes expressions over attributes. */
+  readonly messageGroupId?: kit.Value;
+  /** "Deduplication Message ID". Takes expressions over attributes. */
+  readonly deduplicationMessageId?: kit.Value;
+}
+/** org.apache.nifi.processors.aws.sqs.PutSQS, from nifi-aws-nar. */
+export const PutSQS = kit.processor<PutSQSOptions, "failure" | "success">(
+  "org.apache.nifi.processors.aws.sqs.PutSQS",
+  { queueUrl: "Queue URL", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service", sslContextService: "SSL Context Service", delay: "Delay", communicationsTimeout: "Communications Timeout", endpointOverrideUrl: "Endpoint Override URL", proxyConfigurationService: "Proxy Configuration Service", messageGroupId: "Message Group ID", deduplicationMessageId: "Deduplication Message ID", dynamicProperties: true },
+);
+
+export interface ExecuteGroovyScriptOptions extends kit.Dynamic {
+  /** "Script File". Takes expressions over the environment. */
+  readonly scriptFile?: kit.Value;
+  /** "Script Body". */
+  readonly scriptBody?: kit.Value;
+  /** "Failure Strategy". Default: "rollback". */
+  readonly failureStrategy?: kit.OneOf<"rollback" | "transfer to failure">;
+  /** "Additional Classpath". Takes expressions over the environment. */
+  readonly additionalClasspath?: kit.Value;
+}
+/** org.apache.nifi.processors.groovyx.ExecuteGroovyScript, from nifi-groovyx-nar. */
+export const ExecuteGroovyScript = kit.processor<ExecuteGroovyScriptOptions, "failure" | "success">(
+  "org.apache.nifi.processors.groovyx.ExecuteGroovyScript",
+  { scriptFile: "Script File", scriptBody: "Script Body", failureStrategy: "Failure Strategy", additionalClasspath: "Additional Classpath", dynamicProperties: true },
+);
+
+export interface JoltTransformJSONOptions {
+  /** "Jolt Transform". Default: "jolt-transform-chain". */
+  readonly joltTransform?: kit.OneOf<"jolt-transform-card" | "jolt-transform-chain" | "jolt-transform-custom" | "jolt-transform-default" | "jolt-transform-modify-default" | "jolt-transform-modify-define" | "jolt-transform-modify-overwrite" | "jolt-transform-remove" | "jolt-transform-shift" | "jolt-transform-sort">;
+  /** "Jolt Specification". Takes expressions over attributes. */
+  readonly joltSpecification?: kit.Value;
+  /** "Custom Transformation Class Name". Takes expressions over attributes. Applies when "Jolt Transform" is jolt-transform-custom. */
+  readonly customTransformationClassName?: kit.Value;
+  /** "Custom Module Directory". Takes expressions over the environment. Applies when "Jolt Transform" is jolt-transform-custom. */
+  readonly customModuleDirectory?: kit.Value;
+  /** "Transform Cache Size". Default: "1". */
+  readonly transformCacheSize?: kit.Value;
+  /** "JSON Source". Default: "FLOW_FILE". */
+  readonly jsonSource?: kit.OneOf<"ATTRIBUTE" | "FLOW_FILE" | "JSON_LINES">;
+  /** "JSON Source Attribute". Required when "JSON Source" is ATTRIBUTE. */
+  readonly jsonSourceAttribute?: kit.Value;
+  /** "Pretty Print". Default: "false". Required when "JSON Source" is ATTRIBUTE or FLOW_FILE. */
+  readonly prettyPrint?: kit.Flag;
+  /** "Max String Length". Default: "20 MB". */
+  readonly maxStringLength?: kit.Value;
+  /** "Retain Unicode Escape Sequences". Default: "false". */
+  readonly retainUnicodeEscapeSequences?: kit.Flag;
+}
+/** org.apache.nifi.processors.jolt.JoltTransformJSON, from nifi-jolt-nar. */
+export const JoltTransformJSON = kit.processor<JoltTransformJSONOptions, "failure" | "success">(
+  "org.apache.nifi.processors.jolt.JoltTransformJSON",
+  { joltTransform: "Jolt Transform", joltSpecification: "Jolt Specification", customTransformationClassName: "Custom Transformation Class Name", customModuleDirectory: "Custom Module Directory", transformCacheSize: "Transform Cache Size", jsonSource: "JSON Source", jsonSourceAttribute: "JSON Source Attribute", prettyPrint: "Pretty Print", maxStringLength: "Max String Length", retainUnicodeEscapeSequences: "Retain Unicode Escape Sequences" },
+);
+
+export interface JoltTransformRecordOptions {
+  /** "Jolt Transform". Default: "jolt-transform-chain". */
+  readonly joltTransform?: kit.OneOf<"jolt-transform-card" | "jolt-transform-chain" | "jolt-transform-custom" | "jolt-transform-default" | "jolt-transform-modify-default" | "jolt-transform-modify-define" | "jolt-transform-modify-overwrite" | "jolt-transform-remove" | "jolt-transform-shift" | "jolt-transform-sort">;
+  /** "Jolt Specification". Takes expressions over attributes. */
+  readonly joltSpecification?: kit.Value;
+  /** "Custom Transformation Class Name". Takes expressions over attributes. Applies when "Jolt Transform" is jolt-transform-custom. */
+  readonly customTransformationClassName?: kit.Value;
+  /** "Custom Module Directory". Takes expressions over the environment. Applies when "Jolt Transform" is jolt-transform-custom. */
+  readonly customModuleDirectory?: kit.Value;
+  /** "Transform Cache Size". Default: "1". */
+  readonly transformCacheSize?: kit.Value;
+  /** "Record Reader". */
+  readonly recordReader: kit.FlowService<"RecordReaderFactory">;
+  /** "Record Writer". */
+  readonly recordWriter: kit.FlowService<"RecordSetWriterFactory">;
+}
+/** org.apache.nifi.processors.jolt.JoltTransformRecord, from nifi-jolt-nar. */
+export const JoltTransformRecord = kit.processor<JoltTransformRecordOptions, "failure" | "original" | "success">(
+  "org.apache.nifi.processors.jolt.JoltTransformRecord",
+  { joltTransform: "Jolt Transform", joltSpecification: "Jolt Specification", customTransformationClassName: "Custom Transformation Class Name", customModuleDirectory: "Custom Module Directory", transformCacheSize: "Transform Cache Size", recordReader: "Record Reader", recordWriter: "Record Writer" },
+);
+
+export interface ExecuteScriptOptions extends kit.Dynamic {
+  /** "Script Engine". Default: "Clojure". */
+  readonly scriptEngine?: kit.OneOf<"Clojure" | "Groovy">;
+  /** "Script File". Takes expressions over the environment. */
+  readonly scriptFile?: kit.Value;
+  /** "Script Body". */
+  readonly scriptBody?: kit.Value;
+  /** "Module Directory". Takes expressions over the environment. */
+  readonly moduleDirectory?: kit.Value;
+}
+/** org.apache.nifi.processors.script.ExecuteScript, from nifi-scripting-nar. */
+export const ExecuteScript = kit.processor<ExecuteScriptOptions, "failure" | "success">(
+  "org.apache.nifi.processors.script.ExecuteScript",
+  { scriptEngine: "Script Engine", scriptFile: "Script File", scriptBody: "Script Body", moduleDirectory: "Module Directory", dynamicProperties: true },
+);
+
+export interface InvokeScriptedProcessorOptions extends kit.Dynamic {
+  /** "Script Engine". Default: "Groovy". */
+  readonly scriptEngine?: kit.OneOf<"Groovy">;
+  /** "Script File". Takes expressions over the environment. */
+  readonly scriptFile?: kit.Value;
+  /** "Script Body". */
+  readonly scriptBody?: kit.Value;
+  /** "Module Directory". Takes expressions over the environment. */
+  readonly moduleDirectory?: kit.Value;
+}
+/** org.apache.nifi.processors.script.InvokeScriptedProcessor, from nifi-scripting-nar. */
+export const InvokeScriptedProcessor = kit.processor<InvokeScriptedProcessorOptions, never>(
+  "org.apache.nifi.processors.script.InvokeScriptedProcessor",
+  { scriptEngine: "Script Engine", scriptFile: "Script File", scriptBody: "Script Body", moduleDirectory: "Module Directory", dynamicProperties: true },
+);
+
+export interface ScriptedFilterRecordOptions {
+  /** "Record Reader". */
+  readonly recordReader: kit.FlowService<"RecordReaderFactory">;
+  /** "Record Writer". */
+  readonly recordWriter: kit.FlowService<"RecordSetWriterFactory">;
+  /** "Script Engine". Default: "Groovy". */
+  readonly scriptEngine?: kit.OneOf<"Clojure" | "Groovy">;
+  /** "Script Body". */
+  readonly scriptBody?: kit.Value;
+  /** "Script File". Takes expressions over the environment. */
+  readonly scriptFile?: kit.Value;
+  /** "Module Directory". Takes expressions over the environment. */
+  readonly moduleDirectory?: kit.Value;
+}
+/** org.apache.nifi.processors.script.ScriptedFilterRecord, from nifi-scripting-nar. */
+export const ScriptedFilterRecord = kit.processor<ScriptedFilterRecordOptions, "failure" | "original" | "success">(
+  "org.apache.nifi.processors.script.ScriptedFilterRecord",
+  { recordReader: "Record Reader", recordWriter: "Record Writer", scriptEngine: "Script Engine", scriptBody: "Script Body", scriptFile: "Script File", moduleDirectory: "Module Directory" },
+);
+
+export interface ScriptedPartitionRecordOptions {
+  /** "Record Reader". */
+  readonly recordReader: kit.FlowService<"RecordReaderFactory">;
+  /** "Record Writer". */
+  readonly recordWriter: kit.FlowService<"RecordSetWriterFactory">;
+  /** "Script Engine". Default: "Groovy". */
+  readonly scriptEngine?: kit.OneOf<"Clojure" | "Groovy">;
+  /** "Script Body". */
+  readonly scriptBody?: kit.Value;
+  /** "Script File". Takes expressions over the environment. */
+  readonly scriptFile?: kit.Value;
+  /** "Module Directory". Takes expressions over the environment. */
+  readonly moduleDirectory?: kit.Value;
+}
+/** org.apache.nifi.processors.script.ScriptedPartitionRecord, from nifi-scripting-nar. */
+export const ScriptedPartitionRecord = kit.processor<ScriptedPartitionRecordOptions, "failure" | "original" | "success">(
+  "org.apache.nifi.processors.script.ScriptedPartitionRecord",
+  { recordReader: "Record Reader", recordWriter: "Record Writer", scriptEngine: "Script Engine", scriptBody: "Script Body", scriptFile: "Script File", moduleDirectory: "Module Directory" },
+);
+
+export interface ScriptedTransformRecordOptions {
+  /** "Record Reader". */
+  readonly recordReader: kit.FlowService<"RecordReaderFactory">;
+  /** "Record Writer". */
+  readonly recordWriter: kit.FlowService<"RecordSetWriterFactory">;
+  /** "Script Engine". Default: "Groovy". */
+  readonly scriptEngine?: kit.OneOf<"Clojure" | "Groovy">;
+  /** "Script Body". */
+  readonly scriptBody?: kit.Value;
+  /** "Script File". Takes expressions over the environment. */
+  readonly scriptFile?: kit.Value;
+  /** "Module Directory". Takes expressions over the environment. */
+  readonly moduleDirectory?: kit.Value;
+}
+/** org.apache.nifi.processors.script.ScriptedTransformRecord, from nifi-scripting-nar. */
+export const ScriptedTransformRecord = kit.processor<ScriptedTransformRecordOptions, "failure" | "success">(
+  "org.apache.nifi.processors.script.ScriptedTransformRecord",
+  { recordReader: "Record Reader", recordWriter: "Record Writer", scriptEngine: "Script Engine", scriptBody: "Script Body", scriptFile: "Script File", moduleDirectory: "Module Directory" },
+);
+
+export interface ScriptedValidateRecordOptions {
+  /** "Record Reader". */
+  readonly recordReader: kit.FlowService<"RecordReaderFactory">;
+  /** "Record Writer". */
+  readonly recordWriter: kit.FlowService<"RecordSetWriterFactory">;
+  /** "Script Engine". Default: "Groovy". */
+  readonly scriptEngine?: kit.OneOf<"Clojure" | "Groovy">;
+  /** "Script Body". */
+  readonly scriptBody?: kit.Value;
+  /** "Script File". Takes expressions over the environment. */
+  readonly scriptFile?: kit.Value;
+  /** "Module Directory". Takes expressions over the environment. */
+  readonly moduleDirectory?: kit.Value;
+}
+/** org.apache.nifi.processors.script.ScriptedValidateRecord, from nifi-scripting-nar. */
+export const ScriptedValidateRecord = kit.processor<ScriptedValidateRecordOptions, "failure" | "invalid" | "original" | "valid">(
+  "org.apache.nifi.processors.script.ScriptedValidateRecord",
+  { recordReader: "Record Reader", recordWriter: "Record Writer", scriptEngine: "Script Engine", scriptBody: "Script Body", scriptFile: "Script File", moduleDirectory: "Module Directory" },
+);
+
+export interface UpdateGaugeOptions {
+  /** "Gauge Name". Takes expressions over attributes. */
+  readonly gaugeName: kit.Value;
+  /** "Gauge Value". Takes expressions over attributes. */
+  readonly gaugeValue: kit.Value;
+}
+/** org.apache.nifi.processors.standard.UpdateGauge, from nifi-standard-nar. */
+export const UpdateGauge = kit.processor<UpdateGaugeOptions, "success">(
+  "org.apache.nifi.processors.standard.UpdateGauge",
+  { gaugeName: "Gauge Name", gaugeValue: "Gauge Value" },
+);
+
 export interface AvroReaderOptions {
   /** "schema-access-strategy". Default: "embedded-avro-schema". */
   readonly schemaAccessStrategy?: kit.OneOf<"embedded-avro-schema" | "schema-name" | "schema-reference-reader" | "schema-text-property">;
@@ -2967,11 +4259,13 @@ export interface AvroReaderOptions {
   readonly schemaReferenceReader?: kit.FlowService<"SchemaReferenceReader">;
   /** "cache-size". Default: "1000". */
   readonly cacheSize?: kit.Value;
+  /** "Fast Reader Enabled". Default: "true". */
+  readonly fastReaderEnabled?: kit.Flag;
 }
 /** org.apache.nifi.avro.AvroReader, from nifi-record-serialization-services-nar. */
 export const AvroReader = kit.service<AvroReaderOptions, "RecordReaderFactory">(
   "org.apache.nifi.avro.AvroReader",
-  { schemaAccessStrategy: "schema-access-strategy", schemaRegistry: "schema-registry", schemaName: "schema-name", schemaVersion: "schema-version", schemaBranch: "schema-branch", schemaText: "schema-text", schemaReferenceReader: "schema-reference-reader", cacheSize: "cache-size" },
+  { schemaAccessStrategy: "schema-access-strategy", schemaRegistry: "schema-registry", schemaName: "schema-name", schemaVersion: "schema-version", schemaBranch: "schema-branch", schemaText: "schema-text", schemaReferenceReader: "schema-reference-reader", cacheSize: "cache-size", fastReaderEnabled: "Fast Reader Enabled" },
 );
 
 export interface AvroRecordSetWriterOptions {
@@ -3189,11 +4483,15 @@ export interface DBCPConnectionPoolOptions extends kit.Dynamic {
   readonly minimumEvictableIdleTime?: kit.Value;
   /** "dbcp-soft-min-evictable-idle-time". Default: "-1". Takes expressions over the environment. */
   readonly softMinimumEvictableIdleTime?: kit.Value;
+  /** "Password Source". Default: "PASSWORD". */
+  readonly passwordSource?: kit.OneOf<"PASSWORD" | "PASSWORD_PROVIDER">;
+  /** "Database Password Provider". Applies when "Password Source" is PASSWORD_PROVIDER. */
+  readonly databasePasswordProvider?: kit.FlowService<"DatabasePasswordProvider">;
 }
 /** org.apache.nifi.dbcp.DBCPConnectionPool, from nifi-dbcp-service-nar. */
 export const DBCPConnectionPool = kit.service<DBCPConnectionPoolOptions, "DBCPService">(
   "org.apache.nifi.dbcp.DBCPConnectionPool",
-  { databaseConnectionUrl: "Database Connection URL", databaseDriverClassName: "Database Driver Class Name", databaseDriverLocations: "database-driver-locations", kerberosUserService: "kerberos-user-service", databaseUser: "Database User", password: "Password", maxWaitTime: "Max Wait Time", maxTotalConnections: "Max Total Connections", validationQuery: "Validation-query", minimumIdleConnections: "dbcp-min-idle-conns", maxIdleConnections: "dbcp-max-idle-conns", maxConnectionLifetime: "dbcp-max-conn-lifetime", timeBetweenEvictionRuns: "dbcp-time-between-eviction-runs", minimumEvictableIdleTime: "dbcp-min-evictable-idle-time", softMinimumEvictableIdleTime: "dbcp-soft-min-evictable-idle-time", dynamicProperties: true },
+  { databaseConnectionUrl: "Database Connection URL", databaseDriverClassName: "Database Driver Class Name", databaseDriverLocations: "database-driver-locations", kerberosUserService: "kerberos-user-service", databaseUser: "Database User", password: "Password", maxWaitTime: "Max Wait Time", maxTotalConnections: "Max Total Connections", validationQuery: "Validation-query", minimumIdleConnections: "dbcp-min-idle-conns", maxIdleConnections: "dbcp-max-idle-conns", maxConnectionLifetime: "dbcp-max-conn-lifetime", timeBetweenEvictionRuns: "dbcp-time-between-eviction-runs", minimumEvictableIdleTime: "dbcp-min-evictable-idle-time", softMinimumEvictableIdleTime: "dbcp-soft-min-evictable-idle-time", passwordSource: "Password Source", databasePasswordProvider: "Database Password Provider", dynamicProperties: true },
 );
 
 export interface DBCPConnectionPoolLookupOptions extends kit.Dynamic {
@@ -3234,6 +4532,78 @@ export const HikariCPConnectionPool = kit.service<HikariCPConnectionPoolOptions,
   { databaseConnectionUrl: "hikaricp-connection-url", databaseDriverClassName: "hikaricp-driver-classname", databaseDriverLocations: "hikaricp-driver-locations", kerberosUserService: "hikaricp-kerberos-user-service", databaseUser: "hikaricp-username", password: "hikaricp-password", maxWaitTime: "hikaricp-max-wait-time", maxTotalConnections: "hikaricp-max-total-conns", validationQuery: "hikaricp-validation-query", minimumIdleConnections: "hikaricp-min-idle-conns", maxConnectionLifetime: "hikaricp-max-conn-lifetime", dynamicProperties: true },
 );
 
+export interface MapCacheClientServiceOptions {
+  /** "Server Hostname". */
+  readonly serverHostname: kit.Value;
+  /** "Server Port". Default: "4557". */
+  readonly serverPort?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+}
+/** org.apache.nifi.distributed.cache.client.MapCacheClientService, from nifi-distributed-cache-services-nar. */
+export const MapCacheClientService = kit.service<MapCacheClientServiceOptions, "AtomicDistributedMapCacheClient" | "DistributedMapCacheClient">(
+  "org.apache.nifi.distributed.cache.client.MapCacheClientService",
+  { serverHostname: "Server Hostname", serverPort: "Server Port", sslContextService: "SSL Context Service", communicationsTimeout: "Communications Timeout" },
+);
+
+export interface SetCacheClientServiceOptions {
+  /** "Server Hostname". */
+  readonly serverHostname: kit.Value;
+  /** "Server Port". Default: "4557". */
+  readonly serverPort?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+}
+/** org.apache.nifi.distributed.cache.client.SetCacheClientService, from nifi-distributed-cache-services-nar. */
+export const SetCacheClientService = kit.service<SetCacheClientServiceOptions, "DistributedSetCacheClient">(
+  "org.apache.nifi.distributed.cache.client.SetCacheClientService",
+  { serverHostname: "Server Hostname", serverPort: "Server Port", sslContextService: "SSL Context Service", communicationsTimeout: "Communications Timeout" },
+);
+
+export interface MapCacheServerOptions {
+  /** "Port". Default: "4557". */
+  readonly port?: kit.Value;
+  /** "Maximum Cache Entries". Default: "10000". */
+  readonly maximumCacheEntries?: kit.Value;
+  /** "Eviction Strategy". Default: "Least Frequently Used". */
+  readonly evictionStrategy?: kit.OneOf<"First In, First Out" | "Least Frequently Used" | "Least Recently Used">;
+  /** "Persistence Directory". */
+  readonly persistenceDirectory?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "maximum-read-size". Default: "1 MB". */
+  readonly maximumReadSize?: kit.Value;
+}
+/** org.apache.nifi.distributed.cache.server.map.MapCacheServer, from nifi-distributed-cache-services-nar. */
+export const MapCacheServer = kit.service<MapCacheServerOptions, never>(
+  "org.apache.nifi.distributed.cache.server.map.MapCacheServer",
+  { port: "Port", maximumCacheEntries: "Maximum Cache Entries", evictionStrategy: "Eviction Strategy", persistenceDirectory: "Persistence Directory", sslContextService: "SSL Context Service", maximumReadSize: "maximum-read-size" },
+);
+
+export interface SetCacheServerOptions {
+  /** "Port". Default: "4557". */
+  readonly port?: kit.Value;
+  /** "Maximum Cache Entries". Default: "10000". */
+  readonly maximumCacheEntries?: kit.Value;
+  /** "Eviction Strategy". Default: "Least Frequently Used". */
+  readonly evictionStrategy?: kit.OneOf<"First In, First Out" | "Least Frequently Used" | "Least Recently Used">;
+  /** "Persistence Directory". */
+  readonly persistenceDirectory?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "maximum-read-size". Default: "1 MB". */
+  readonly maximumReadSize?: kit.Value;
+}
+/** org.apache.nifi.distributed.cache.server.SetCacheServer, from nifi-distributed-cache-services-nar. */
+export const SetCacheServer = kit.service<SetCacheServerOptions, never>(
+  "org.apache.nifi.distributed.cache.server.SetCacheServer",
+  { port: "Port", maximumCacheEntries: "Maximum Cache Entries", evictionStrategy: "Eviction Strategy", persistenceDirectory: "Persistence Directory", sslContextService: "SSL Context Service", maximumReadSize: "maximum-read-size" },
+);
+
 export interface GrokReaderOptions {
   /** "schema-access-strategy". Default: "string-fields-from-grok-expression". */
   readonly schemaAccessStrategy?: kit.OneOf<"schema-name" | "schema-reference-reader" | "schema-text-property" | "string-fields-from-grok-expression">;
@@ -3262,6 +4632,18 @@ export const GrokReader = kit.service<GrokReaderOptions, "RecordReaderFactory">(
   { schemaAccessStrategy: "schema-access-strategy", schemaRegistry: "schema-registry", schemaName: "schema-name", schemaVersion: "schema-version", schemaBranch: "schema-branch", schemaText: "schema-text", schemaReferenceReader: "schema-reference-reader", grokPatterns: "Grok Pattern File", grokExpressions: "Grok Expression", noMatchBehavior: "no-match-behavior" },
 );
 
+export interface StandardHttpContextMapOptions {
+  /** "Maximum Outstanding Requests". Default: "5000". */
+  readonly maximumOutstandingRequests?: kit.Value;
+  /** "Request Expiration". Default: "1 min". */
+  readonly requestExpiration?: kit.Value;
+}
+/** org.apache.nifi.http.StandardHttpContextMap, from nifi-http-context-map-nar. */
+export const StandardHttpContextMap = kit.service<StandardHttpContextMapOptions, "HttpContextMap">(
+  "org.apache.nifi.http.StandardHttpContextMap",
+  { maximumOutstandingRequests: "Maximum Outstanding Requests", requestExpiration: "Request Expiration" },
+);
+
 export interface JsonPathReaderOptions extends kit.Dynamic {
   /** "schema-access-strategy". Default: "infer-schema". */
   readonly schemaAccessStrategy?: kit.OneOf<"infer-schema" | "schema-name" | "schema-reference-reader" | "schema-text-property">;
@@ -3287,11 +4669,13 @@ export interface JsonPathReaderOptions extends kit.Dynamic {
   readonly timeFormat?: kit.Value;
   /** "Timestamp Format". */
   readonly timestampFormat?: kit.Value;
+  /** "Parsing Strategy". Default: "STANDARD". */
+  readonly parsingStrategy?: kit.OneOf<"LENIENT" | "STANDARD">;
 }
 /** org.apache.nifi.json.JsonPathReader, from nifi-record-serialization-services-nar. */
 export const JsonPathReader = kit.service<JsonPathReaderOptions, "RecordReaderFactory">(
   "org.apache.nifi.json.JsonPathReader",
-  { schemaAccessStrategy: "schema-access-strategy", schemaRegistry: "schema-registry", schemaName: "schema-name", schemaVersion: "schema-version", schemaBranch: "schema-branch", schemaText: "schema-text", schemaReferenceReader: "schema-reference-reader", maxStringLength: "Max String Length", allowComments: "Allow Comments", dateFormat: "Date Format", timeFormat: "Time Format", timestampFormat: "Timestamp Format", dynamicProperties: true },
+  { schemaAccessStrategy: "schema-access-strategy", schemaRegistry: "schema-registry", schemaName: "schema-name", schemaVersion: "schema-version", schemaBranch: "schema-branch", schemaText: "schema-text", schemaReferenceReader: "schema-reference-reader", maxStringLength: "Max String Length", allowComments: "Allow Comments", dateFormat: "Date Format", timeFormat: "Time Format", timestampFormat: "Timestamp Format", parsingStrategy: "Parsing Strategy", dynamicProperties: true },
 );
 
 export interface JsonRecordSetWriterOptions {
@@ -3333,11 +4717,13 @@ export interface JsonRecordSetWriterOptions {
   readonly compressionFormat?: kit.OneOf<"bzip2" | "gzip" | "none" | "snappy" | "snappy framed" | "xz-lzma2" | "zstd">;
   /** "compression-level". Default: "1". Required when "compression-format" is gzip. */
   readonly compressionLevel?: kit.OneOf<"0" | "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" | 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9>;
+  /** "Serialized JSON Input Handling". Default: "ENABLED". */
+  readonly serializedJsonInputHandling?: kit.OneOf<"DISABLED" | "ENABLED">;
 }
 /** org.apache.nifi.json.JsonRecordSetWriter, from nifi-record-serialization-services-nar. */
 export const JsonRecordSetWriter = kit.service<JsonRecordSetWriterOptions, "RecordSetWriterFactory">(
   "org.apache.nifi.json.JsonRecordSetWriter",
-  { schemaWriteStrategy: "Schema Write Strategy", schemaCache: "schema-cache", schemaReferenceWriter: "Schema Reference Writer", schemaAccessStrategy: "schema-access-strategy", schemaRegistry: "schema-registry", schemaName: "schema-name", schemaVersion: "schema-version", schemaBranch: "schema-branch", schemaText: "schema-text", schemaReferenceReader: "schema-reference-reader", dateFormat: "Date Format", timeFormat: "Time Format", timestampFormat: "Timestamp Format", prettyPrintJson: "Pretty Print JSON", suppressNullValues: "suppress-nulls", allowScientificNotation: "Allow Scientific Notation", outputGrouping: "output-grouping", compressionFormat: "compression-format", compressionLevel: "compression-level" },
+  { schemaWriteStrategy: "Schema Write Strategy", schemaCache: "schema-cache", schemaReferenceWriter: "Schema Reference Writer", schemaAccessStrategy: "schema-access-strategy", schemaRegistry: "schema-registry", schemaName: "schema-name", schemaVersion: "schema-version", schemaBranch: "schema-branch", schemaText: "schema-text", schemaReferenceReader: "schema-reference-reader", dateFormat: "Date Format", timeFormat: "Time Format", timestampFormat: "Timestamp Format", prettyPrintJson: "Pretty Print JSON", suppressNullValues: "suppress-nulls", allowScientificNotation: "Allow Scientific Notation", outputGrouping: "output-grouping", compressionFormat: "compression-format", compressionLevel: "compression-level", serializedJsonInputHandling: "Serialized JSON Input Handling" },
 );
 
 export interface JsonTreeReaderOptions {
@@ -3373,11 +4759,133 @@ export interface JsonTreeReaderOptions {
   readonly timeFormat?: kit.Value;
   /** "Timestamp Format". */
   readonly timestampFormat?: kit.Value;
+  /** "Parsing Strategy". Default: "STANDARD". */
+  readonly parsingStrategy?: kit.OneOf<"LENIENT" | "STANDARD">;
 }
 /** org.apache.nifi.json.JsonTreeReader, from nifi-record-serialization-services-nar. */
 export const JsonTreeReader = kit.service<JsonTreeReaderOptions, "RecordReaderFactory">(
   "org.apache.nifi.json.JsonTreeReader",
-  { schemaAccessStrategy: "schema-access-strategy", schemaRegistry: "schema-registry", schemaName: "schema-name", schemaVersion: "schema-version", schemaBranch: "schema-branch", schemaText: "schema-text", schemaReferenceReader: "schema-reference-reader", schemaInferenceCache: "schema-inference-cache", startingFieldStrategy: "starting-field-strategy", startingFieldName: "starting-field-name", schemaApplicationStrategy: "schema-application-strategy", maxStringLength: "Max String Length", allowComments: "Allow Comments", dateFormat: "Date Format", timeFormat: "Time Format", timestampFormat: "Timestamp Format" },
+  { schemaAccessStrategy: "schema-access-strategy", schemaRegistry: "schema-registry", schemaName: "schema-name", schemaVersion: "schema-version", schemaBranch: "schema-branch", schemaText: "schema-text", schemaReferenceReader: "schema-reference-reader", schemaInferenceCache: "schema-inference-cache", startingFieldStrategy: "starting-field-strategy", startingFieldName: "starting-field-name", schemaApplicationStrategy: "schema-application-strategy", maxStringLength: "Max String Length", allowComments: "Allow Comments", dateFormat: "Date Format", timeFormat: "Time Format", timestampFormat: "Timestamp Format", parsingStrategy: "Parsing Strategy" },
+);
+
+export interface CSVRecordLookupServiceOptions {
+  /** "csv-file". Takes expressions over the environment. */
+  readonly csvFile: kit.Value;
+  /** "CSV Format". Default: "default". */
+  readonly csvFormat?: kit.OneOf<"custom" | "default" | "excel" | "informix-unload" | "informix-unload-csv" | "mysql" | "rfc-4180" | "RFC4180" | "tdf">;
+  /** "Character Set". Default: "UTF-8". Takes expressions over the environment. */
+  readonly characterSet?: kit.Value;
+  /** "lookup-key-column". Takes expressions over the environment. */
+  readonly lookupKeyColumn: kit.Value;
+  /** "ignore-duplicates". Default: "true". */
+  readonly ignoreDuplicates?: kit.Flag;
+  /** "Value Separator". Default: ",". Takes expressions over attributes. Required when "CSV Format" is custom. */
+  readonly valueSeparator?: kit.Value;
+  /** "Quote Character". Default: "\"". Takes expressions over attributes. Required when "CSV Format" is custom. */
+  readonly quoteCharacter?: kit.Value;
+  /** "Quote Mode". Default: "MINIMAL". Required when "CSV Format" is custom. */
+  readonly quoteMode?: kit.OneOf<"ALL" | "MINIMAL" | "NON_NUMERIC" | "NONE">;
+  /** "Comment Marker". Takes expressions over attributes. Applies when "CSV Format" is custom. */
+  readonly commentMarker?: kit.Value;
+  /** "Escape Character". Default: "\\". Takes expressions over attributes. Required when "CSV Format" is custom. */
+  readonly escapeCharacter?: kit.Value;
+  /** "Trim Fields". Default: "true". Required when "CSV Format" is custom. */
+  readonly trimFields?: kit.Flag;
+}
+/** org.apache.nifi.lookup.CSVRecordLookupService, from nifi-lookup-services-nar. */
+export const CSVRecordLookupService = kit.service<CSVRecordLookupServiceOptions, "LookupService" | "RecordLookupService">(
+  "org.apache.nifi.lookup.CSVRecordLookupService",
+  { csvFile: "csv-file", csvFormat: "CSV Format", characterSet: "Character Set", lookupKeyColumn: "lookup-key-column", ignoreDuplicates: "ignore-duplicates", valueSeparator: "Value Separator", quoteCharacter: "Quote Character", quoteMode: "Quote Mode", commentMarker: "Comment Marker", escapeCharacter: "Escape Character", trimFields: "Trim Fields" },
+);
+
+export interface DatabaseRecordLookupServiceOptions {
+  /** "dbrecord-lookup-dbcp-service". */
+  readonly databaseConnectionPoolingService: kit.FlowService<"DBCPService">;
+  /** "dbrecord-lookup-table-name". Takes expressions over attributes. */
+  readonly tableName: kit.Value;
+  /** "dbrecord-lookup-key-column". Takes expressions over the environment. */
+  readonly lookupKeyColumn: kit.Value;
+  /** "dbrecord-lookup-value-columns". Takes expressions over attributes. */
+  readonly lookupValueColumns?: kit.Value;
+  /** "dbrecord-lookup-cache-size". Default: "0". Takes expressions over the environment. */
+  readonly cacheSize?: kit.Value;
+  /** "dbrecord-lookup-clear-cache-on-enabled". Default: "true". */
+  readonly clearCacheOnEnabled?: kit.Flag;
+  /** "Cache Expiration". Takes expressions over the environment. */
+  readonly cacheExpiration?: kit.Value;
+  /** "dbf-default-precision". Default: "10". Takes expressions over attributes. */
+  readonly defaultDecimalPrecision?: kit.Value;
+  /** "dbf-default-scale". Default: "0". Takes expressions over attributes. */
+  readonly defaultDecimalScale?: kit.Value;
+}
+/** org.apache.nifi.lookup.db.DatabaseRecordLookupService, from nifi-lookup-services-nar. */
+export const DatabaseRecordLookupService = kit.service<DatabaseRecordLookupServiceOptions, "LookupService" | "RecordLookupService">(
+  "org.apache.nifi.lookup.db.DatabaseRecordLookupService",
+  { databaseConnectionPoolingService: "dbrecord-lookup-dbcp-service", tableName: "dbrecord-lookup-table-name", lookupKeyColumn: "dbrecord-lookup-key-column", lookupValueColumns: "dbrecord-lookup-value-columns", cacheSize: "dbrecord-lookup-cache-size", clearCacheOnEnabled: "dbrecord-lookup-clear-cache-on-enabled", cacheExpiration: "Cache Expiration", defaultDecimalPrecision: "dbf-default-precision", defaultDecimalScale: "dbf-default-scale" },
+);
+
+export interface SimpleDatabaseLookupServiceOptions {
+  /** "dbrecord-lookup-dbcp-service". */
+  readonly databaseConnectionPoolingService: kit.FlowService<"DBCPService">;
+  /** "dbrecord-lookup-table-name". Takes expressions over attributes. */
+  readonly tableName: kit.Value;
+  /** "dbrecord-lookup-key-column". Takes expressions over the environment. */
+  readonly lookupKeyColumn: kit.Value;
+  /** "lookup-value-column". Takes expressions over the environment. */
+  readonly lookupValueColumn: kit.Value;
+  /** "dbrecord-lookup-cache-size". Default: "0". Takes expressions over the environment. */
+  readonly cacheSize?: kit.Value;
+  /** "dbrecord-lookup-clear-cache-on-enabled". Default: "true". */
+  readonly clearCacheOnEnabled?: kit.Flag;
+  /** "Cache Expiration". Takes expressions over the environment. */
+  readonly cacheExpiration?: kit.Value;
+}
+/** org.apache.nifi.lookup.db.SimpleDatabaseLookupService, from nifi-lookup-services-nar. */
+export const SimpleDatabaseLookupService = kit.service<SimpleDatabaseLookupServiceOptions, "LookupService" | "StringLookupService">(
+  "org.apache.nifi.lookup.db.SimpleDatabaseLookupService",
+  { databaseConnectionPoolingService: "dbrecord-lookup-dbcp-service", tableName: "dbrecord-lookup-table-name", lookupKeyColumn: "dbrecord-lookup-key-column", lookupValueColumn: "lookup-value-column", cacheSize: "dbrecord-lookup-cache-size", clearCacheOnEnabled: "dbrecord-lookup-clear-cache-on-enabled", cacheExpiration: "Cache Expiration" },
+);
+
+export interface DistributedMapCacheLookupServiceOptions {
+  /** "distributed-map-cache-service". */
+  readonly distributedCacheService: kit.FlowService<"DistributedMapCacheClient">;
+  /** "character-encoding". Default: "UTF-8". */
+  readonly characterEncoding?: kit.OneOf<"ISO-8859-1" | "US-ASCII" | "UTF-8" | "UTF-16" | "UTF-16BE" | "UTF-16LE">;
+}
+/** org.apache.nifi.lookup.DistributedMapCacheLookupService, from nifi-lookup-services-nar. */
+export const DistributedMapCacheLookupService = kit.service<DistributedMapCacheLookupServiceOptions, "LookupService" | "StringLookupService">(
+  "org.apache.nifi.lookup.DistributedMapCacheLookupService",
+  { distributedCacheService: "distributed-map-cache-service", characterEncoding: "character-encoding" },
+);
+
+export interface IPLookupServiceOptions {
+  /** "database-file". Takes expressions over the environment. */
+  readonly maxMindDatabaseFile: kit.Value;
+  /** "lookup-city". Default: "true". */
+  readonly lookupGeoEnrichment?: kit.Flag;
+  /** "lookup-isp". Default: "false". */
+  readonly lookupIsp?: kit.Flag;
+  /** "lookup-domain". Default: "false". */
+  readonly lookupDomainName?: kit.Flag;
+  /** "lookup-connection-type". Default: "false". */
+  readonly lookupConnectionType?: kit.Flag;
+  /** "lookup-anonymous-ip". Default: "false". */
+  readonly lookupAnonymousIpInformation?: kit.Flag;
+}
+/** org.apache.nifi.lookup.maxmind.IPLookupService, from nifi-lookup-services-nar. */
+export const IPLookupService = kit.service<IPLookupServiceOptions, "LookupService" | "RecordLookupService">(
+  "org.apache.nifi.lookup.maxmind.IPLookupService",
+  { maxMindDatabaseFile: "database-file", lookupGeoEnrichment: "lookup-city", lookupIsp: "lookup-isp", lookupDomainName: "lookup-domain", lookupConnectionType: "lookup-connection-type", lookupAnonymousIpInformation: "lookup-anonymous-ip" },
+);
+
+export interface PropertiesFileLookupServiceOptions {
+  /** "configuration-file". Takes expressions over the environment. */
+  readonly configurationFile: kit.Value;
+}
+/** org.apache.nifi.lookup.PropertiesFileLookupService, from nifi-lookup-services-nar. */
+export const PropertiesFileLookupService = kit.service<PropertiesFileLookupServiceOptions, "LookupService" | "StringLookupService">(
+  "org.apache.nifi.lookup.PropertiesFileLookupService",
+  { configurationFile: "configuration-file" },
 );
 
 export interface ReaderLookupOptions extends kit.Dynamic {
@@ -3398,6 +4906,150 @@ export interface RecordSetWriterLookupOptions extends kit.Dynamic {
 export const RecordSetWriterLookup = kit.service<RecordSetWriterLookupOptions, "RecordSetWriterFactory">(
   "org.apache.nifi.lookup.RecordSetWriterLookup",
   { serviceToUse: "Service to Use", dynamicProperties: true },
+);
+
+export interface RestLookupServiceOptions extends kit.Dynamic {
+  /** "rest-lookup-url". Takes expressions over attributes. */
+  readonly url: kit.Value;
+  /** "rest-lookup-record-reader". */
+  readonly recordReader: kit.FlowService<"RecordReaderFactory">;
+  /** "rest-lookup-record-path". Takes expressions over the environment. */
+  readonly recordPath?: kit.Value;
+  /** "rest-lookup-response-handling-strategy". Default: "RETURNED". */
+  readonly responseHandlingStrategy?: kit.OneOf<"EVALUATED" | "RETURNED">;
+  /** "rest-lookup-ssl-context-service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "rest-lookup-authentication-strategy". Default: "NONE". */
+  readonly authenticationStrategy?: kit.OneOf<"BASIC" | "NONE" | "OAUTH2">;
+  /** "rest-lookup-oauth2-access-token-provider". Required when "rest-lookup-authentication-strategy" is OAUTH2. */
+  readonly oauth2AccessTokenProvider?: kit.FlowService<"OAuth2AccessTokenProvider">;
+  /** "proxy-configuration-service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "rest-lookup-basic-auth-username". Takes expressions over the environment. Applies when "rest-lookup-authentication-strategy" is BASIC. */
+  readonly basicAuthenticationUsername?: kit.Value;
+  /** "rest-lookup-basic-auth-password". Takes expressions over the environment. Sensitive. Applies when "rest-lookup-authentication-strategy" is BASIC. */
+  readonly basicAuthenticationPassword?: kit.Value;
+  /** "rest-lookup-digest-auth". Default: "false". Applies when "rest-lookup-authentication-strategy" is BASIC. */
+  readonly useDigestAuthentication?: kit.Flag;
+  /** "rest-lookup-connection-timeout". Default: "5 secs". */
+  readonly connectionTimeout?: kit.Value;
+  /** "rest-lookup-read-timeout". Default: "15 secs". */
+  readonly readTimeout?: kit.Value;
+}
+/** org.apache.nifi.lookup.RestLookupService, from nifi-lookup-services-nar. */
+export const RestLookupService = kit.service<RestLookupServiceOptions, "LookupService" | "RecordLookupService">(
+  "org.apache.nifi.lookup.RestLookupService",
+  { url: "rest-lookup-url", recordReader: "rest-lookup-record-reader", recordPath: "rest-lookup-record-path", responseHandlingStrategy: "rest-lookup-response-handling-strategy", sslContextService: "rest-lookup-ssl-context-service", authenticationStrategy: "rest-lookup-authentication-strategy", oauth2AccessTokenProvider: "rest-lookup-oauth2-access-token-provider", proxyConfigurationService: "proxy-configuration-service", basicAuthenticationUsername: "rest-lookup-basic-auth-username", basicAuthenticationPassword: "rest-lookup-basic-auth-password", useDigestAuthentication: "rest-lookup-digest-auth", connectionTimeout: "rest-lookup-connection-timeout", readTimeout: "rest-lookup-read-timeout", dynamicProperties: true },
+);
+
+export interface SimpleCsvFileLookupServiceOptions {
+  /** "csv-file". Takes expressions over the environment. */
+  readonly csvFile: kit.Value;
+  /** "CSV Format". Default: "default". */
+  readonly csvFormat?: kit.OneOf<"custom" | "default" | "excel" | "informix-unload" | "informix-unload-csv" | "mysql" | "rfc-4180" | "RFC4180" | "tdf">;
+  /** "Character Set". Default: "UTF-8". Takes expressions over the environment. */
+  readonly characterSet?: kit.Value;
+  /** "lookup-key-column". Takes expressions over the environment. */
+  readonly lookupKeyColumn: kit.Value;
+  /** "ignore-duplicates". Default: "true". */
+  readonly ignoreDuplicates?: kit.Flag;
+  /** "Value Separator". Default: ",". Takes expressions over attributes. Required when "CSV Format" is custom. */
+  readonly valueSeparator?: kit.Value;
+  /** "Quote Character". Default: "\"". Takes expressions over attributes. Required when "CSV Format" is custom. */
+  readonly quoteCharacter?: kit.Value;
+  /** "Quote Mode". Default: "MINIMAL". Required when "CSV Format" is custom. */
+  readonly quoteMode?: kit.OneOf<"ALL" | "MINIMAL" | "NON_NUMERIC" | "NONE">;
+  /** "Comment Marker". Takes expressions over attributes. Applies when "CSV Format" is custom. */
+  readonly commentMarker?: kit.Value;
+  /** "Escape Character". Default: "\\". Takes expressions over attributes. Required when "CSV Format" is custom. */
+  readonly escapeCharacter?: kit.Value;
+  /** "Trim Fields". Default: "true". Required when "CSV Format" is custom. */
+  readonly trimFields?: kit.Flag;
+  /** "lookup-value-column". Takes expressions over the environment. */
+  readonly lookupValueColumn: kit.Value;
+}
+/** org.apache.nifi.lookup.SimpleCsvFileLookupService, from nifi-lookup-services-nar. */
+export const SimpleCsvFileLookupService = kit.service<SimpleCsvFileLookupServiceOptions, "LookupService" | "StringLookupService">(
+  "org.apache.nifi.lookup.SimpleCsvFileLookupService",
+  { csvFile: "csv-file", csvFormat: "CSV Format", characterSet: "Character Set", lookupKeyColumn: "lookup-key-column", ignoreDuplicates: "ignore-duplicates", valueSeparator: "Value Separator", quoteCharacter: "Quote Character", quoteMode: "Quote Mode", commentMarker: "Comment Marker", escapeCharacter: "Escape Character", trimFields: "Trim Fields", lookupValueColumn: "lookup-value-column" },
+);
+
+export interface SimpleKeyValueLookupServiceOptions extends kit.Dynamic {
+}
+/** org.apache.nifi.lookup.SimpleKeyValueLookupService, from nifi-lookup-services-nar. */
+export const SimpleKeyValueLookupService = kit.service<SimpleKeyValueLookupServiceOptions, "LookupService" | "StringLookupService">(
+  "org.apache.nifi.lookup.SimpleKeyValueLookupService",
+  { dynamicProperties: true },
+);
+
+export interface XMLFileLookupServiceOptions {
+  /** "configuration-file". Takes expressions over the environment. */
+  readonly configurationFile: kit.Value;
+}
+/** org.apache.nifi.lookup.XMLFileLookupService, from nifi-lookup-services-nar. */
+export const XMLFileLookupService = kit.service<XMLFileLookupServiceOptions, "LookupService" | "StringLookupService">(
+  "org.apache.nifi.lookup.XMLFileLookupService",
+  { configurationFile: "configuration-file" },
+);
+
+export interface StandardOauth2AccessTokenProviderOptions {
+  /** "authorization-server-url". Takes expressions over the environment. */
+  readonly authorizationServerUrl: kit.Value;
+  /** "client-authentication-strategy". Default: "REQUEST_BODY". */
+  readonly clientAuthenticationStrategy?: kit.OneOf<"BASIC_AUTHENTICATION" | "REQUEST_BODY">;
+  /** "grant-type". Default: "password". */
+  readonly grantType?: kit.OneOf<"client_credentials" | "password" | "refresh_token">;
+  /** "service-user-name". Takes expressions over the environment. Required when "grant-type" is password. */
+  readonly username?: kit.Value;
+  /** "service-password". Sensitive. Required when "grant-type" is password. */
+  readonly password?: kit.Value;
+  /** "refresh-token". Takes expressions over the environment. Sensitive. Required when "grant-type" is refresh_token. */
+  readonly refreshToken?: kit.Value;
+  /** "client-id". Takes expressions over the environment. */
+  readonly clientId?: kit.Value;
+  /** "client-secret". Sensitive. Required when "client-id" is set. */
+  readonly clientSecret?: kit.Value;
+  /** "scope". */
+  readonly scope?: kit.Value;
+  /** "resource". */
+  readonly resource?: kit.Value;
+  /** "audience". */
+  readonly audience?: kit.Value;
+  /** "refresh-window". Default: "0 s". */
+  readonly refreshWindow?: kit.Value;
+  /** "ssl-context-service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "HTTP Protocols". Default: "H2_HTTP_1_1". Required when "ssl-context-service" is set. */
+  readonly httpProtocols?: kit.OneOf<"H2" | "H2_HTTP_1_1" | "HTTP_1_1">;
+  /** "proxy-configuration-service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "Default Expiration Time". Default: "1 hour". */
+  readonly defaultExpirationTime?: kit.Value;
+}
+/** org.apache.nifi.oauth2.StandardOauth2AccessTokenProvider, from nifi-oauth2-provider-nar. */
+export const StandardOauth2AccessTokenProvider = kit.service<StandardOauth2AccessTokenProviderOptions, "OAuth2AccessTokenProvider">(
+  "org.apache.nifi.oauth2.StandardOauth2AccessTokenProvider",
+  { authorizationServerUrl: "authorization-server-url", clientAuthenticationStrategy: "client-authentication-strategy", grantType: "grant-type", username: "service-user-name", password: "service-password", refreshToken: "refresh-token", clientId: "client-id", clientSecret: "client-secret", scope: "scope", resource: "resource", audience: "audience", refreshWindow: "refresh-window", sslContextService: "ssl-context-service", httpProtocols: "HTTP Protocols", proxyConfigurationService: "proxy-configuration-service", defaultExpirationTime: "Default Expiration Time" },
+);
+
+export interface StandardProxyConfigurationServiceOptions {
+  /** "proxy-type". Default: "DIRECT". */
+  readonly proxyType?: kit.OneOf<"DIRECT" | "HTTP" | "SOCKS">;
+  /** "socks-version". Default: "SOCKS5". Required when "proxy-type" is SOCKS. */
+  readonly socksVersion?: kit.OneOf<"SOCKS4" | "SOCKS5">;
+  /** "proxy-server-host". Takes expressions over the environment. */
+  readonly proxyServerHost?: kit.Value;
+  /** "proxy-server-port". Takes expressions over the environment. */
+  readonly proxyServerPort?: kit.Value;
+  /** "proxy-user-name". Takes expressions over the environment. */
+  readonly proxyUserName?: kit.Value;
+  /** "proxy-user-password". Takes expressions over the environment. Sensitive. */
+  readonly proxyUserPassword?: kit.Value;
+}
+/** org.apache.nifi.proxy.StandardProxyConfigurationService, from nifi-proxy-configuration-nar. */
+export const StandardProxyConfigurationService = kit.service<StandardProxyConfigurationServiceOptions, "ProxyConfigurationService">(
+  "org.apache.nifi.proxy.StandardProxyConfigurationService",
+  { proxyType: "proxy-type", socksVersion: "socks-version", proxyServerHost: "proxy-server-host", proxyServerPort: "proxy-server-port", proxyUserName: "proxy-user-name", proxyUserPassword: "proxy-user-password" },
 );
 
 export interface DatabaseRecordSinkOptions {
@@ -3428,6 +5080,34 @@ export const DatabaseRecordSink = kit.service<DatabaseRecordSinkOptions, "Record
   { databaseConnectionPoolingService: "db-record-sink-dcbp-service", catalogName: "db-record-sink-catalog-name", schemaName: "db-record-sink-schema-name", tableName: "db-record-sink-table-name", translateFieldNames: "db-record-sink-translate-field-names", unmatchedFieldBehavior: "db-record-sink-unmatched-field-behavior", unmatchedColumnBehavior: "db-record-sink-unmatched-column-behavior", quoteColumnIdentifiers: "db-record-sink-quoted-identifiers", quoteTableIdentifiers: "db-record-sink-quoted-table-identifiers", maxWaitTime: "db-record-sink-query-timeout" },
 );
 
+export interface SiteToSiteReportingRecordSinkOptions {
+  /** "record-sink-record-writer". */
+  readonly recordWriter: kit.FlowService<"RecordSetWriterFactory">;
+  /** "Destination URL". Takes expressions over the environment. */
+  readonly destinationUrl: kit.Value;
+  /** "Input Port Name". Takes expressions over the environment. */
+  readonly inputPortName: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Instance URL". Default: "http://${hostname(true)}:8080/nifi". Takes expressions over the environment. */
+  readonly instanceUrl?: kit.Value;
+  /** "Compress Events". Default: "true". */
+  readonly compressEvents?: kit.Flag;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Batch Size". Default: "1000". */
+  readonly batchSize?: kit.Value;
+  /** "s2s-transport-protocol". Default: "RAW". */
+  readonly transportProtocol?: kit.OneOf<"HTTP" | "RAW">;
+  /** "proxy-configuration-service". Applies when "s2s-transport-protocol" is HTTP. */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+}
+/** org.apache.nifi.reporting.sink.SiteToSiteReportingRecordSink, from nifi-site-to-site-reporting-nar. */
+export const SiteToSiteReportingRecordSink = kit.service<SiteToSiteReportingRecordSinkOptions, "RecordSinkService">(
+  "org.apache.nifi.reporting.sink.SiteToSiteReportingRecordSink",
+  { recordWriter: "record-sink-record-writer", destinationUrl: "Destination URL", inputPortName: "Input Port Name", sslContextService: "SSL Context Service", instanceUrl: "Instance URL", compressEvents: "Compress Events", communicationsTimeout: "Communications Timeout", batchSize: "Batch Size", transportProtocol: "s2s-transport-protocol", proxyConfigurationService: "proxy-configuration-service" },
+);
+
 export interface VolatileSchemaCacheOptions {
   /** "max-cache-size". Default: "100". Takes expressions over the environment. */
   readonly maximumCacheSize?: kit.Value;
@@ -3436,6 +5116,28 @@ export interface VolatileSchemaCacheOptions {
 export const VolatileSchemaCache = kit.service<VolatileSchemaCacheOptions, "RecordSchemaCacheService">(
   "org.apache.nifi.schema.inference.VolatileSchemaCache",
   { maximumCacheSize: "max-cache-size" },
+);
+
+export interface AvroSchemaRegistryOptions extends kit.Dynamic {
+  /** "avro-reg-validated-field-names". Default: "true". */
+  readonly validateFieldNames?: kit.Flag;
+  /** "Validation Strategy". Default: "VALIDATE". */
+  readonly validationStrategy?: kit.OneOf<"NONE" | "VALIDATE">;
+}
+/** org.apache.nifi.schemaregistry.services.AvroSchemaRegistry, from nifi-registry-nar. */
+export const AvroSchemaRegistry = kit.service<AvroSchemaRegistryOptions, "SchemaRegistry">(
+  "org.apache.nifi.schemaregistry.services.AvroSchemaRegistry",
+  { validateFieldNames: "avro-reg-validated-field-names", validationStrategy: "Validation Strategy", dynamicProperties: true },
+);
+
+export interface StandardJsonSchemaRegistryOptions extends kit.Dynamic {
+  /** "JSON Schema Version". Default: "DRAFT_2020_12". */
+  readonly jsonSchemaVersion?: kit.OneOf<"DRAFT_4" | "DRAFT_6" | "DRAFT_7" | "DRAFT_2019_09" | "DRAFT_2020_12">;
+}
+/** org.apache.nifi.schemaregistry.services.StandardJsonSchemaRegistry, from nifi-registry-nar. */
+export const StandardJsonSchemaRegistry = kit.service<StandardJsonSchemaRegistryOptions, "JsonSchemaRegistry">(
+  "org.apache.nifi.schemaregistry.services.StandardJsonSchemaRegistry",
+  { jsonSchemaVersion: "JSON Schema Version", dynamicProperties: true },
 );
 
 export interface PEMEncodedSSLContextProviderOptions {
@@ -3681,4 +5383,281 @@ export interface YamlTreeReaderOptions {
 export const YamlTreeReader = kit.service<YamlTreeReaderOptions, "RecordReaderFactory">(
   "org.apache.nifi.yaml.YamlTreeReader",
   { schemaAccessStrategy: "schema-access-strategy", schemaRegistry: "schema-registry", schemaName: "schema-name", schemaVersion: "schema-version", schemaBranch: "schema-branch", schemaText: "schema-text", schemaReferenceReader: "schema-reference-reader", schemaInferenceCache: "schema-inference-cache", startingFieldStrategy: "starting-field-strategy", startingFieldName: "starting-field-name", schemaApplicationStrategy: "schema-application-strategy", maxStringLength: "Max String Length", allowComments: "Allow Comments", dateFormat: "Date Format", timeFormat: "Time Format", timestampFormat: "Timestamp Format" },
+);
+
+export interface AmazonGlueEncodedSchemaReferenceReaderOptions {
+  readonly [option: string]: never;
+}
+/** org.apache.nifi.aws.schemaregistry.AmazonGlueEncodedSchemaReferenceReader, from nifi-aws-nar. */
+export const AmazonGlueEncodedSchemaReferenceReader = kit.service<AmazonGlueEncodedSchemaReferenceReaderOptions, "SchemaReferenceReader">(
+  "org.apache.nifi.aws.schemaregistry.AmazonGlueEncodedSchemaReferenceReader",
+  {  },
+);
+
+export interface AmazonGlueSchemaRegistryOptions {
+  /** "Schema Registry Name". */
+  readonly schemaRegistryName: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2">;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Cache Size". Default: "1000". */
+  readonly cacheSize?: kit.Value;
+  /** "Cache Expiration". Default: "1 hour". */
+  readonly cacheExpiration?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService?: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Proxy Configuration Service". */
+  readonly proxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+}
+/** org.apache.nifi.aws.schemaregistry.AmazonGlueSchemaRegistry, from nifi-aws-nar. */
+export const AmazonGlueSchemaRegistry = kit.service<AmazonGlueSchemaRegistryOptions, "SchemaRegistry">(
+  "org.apache.nifi.aws.schemaregistry.AmazonGlueSchemaRegistry",
+  { schemaRegistryName: "Schema Registry Name", region: "Region", communicationsTimeout: "Communications Timeout", cacheSize: "Cache Size", cacheExpiration: "Cache Expiration", awsCredentialsProviderService: "AWS Credentials Provider Service", proxyConfigurationService: "Proxy Configuration Service", sslContextService: "SSL Context Service" },
+);
+
+export interface Kafka3ConnectionServiceOptions extends kit.Dynamic {
+  /** "bootstrap.servers". */
+  readonly bootstrapServers: kit.Value;
+  /** "security.protocol". Default: "SSL". */
+  readonly securityProtocol?: kit.OneOf<"PLAINTEXT" | "SASL_PLAINTEXT" | "SASL_SSL" | "SSL">;
+  /** "sasl.mechanism". Default: "GSSAPI". Required when "security.protocol" is SASL_PLAINTEXT or SASL_SSL. */
+  readonly saslMechanism?: kit.OneOf<"GSSAPI" | "OAUTHBEARER" | "PLAIN" | "SCRAM-SHA-256" | "SCRAM-SHA-512">;
+  /** "sasl.username". Takes expressions over the environment. Required when "sasl.mechanism" is PLAIN or SCRAM-SHA-256 or SCRAM-SHA-512. */
+  readonly saslUsername?: kit.Value;
+  /** "sasl.password". Takes expressions over the environment. Sensitive. Required when "sasl.mechanism" is PLAIN or SCRAM-SHA-256 or SCRAM-SHA-512. */
+  readonly saslPassword?: kit.Value;
+  /** "oauth2-access-token-provider-service". Required when "sasl.mechanism" is OAUTHBEARER. */
+  readonly oauth2AccessTokenProviderService?: kit.FlowService<"OAuth2AccessTokenProvider">;
+  /** "kerberos-user-service". Required when "sasl.mechanism" is GSSAPI. */
+  readonly kerberosUserService?: kit.FlowService<"SelfContainedKerberosUserService">;
+  /** "sasl.kerberos.service.name". Takes expressions over the environment. Required when "sasl.mechanism" is GSSAPI. */
+  readonly kerberosServiceName?: kit.Value;
+  /** "SSL Context Service". Applies when "security.protocol" is SASL_SSL or SSL. */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "isolation.level". Default: "read_committed". */
+  readonly transactionIsolationLevel?: kit.OneOf<"read_committed" | "read_uncommitted">;
+  /** "max.poll.records". Default: "10000". */
+  readonly maxPollRecords?: kit.Value;
+  /** "default.api.timeout.ms". Default: "60 sec". */
+  readonly clientTimeout?: kit.Value;
+  /** "max.block.ms". Default: "5 sec". Takes expressions over the environment. */
+  readonly maxMetadataWaitTime?: kit.Value;
+  /** "ack.wait.time". Default: "5 sec". */
+  readonly acknowledgmentWaitTime?: kit.Value;
+}
+/** org.apache.nifi.kafka.service.Kafka3ConnectionService, from nifi-kafka-3-service-nar. */
+export const Kafka3ConnectionService = kit.service<Kafka3ConnectionServiceOptions, "KafkaConnectionService">(
+  "org.apache.nifi.kafka.service.Kafka3ConnectionService",
+  { bootstrapServers: "bootstrap.servers", securityProtocol: "security.protocol", saslMechanism: "sasl.mechanism", saslUsername: "sasl.username", saslPassword: "sasl.password", oauth2AccessTokenProviderService: "oauth2-access-token-provider-service", kerberosUserService: "kerberos-user-service", kerberosServiceName: "sasl.kerberos.service.name", sslContextService: "SSL Context Service", transactionIsolationLevel: "isolation.level", maxPollRecords: "max.poll.records", clientTimeout: "default.api.timeout.ms", maxMetadataWaitTime: "max.block.ms", acknowledgmentWaitTime: "ack.wait.time", dynamicProperties: true },
+);
+
+export interface ScriptedLookupServiceOptions extends kit.Dynamic {
+  /** "Script Engine". Default: "Groovy". */
+  readonly scriptEngine?: kit.OneOf<"Groovy">;
+  /** "Script File". Takes expressions over the environment. */
+  readonly scriptFile?: kit.Value;
+  /** "Script Body". */
+  readonly scriptBody?: kit.Value;
+  /** "Module Directory". Takes expressions over the environment. */
+  readonly moduleDirectory?: kit.Value;
+}
+/** org.apache.nifi.lookup.script.ScriptedLookupService, from nifi-scripting-nar. */
+export const ScriptedLookupService = kit.service<ScriptedLookupServiceOptions, "LookupService">(
+  "org.apache.nifi.lookup.script.ScriptedLookupService",
+  { scriptEngine: "Script Engine", scriptFile: "Script File", scriptBody: "Script Body", moduleDirectory: "Module Directory", dynamicProperties: true },
+);
+
+export interface SimpleScriptedLookupServiceOptions extends kit.Dynamic {
+  /** "Script Engine". Default: "Groovy". */
+  readonly scriptEngine?: kit.OneOf<"Groovy">;
+  /** "Script File". Takes expressions over the environment. */
+  readonly scriptFile?: kit.Value;
+  /** "Script Body". */
+  readonly scriptBody?: kit.Value;
+  /** "Module Directory". Takes expressions over the environment. */
+  readonly moduleDirectory?: kit.Value;
+}
+/** org.apache.nifi.lookup.script.SimpleScriptedLookupService, from nifi-scripting-nar. */
+export const SimpleScriptedLookupService = kit.service<SimpleScriptedLookupServiceOptions, "LookupService" | "StringLookupService">(
+  "org.apache.nifi.lookup.script.SimpleScriptedLookupService",
+  { scriptEngine: "Script Engine", scriptFile: "Script File", scriptBody: "Script Body", moduleDirectory: "Module Directory", dynamicProperties: true },
+);
+
+export interface JWTBearerOAuth2AccessTokenProviderOptions extends kit.Dynamic {
+  /** "Token Endpoint URL". */
+  readonly tokenEndpointUrl: kit.Value;
+  /** "Web Client Service". */
+  readonly webClientService: kit.FlowService<"WebClientServiceProvider">;
+  /** "Private Key Service". */
+  readonly privateKeyService: kit.FlowService<"PrivateKeyService">;
+  /** "Signing Algorithm". Default: "PS256". */
+  readonly signingAlgorithm?: kit.OneOf<"Ed25519" | "ES256" | "ES384" | "ES512" | "PS256" | "PS384" | "PS512" | "RS256" | "RS384" | "RS512">;
+  /** "Issuer". Takes expressions over the environment. */
+  readonly issuer?: kit.Value;
+  /** "Subject". Takes expressions over the environment. */
+  readonly subject?: kit.Value;
+  /** "Audience". Takes expressions over the environment. */
+  readonly audience?: kit.Value;
+  /** "Scope". Takes expressions over the environment. */
+  readonly scope?: kit.Value;
+  /** "JWT ID". Takes expressions over the environment. */
+  readonly jwtId?: kit.Value;
+  /** "Set JWT Header X.509 Cert Thumbprint". Default: "false". */
+  readonly setJwtHeaderX509CertThumbprint?: kit.Flag;
+  /** "SSL Context Service". Required when "Set JWT Header X.509 Cert Thumbprint" is true. */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Key ID". Takes expressions over the environment. */
+  readonly keyId?: kit.Value;
+  /** "Grant Type". Default: "urn:ietf:params:oauth:grant-type:jwt-bearer". Takes expressions over the environment. */
+  readonly grantType?: kit.Value;
+  /** "Assertion Parameter Name". Default: "assertion". Takes expressions over the environment. */
+  readonly assertionParameterName?: kit.Value;
+  /** "Refresh Window". Default: "5 minutes". */
+  readonly refreshWindow?: kit.Value;
+  /** "JWT Expiration Time". Default: "1 hour". */
+  readonly jwtExpirationTime?: kit.Value;
+}
+/** org.apache.nifi.oauth2.JWTBearerOAuth2AccessTokenProvider, from nifi-oauth2-provider-nar. */
+export const JWTBearerOAuth2AccessTokenProvider = kit.service<JWTBearerOAuth2AccessTokenProviderOptions, "OAuth2AccessTokenProvider">(
+  "org.apache.nifi.oauth2.JWTBearerOAuth2AccessTokenProvider",
+  { tokenEndpointUrl: "Token Endpoint URL", webClientService: "Web Client Service", privateKeyService: "Private Key Service", signingAlgorithm: "Signing Algorithm", issuer: "Issuer", subject: "Subject", audience: "Audience", scope: "Scope", jwtId: "JWT ID", setJwtHeaderX509CertThumbprint: "Set JWT Header X.509 Cert Thumbprint", sslContextService: "SSL Context Service", keyId: "Key ID", grantType: "Grant Type", assertionParameterName: "Assertion Parameter Name", refreshWindow: "Refresh Window", jwtExpirationTime: "JWT Expiration Time", dynamicProperties: true },
+);
+
+export interface AWSCredentialsProviderControllerServiceOptions {
+  /** "Use Default Credentials". Default: "false". */
+  readonly useDefaultCredentials?: kit.Flag;
+  /** "Access Key ID". Takes expressions over the environment. Sensitive. */
+  readonly accessKeyId?: kit.Value;
+  /** "Secret Access Key". Takes expressions over the environment. Sensitive. */
+  readonly secretAccessKey?: kit.Value;
+  /** "Credentials File". */
+  readonly credentialsFile?: kit.Value;
+  /** "Profile Name". Takes expressions over the environment. */
+  readonly profileName?: kit.Value;
+  /** "Use Anonymous Credentials". Default: "false". */
+  readonly useAnonymousCredentials?: kit.Flag;
+  /** "Assume Role ARN". */
+  readonly assumeRoleArn?: kit.Value;
+  /** "Assume Role Session Name". Required when "Assume Role ARN" is set. */
+  readonly assumeRoleSessionName?: kit.Value;
+  /** "Assume Role Session Time". Default: "3600". Applies when "Assume Role ARN" is set. */
+  readonly assumeRoleSessionTime?: kit.Value;
+  /** "Assume Role External ID". Applies when "Assume Role ARN" is set. */
+  readonly assumeRoleExternalId?: kit.Value;
+  /** "Assume Role SSL Context Service". Applies when "Assume Role ARN" is set. */
+  readonly assumeRoleSslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Assume Role Proxy Configuration Service". Applies when "Assume Role ARN" is set. */
+  readonly assumeRoleProxyConfigurationService?: kit.FlowService<"ProxyConfigurationService">;
+  /** "Assume Role STS Region". Default: "us-west-2". Applies when "Assume Role ARN" is set. */
+  readonly assumeRoleStsRegion?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2">;
+  /** "Assume Role STS Endpoint Override". Applies when "Assume Role ARN" is set. */
+  readonly assumeRoleStsEndpointOverride?: kit.Value;
+  /** "OAuth2 Access Token Provider". Applies when "Assume Role ARN" is set. */
+  readonly oauth2AccessTokenProvider?: kit.FlowService<"OAuth2AccessTokenProvider">;
+}
+/** org.apache.nifi.processors.aws.credentials.provider.service.AWSCredentialsProviderControllerService, from nifi-aws-nar. */
+export const AWSCredentialsProviderControllerService = kit.service<AWSCredentialsProviderControllerServiceOptions, "AwsCredentialsProviderService">(
+  "org.apache.nifi.processors.aws.credentials.provider.service.AWSCredentialsProviderControllerService",
+  { useDefaultCredentials: "Use Default Credentials", accessKeyId: "Access Key ID", secretAccessKey: "Secret Access Key", credentialsFile: "Credentials File", profileName: "Profile Name", useAnonymousCredentials: "Use Anonymous Credentials", assumeRoleArn: "Assume Role ARN", assumeRoleSessionName: "Assume Role Session Name", assumeRoleSessionTime: "Assume Role Session Time", assumeRoleExternalId: "Assume Role External ID", assumeRoleSslContextService: "Assume Role SSL Context Service", assumeRoleProxyConfigurationService: "Assume Role Proxy Configuration Service", assumeRoleStsRegion: "Assume Role STS Region", assumeRoleStsEndpointOverride: "Assume Role STS Endpoint Override", oauth2AccessTokenProvider: "OAuth2 Access Token Provider" },
+);
+
+export interface AwsRdsIamDatabasePasswordProviderOptions {
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "Token Request Endpoint". */
+  readonly tokenRequestEndpoint?: kit.Value;
+}
+/** org.apache.nifi.processors.aws.rds.AwsRdsIamDatabasePasswordProvider, from nifi-aws-nar. */
+export const AwsRdsIamDatabasePasswordProvider = kit.service<AwsRdsIamDatabasePasswordProviderOptions, "DatabasePasswordProvider">(
+  "org.apache.nifi.processors.aws.rds.AwsRdsIamDatabasePasswordProvider",
+  { awsCredentialsProviderService: "AWS Credentials Provider Service", region: "Region", customRegion: "Custom Region", tokenRequestEndpoint: "Token Request Endpoint" },
+);
+
+export interface StandardS3EncryptionServiceOptions {
+  /** "Encryption Strategy". Default: "NONE". */
+  readonly encryptionStrategy?: kit.OneOf<"CSE_C" | "CSE_KMS" | "NONE" | "SSE_C" | "SSE_KMS" | "SSE_S3">;
+  /** "KMS Key ID". Takes expressions over the environment. Sensitive. Required when "Encryption Strategy" is CSE_KMS or SSE_KMS. */
+  readonly kmsKeyId?: kit.Value;
+  /** "Key Material". Takes expressions over the environment. Sensitive. Required when "Encryption Strategy" is CSE_C or SSE_C. */
+  readonly keyMaterial?: kit.Value;
+  /** "Commitment Policy". Default: "REQUIRE_ENCRYPT_REQUIRE_DECRYPT". Required when "Encryption Strategy" is CSE_C or CSE_KMS. */
+  readonly commitmentPolicy?: kit.OneOf<"FORBID_ENCRYPT_ALLOW_DECRYPT" | "REQUIRE_ENCRYPT_ALLOW_DECRYPT" | "REQUIRE_ENCRYPT_REQUIRE_DECRYPT">;
+}
+/** org.apache.nifi.processors.aws.s3.encryption.StandardS3EncryptionService, from nifi-aws-nar. */
+export const StandardS3EncryptionService = kit.service<StandardS3EncryptionServiceOptions, "AmazonS3EncryptionService">(
+  "org.apache.nifi.processors.aws.s3.encryption.StandardS3EncryptionService",
+  { encryptionStrategy: "Encryption Strategy", kmsKeyId: "KMS Key ID", keyMaterial: "Key Material", commitmentPolicy: "Commitment Policy" },
+);
+
+export interface S3FileResourceServiceOptions {
+  /** "Bucket". Default: "${s3.bucket}". Takes expressions over attributes. */
+  readonly bucket?: kit.Value;
+  /** "Object Key". Default: "${filename}". Takes expressions over attributes. */
+  readonly objectKey?: kit.Value;
+  /** "Region". Default: "us-west-2". */
+  readonly region?: kit.OneOf<"af-south-1" | "ap-east-1" | "ap-east-2" | "ap-northeast-1" | "ap-northeast-2" | "ap-northeast-3" | "ap-south-1" | "ap-south-2" | "ap-southeast-1" | "ap-southeast-2" | "ap-southeast-3" | "ap-southeast-4" | "ap-southeast-5" | "ap-southeast-6" | "ap-southeast-7" | "aws-cn-global" | "aws-global" | "aws-iso-b-global" | "aws-iso-e-global" | "aws-iso-f-global" | "aws-iso-global" | "aws-us-gov-global" | "ca-central-1" | "ca-west-1" | "cn-north-1" | "cn-northwest-1" | "eu-central-1" | "eu-central-2" | "eu-isoe-west-1" | "eu-north-1" | "eu-south-1" | "eu-south-2" | "eu-west-1" | "eu-west-2" | "eu-west-3" | "eusc-de-east-1" | "il-central-1" | "me-central-1" | "me-south-1" | "mx-central-1" | "sa-east-1" | "us-east-1" | "us-east-2" | "us-gov-east-1" | "us-gov-west-1" | "us-iso-east-1" | "us-iso-west-1" | "us-isob-east-1" | "us-isob-west-1" | "us-isof-east-1" | "us-isof-south-1" | "us-west-1" | "us-west-2" | "use-custom-region">;
+  /** "Custom Region". Takes expressions over the environment. Required when "Region" is use-custom-region. */
+  readonly customRegion?: kit.Value;
+  /** "AWS Credentials Provider Service". */
+  readonly awsCredentialsProviderService: kit.FlowService<"AwsCredentialsProviderService">;
+}
+/** org.apache.nifi.processors.aws.s3.service.S3FileResourceService, from nifi-aws-nar. */
+export const S3FileResourceService = kit.service<S3FileResourceServiceOptions, "FileResourceService">(
+  "org.apache.nifi.processors.aws.s3.service.S3FileResourceService",
+  { bucket: "Bucket", objectKey: "Object Key", region: "Region", customRegion: "Custom Region", awsCredentialsProviderService: "AWS Credentials Provider Service" },
+);
+
+export interface ScriptedReaderOptions extends kit.Dynamic {
+  /** "Script Engine". Default: "Groovy". */
+  readonly scriptEngine?: kit.OneOf<"Groovy">;
+  /** "Script File". Takes expressions over the environment. */
+  readonly scriptFile?: kit.Value;
+  /** "Script Body". */
+  readonly scriptBody?: kit.Value;
+  /** "Module Directory". Takes expressions over the environment. */
+  readonly moduleDirectory?: kit.Value;
+}
+/** org.apache.nifi.record.script.ScriptedReader, from nifi-scripting-nar. */
+export const ScriptedReader = kit.service<ScriptedReaderOptions, "RecordReaderFactory">(
+  "org.apache.nifi.record.script.ScriptedReader",
+  { scriptEngine: "Script Engine", scriptFile: "Script File", scriptBody: "Script Body", moduleDirectory: "Module Directory", dynamicProperties: true },
+);
+
+export interface ScriptedRecordSetWriterOptions extends kit.Dynamic {
+  /** "Script Engine". Default: "Groovy". */
+  readonly scriptEngine?: kit.OneOf<"Groovy">;
+  /** "Script File". Takes expressions over the environment. */
+  readonly scriptFile?: kit.Value;
+  /** "Script Body". */
+  readonly scriptBody?: kit.Value;
+  /** "Module Directory". Takes expressions over the environment. */
+  readonly moduleDirectory?: kit.Value;
+}
+/** org.apache.nifi.record.script.ScriptedRecordSetWriter, from nifi-scripting-nar. */
+export const ScriptedRecordSetWriter = kit.service<ScriptedRecordSetWriterOptions, "RecordSetWriterFactory">(
+  "org.apache.nifi.record.script.ScriptedRecordSetWriter",
+  { scriptEngine: "Script Engine", scriptFile: "Script File", scriptBody: "Script Body", moduleDirectory: "Module Directory", dynamicProperties: true },
+);
+
+export interface ScriptedRecordSinkOptions extends kit.Dynamic {
+  /** "Script Engine". Default: "Groovy". */
+  readonly scriptEngine?: kit.OneOf<"Groovy">;
+  /** "Script File". Takes expressions over the environment. */
+  readonly scriptFile?: kit.Value;
+  /** "Script Body". */
+  readonly scriptBody?: kit.Value;
+  /** "Module Directory". Takes expressions over the environment. */
+  readonly moduleDirectory?: kit.Value;
+}
+/** org.apache.nifi.record.sink.script.ScriptedRecordSink, from nifi-scripting-nar. */
+export const ScriptedRecordSink = kit.service<ScriptedRecordSinkOptions, "RecordSinkService">(
+  "org.apache.nifi.record.sink.script.ScriptedRecordSink",
+  { scriptEngine: "Script Engine", scriptFile: "Script File", scriptBody: "Script Body", moduleDirectory: "Module Directory", dynamicProperties: true },
 );

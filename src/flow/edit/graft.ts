@@ -75,6 +75,7 @@ export function setProperties(
     ];
     changes.set(node.id, {
       properties: { ...node.properties, ...given.properties, ...Object.fromEntries(named) },
+      editedProperties: [...(node.editedProperties ?? []), ...Object.keys(given.properties)],
       serviceProperties: union('serviceProperties'),
       sensitiveProperties: union('sensitiveProperties'),
     });

@@ -1,4 +1,6 @@
 import type { Catalog } from '../../catalog/catalog';
+import { historyOf } from '../../catalog/property-history';
+import { markProperties } from '../../catalog/resolve';
 import { byId } from '../../common/collections';
 import { serviceReferences } from '../../flow/edit/usage';
 import type { ComponentNode, FlowGraph, ProcessorNode, RemoteGroupNode, ServiceNode } from '../../flow/graph';
@@ -92,11 +94,13 @@ export class Declarations {
   #extension(factory: string, node: ProcessorNode | ServiceNode): string {
     const type = this.#catalog.typeOf(node);
     const declared = new Map(type?.properties.map((property) => [property.name, property]));
+    const secrets = markProperties(node, type, 'sensitive');
     const references = new Set(serviceReferences(node));
     const entries = Object.entries(node.properties).flatMap(([name, value]): [string, unknown][] => {
       const property = declared.get(name);
-      if (value === null || value === property?.default) return [];
-      if (property?.sensitive ?? node.sensitiveProperties?.includes(name)) {
+      // A default that depends on the release is spelled out, so that the module means the same on all.
+      if (value === null || (value === property?.default && !historyOf(node.type, name)?.formerDefault)) return [];
+      if (property?.sensitive ?? secrets.includes(name)) {
         // Source code is no place for a secret. A parameter takes its place, and a deployment asks for it.
         const parameter = `#{${`${node.name} ${name}`.replace(/[^\w .-]/g, '_')}}`;
         return [[name, new Code(this.use('Secret', /^#\{[^{}]*\}$/.test(value) ? value : parameter))]];

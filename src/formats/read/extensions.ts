@@ -28,6 +28,7 @@ export function readExtension(node: Field, defaults: Defaults): Own<Extension> {
   return defined({
     type: node.get('type').required(),
     bundle: readBundle(node),
+    fromFile: true,
     properties: { ...properties, ...Object.fromEntries(withheld) },
     serviceProperties: nonEmpty(services.sort()),
     sensitiveProperties: nonEmpty([...secrets].sort()),

@@ -4,13 +4,23 @@ import { isProcessor, type FlowGraph, type Schedule } from '../../flow/graph';
 import { invalidFlow, type FlowProblem } from '../../flow/problems';
 import { MINIFI_CPP_BUNDLE_GROUP, NIFI_DEFAULTS } from '../flow-definition';
 import { upgradeCron } from './cron';
-import { upgradeProperties } from './properties';
+import { fitNames } from './names';
+import { pinDefaults, upgradeValues } from './properties';
 import { upgradeVariables } from './variables';
 
 const BEFORE_NIFI_2 = /^[01]\./;
 
-/** Makes a loaded flow what it would be after an upgrade to the catalog's version. Refuses what no upgrade can keep. */
-export function upgradeFlow(graph: FlowGraph, catalog: Catalog): FlowGraph {
+/**
+ * Puts any flow in the catalog's property names, and makes a loaded one what it would be after an upgrade to the
+ * catalog's version. Refuses what no upgrade can keep.
+ */
+export function upgradeFlow(given: FlowGraph, catalog: Catalog): FlowGraph {
+  const graph = mapExtensions(given, (node) => {
+    const type = catalog.typeOf(node);
+    if (!type) return node;
+    const fitted = fitNames(node, given, type);
+    return node.fromFile ? fitted : pinDefaults(fitted, type);
+  });
   const { origin } = graph;
   const { version, processors } = catalog.manifest;
   const isCpp = processors.some(
@@ -35,12 +45,11 @@ export function upgradeFlow(graph: FlowGraph, catalog: Catalog): FlowGraph {
   );
   if (problems.length > 0) throw invalidFlow(problems);
 
-  const isFromLater = (origin.version ?? '').localeCompare(version, 'en', { numeric: true }) > 0;
-  const renamed = mapExtensions({ ...graph, components }, (node) => {
+  const upgraded = mapExtensions({ ...graph, components }, (node) => {
     const type = catalog.typeOf(node);
-    return type ? upgradeProperties(node, type, isFromLater) : node;
+    return type ? upgradeValues(node, type) : node;
   });
-  return upgradeVariables(renamed, catalog);
+  return upgradeVariables(upgraded, catalog);
 }
 
 function exporterOf({ origin }: FlowGraph): string {
