@@ -1,7 +1,5 @@
-/** @jest-config-loader esbuild-register */
-import type { Config } from 'jest';
-
-const config: Config = {
+/** @type {import('jest').Config} */
+module.exports = {
   preset: './jest-preset.js',
   roots: ['src', 'integration-tests'],
   testMatch: ['**/*.test.ts'],
@@ -11,5 +9,3 @@ const config: Config = {
   // Each worker boots engines of its own, and a boot takes a core.
   maxWorkers: 2,
 };
-
-export default config;
