@@ -1,4 +1,5 @@
-import { type Agent, type IncomingMessage, request } from 'node:http';
+import type { Agent, IncomingMessage } from 'node:http';
+import { request } from '../common/http-agent';
 import { text } from 'node:stream/consumers';
 import { Refusal } from './codes';
 import type { TransferSettings } from './transport';

@@ -1,9 +1,9 @@
-import { type IncomingMessage, request } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { withDeadline } from '../../common/deadline';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
-import { type Dial, DialingAgent } from '../../common/http-agent';
+import { type Dial, DialingAgent, request } from '../../common/http-agent';
 import { checkOptions } from '../../common/options';
 import type { TlsIdentity } from '../../flow/runtime';
 import { secureClient } from '../../tls/sockets';
@@ -33,7 +33,7 @@ export async function call(dial: Dial, url: string, options: CallOptions, defaul
     secureClient(await dial(host, port), host, { cert: tls?.cert, key: tls?.key, ca: tls?.ca ?? defaultCa() });
   const agent = new DialingAgent(protocol === 'https:' ? secureDial : dial, protocol);
   const exchange = new Promise<IncomingMessage>((resolve, reject) => {
-    request(url, { agent, method, headers, signal }, resolve).on('error', reject).end(asked.body);
+    request(url, { agent, method, headers, signal }).on('response', resolve).on('error', reject).end(asked.body);
   }).then(toResponse, (cause: unknown) => {
     if (/^(BAD_ARGUMENT|UNREACHABLE|DISCONNECTED)$/.test(codeOf(cause) ?? '')) throw cause;
     throw new TestkitError('UNREACHABLE', `${method} ${url} failed: ${messageOf(cause)}`, { cause });

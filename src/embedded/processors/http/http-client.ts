@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { request as httpRequest, type IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { pipeline, type Duplex } from 'node:stream';
 import { pipeline as pipe } from 'node:stream/promises';
 import { clearTimeout, setTimeout } from 'node:timers';
@@ -7,7 +7,7 @@ import type { SecureContextOptions, TLSSocket } from 'node:tls';
 import { createGunzip } from 'node:zlib';
 import { withDeadline } from '../../../common/deadline';
 import { codeOf, TestkitError } from '../../../common/errors';
-import { DialingAgent } from '../../../common/http-agent';
+import { DialingAgent, request as httpRequest } from '../../../common/http-agent';
 import { secureClient } from '../../../tls/sockets';
 import type { EngineHost } from '../../host';
 import { headerPairs, headerValue, withoutHeaders, type Header } from './headers';
