@@ -28,6 +28,15 @@ export interface WarmEngine {
   readonly host: DockerSandbox;
 }
 
+interface StartOptions {
+  readonly aliases?: readonly string[];
+  readonly driver?: EngineDriver;
+  /** Makes the container a Swarm service on this node. */
+  readonly node?: SwarmNode;
+  /** The sandbox on that node. */
+  readonly host?: DockerSandbox;
+}
+
 interface Parts {
   readonly docker: Docker;
   readonly isSwarm: boolean;
@@ -56,6 +65,8 @@ export class DockerSandbox {
   /** Each container with the memory that it may take. */
   readonly #containers = new Map<RunningContainer, number>();
   readonly #backDoors = new Map<RunningContainer, Network>();
+  /** Published before a container starts, as a server such as Kafka looks up its own name at once. */
+  readonly #ownNames = new Map<Container, readonly string[]>();
   #names: readonly (readonly [string, string])[] = [];
 
   private constructor(parts: Parts) {
@@ -65,6 +76,7 @@ export class DockerSandbox {
     this.files = parts.files;
     this.isSwarm = parts.isSwarm;
     this.#containers.set(parts.running, HELPER_MEMORY_MB);
+    this.#ownNames.set(parts.running.container, [HELPER_HOSTNAME]);
   }
 
   static async create(docker: Docker, isSwarm: boolean, progress: Progress): Promise<DockerSandbox> {
@@ -112,7 +124,7 @@ export class DockerSandbox {
     // A primed image exists on one daemon alone.
     const primer = !node && driver.primer?.suits(spec) ? driver.primer : undefined;
     const plan = primer ? await primed(given, primer, this.#parts.docker, this.#withContainer, progress) : given;
-    const running = await this.#start(host.#withTmp(plan), hostname, driver, node, host);
+    const running = await this.#start(host.#withTmp(plan), hostname, { driver, node, host });
     try {
       const container = new SandboxContainer(running, this.helper, host.files);
       const engine = await running.untilReady(
@@ -126,9 +138,9 @@ export class DockerSandbox {
     }
   }
 
-  async startService(plan: ContainerPlan, progress: Progress): Promise<RunningContainer> {
+  async startService(names: readonly string[], plan: ContainerPlan, progress: Progress): Promise<RunningContainer> {
     await this.#parts.docker.ensureImage(plan.image, progress);
-    return this.#start(plan, uniqueHostname('service'));
+    return this.#start(plan, uniqueHostname('service'), { aliases: names });
   }
 
   /** Joins a container and the helper by a network of their own. Gives the container's address on it. */
@@ -145,13 +157,14 @@ export class DockerSandbox {
   /** A lease's names, and every container's own, which site-to-site advertises. */
   publishNames(names: readonly (readonly [name: string, address: string])[]): Promise<void> {
     this.#names = names;
-    const own = [...this.#containers.keys()].map(({ hostname, container }) => [hostname, container.address] as const);
+    const own = [...this.#ownNames].flatMap(([{ address }, each]) => each.map((name) => [name, address] as const));
     return this.helper.setNames([...names, ...own]);
   }
 
   async remove(running: RunningContainer): Promise<void> {
     const backDoor = this.#backDoors.get(running);
     this.#containers.delete(running);
+    this.#ownNames.delete(running.container);
     this.#backDoors.delete(running);
     await running.container.remove();
     if (!backDoor) return;
@@ -177,27 +190,25 @@ export class DockerSandbox {
     return { ...plan, volumes: { ...plan.volumes, '/tmp': this.#parts.volume.name } };
   }
 
-  /** As a Swarm service if a node is given. */
   async #start(
     plan: ContainerPlan,
     hostname: string,
-    driver?: EngineDriver,
-    node?: SwarmNode,
-    host: DockerSandbox = this,
+    { aliases = [], driver, node, host = this }: StartOptions = {},
   ): Promise<RunningContainer> {
     const { container: helper } = this.helperContainer;
     const resolvConf = await host.#resolvConf(hostname, helper.address);
     const options = { network: this.#parts.network, hostname, dns: helper.address, resolvConf };
     const container = await (node?.createService(plan, options) ??
       this.#parts.docker.createContainer(plan, { ...options, dieWith: helper }));
-    const running = await RunningContainer.start(container, hostname, driver?.isChatter).catch(
-      async (error: unknown) => {
+    this.#ownNames.set(container, [...aliases, hostname]);
+    const running = await this.publishNames(this.#names)
+      .then(() => RunningContainer.start(container, hostname, driver?.isChatter))
+      .catch(async (error: unknown) => {
+        this.#ownNames.delete(container);
         await container.remove().catch(() => {});
         throw error;
-      },
-    );
+      });
     this.#containers.set(running, driver?.memoryMb ?? 0);
-    await this.publishNames(this.#names);
     return running;
   }
 

@@ -69,7 +69,7 @@ export class Lease implements Sandbox {
   }
 
   async startService(names: readonly string[], plan: ContainerPlan): Promise<ContainerHandle> {
-    return this.#admit({ names, running: await this.#sandbox.startService(plan, this.#progress) });
+    return this.#admit({ names, running: await this.#sandbox.startService(names, plan, this.#progress) });
   }
 
   async connect(name: string, port: number): Promise<SocketHandle> {
