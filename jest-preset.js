@@ -1,6 +1,8 @@
 const path = require('node:path');
 
 const dist = path.join(__dirname, 'dist');
+// On Windows, Jest turns a pattern's slashes into backslashes, and so any backslash that escapes no special character.
+const distPattern = dist.replaceAll(path.sep, '/').replace(/[$()*+.?[\]^{|}]/g, '\\$&');
 
 module.exports = {
   testEnvironment: path.join(dist, 'runners/jest/environment.js'),
@@ -13,8 +15,8 @@ module.exports = {
       { jsc: { target: 'es2022', parser: { syntax: 'ecmascript', jsx: true, explicitResourceManagement: true } } },
     ],
   },
-  // The second is for a linked copy of this package, which lies outside node_modules.
-  transformIgnorePatterns: ['/node_modules/', `^${dist.replace(/\W/g, '\\$&')}`],
+  // The last is for a linked copy of this package, which lies outside node_modules.
+  transformIgnorePatterns: ['/node_modules/', '\\.pnp\\.[^/]+$', `^${distPattern}/`],
   // A first test may pull NiFi's image. Every call of a cluster has a shorter deadline of its own.
   testTimeout: 15 * 60_000,
 };
