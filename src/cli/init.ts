@@ -1,13 +1,12 @@
-import { execSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf, TestkitError } from '../common/errors';
 import { connectDocker } from '../keeper/client/maintenance';
 import { say } from './flow-options';
-import { ownPackage } from './own-package';
+import { install, jestCommand, packageManagerOf, packInto } from './package-manager';
 
 const TEST_FILE = 'flow.test.ts';
-const TOOLS = { jest: '30', '@types/jest': '30', '@types/node': '20' };
+const TOOLS = { '@types/jest': '^30', '@types/node': '^20', jest: '^30', typescript: '^5.9' };
 
 interface Manifest {
   scripts?: Record<string, string>;
@@ -30,16 +29,15 @@ export async function init(dir = '.'): Promise<void> {
   if (hasJestConfig) say("Your Jest configuration is left as it is. Make sure that it has preset: 'nifi-testkit'.");
   else manifest.jest = { preset: 'nifi-testkit' };
   if (!hasTestScript) manifest.scripts = { ...manifest.scripts, test: 'jest' };
-  writeFileSync(at('package.json'), `${JSON.stringify(manifest, undefined, 2)}\n`);
 
   const known = { ...manifest.dependencies, ...manifest.devDependencies };
-  const packages = Object.entries(TOOLS).flatMap(([name, version]) => (name in known ? [] : `${name}@${version}`));
-  if (!('nifi-testkit' in known)) packages.push(packInto(folder));
-  say('Installing...');
-  execSync(`npm install --save-dev --no-audit --no-fund ${packages.join(' ')}`, {
-    cwd: folder,
-    stdio: ['ignore', 2, 2],
-  });
+  const wanted = { ...TOOLS, ...(!('nifi-testkit' in known) && { 'nifi-testkit': await packInto(folder) }) };
+  const added = Object.entries(wanted).filter(([name]) => !(name in known));
+  manifest.devDependencies = { ...manifest.devDependencies, ...Object.fromEntries(added) };
+  writeFileSync(at('package.json'), `${JSON.stringify(manifest, undefined, 2)}\n`);
+  const manager = packageManagerOf(folder);
+  say(`Installing with ${manager}...`);
+  install(manager, folder);
 
   const hasDocker = await connectDocker().then(
     () => true,
@@ -61,7 +59,9 @@ export async function init(dir = '.'): Promise<void> {
   const ignored = existsSync(at('.gitignore')) ? readFileSync(at('.gitignore'), 'utf8') : '';
   const missing = ['node_modules', 'nifi-testkit-report'].filter((name) => !ignored.includes(name));
   appendFileSync(at('.gitignore'), (/[^\n]$/.test(ignored) ? '\n' : '') + missing.map((name) => `${name}\n`).join(''));
-  console.log(`Wrote ${join(dir, TEST_FILE)}. Run it with: ${hasTestScript ? 'npx jest' : 'npm test'}`);
+  console.log(
+    `Wrote ${join(dir, TEST_FILE)}. Run it with: ${hasTestScript ? jestCommand(manager) : `${manager} test`}`,
+  );
 }
 
 function readManifest(path: string): Manifest {
@@ -70,13 +70,6 @@ function readManifest(path: string): Manifest {
   } catch (cause) {
     throw new TestkitError('BAD_ARGUMENT', `${path} is not JSON: ${messageOf(cause)}`, { cause });
   }
-}
-
-/** The project gets the very version that is running, wherever that came from. The folder goes by way of the environment, not the shell. */
-function packInto(folder: string): string {
-  const { folder: cwd, version } = ownPackage();
-  execSync('npm pack --ignore-scripts --silent', { cwd, env: { ...process.env, npm_config_pack_destination: folder } });
-  return `./nifi-testkit-${version}.tgz`;
 }
 
 function firstTest(cluster: string): string {

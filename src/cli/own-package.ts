@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-export function ownPackage(): { readonly folder: string; readonly version: string } {
+interface Manifest {
+  readonly version: string;
+  readonly files: readonly string[];
+}
+
+export function ownPackage(): Manifest & { readonly folder: string } {
   const folder = join(__dirname, '..', '..');
-  return {
-    folder,
-    version: (JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { version: string }).version,
-  };
+  return { ...(JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as Manifest), folder };
 }
