@@ -7,6 +7,7 @@ import { invalidFlow, type FlowProblem } from '../flow/problems';
 import type { LogLine, ProvenanceEvent } from '../flow/runtime';
 import type { Flow } from '../flow/flow';
 import { nativeHost } from './native-host';
+import { Clock } from './runtime/clock';
 import type { FlowRuntime } from './runtime/flow-runtime';
 import type { BoundFlow } from './runtime/bind';
 import type { Worker } from './runtime/worker';
@@ -32,6 +33,7 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
   readonly #source: FlowSource;
   readonly #node: ProcessorNode;
   readonly #host = nativeHost(tmpdir());
+  readonly #clock = new Clock(this.#host);
   readonly #properties: Record<string, string | null> = {};
   #inputs: { readonly content: Uint8Array; readonly attributes: Readonly<Record<string, string>> }[] = [];
   #started: { readonly runtime: FlowRuntime; readonly worker: Worker } | undefined;
@@ -138,7 +140,7 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
   #bind(): BoundFlow {
     const { bindFlow } = require('./runtime/bind') as typeof import('./runtime/bind');
     const node = { ...this.#node, properties: { ...this.#node.properties, ...this.#properties } };
-    return bindFlow({ ...this.#source.toGraph(), components: [node], connections: [] }, this.#host);
+    return bindFlow({ ...this.#source.toGraph(), components: [node], connections: [] }, this.#host, this.#clock);
   }
 
   async #start(): Promise<{ runtime: FlowRuntime; worker: Worker }> {

@@ -1,4 +1,5 @@
 import { TestkitError } from '../common/errors';
+import { zoneOffsetMs } from '../common/zone-offset';
 
 /** Gives the next time after `after`, both in milliseconds since the epoch. */
 export type CronSchedule = (after: number) => number;
@@ -10,6 +11,10 @@ export function parseCron(expression: string, timezone: string): CronSchedule {
     throw new TestkitError('BAD_ARGUMENT', `needs six fields, from second to day of week, and has ${fields.length}`);
   }
   const { Cron } = require('croner') as typeof import('croner');
-  const cron = new Cron(fields.join(' ').replaceAll('?', '*'), { timezone, legacyMode: false });
-  return (after) => cron.nextRun(new Date(after))?.getTime() ?? Infinity;
+  const cron = new Cron(fields.join(' ').replaceAll('?', '*'), { utcOffset: 0, legacyMode: false });
+  return (after) => {
+    // NiFi keeps the zone's present offset, so the first run after a change of daylight saving time is an hour off.
+    const offsetMs = zoneOffsetMs(timezone, after);
+    return (cron.nextRun(new Date(after + offsetMs))?.getTime() ?? Infinity) - offsetMs;
+  };
 }

@@ -5,6 +5,7 @@ import { HEADER, HttpApi, type HttpSite } from './http-api';
 import { type Packet, PacketCodec } from './packets';
 import type { Receiver, TransferSettings, Transport } from './transport';
 import { collect, protocolError, readerOf } from './wire';
+import { clearInterval, setInterval } from '../common/real-time';
 
 /** Sends FlowFiles to a public input port, in one transaction. */
 export async function pushFlowFiles(site: HttpSite, portId: string, flowFiles: readonly FlowFileData[]): Promise<void> {

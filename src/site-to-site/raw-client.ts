@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Duplex } from 'node:stream';
+import { clearTimeout, setTimeout, type Timer } from '../common/real-time';
 import { Code } from './codes';
 import { type Packet, PacketCodec } from './packets';
 import { CODEC, MAGIC, Negotiation, PROTOCOL, RawLink } from './raw-link';
@@ -12,7 +13,7 @@ const IDLE_MS = 10_000;
 /** Keeps its connection between transactions, and makes a new one after any failure. */
 export class RawTransport implements Transport {
   private link: RawLink | undefined;
-  private idleTimer: NodeJS.Timeout | undefined;
+  private idleTimer: Timer | undefined;
 
   constructor(
     private readonly dial: () => Promise<Duplex>,

@@ -29,6 +29,10 @@ export interface ComponentContext<P extends PropertyDescriptors = PropertyDescri
   readonly state: StateManager;
   /** The way to files and sockets. In a `LocalTestCluster`, nothing else sees the cluster's paths and names. */
   readonly host: EngineHost;
+  /** The cluster's time, in milliseconds since the epoch. Unlike `Date.now()`, it follows the test's clock. */
+  now(): number;
+  /** The cluster's time zone, such as `Europe/Paris`. */
+  readonly timeZone: string;
   /** Aborted when the flow stops. Long work should listen to it. */
   readonly signal: AbortSignal;
 }
@@ -39,6 +43,13 @@ export interface ProcessContext<
 > extends ComponentContext<P> {
   /** Rests the processor for its yield duration, once this run ends. */
   yield(): void;
+  /** Says that the processor has work to do at this time, so that a test can skip straight to it. It holds until the next run. */
+  waitsUntil(
+    atMs: number,
+    reason: 'bin age' | 'rate limit' | 'signal' | 'inactivity' | 'polling interval' | 'file age',
+  ): void;
+  /** The test asked for this run with `runOnce`, so a source should look now, whatever its polling interval. */
+  readonly isRunOnce: boolean;
   /** Something other than the processor itself feeds it. */
   readonly hasInput: boolean;
   /** No connection from the relationship is applying back pressure. */

@@ -31,10 +31,12 @@ test("looks a name up in the processor's values, the FlowFile, its attributes an
   expect(compileExpression('${a} ${fileSize} ${b} ${c}').evaluate(scope)).toBe('extra 7 attribute env');
 });
 
-test('takes the default time zone from TZ, and never from the machine', () => {
+test('takes the default time zone from the clock, and never from the machine', () => {
   const hour = compileExpression("${literal(0):format('HH z')}");
   expect(hour.evaluate()).toBe('00 UTC');
-  expect(compileExpression("${literal(0):format('HH')}").evaluate({ env: { TZ: 'Asia/Tokyo' } })).toBe('09');
+  expect(
+    compileExpression("${literal(0):format('HH')}").evaluate({ clock: { now: () => 0, timeZone: 'Asia/Tokyo' } }),
+  ).toBe('09');
 });
 
 test('decorates results, and not the text around them', () => {

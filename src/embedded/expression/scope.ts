@@ -28,7 +28,9 @@ export interface ExpressionScope {
         readonly lastQueueDate?: number | undefined;
       }
     | undefined;
-  /** Environment variables. `TZ` sets the default time zone, which is otherwise UTC, as in NiFi's image. */
+  /** What `now()` reads, and the default time zone. Without it, they are the real time and UTC. */
+  readonly clock?: { now(): number; readonly timeZone: string } | undefined;
+  /** Environment variables. */
   readonly env?: Values | undefined;
   readonly hostname?: string | undefined;
   /** What `getStateValue` reads. Without it that function fails, as in NiFi. */

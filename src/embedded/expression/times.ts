@@ -15,7 +15,7 @@ export function millisOf(instant: bigint): bigint {
 }
 
 export function defaultZone({ scope }: Run): Zone {
-  return dates().zoneOf(scope.env?.TZ || 'Etc/UTC');
+  return dates().zoneOf(scope.clock?.timeZone ?? 'Etc/UTC');
 }
 
 const DATE_TEXT = 'EEE MMM dd HH:mm:ss zzz';

@@ -1,3 +1,4 @@
+import { zoneOffsetMs } from '../../common/zone-offset';
 import type { LogLine } from '../../flow/runtime';
 import { charset } from '../api/charset';
 import type { ProcessContext } from '../api/definition';
@@ -63,7 +64,11 @@ function describe(context: Context, flowFile: FlowFile, isLogged: (name: string)
   const { attributes, entryDate, lineageStartDate, size } = flowFile;
   const names = Object.keys(attributes).filter(isLogged).sort();
   const facts: Record<string, string> = context.property('Log FlowFile Properties').asBoolean()
-    ? { entryDate: javaDate(entryDate), lineageStartDate: javaDate(lineageStartDate), fileSize: String(size) }
+    ? {
+        entryDate: javaDate(entryDate, context),
+        lineageStartDate: javaDate(lineageStartDate, context),
+        fileSize: String(size),
+      }
     : {};
   if (context.property('Output Format').value === 'Single Line') {
     const all = [...new Set([...names, ...Object.keys(facts)])].sort();
@@ -87,7 +92,8 @@ function ruleOf(prefix = ''): string {
   return ('-'.repeat((50 - label.length) >> 1) + label).padEnd(50, '-');
 }
 
-function javaDate(ms: number): string {
-  const [weekday, day, month, year, time] = new Date(ms).toUTCString().split(/,? /);
-  return `${weekday} ${month} ${day} ${time} UTC ${year}`;
+/** `Date.toString`, but with the zone's id where Java abbreviates its name: the engine knows only some abbreviations. */
+function javaDate(ms: number, { timeZone }: Context): string {
+  const [weekday, day, month, year, time] = new Date(ms + zoneOffsetMs(timeZone, ms)).toUTCString().split(/,? /);
+  return `${weekday} ${month} ${day} ${time} ${timeZone.replace('Etc/', '')} ${year}`;
 }

@@ -1,16 +1,13 @@
-import { performance } from 'node:perf_hooks';
-import { clearTimeout, setImmediate, setTimeout } from 'node:timers';
-
-// Timers come from `node:timers`, which a test's fake timers leave alone.
+import { clearTimeout, monotonicMs, nextTurn, setTimeout } from '../../common/real-time';
 
 const SLICE_MS = 4;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** A place to wait, for a time or until somebody rings. */
+/** A wait on real time that `ring` can end early. */
 export class Wakeup {
   readonly #waiters = new Set<() => void>();
 
-  /** May end early. `onEnd` runs in the very turn in which it does. */
+  /** `onEnd` runs in the very turn of the event loop in which the wait ends. */
   wait(timeoutMs: number, onEnd?: () => void): Promise<void> {
     return new Promise((resolve) => {
       const end = (): void => {
@@ -44,26 +41,23 @@ export class Activity {
     if (--this.#busy === 0) this.#settled.ring();
   }
 
-  /** Resolves once every task waits, or after the time. */
-  async settle(timeoutMs: number): Promise<void> {
-    if (this.#busy === 0) return;
-    // Unlike the bell's timer, this one keeps the process alive for the caller.
-    const timer = setTimeout(() => this.#settled.ring(), timeoutMs);
-    await this.#settled.wait(Infinity);
-    clearTimeout(timer);
+  /** Resolves with true once every task waits, or with false after the time. */
+  async settle(timeoutMs: number): Promise<boolean> {
+    if (this.#busy === 0) return true;
+    // The timer in `Wakeup` does not keep the process alive for the caller.
+    const keepAlive = setTimeout(() => {}, LONGEST_TIMER_MS);
+    let isIdle = false;
+    await this.#settled.wait(timeoutMs, () => (isIdle = this.#busy === 0));
+    clearTimeout(keepAlive);
+    return isIdle;
   }
 
   /** Something to await, if tasks have had the event loop for too long. */
   pause(): Promise<void> | undefined {
     this.#slice ??= {
-      endsAt: performance.now() + SLICE_MS,
-      over: new Promise((resolve) =>
-        setImmediate(() => {
-          this.#slice = undefined;
-          resolve();
-        }),
-      ),
+      endsAt: monotonicMs() + SLICE_MS,
+      over: nextTurn().then(() => (this.#slice = undefined)),
     };
-    return performance.now() < this.#slice.endsAt ? undefined : this.#slice.over;
+    return monotonicMs() < this.#slice.endsAt ? undefined : this.#slice.over;
   }
 }

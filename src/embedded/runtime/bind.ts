@@ -11,6 +11,7 @@ import type { FlowProblem } from '../../flow/problems';
 import { prepareFlow } from '../../formats/prepare';
 import { unsupported } from '../api/refusal';
 import type { EngineHost } from '../host';
+import type { Clock } from './clock';
 import { bundleOf, catalogFor, definitionOf } from './component-types';
 import { Configuration } from './configuration';
 import { settingProblems } from './settings';
@@ -20,6 +21,7 @@ const IF_NIFI_HAS_IT = "If NiFi has it, run this flow with engine: 'nifi'.";
 
 export interface BoundFlow extends ResolvedFlow {
   readonly catalog: Catalog;
+  readonly clock: Clock;
   readonly nifiVersion: string;
   /** Of the enabled processors and services, by id. */
   readonly configurations: ReadonlyMap<string, Configuration>;
@@ -28,7 +30,12 @@ export interface BoundFlow extends ResolvedFlow {
 }
 
 /** Resolves a flow, binds each component to its definition, and runs every check. Nothing starts. */
-export function bindFlow(given: FlowGraph, host: EngineHost, nifiVersion: string = OLDEST_RELEASE): BoundFlow {
+export function bindFlow(
+  given: FlowGraph,
+  host: EngineHost,
+  clock: Clock,
+  nifiVersion: string = OLDEST_RELEASE,
+): BoundFlow {
   const catalog = catalogFor(extensionsOf(given));
   const graph = prepareFlow(withBundles(given), catalog);
   const counter = { next: 0n };
@@ -48,6 +55,7 @@ export function bindFlow(given: FlowGraph, host: EngineHost, nifiVersion: string
     const configuration = new Configuration(node, definition, {
       parameters: parametersOf(graph, node.groupId),
       host,
+      clock,
       counter,
       nifiVersion,
     });
@@ -74,7 +82,7 @@ export function bindFlow(given: FlowGraph, host: EngineHost, nifiVersion: string
     const rejected = new Set(general.filter(({ component }) => component === node.name).map(({ subject }) => subject));
     problems.push(...validateComponent(configuration, active, rejected, node.sensitiveProperties ?? []));
   }
-  return { ...flow, catalog, nifiVersion, configurations, problems };
+  return { ...flow, catalog, clock, nifiVersion, configurations, problems };
 }
 
 function withBundles(graph: FlowGraph): FlowGraph {

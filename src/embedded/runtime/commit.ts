@@ -51,7 +51,8 @@ function retry(slot: ComponentSlot, { origin }: Handle): void {
   if (!origin) return;
   const { penaltyMs, yieldMs, retry: policy } = slot.settings;
   const { record } = origin.queued;
-  const until = (baseMs: number): number => Date.now() + Math.min(policy!.maxBackoffMs, 2 ** record.retries * baseMs);
+  const until = (baseMs: number): number =>
+    slot.resources.clock.now() + Math.min(policy!.maxBackoffMs, 2 ** record.retries * baseMs);
   const penalizes = policy!.backoff === 'PENALIZE_FLOWFILE';
   if (!penalizes) slot.yieldUntil = until(yieldMs);
   const again = { ...record, retries: record.retries + 1, penalizedUntil: penalizes ? until(penaltyMs) : 0 };

@@ -1,6 +1,8 @@
 import type { Retry } from '../../flow/graph';
 import type { LogLine, ProvenanceEvent } from '../../flow/runtime';
+import type { DueReason } from '../../flow/time';
 import type { EngineHost } from '../host';
+import type { Clock } from './clock';
 import type { ContentStore } from './content';
 import { Journal } from './journal';
 import type { Queue } from './queue';
@@ -9,6 +11,7 @@ import type { FlowFileRecord, Queued } from './record';
 /** What all components of one flow share. */
 export interface FlowResources {
   readonly host: EngineHost;
+  readonly clock: Clock;
   readonly contents: ContentStore;
   readonly logs: Journal<LogLine>;
   readonly provenance: Journal<ProvenanceEvent>;
@@ -39,9 +42,14 @@ export class ComponentSlot {
   readonly exits: ReadonlyMap<string, Exit>;
   /** Rises whenever a FlowFile is taken or made, which tells a busy run from an idle one. */
   moves = 0;
+  /** How many FlowFiles the component has taken from its queues. */
+  takes = 0;
   /** FlowFiles that its sessions hold. */
   inFlight = 0;
   yieldUntil = 0;
+  /** What the latest run said that it waits for: the earliest moment of each kind. */
+  readonly awaited = new Map<DueReason, number>();
+  isRunOnce = false;
   /** Called when the component may be able to run. */
   wake: () => void = () => {};
   #nextInput = 0;
@@ -76,7 +84,7 @@ export class ComponentSlot {
   }
 
   yield(): void {
-    this.yieldUntil = Date.now() + this.settings.yieldMs;
+    this.yieldUntil = this.resources.clock.now() + this.settings.yieldMs;
   }
 
   /** Takes from each input in turn. */
@@ -84,7 +92,9 @@ export class ComponentSlot {
     for (let tries = this.inputs.length; tries > 0; tries--) {
       const queue = this.inputs[this.#nextInput++ % this.inputs.length]!;
       const queued = queue.take();
-      if (queued) return { queue, queued };
+      if (!queued) continue;
+      this.takes++;
+      return { queue, queued };
     }
     return undefined;
   }

@@ -26,7 +26,7 @@ export function logOf(
 export function componentContext(
   configuration: Configuration,
   log: ComponentLog,
-  { host, signal }: FlowResources,
+  { host, signal, clock }: FlowResources,
   services: ReadonlyMap<string, unknown>,
 ): ComponentContext {
   let state: Readonly<Record<string, string>> = {};
@@ -41,6 +41,8 @@ export function componentContext(
     state: { get: () => state, set: (next) => void (state = Object.freeze({ ...next })) },
     log,
     host,
+    now: () => clock.now(),
+    timeZone: clock.timeZone,
     signal,
   };
 }
@@ -49,7 +51,11 @@ export function processContext(base: ComponentContext, slot: ComponentSlot, hasI
   return {
     ...base,
     hasInput,
+    get isRunOnce() {
+      return slot.isRunOnce;
+    },
     yield: () => slot.yield(),
+    waitsUntil: (atMs, reason) => void slot.awaited.set(reason, Math.min(atMs, slot.awaited.get(reason) ?? Infinity)),
     isAvailable: (relationship) => slot.isAvailable(relationship),
     newSession: () => new Session(slot),
   };

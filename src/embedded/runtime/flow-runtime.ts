@@ -3,8 +3,10 @@ import { setMaxListeners } from 'node:events';
 import { withDeadline } from '../../common/deadline';
 import { TestkitError } from '../../common/errors';
 import { defined } from '../../common/options';
+import { monotonicMs, sleep } from '../../common/real-time';
 import { isProcessor, type ComponentNode } from '../../flow/graph';
 import type { FlowFileData, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../../flow/runtime';
+import type { Agenda, Due, Jump } from '../../flow/time';
 import type { EngineHost } from '../host';
 import { Activity } from './activity';
 import type { BoundFlow } from './bind';
@@ -12,13 +14,13 @@ import { bytesOf, ContentStore } from './content';
 import { Lifecycle, isPublic, STOP_MS } from './lifecycle';
 import { Journal } from './journal';
 import { Wiring } from './wiring';
-import { newRecord } from './record';
+import { newRecord, type FlowFileRecord } from './record';
 import { Scheduler, type Timing } from './scheduler';
 import { scheduleOf } from './settings';
 import type { ComponentSlot, FlowResources } from './component-slot';
 import type { Worker } from './worker';
 
-const SETTLE_MS = 10;
+const CATCH_UP_MS = 10;
 
 export interface RuntimeOptions extends Pick<FlowResources, 'echo'> {
   readonly tls?: TlsIdentity;
@@ -38,6 +40,8 @@ export class FlowRuntime {
   readonly #wiring: Wiring;
   readonly #stopper = new AbortController();
   readonly #activity = new Activity();
+  /** By component id. */
+  readonly #schedulers = new Map<string, Scheduler>();
   readonly #sources: Scheduler[] = [];
   readonly #tasks: Promise<void>[] = [];
 
@@ -47,6 +51,7 @@ export class FlowRuntime {
     const contents = new ContentStore(host.workFolder);
     this.resources = {
       host,
+      clock: flow.clock,
       contents,
       logs: new Journal(contents),
       provenance: new Journal(contents),
@@ -73,15 +78,48 @@ export class FlowRuntime {
       const worker = this.lifecycle.workers.get(node.id);
       if (!worker) continue;
       const scheduler = new Scheduler(worker, this.#timingOf(node, worker), this.#activity);
-      if (isProcessor(node) && isSource(worker)) this.#sources.push(scheduler);
+      this.#schedulers.set(node.id, scheduler);
+      if (isProcessor(node) && worker.isSource) this.#sources.push(scheduler);
       this.#tasks.push(scheduler.run());
     }
   }
 
   /** Lets idle sources look for input, and gives the flow a moment to finish with it. */
-  async settle(): Promise<void> {
+  async catchUp(): Promise<void> {
     for (const source of this.#sources) source.wake();
-    await this.#activity.settle(SETTLE_MS);
+    await this.#activity.settle(CATCH_UP_MS);
+  }
+
+  /** Has every component look for work until none finds any. Gives nothing if that takes over `limitMs`. */
+  async settle(limitMs: number): Promise<Agenda | undefined> {
+    const deadline = monotonicMs() + limitMs;
+    do {
+      const [progress, now] = [this.#progress, this.resources.clock.now()];
+      for (const queue of this.#wiring.queues.values()) queue.sweep();
+      this.#wakeAll();
+      if (!(await this.#activity.settle(Math.max(1, deadline - monotonicMs())))) return undefined;
+      if (this.#isServing) await sleep(1);
+      else if (this.#progress === progress) return { progress: String(progress), due: this.#due(now) };
+    } while (monotonicMs() < deadline);
+    return undefined;
+  }
+
+  jump({ toMs, postponed }: Jump): void {
+    for (const { componentId, atMs } of postponed) this.#schedulers.get(componentId)?.postpone(atMs);
+    this.resources.clock.jumpTo(toMs);
+    this.#wakeAll();
+  }
+
+  async runOnce(componentId: string): Promise<void> {
+    const scheduler = this.#schedulers.get(componentId);
+    if (!scheduler) throw new TestkitError('BAD_ARGUMENT', `No running component has the id ${componentId}.`);
+    await scheduler.runOnce();
+  }
+
+  queued(componentId: string): Promise<FlowFileData[]> {
+    const { inputs } = this.#slot(componentId);
+    for (const queue of inputs) queue.sweep();
+    return copiesOf(inputs.flatMap((queue) => queue.records()));
   }
 
   snapshot(): Snapshot {
@@ -103,20 +141,13 @@ export class FlowRuntime {
     const entrance = this.#wiring.entranceOf(this.#slot(componentId));
     const records = [];
     for (const { attributes, content } of flowFiles) {
-      records.push(newRecord(attributes, await this.resources.contents.write(content)));
+      records.push(newRecord(this.resources.clock.now(), attributes, await this.resources.contents.write(content)));
     }
     for (const record of records) entrance.put(record);
   }
 
-  async flowFiles(
-    { componentId, relationship }: Outlet,
-    offset: number,
-  ): Promise<(FlowFileData & { content: Buffer })[]> {
-    const flowFiles = [];
-    for (const { attributes, content } of this.#slot(componentId).exits.get(relationship)?.history.from(offset) ?? []) {
-      flowFiles.push({ attributes: { ...attributes }, content: await bytesOf(content) });
-    }
-    return flowFiles;
+  flowFiles({ componentId, relationship }: Outlet, offset: number): Promise<(FlowFileData & { content: Buffer })[]> {
+    return copiesOf(this.#slot(componentId).exits.get(relationship)?.history.from(offset) ?? []);
   }
 
   provenance(): ProvenanceEvent[] {
@@ -126,7 +157,7 @@ export class FlowRuntime {
   /** Rejects if a hook fails, or if a component is still at work after the deadline. */
   async stop(): Promise<void> {
     this.#stopper.abort();
-    for (const slot of this.#wiring.slots.values()) slot.wake();
+    this.#wakeAll();
     const errors: unknown[] = [];
     await withDeadline(Promise.all(this.#tasks), STOP_MS, 'A processor is still running.').catch((error) =>
       errors.push(error),
@@ -134,6 +165,35 @@ export class FlowRuntime {
     errors.push(...(await this.lifecycle.close()));
     await this.resources.contents.clear();
     if (errors.length > 0) throw errors[0];
+  }
+
+  #wakeAll(): void {
+    for (const scheduler of this.#schedulers.values()) scheduler.wake();
+  }
+
+  /** Rises whenever a FlowFile is made, queued, taken or expired. */
+  get #progress(): number {
+    let sum = 0;
+    for (const { moves } of this.#wiring.slots.values()) sum += moves;
+    for (const { arrivals, expiredCount } of this.#wiring.queues.values()) sum += arrivals + expiredCount;
+    return sum;
+  }
+
+  /** A listener or a public port is in the middle of a transfer, which no scheduler knows of. */
+  get #isServing(): boolean {
+    return this.#flow.graph.components.some((node) => {
+      const isBuiltInSource =
+        isProcessor(node) && !node.implementation && this.lifecycle.workers.get(node.id)?.isSource;
+      return (isBuiltInSource || isPublic(node)) && this.#slot(node.id).inFlight > 0;
+    });
+  }
+
+  #due(now: number): Due[] {
+    return [...this.#wiring.slots].flatMap(([componentId, { inputs }]) =>
+      [...inputs.flatMap((queue) => queue.due(now)), ...(this.#schedulers.get(componentId)?.due(now) ?? [])].map(
+        (due) => ({ componentId, ...due }),
+      ),
+    );
   }
 
   #slot(componentId: string): ComponentSlot {
@@ -144,17 +204,25 @@ export class FlowRuntime {
 
   #timingOf(node: ComponentNode, worker: Worker): Timing {
     const { triggerWhenEmpty = false, triggerSerially, input } = worker.definition;
-    const polls = triggerWhenEmpty || isSource(worker);
-    if (!isProcessor(node)) return { schedule: 0, concurrentTasks: 1, polls, yieldsWhenIdle: false };
+    const polls = triggerWhenEmpty || worker.isSource;
+    const yieldsWhenIdle = triggerWhenEmpty || input === 'forbidden';
+    if (!isProcessor(node))
+      return { schedule: 0, concurrentTasks: 1, polls, yieldsWhenIdle, hasOwnYield: true, isCustom: false };
     return {
-      schedule: scheduleOf(node, this.#flow.graph, this.resources.host.env.TZ),
+      schedule: scheduleOf(node, this.#flow.graph, this.resources.clock.timeZone),
       concurrentTasks: triggerSerially ? 1 : Math.max(1, node.concurrentTasks ?? 1),
       polls,
-      yieldsWhenIdle: node.yieldDuration === undefined && (triggerWhenEmpty || input === 'forbidden'),
+      yieldsWhenIdle,
+      hasOwnYield: node.yieldDuration !== undefined,
+      isCustom: node.implementation !== undefined,
     };
   }
 }
 
-function isSource({ context, definition }: Worker): boolean {
-  return !context.hasInput && definition.input !== 'required';
+async function copiesOf(records: readonly FlowFileRecord[]): Promise<(FlowFileData & { content: Buffer })[]> {
+  const flowFiles = [];
+  for (const { attributes, content } of records) {
+    flowFiles.push({ attributes: { ...attributes }, content: await bytesOf(content) });
+  }
+  return flowFiles;
 }

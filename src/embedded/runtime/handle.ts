@@ -1,4 +1,5 @@
 import type { FlowFile } from '../api/session';
+import type { Clock } from './clock';
 import type { Queue } from './queue';
 import type { Attributes, FlowFileRecord, Queued } from './record';
 
@@ -27,8 +28,10 @@ export class Handle implements FlowFile {
   /** Writes that have begun and not ended. */
   writes = 0;
   fate: Fate | undefined;
+  readonly #clock: Clock;
 
-  constructor(record: FlowFileRecord, origin?: Handle['origin']) {
+  constructor(clock: Clock, record: FlowFileRecord, origin?: Handle['origin']) {
+    this.#clock = clock;
     this.record = record;
     this.origin = origin;
   }
@@ -58,7 +61,7 @@ export class Handle implements FlowFile {
   }
 
   get penalized(): boolean {
-    return this.record.penalizedUntil > Date.now();
+    return this.record.penalizedUntil > this.#clock.now();
   }
 
   /** The FlowFile was created and removed in one session, so provenance never shows it. */

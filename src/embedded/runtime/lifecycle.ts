@@ -96,8 +96,8 @@ export class Lifecycle {
       const group = this.#flow.graph.remoteGroups.find(({ id }) => id === node.remoteGroupId)!;
       definition = remotePort({ node, group, targetId: portIds[node.id] ?? node.targetId ?? '', tls });
     }
-    const { host } = this.#resources;
-    const scope = { parameters: new Map(), host, counter: { next: 0n }, nifiVersion: this.#flow.nifiVersion };
+    const { host, clock } = this.#resources;
+    const scope = { parameters: new Map(), host, clock, counter: { next: 0n }, nifiVersion: this.#flow.nifiVersion };
     return new Configuration({ ...node, type: node.kind, properties: {} }, definition, scope);
   }
 

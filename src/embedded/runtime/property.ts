@@ -7,10 +7,12 @@ import type { EngineHost } from '../host';
 import { excerpt, JavaException } from '../java/errors';
 import { trim } from '../java/strings';
 import type { Versioned } from '../java/versions';
+import type { Clock } from './clock';
 
 export interface PropertyScope extends Versioned {
   readonly parameters: ReadonlyMap<string, ParameterNode>;
   readonly host: EngineHost;
+  readonly clock: Clock;
   readonly counter: Counter;
 }
 
@@ -51,12 +53,13 @@ export class ConfiguredProperty<Unset extends undefined = undefined> implements 
   evaluate(flowFile?: FlowFile, { variables, decorate, state }: EvaluateOptions = {}): string | Unset {
     const expression = this.#expression;
     if (!expression) return this.value;
-    const { parameters, host, counter } = this.#scope;
+    const { parameters, host, clock, counter } = this.#scope;
     const scope = {
       attributes: flowFile?.attributes,
       flowFile,
       extra: variables,
       state,
+      clock,
       counter,
       env: host.env,
       hostname: host.hostname,

@@ -32,9 +32,8 @@ export function attributesOf(...sources: readonly Attributes[]): Record<string, 
 
 let lastId = 0;
 
-export function newRecord(attributes: Attributes = {}, content: Content = NO_CONTENT): FlowFileRecord {
+export function newRecord(now: number, attributes: Attributes = {}, content: Content = NO_CONTENT): FlowFileRecord {
   const uuid = randomUUID();
-  const now = Date.now();
   return {
     id: ++lastId,
     attributes: Object.freeze(attributesOf({ filename: uuid, path: './' }, attributes, { uuid })),
@@ -53,7 +52,7 @@ export function cloneRecord(record: FlowFileRecord, content = record.content): F
 }
 
 /** A child has the attributes on which its parents agree, and the oldest of their lineages. */
-export function childRecord(parents: readonly FlowFileRecord[]): FlowFileRecord {
+export function childRecord(now: number, parents: readonly FlowFileRecord[]): FlowFileRecord {
   const oldest = parents.reduce((a, b) => (b.lineageId < a.lineageId ? b : a));
   const shared = attributesOf();
   for (const [name, value] of Object.entries(oldest.attributes)) {
@@ -61,5 +60,5 @@ export function childRecord(parents: readonly FlowFileRecord[]): FlowFileRecord 
     const isReset = parents.length > 1 && (name === 'filename' || name === 'path');
     if (!isOwn && !isReset && parents.every(({ attributes }) => attributes[name] === value)) shared[name] = value;
   }
-  return { ...newRecord(shared), lineageStartDate: oldest.lineageStartDate, lineageId: oldest.lineageId };
+  return { ...newRecord(now, shared), lineageStartDate: oldest.lineageStartDate, lineageId: oldest.lineageId };
 }

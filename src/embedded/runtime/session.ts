@@ -1,8 +1,10 @@
+import { utimesSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { TestkitError } from '../../common/errors';
 import { didYouMean, quoted } from '../../common/suggest';
 import type { ContentSource, FlowFile, ProcessSession, ProvenanceReporter } from '../api/session';
+import type { Clock } from './clock';
 import { commit } from './commit';
 import { bytesOf, chunksOf, exportFile, sliceOf, type Content } from './content';
 import { Handle, type Fate } from './handle';
@@ -16,6 +18,7 @@ function misuse(message: string): TestkitError {
 
 export class Session implements ProcessSession {
   readonly #slot: ComponentSlot;
+  readonly #clock: Clock;
   #handles = new Set<Handle>();
   #afterCommit: (() => void)[] = [];
   #reporter: ProvenanceReporter | undefined;
@@ -23,6 +26,7 @@ export class Session implements ProcessSession {
 
   constructor(slot: ComponentSlot) {
     this.#slot = slot;
+    this.#clock = slot.resources.clock;
   }
 
   get provenance(): ProvenanceReporter {
@@ -32,7 +36,7 @@ export class Session implements ProcessSession {
   get(): FlowFile | undefined {
     this.#checkOpen();
     const origin = this.#slot.take();
-    return origin && this.#add(new Handle(origin.queued.record, origin));
+    return origin && this.#add(new Handle(this.#clock, origin.queued.record, origin));
   }
 
   getBatch(maximum: number): FlowFile[] {
@@ -44,8 +48,14 @@ export class Session implements ProcessSession {
   create(...flowFiles: readonly (FlowFile | readonly FlowFile[])[]): FlowFile {
     this.#checkOpen();
     const parents = flowFiles.flat().map((flowFile) => this.#own(flowFile));
-    if (parents.length === 0) return this.#add(new Handle(newRecord()));
-    const child = this.#addChild(parents, childRecord(parents.map(({ record }) => record)));
+    if (parents.length === 0) return this.#add(new Handle(this.#clock, newRecord(this.#clock.now())));
+    const child = this.#addChild(
+      parents,
+      childRecord(
+        this.#clock.now(),
+        parents.map(({ record }) => record),
+      ),
+    );
     if (parents.length === 1) noteFork(parents[0]!, child);
     else child.notes.push({ type: 'JOIN', parents, children: [child] });
     return child;
@@ -77,7 +87,11 @@ export class Session implements ProcessSession {
 
   async exportTo(flowFile: FlowFile, destination: string | Writable): Promise<void> {
     if (typeof destination !== 'string') return pipeline(this.read(flowFile), destination);
-    return exportFile(this.#own(flowFile).record.content, this.#slot.resources.host.realPath(destination));
+    const path = this.#slot.resources.host.realPath(destination);
+    await exportFile(this.#own(flowFile).record.content, path);
+    // The file system would give the real time, by which a flow that reads the file would misjudge its age.
+    const now = new Date(this.#clock.now());
+    utimesSync(path, now, now);
   }
 
   write(flowFile: FlowFile, content: ContentSource): Promise<void> {
@@ -189,7 +203,7 @@ export class Session implements ProcessSession {
   }
 
   #addChild(parents: readonly Handle[], record: FlowFileRecord): Handle {
-    const child = this.#add(new Handle(record));
+    const child = this.#add(new Handle(this.#clock, record));
     for (const parent of parents) {
       parent.relatives.push(child);
       child.relatives.push(parent);
@@ -239,7 +253,7 @@ export class Session implements ProcessSession {
   }
 
   #penalized(record: FlowFileRecord): FlowFileRecord {
-    return { ...record, penalizedUntil: Date.now() + this.#slot.settings.penaltyMs };
+    return { ...record, penalizedUntil: this.#clock.now() + this.#slot.settings.penaltyMs };
   }
 }
 

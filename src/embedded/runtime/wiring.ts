@@ -34,7 +34,7 @@ export class Wiring {
 
   #connect(id: string, settings: ConnectionSettings, destination: ComponentSlot, source?: ComponentSlot): Queue {
     const details = `Expiration Threshold = ${settings.flowFileExpiration}`;
-    const queue = new Queue(id, settings, {
+    const queue = new Queue(id, settings, destination.resources.clock, {
       filled: () => destination.wake(),
       relieved: () => source?.wake(),
       expired: (record) => destination.report('EXPIRE', record, { details }),

@@ -24,14 +24,20 @@ export class Worker {
     this.slot = slot;
   }
 
+  get isSource(): boolean {
+    return !this.context.hasInput && this.definition.input !== 'required';
+  }
+
   async schedule(): Promise<void> {
     this.#scheduled = { value: await this.definition.onScheduled?.(this.context) };
   }
 
   /** One run of the processor. What the run throws is logged and returned, after a rollback. */
-  async trigger(): Promise<{ readonly error: unknown } | undefined> {
+  async trigger(isRunOnce = false): Promise<{ readonly error: unknown } | undefined> {
     const session = new Session(this.slot);
-    const moves = this.slot.moves;
+    const { takes } = this.slot;
+    this.slot.isRunOnce = isRunOnce;
+    this.slot.awaited.clear();
     try {
       await this.definition.onTrigger(this.context, session, this.#scheduled?.value);
       session.commit();
@@ -40,7 +46,7 @@ export class Worker {
       session.rollback({ penalize: true });
       if (!this.context.signal.aborted) this.context.log.error(`Processing failed: ${messageOf(error)}`);
       // With no FlowFile to penalize, the processor would fail again at once.
-      if (!this.context.hasInput || this.slot.moves === moves) this.slot.yield();
+      if (this.slot.takes === takes) this.slot.yield();
       return { error };
     } finally {
       session.close();

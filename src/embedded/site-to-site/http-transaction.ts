@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { messageOf } from '../../common/errors';
+import { clearTimeout, setTimeout, type Timer } from '../../common/real-time';
 import type { ProcessSession } from '../api/session';
 import { checksumMismatch, Code, Refusal } from '../../site-to-site/codes';
 import { HEADER } from '../../site-to-site/http-api';
@@ -17,7 +18,7 @@ export class HttpTransaction {
   private response: ServerResponse | undefined;
   private readonly session: ProcessSession;
   private readonly codec: PacketCodec;
-  private readonly expiry = setTimeout(() => this.expire(), TTL_SECONDS * 1000).unref();
+  private expiry = this.newExpiry();
 
   constructor(
     readonly port: PublicPort,
@@ -45,7 +46,8 @@ export class HttpTransaction {
   }
 
   extend(): void {
-    this.expiry.refresh();
+    clearTimeout(this.expiry);
+    this.expiry = this.newExpiry();
   }
 
   /** Takes the client's verdict, and returns the code to answer with. */
@@ -67,6 +69,10 @@ export class HttpTransaction {
     this.session.commit();
     this.close();
     return this.port.kind === 'input-port' ? finishedCode(this.port) : Code.CONFIRM_TRANSACTION;
+  }
+
+  private newExpiry(): Timer {
+    return setTimeout(() => this.expire(), TTL_SECONDS * 1000).unref();
   }
 
   /** A transfer that is under way does not expire: its socket has a deadline of its own. */

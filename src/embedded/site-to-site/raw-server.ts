@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
-import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../../common/errors';
+import { sleep } from '../../common/real-time';
 import { Code, Refusal } from '../../site-to-site/codes';
 import { PacketCodec } from '../../site-to-site/packets';
 import { abandon, admit, finishedCode, type PublicPort, type Site } from './public-port';
@@ -91,7 +91,7 @@ async function transact(
   try {
     if (kind === 'input-port') {
       // Only the handshake can refuse for back pressure. Later, as on NiFi, the sender has to wait.
-      while (port.isFull() && link.socket.writable) await setTimeout(FULL_RECHECK_MS);
+      while (port.isFull() && link.socket.writable) await sleep(FULL_RECHECK_MS);
       await link.readPackets(codec, receiverInto(session, peer).accept);
       await link.confirmReceived(codec);
       session.commit();

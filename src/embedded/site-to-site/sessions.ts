@@ -1,3 +1,4 @@
+import { monotonicMs } from '../../common/real-time';
 import type { FlowFile, ProcessSession } from '../api/session';
 import type { Packet } from '../../site-to-site/packets';
 import type { BatchLimits, Peer, Receiver } from '../../site-to-site/transport';
@@ -11,14 +12,14 @@ export function* packetsFrom(
   peer: Peer,
   { count = Infinity, bytes = Infinity, durationMs = DEFAULT_BATCH_MS }: BatchLimits = {},
 ): Generator<Packet> {
-  const endMs = Date.now() + durationMs;
+  const endMs = monotonicMs() + durationMs;
   for (let flowFile: FlowFile | undefined = first; flowFile;) {
     yield { attributes: flowFile.attributes, size: flowFile.size, content: session.read(flowFile) };
     session.provenance.send(flowFile, `${peer.url}/${flowFile.attributes.uuid}`, `Remote Host=${peer.host}`);
     session.remove(flowFile);
     count -= 1;
     bytes -= flowFile.size;
-    flowFile = count > 0 && bytes > 0 && Date.now() < endMs ? session.get() : undefined;
+    flowFile = count > 0 && bytes > 0 && monotonicMs() < endMs ? session.get() : undefined;
   }
 }
 

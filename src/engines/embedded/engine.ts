@@ -2,14 +2,16 @@ import type { EngineHost } from '../../embedded/host';
 import { unsupported } from '../../embedded/api/refusal';
 import { FlowRuntime, type RuntimeOptions } from '../../embedded/runtime/flow-runtime';
 import { bindFlow, type BoundFlow } from '../../embedded/runtime/bind';
+import { Clock } from '../../embedded/runtime/clock';
 import { compareVersions, nearestRelease } from '../../catalog/releases';
 import { outletsOf } from '../../catalog/resolve';
 import { TestkitError } from '../../common/errors';
 import { extensionsOf } from '../../flow/edit/usage';
 import { invalidFlow } from '../../flow/problems';
 import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot } from '../../flow/runtime';
+import type { Agenda, Jump } from '../../flow/time';
 import { writeFlowDefinition } from '../../formats/flow-definition-writer';
-import type { Engine, EngineSpec, LoadedFlow, LoadRequest } from '../engine';
+import type { Engine, EngineSpec, LoadedFlow, LoadRequest, TimedEngine } from '../engine';
 
 /** Throws if a deployment asks for what only a real engine has. */
 export function checkSpec({ durable, properties = {}, version, image }: EngineSpec): void {
@@ -23,7 +25,7 @@ export function checkSpec({ durable, properties = {}, version, image }: EngineSp
 }
 
 /** Runs a flow on the runtime in `src/embedded`, behind the interface that all engines share. */
-export class EmbeddedEngine implements Engine {
+export class EmbeddedEngine implements Engine, TimedEngine {
   readonly #host: EngineHost;
   readonly #spec: EngineSpec;
   readonly #echo: RuntimeOptions['echo'];
@@ -38,15 +40,16 @@ export class EmbeddedEngine implements Engine {
 
   /** After a restart, `publicPortIds` are the ids from before it, which the flow's senders still use. */
   async load(
-    { graph, attachments, nifiVersion }: LoadRequest,
+    { graph, attachments, nifiVersion, clock: setting }: LoadRequest,
     publicPortIds?: LoadedFlow['publicPortIds'],
   ): Promise<LoadedFlow> {
+    const clock = new Clock(this.#host, setting);
     checkSpec(this.#spec);
     if (attachments.some(({ kind }) => kind === 'nar')) throw new TestkitError('UNSUPPORTED', unsupported('NARs'));
     if (graph.origin?.dialect === 'minifi-cpp') {
       throw new TestkitError('UNSUPPORTED', "This flow is written for MiNiFi C++. Run it with engine: 'minifi-cpp'.");
     }
-    const flow = bindFlow(graph, this.#host, nearestRelease(nifiVersion));
+    const flow = bindFlow(graph, this.#host, clock, nearestRelease(nifiVersion));
     if (flow.problems.length > 0) throw invalidFlow(flow.problems);
     const runtime = new FlowRuntime(flow, this.#host, { tls: this.#spec.tls, publicPortIds, echo: this.#echo });
     this.#loaded = { flow, runtime };
@@ -61,8 +64,24 @@ export class EmbeddedEngine implements Engine {
 
   async snapshot(): Promise<Snapshot> {
     const { runtime } = this.#current;
-    await runtime.settle();
+    await runtime.catchUp();
     return runtime.snapshot();
+  }
+
+  async settle(limitMs: number): Promise<Agenda | undefined> {
+    return this.#current.runtime.settle(limitMs);
+  }
+
+  async jump(jump: Jump): Promise<void> {
+    this.#current.runtime.jump(jump);
+  }
+
+  async queued(componentId: string): Promise<FlowFileData[]> {
+    return this.#current.runtime.queued(componentId);
+  }
+
+  async runOnce(componentId: string): Promise<void> {
+    return this.#current.runtime.runOnce(componentId);
   }
 
   async send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {

@@ -1,4 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { epochMs } from '../../../common/real-time';
 import { JavaException, refusal } from '../../java/errors';
 import { memoized } from '../../java/memo';
 import { parseInteger } from '../../java/numbers';
@@ -23,7 +24,7 @@ export const SOURCE_FUNCTIONS: Record<string, Source> = {
       return { type: 'STRING', evaluate: (run) => text.evaluate(run) ?? 'null' };
     },
   },
-  now: source('DATE', () => BigInt(Date.now())),
+  now: source('DATE', ({ scope }) => BigInt(scope.clock?.now() ?? epochMs())),
   UUID: source('STRING', () => randomUUID()),
   nextInt: source('WHOLE_NUMBER', ({ scope }) => (scope.counter ? scope.counter.next++ : 0n)),
   random: source('WHOLE_NUMBER', () => randomBytes(8).readBigUInt64BE() >> 1n),

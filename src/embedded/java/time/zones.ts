@@ -1,4 +1,5 @@
 import { ZoneOffset } from '@js-joda/core';
+import { zoneOffsetMs } from '../../../common/zone-offset';
 import { excerpt, JavaException, refusal } from '../errors';
 import { memoized } from '../memo';
 import { zoneName } from './zone-names';
@@ -27,8 +28,7 @@ function fixedZone(prefix: string, offset: number): Zone {
 }
 
 function regionZone(id: string): Zone {
-  const format = new Intl.DateTimeFormat('en-US', { timeZone: id, timeZoneName: 'longOffset', year: 'numeric' });
-  const offsetAt = (time: number): number => offsetSeconds(format.format(time * 1000).split('GMT')[1]!);
+  const offsetAt = (time: number): number => zoneOffsetMs(id, time * 1000) / 1000;
   return {
     id,
     offsetAt,

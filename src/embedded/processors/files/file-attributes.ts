@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, type Stats } from 'node:fs';
+import { zoneOffsetMs } from '../../../common/zone-offset';
 import { memoized } from '../../java/memo';
 
 const namesById = memoized((file) => {
@@ -6,16 +7,21 @@ const namesById = memoized((file) => {
   return new Map(lines.map((line) => line.split(':')).map(([name, , id]) => [Number(id), name]));
 });
 
-/** As NiFi's file processors write a time, in UTC. */
-export function fileTime(ms: number): string {
-  return `${new Date(ms).toISOString().slice(0, 19)}+0000`;
+/** As NiFi's file processors write a time. */
+export function fileTime(ms: number, timeZone: string): string {
+  const offsetMs = zoneOffsetMs(timeZone, ms);
+  const offset = new Date(Math.abs(offsetMs)).toISOString().slice(11, 16).replace(':', '');
+  return `${new Date(ms + offsetMs).toISOString().slice(0, 19)}${offsetMs < 0 ? '-' : '+'}${offset}`;
 }
 
-export function fileAttributes({ mtimeMs, atimeMs, birthtimeMs, uid, gid, mode }: Stats): Record<string, string> {
+export function fileAttributes(
+  { mtimeMs, atimeMs, birthtimeMs, uid, gid, mode }: Stats,
+  timeZone: string,
+): Record<string, string> {
   return {
-    'file.lastModifiedTime': fileTime(mtimeMs),
-    'file.creationTime': fileTime(birthtimeMs || mtimeMs),
-    'file.lastAccessTime': fileTime(atimeMs),
+    'file.lastModifiedTime': fileTime(mtimeMs, timeZone),
+    'file.creationTime': fileTime(birthtimeMs || mtimeMs, timeZone),
+    'file.lastAccessTime': fileTime(atimeMs, timeZone),
     'file.owner': namesById('/etc/passwd').get(uid) ?? String(uid),
     'file.group': namesById('/etc/group').get(gid) ?? String(gid),
     'file.permissions': 'rwxrwxrwx'.replace(/./g, (letter, index: number) => (mode & (0o400 >> index) ? letter : '-')),

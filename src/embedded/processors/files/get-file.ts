@@ -33,15 +33,15 @@ export const GetFile = builtIn({
     if (input !== '' && stats?.isDirectory()) return [];
     return [{ subject, input, explanation: stats ? 'is not a directory' : 'the directory does not exist' }];
   },
-  onScheduled: (context) => ({ accepts: filterOf(context), backlog: [] as FoundFile[], listedAt: -Infinity }),
+  onScheduled: (context) => ({ accepts: filterOf(context), backlog: [] as FoundFile[], listsAt: -Infinity }),
   async onTrigger(context, session, memory) {
     const directory = context.property('Input Directory').evaluate();
-    if (memory.backlog.length === 0) {
-      if (Date.now() - memory.listedAt < context.property('Polling Interval').asDurationMs()) return;
+    if (memory.backlog.length === 0 && (context.isRunOnce || context.now() >= memory.listsAt)) {
       memory.backlog = list(context, directory, memory.accepts).reverse();
-      memory.listedAt = Date.now();
+      memory.listsAt = context.now() + context.property('Polling Interval').asDurationMs();
       if (memory.backlog.length === 0) context.yield();
     }
+    if (context.property('Polling Interval').asDurationMs() > 0) context.waitsUntil(memory.listsAt, 'polling interval');
     for (const found of memory.backlog.splice(-context.property('Batch Size').asInteger()).reverse()) {
       await ingest(context, session, directory, found);
     }
@@ -55,10 +55,8 @@ function filterOf(context: Context): Filter {
   const pathFilter = context.property('Recurse Subdirectories').asBoolean() && context.property('Path Filter').value;
   const folders = typeof pathFilter === 'string' ? compileJavaRegex(pathFilter) : undefined;
   const fits = limitsOf(context);
-  return ({ folder, name, stats }) => {
-    if (!fits(name, stats)) return false;
-    return names.matches(name) && (!folders || (folder !== '' && folders.matches(folder)));
-  };
+  return ({ folder, name, stats }) =>
+    names.matches(name) && (!folders || (folder !== '' && folders.matches(folder))) && fits(name, stats);
 }
 
 function list(context: Context, directory: string, accepts: Filter): FoundFile[] {
@@ -82,7 +80,7 @@ async function ingest(context: Context, session: ProcessSession, directory: stri
     if (!context.property('Keep Source File').asBoolean()) unlinkSync(real);
     const absolute = posix.join(posix.dirname(path), '/');
     const place = { filename: found.name, path: `${found.folder}/`, 'absolute.path': absolute };
-    session.putAttributes(flowFile, { ...place, ...fileAttributes(stats) });
+    session.putAttributes(flowFile, { ...place, ...fileAttributes(stats, context.timeZone) });
     session.provenance.receive(flowFile, fileUri(path));
     session.transfer(flowFile, 'success');
   } catch (error) {

@@ -1,7 +1,10 @@
 import type { Stats } from 'node:fs';
-import type { PropertyContext } from '../../api/properties';
+import type { ProcessContext } from '../../api/definition';
 import { StandardValidators as is } from '../../api/standard-validators';
 import { modifiedAt } from './walk';
+
+/** The clock that stamps a test's input may be a little ahead of the engine's. */
+const CLOCK_SKEW_MS = 1000;
 
 /** The properties by which GetFile and ListFile pass files over, but for their patterns. */
 export const FILE_LIMITS = {
@@ -13,7 +16,7 @@ export const FILE_LIMITS = {
 } as const;
 
 export function limitsOf(
-  context: Pick<PropertyContext<typeof FILE_LIMITS>, 'property'>,
+  context: Pick<ProcessContext<typeof FILE_LIMITS>, 'property' | 'now' | 'waitsUntil'>,
 ): (name: string, stats: Stats) => boolean {
   const skipsHidden = context.property('Ignore Hidden Files').asBoolean();
   const minAge = context.property('Minimum File Age').asDurationMs();
@@ -21,8 +24,11 @@ export function limitsOf(
   const minSize = context.property('Minimum File Size').asBytes();
   const maxSize = context.property('Maximum File Size').asBytes() ?? Infinity;
   return (name, stats) => {
-    const age = Date.now() - modifiedAt(stats);
-    const fits = stats.size >= minSize && stats.size <= maxSize && age >= minAge && age <= maxAge;
-    return fits && !(skipsHidden && name.startsWith('.'));
+    const age = context.now() - modifiedAt(stats);
+    if (stats.size < minSize || stats.size > maxSize || age > maxAge || (skipsHidden && name.startsWith('.')))
+      return false;
+    const isOldEnough = age >= (minAge || -CLOCK_SKEW_MS);
+    if (!isOldEnough) context.waitsUntil(modifiedAt(stats) + minAge, 'file age');
+    return isOldEnough;
   };
 }

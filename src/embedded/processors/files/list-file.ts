@@ -40,8 +40,8 @@ export const ListFile = builtIn({
         path: `${folder || '.'}/`,
         'absolute.path': posix.join(directory, folder, '/'),
         'file.size': `${stats.size}`,
-        'file.lastModifiedTime': fileTime(stats.mtimeMs),
-        ...(context.property('Include File Attributes').asBoolean() && fileAttributes(stats)),
+        'file.lastModifiedTime': fileTime(stats.mtimeMs, context.timeZone),
+        ...(context.property('Include File Attributes').asBoolean() && fileAttributes(stats, context.timeZone)),
       });
       session.transfer(flowFile, 'success');
     }
@@ -55,7 +55,7 @@ function filterOf(context: ProcessContext<typeof properties>): (file: FoundFile)
     ? context.property('Path Filter').value
     : undefined;
   const folders = pathFilter === undefined ? undefined : compileJavaRegex(pathFilter);
-  return ({ folder, name, stats }) => fits(name, stats) && names.matches(name) && (folders?.matches(folder) ?? true);
+  return ({ folder, name, stats }) => names.matches(name) && (folders?.matches(folder) ?? true) && fits(name, stats);
 }
 
 /**

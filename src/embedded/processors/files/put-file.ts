@@ -80,7 +80,7 @@ async function put(context: Context, session: ProcessSession, flowFile: FlowFile
 function stamp(context: Context, file: string, time = ''): void {
   if (time.trim() === '') return;
   const date = new Date(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[+-]\d{4}$/.test(time) ? time : NaN);
-  if (date.getTime() >= 0) utimesSync(file, new Date(), date);
+  if (date.getTime() >= 0) utimesSync(file, new Date(context.now()), date);
   else context.log.warn(`Could not set the file's last modified time to "${time}"`);
 }
 

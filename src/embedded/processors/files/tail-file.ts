@@ -38,15 +38,18 @@ export const TailFile = builtIn({
       ? []
       : [{ subject: BASE, input: context.property(BASE).value, explanation: 'must be a directory that exists' }];
   },
-  onScheduled: (context) => ({ rules: rulesOf(context), tails: new Map<string, Tail>(), lookedAt: -Infinity }),
+  onScheduled: (context) => ({ rules: rulesOf(context), tails: new Map<string, Tail>(), looksAt: -Infinity }),
   async onTrigger(context, session, memory) {
     const { tails, rules } = memory;
-    if (Date.now() - memory.lookedAt > context.property('tailfile-lookup-frequency').asDurationMs()) {
-      memory.lookedAt = Date.now();
+    const frequencyMs = context.property('tailfile-lookup-frequency').asDurationMs();
+    if (context.isRunOnce || context.now() >= memory.looksAt) {
+      memory.looksAt = context.now() + frequencyMs;
       const paths = new Set(lookUp(context));
       for (const [path, tail] of tails) if (!paths.has(path) && tails.delete(path)) tail.close();
       for (const path of paths) if (!tails.has(path)) tails.set(path, new Tail(path, rules));
     }
+    if (frequencyMs > 0 && context.property('tail-mode').value !== 'Single file')
+      context.waitsUntil(memory.looksAt, 'polling interval');
     for (const tail of tails.values()) await tail.poll(session);
   },
   onStopped: (_, { tails }) => tails.forEach((tail) => tail.close()),
@@ -69,7 +72,7 @@ function lookUp(context: Context): string[] {
   if (context.property('tail-mode').value === 'Single file') return [wanted];
   const base = context.property(BASE).evaluate()!;
   const paths = compileJavaRegex(`${base.replace(/\/$/, '')}/${wanted}`);
-  const oldest = Date.now() - context.property('tailfile-maximum-age').asDurationMs();
+  const oldest = context.now() - context.property('tailfile-maximum-age').asDurationMs();
   return [...filesIn(context.host.realPath(base), context.property('tailfile-recursive-lookup').asBoolean())]
     .filter(({ stats }) => modifiedAt(stats) > oldest)
     .map(({ folder, name }) => posix.join(base, folder, name))

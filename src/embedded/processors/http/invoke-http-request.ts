@@ -66,7 +66,7 @@ function headersOf(context: InvokeContext, isZipped: boolean, flowFile?: FlowFil
   if (user) add('Authorization', `Basic ${Buffer.from(`${user}:${password}`, 'latin1').toString('base64')}`);
   if (isZipped) add('Content-Encoding', 'gzip');
   add('User-Agent', trim(context.property('Request User-Agent').evaluate(flowFile) ?? ''));
-  if (context.property('Request Date Header Enabled').asBoolean()) add('Date', new Date().toUTCString());
+  if (context.property('Request Date Header Enabled').asBoolean()) add('Date', new Date(context.now()).toUTCString());
   for (const property of context.dynamicProperties) {
     if (property.name !== OLD_TYPE_PROPERTY) add(property.name, property.evaluate(flowFile));
   }

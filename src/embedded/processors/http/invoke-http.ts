@@ -81,13 +81,13 @@ async function invoke(
 ): Promise<void> {
   const request = requestOf(context, session, address, original);
   if (original && request.body) session.provenance.send(original, address);
-  const startedAt = Date.now();
+  const startedAt = context.now();
   const response = await client.send(request);
   const status = {
     'invokehttp.status.code': String(response.status),
     'invokehttp.status.message': response.message,
     'invokehttp.request.url': address,
-    'invokehttp.request.duration': String(Date.now() - startedAt),
+    'invokehttp.request.duration': String(context.now() - startedAt),
     'invokehttp.response.url': response.url.href,
     'invokehttp.tx.id': randomUUID(),
   };

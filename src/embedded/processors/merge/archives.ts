@@ -9,11 +9,12 @@ export interface Entry {
   read(): AsyncIterable<Buffer>;
 }
 
-export async function* zip(entries: readonly Entry[], level: number): AsyncIterable<Uint8Array> {
+/** The UTC fields of `wallTime` are the local time, which is what a ZIP records. */
+export async function* zip(entries: readonly Entry[], level: number, wallTime: Date): AsyncIterable<Uint8Array> {
   const directory: Buffer[] = [];
   let offset = 0;
   // Version 2.0, sizes after the data and UTF-8 names, deflate, and the time.
-  const fixed = packed([2, 20], [2, 0x0808], [2, 8], [4, dosTime(new Date())]);
+  const fixed = packed([2, 20], [2, 0x0808], [2, 8], [4, dosTime(wallTime)]);
   for (const entry of entries) {
     const name = Buffer.from(entry.name);
     const lengths = packed([2, name.length], [2, 0]);

@@ -13,7 +13,7 @@ export const NO_LIMITS: BinLimits = { minBytes: 0, maxBytes: Infinity, minEntrie
 export class Bin {
   readonly session: ProcessSession;
   readonly contents: FlowFile[] = [];
-  readonly createdAt = performance.now();
+  readonly createdAt: number;
   /** Why the bin became ready for merging, in NiFi's words. */
   reason = 'UNSET';
   /** A FlowFile met the Bin Termination Check, so the bin takes no more. */
@@ -24,14 +24,11 @@ export class Bin {
   #refusalsInARow = 0;
 
   /** Without limits, the bin collects the fragments of one FlowFile. */
-  constructor(session: ProcessSession, limits: BinLimits | undefined) {
+  constructor(session: ProcessSession, limits: BinLimits | undefined, now: number) {
+    this.createdAt = now;
     this.session = session;
     this.#limits = limits ?? NO_LIMITS;
     this.#indexes = limits ? undefined : new Set();
-  }
-
-  get ageMs(): number {
-    return performance.now() - this.createdAt;
   }
 
   /** Takes the FlowFile over from its session, if it fits. */
@@ -50,14 +47,14 @@ export class Bin {
   }
 
   /** While FlowFiles still arrive, a bin that has only reached its minimum waits for more. */
-  reasonToLeave(isIdle: boolean, maxAgeMs: number): string | undefined {
+  reasonToLeave(isIdle: boolean, isOld: boolean): string | undefined {
     const { minBytes, maxBytes, minEntries, maxEntries } = this.#limits;
     if (this.isClosed) return 'BIN_TERMINATION_SIGNAL';
     if (this.#bytes >= maxBytes) return 'MAX_BYTES_THRESHOLD_REACHED';
     if (this.contents.length >= maxEntries) return 'MAX_ENTRIES_THRESHOLD_REACHED';
     const hasMinimum = this.#bytes >= minBytes && this.contents.length >= minEntries;
     if (hasMinimum && (isIdle || this.#refusalsInARow > 5)) return 'MIN_THRESHOLDS_REACHED';
-    return this.ageMs > maxAgeMs ? 'TIMEOUT' : undefined;
+    return isOld ? 'TIMEOUT' : undefined;
   }
 
   #admitsFragment({ attributes: { 'fragment.index': index, 'fragment.count': count = '' } }: FlowFile): boolean {

@@ -11,6 +11,7 @@ export interface BinningRules extends BinLimits {
   readonly insertion: string;
   endsBin(flowFile: FlowFile): boolean;
   newSession(): ProcessSession;
+  now(): number;
 }
 
 /** Sorts FlowFiles into bins by group, and decides when a bin is ready to be merged. */
@@ -18,7 +19,8 @@ export class Binner {
   readonly ready: Bin[] = [];
   readonly #rules: BinningRules;
   readonly #groups = new Map<string | undefined, Bin[]>();
-  #count = 0;
+  /** The bins of all groups, oldest first. */
+  readonly #open = new Set<Bin>();
   #hasTurnedAway = false;
 
   constructor(rules: BinningRules) {
@@ -26,12 +28,21 @@ export class Binner {
   }
 
   get hasRoom(): boolean {
-    return this.#count <= this.#rules.maxBins;
+    return this.#open.size <= this.#rules.maxBins;
+  }
+
+  /** When the oldest bin reaches the Max Bin Age. */
+  get timeoutAt(): number {
+    return (this.#oldest?.createdAt ?? Infinity) + this.#rules.maxAgeMs;
+  }
+
+  get #oldest(): Bin | undefined {
+    return this.#open.values().next().value;
   }
 
   add(group: string | undefined, flowFile: FlowFile, from: ProcessSession): void {
     if (flowFile.size <= this.#rules.maxBytes && this.#place(group, flowFile, from)) return;
-    const alone = new Bin(this.#rules.newSession(), NO_LIMITS);
+    const alone = new Bin(this.#rules.newSession(), NO_LIMITS, this.#rules.now());
     alone.offer(flowFile, from);
     this.ready.push(alone);
     this.#hasTurnedAway = true;
@@ -40,17 +51,17 @@ export class Binner {
   /** Moves bins to `ready`. If none is, and there are too many, the oldest has to go. */
   sweep(isIdle: boolean): void {
     const { maxBins, maxAgeMs, agesWhileBusy } = this.#rules;
-    const before = this.#count;
-    this.#release((bin) => bin.reasonToLeave(isIdle, isIdle || agesWhileBusy ? maxAgeMs : Infinity));
-    if (this.#count === before && before + Number(this.#hasTurnedAway) > maxBins) {
-      const oldest = [...this.#groups.values()].flat().reduce((a, b) => (b.createdAt < a.createdAt ? b : a));
+    const [before, now] = [this.#open.size, this.#rules.now()];
+    this.#release((bin) => bin.reasonToLeave(isIdle, (isIdle || agesWhileBusy) && now >= bin.createdAt + maxAgeMs));
+    if (this.#open.size === before && before + Number(this.#hasTurnedAway) > maxBins) {
+      const oldest = this.#oldest;
       this.#release((bin) => (bin === oldest ? 'BIN_MANAGER_FULL' : undefined));
     }
     this.#hasTurnedAway = false;
   }
 
   rollback(): void {
-    for (const { session } of [...this.#groups.values(), this.ready].flat()) session.rollback();
+    for (const { session } of [...this.#open, ...this.ready]) session.rollback();
   }
 
   #place(group: string | undefined, flowFile: FlowFile, from: ProcessSession): boolean {
@@ -62,8 +73,8 @@ export class Binner {
     if (previous) previous.isClosed = true;
     let bin = startsBin ? undefined : bins.find((each) => each.offer(flowFile, from));
     if (!bin) {
-      bins.push((bin = new Bin(rules.newSession(), rules.defragments ? undefined : rules)));
-      this.#count++;
+      bins.push((bin = new Bin(rules.newSession(), rules.defragments ? undefined : rules, rules.now())));
+      this.#open.add(bin);
       if (!bin.offer(flowFile, from)) return false;
     }
     bin.isClosed = ends && rules.insertion !== 'First in New Bin';
@@ -74,10 +85,11 @@ export class Binner {
     for (const [group, bins] of this.#groups) {
       const staying = bins.filter((bin) => {
         const reason = reasonOf(bin);
-        if (reason !== undefined) this.ready.push(Object.assign(bin, { reason }));
-        return reason === undefined;
+        if (reason === undefined) return true;
+        this.ready.push(Object.assign(bin, { reason }));
+        this.#open.delete(bin);
+        return false;
       });
-      this.#count -= bins.length - staying.length;
       if (staying.length > 0) this.#groups.set(group, staying);
       else this.#groups.delete(group);
     }

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { zoneOffsetMs } from '../../../common/zone-offset';
 import type { ContentSource, FlowFile, ProcessSession } from '../../api/session';
 import { UTF_8 } from '../../java/charsets';
 import { catching } from '../../java/errors';
@@ -31,10 +32,15 @@ export function bundleOf(context: MergeContext, session: ProcessSession, content
     const content = tar(entries.map((entry) => ({ ...entry, ...tarFacts(context, entry.flowFile) })));
     return { content, mimeType: 'application/tar', extension: '.tar' };
   }
+  const now = context.now();
   const firsts = new Map(entries.toReversed().map((entry) => [entry.name, entry]));
   const isFirst = (entry: Entry): boolean => firsts.get(entry.name) === entry;
   return {
-    content: zip(entries.filter(isFirst), context.property('Compression Level').asInteger()),
+    content: zip(
+      entries.filter(isFirst),
+      context.property('Compression Level').asInteger(),
+      new Date(now + zoneOffsetMs(context.timeZone, now)),
+    ),
     mimeType: 'application/zip',
     extension: '.zip',
     leftOut: entries.filter((entry) => !isFirst(entry)).map(({ flowFile }) => flowFile),
@@ -79,6 +85,6 @@ function tarFacts(context: MergeContext, flowFile: FlowFile): { mode: number | u
       () => parseInteger(flowFile.attributes['tar.permissions'] ?? ''),
       () => undefined,
     ),
-    modifiedMs: Number.isNaN(parsed) ? Date.now() : parsed,
+    modifiedMs: Number.isNaN(parsed) ? context.now() : parsed,
   };
 }

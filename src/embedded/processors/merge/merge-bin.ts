@@ -29,12 +29,14 @@ export async function mergeBin(context: MergeContext, bin: Bin): Promise<void> {
   const merged = session.create(contents);
   await session.write(merged, bundle.content);
   const { filename, 'segment.original.filename': formerName } = contents[0]!.attributes;
+  // NiFi names the FlowFile after a nanosecond clock. The id keeps apart those of one millisecond.
+  const nanoTime = `${context.now()}${String(merged.id % 1e6).padStart(6, '0')}`;
   session.putAttributes(merged, {
     ...keptAttributes(contents, context.property('Attribute Strategy').value === 'Keep Only Common Attributes'),
-    filename: `${contents.length === 1 ? filename : (formerName ?? process.hrtime.bigint())}${bundle.extension}`,
+    filename: `${contents.length === 1 ? filename : (formerName ?? nanoTime)}${bundle.extension}`,
     'mime.type': bundle.mimeType,
     'merge.count': `${contents.length}`,
-    'merge.bin.age': `${Math.floor(bin.ageMs)}`,
+    'merge.bin.age': `${context.now() - bin.createdAt}`,
     'merge.reason': bin.reason,
   });
   session.transfer(merged, 'merged');

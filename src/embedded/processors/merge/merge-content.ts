@@ -37,6 +37,7 @@ export const MergeContent = builtIn({
       insertion: context.property('FlowFile Insertion Strategy').value,
       endsBin: (flowFile) => !defragments && context.property('Bin Termination Check').asBoolean(flowFile) === true,
       newSession: () => context.newSession(),
+      now: () => context.now(),
     });
   },
   async onTrigger(context, session, binner) {
@@ -49,6 +50,7 @@ export const MergeContent = builtIn({
     }
     session.commit();
     binner.sweep(isIdle);
+    if (binner.timeoutAt < Infinity) context.waitsUntil(binner.timeoutAt, 'bin age');
     for (let bin; (bin = binner.ready.shift());) {
       try {
         await mergeBin(context, bin);

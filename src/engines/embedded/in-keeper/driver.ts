@@ -1,3 +1,4 @@
+import type { ClockSetting } from '../../../flow/time';
 import { Peer } from '../../../rpc/peer';
 import { RUNTIME_FOLDER, type ContainerEngine, type EngineDriver, type EngineContainer } from '../../driver';
 import type { LoadedFlow, LoadRequest } from '../../engine';
@@ -34,6 +35,10 @@ export const embeddedDriver: EngineDriver = {
         flow!.targetIds = targetIds;
       },
       snapshot: () => engine.snapshot(),
+      settle: (limitMs) => engine.settle(limitMs),
+      jump: (jump) => engine.jump(jump),
+      queued: (componentId) => engine.queued(componentId),
+      runOnce: (componentId) => engine.runOnce(componentId),
       send: (componentId, flowFiles) => engine.send(componentId, flowFiles),
       flowFiles: (outlet, offset) => engine.flowFiles(outlet, offset),
       logs: () => engine.logs(),
@@ -51,10 +56,10 @@ export const embeddedDriver: EngineDriver = {
         spec = { ...spec, tls };
         engine = await program.engine(spec);
       },
-      async resume(restarted) {
+      async resume(restarted, clock?: ClockSetting) {
         program = await connect(restarted);
         engine = await program.engine(spec);
-        if (flow) await engine.load(flow.request, flow.loaded.publicPortIds);
+        if (flow) await engine.load({ ...flow.request, clock: clock ?? flow.request.clock }, flow.loaded.publicPortIds);
         if (flow?.targetIds) await engine.start(flow.targetIds);
       },
     };
