@@ -70,7 +70,7 @@ describe('the Jest preset', () => {
 describe.each([
   ['node:test', ['--test', 'other-runner.mjs']],
   ['Vitest', ['node_modules/vitest/vitest.mjs', 'run']],
-])('%s', (runner, command) => {
+])('%s without configuration', (runner, command) => {
   const { folder, node } = project();
   beforeAll(() =>
     writeFileSync(join(folder, 'vitest.config.mjs'), "export default { test: { include: ['other-runner.mjs'] } };"),

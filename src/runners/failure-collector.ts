@@ -15,17 +15,27 @@ export class FailureCollector {
   /** The last check of each cluster that had one. A failure that a later pass followed was expected. */
   readonly checks = new Map<ClusterState, ExplainedFailure | undefined>();
   /** An error for each matcher that is still at work. */
-  readonly unawaited = new Set<Error>();
+  readonly #unawaited = new Set<Error>();
+  readonly #late: Error[] = [];
 
   hear(event: ClusterEvent): void {
     if (event.kind === 'checked') this.checks.set(event.state, event.failed);
+    if (event.kind === 'failedLate') this.#late.push(event.error);
     if (event.kind !== 'matching') return;
-    const settle = (): boolean => this.unawaited.delete(event.unawaited);
-    this.unawaited.add(event.unawaited);
+    const settle = (): boolean => this.#unawaited.delete(event.unawaited);
+    this.#unawaited.add(event.unawaited);
     event.result.then(settle, settle);
   }
 
-  /** Takes how a cluster stands for its last check. */
+  /** Gives, once, the failures that the test did not throw. Every runner adds these to the test's own errors. */
+  takeFailures(hasFailed: boolean): Error[] {
+    // A test that threw had no chance to await its matchers.
+    const failures = [...(hasFailed ? [] : this.#unawaited), ...this.#late.splice(0)];
+    this.#unawaited.clear();
+    return failures;
+  }
+
+  /** Records a cluster's present state in place of its last check. */
   async noteTimeOut(state: ClusterState): Promise<void> {
     if (state.deployments.length === 0) return;
     await refreshSnapshots(state);
@@ -37,7 +47,7 @@ export class FailureCollector {
   }
 
   /** Saves the evidence, and gives what the test's own errors do not say yet. */
-  testify(errorText: string, folderOf?: (index: number) => string): string {
+  explain(errorText: string, folderOf?: (index: number) => string): string {
     return [...this.checks.values()]
       .filter((failed) => failed !== undefined)
       .map((failed, index) => {
@@ -46,6 +56,13 @@ export class FailureCollector {
       })
       .join('\n\n');
   }
+}
+
+/** For a runner whose hook can fail a test only by throwing, and so with one error. */
+export function throwAll([first, ...others]: readonly Error[]): void {
+  if (!first) return;
+  for (const { message } of others) amend(first, message);
+  throw first;
 }
 
 /** Runners print the stack, which begins with the message, so the text goes into both. */

@@ -1,3 +1,4 @@
 export { flowMatchers } from './matchers';
-export { explainFailures } from './other-runners';
+export { explainFailures } from './explain-failures';
 export type { ExpectedOutput, FlowFileExpectation, FlowMatchers, LogExpectation, MatcherOptions } from './types';
+export type { ReporterOptions } from './reporter-options';

@@ -5,7 +5,7 @@ import { inspect } from 'node:util';
 import { nextTurn } from '../common/real-time';
 import { refreshSnapshots, type DeploymentRecord } from '../cluster/explain/record';
 import type { ClusterState } from '../cluster/state/cluster-state';
-import type { ClusterEvent } from '../cluster/assert/events';
+import { watchClusters, type ClusterEvent } from '../cluster/assert/events';
 import { addCoverage, addTest, record } from '../report/recorder';
 import { findSpool, REPORT_FOLDER } from '../report/spool';
 import { amend, FailureCollector, type Reported } from './failure-collector';
@@ -14,16 +14,22 @@ import { amend, FailureCollector, type Reported } from './failure-collector';
 export class Attempt {
   readonly collector = new FailureCollector();
   readonly records = new Map<ClusterState, readonly DeploymentRecord[]>();
+  isFinished = false;
 }
 
 export interface Outcome {
   /** Unique in the file. */
   readonly id: string;
   readonly title: string;
-  /** As thrown. A time-out is a string. */
+  /** As thrown, so not always an `Error`. */
   readonly errors: readonly unknown[];
+  readonly isTimeOut: boolean;
   readonly isRetry?: boolean;
+  /** The report lists a hook only if it failed. */
+  readonly isHook?: boolean;
 }
+
+let stopWatching: (() => void) | undefined;
 
 /** The clusters of one test file, and what its tests did with them. */
 export class TestFile {
@@ -33,6 +39,7 @@ export class TestFile {
   readonly #spool = findSpool();
   /** Each live cluster, with the attempt that made it. */
   readonly #makers = new Map<ClusterState, Attempt | undefined>();
+  readonly #outsideTests = new FailureCollector();
   readonly #recording: Promise<unknown>[] = [];
 
   constructor(rootDir: string, path: string) {
@@ -42,8 +49,68 @@ export class TestFile {
     rmSync(this.#evidence, { recursive: true, force: true });
   }
 
-  hear(event: ClusterEvent, attempt: Attempt | undefined): void {
-    attempt?.collector.hear(event);
+  /** Follows all clusters until `close`. `running` gives the attempt that the calling code belongs to. */
+  watch(running: () => Attempt | undefined): void {
+    // A worker runs one file at a time, and a file whose tests were all skipped is never closed.
+    stopWatching?.();
+    stopWatching = watchClusters((event) => this.#hear(event, running()));
+  }
+
+  /** Adds what the clusters know to the attempt's errors. Gives further errors, which the runner must add to them. */
+  async finish(attempt: Attempt, outcome: Outcome): Promise<Error[]> {
+    const { collector } = attempt;
+    const own = [...this.#makers].flatMap(([state, maker]) => (maker === attempt ? [state] : []));
+    const used = [...this.#makers.keys()].filter((state) => own.includes(state) || collector.checks.has(state));
+    if (outcome.isTimeOut) await Promise.all(used.map((state) => collector.noteTimeOut(state)));
+
+    const added = collector.takeFailures(outcome.errors.length > 0);
+    const errors = (): unknown[] => [...outcome.errors, ...added];
+    const hasFailed = errors().length > 0;
+    const folder = join(this.#evidence, slug(outcome.title, outcome.id));
+    if (outcome.isRetry) rmSync(folder, { recursive: true, force: true });
+    const folderOf = (index: number): string => (index === 0 ? folder : join(folder, `cluster-${index + 1}`));
+    const explanation = hasFailed && collector.explain(errors().map(textOf).join('\n'), folderOf);
+    const amendable = errors().find(isAmendable);
+    if (explanation && amendable) amend(amendable, explanation);
+    else if (explanation) added.push({ name: '', message: explanation, stack: explanation });
+
+    if (this.#spool && (!outcome.isHook || hasFailed)) {
+      await Promise.allSettled([
+        ...this.#recording.splice(0),
+        ...used.map((state) => this.#record(attempt, state, hasFailed)),
+      ]);
+      const entry = {
+        id: `${this.#name} ${outcome.id}`,
+        file: this.#name,
+        title: outcome.title,
+        errors: errors().map((error) => textOf(error).replaceAll(this.#rootDir + sep, '')),
+      };
+      if (attempt.records.size > 0) addTest(this.#spool, entry, attempt.records);
+    }
+    if (outcome.isTimeOut) await Promise.all(own.map((state) => state.dispose()));
+    attempt.isFinished = true;
+    return [...added, ...collector.takeFailures(true)];
+  }
+
+  /** Disposes of the clusters that are left. Gives the errors that belong to no test, which must fail the file. */
+  async disposeAll(): Promise<Error[]> {
+    const disposals = [...this.#makers.keys()].map((state) => state.dispose());
+    await Promise.allSettled([...disposals, ...this.#recording]);
+    // A check that nobody awaited rejects now. The runner must hear of it while it listens, or the process crashes.
+    if (disposals.length > 0) await nextTurn();
+    return this.#outsideTests.takeFailures(true);
+  }
+
+  /** As `disposeAll`, and ends the watch. */
+  close(): Promise<Error[]> {
+    return this.disposeAll().finally(stopWatching);
+  }
+
+  #hear(event: ClusterEvent, running: Attempt | undefined): void {
+    const attempt = running?.isFinished ? undefined : running;
+    (attempt?.collector ?? this.#outsideTests).hear(event);
+    // No test's error could carry this explanation.
+    if (!attempt && event.kind === 'checked' && event.failed) console.error(event.failed.message);
     if (event.kind === 'made') this.#makers.set(event.state, attempt);
     if (event.kind !== 'disposing' || !this.#makers.delete(event.state) || !this.#spool) return;
     const { state } = event;
@@ -53,52 +120,6 @@ export class TestFile {
     );
     event.delay(work);
     this.#recording.push(work);
-  }
-
-  /** Adds to a failure what its clusters know. Gives text that no error could take. */
-  async finish(attempt: Attempt, outcome: Outcome, isTest: boolean): Promise<string | undefined> {
-    const { id, title, errors } = outcome;
-    const hasFailed = errors.length > 0;
-    const isTimeOut = errors.some((error) => typeof error === 'string' && error.startsWith('Exceeded timeout'));
-    const own = [...this.#makers].flatMap(([state, maker]) => (maker === attempt ? [state] : []));
-    const used = [...this.#makers.keys()].filter((state) => own.includes(state) || attempt.collector.checks.has(state));
-    if (isTimeOut) await Promise.all(used.map((state) => attempt.collector.noteTimeOut(state)));
-
-    const folder = join(this.#evidence, slug(title, id));
-    if (outcome.isRetry) rmSync(folder, { recursive: true, force: true });
-    const testimony = hasFailed
-      ? attempt.collector.testify(errors.map(textOf).join('\n'), (index) =>
-          index === 0 ? folder : join(folder, `cluster-${index + 1}`),
-        )
-      : '';
-    const host = errors.find(isAmendable);
-    if (testimony && host) amend(host, testimony);
-    const rest = testimony && !host ? testimony : undefined;
-
-    if (this.#spool && (isTest || hasFailed)) {
-      await Promise.allSettled([
-        ...this.#recording.splice(0),
-        ...used.map((state) => this.#record(attempt, state, hasFailed)),
-      ]);
-      const entry = {
-        id: `${this.#name} ${id}`,
-        file: this.#name,
-        title,
-        errors: [...errors.map(textOf), ...(rest ? [rest] : [])].map((text) =>
-          text.replaceAll(this.#rootDir + sep, ''),
-        ),
-      };
-      if (attempt.records.size > 0) addTest(this.#spool, entry, attempt.records);
-    }
-    if (isTimeOut) await Promise.all(own.map((state) => state.dispose()));
-    return rest;
-  }
-
-  async disposeAll(): Promise<void> {
-    const disposals = [...this.#makers.keys()].map((state) => state.dispose());
-    await Promise.allSettled([...disposals, ...this.#recording]);
-    // A check that nobody awaited rejects now. Jest must hear of it while it still listens, or the process crashes.
-    if (disposals.length > 0) await nextTurn();
   }
 
   async #record(attempt: Attempt, state: ClusterState, hasFailed: boolean): Promise<void> {
@@ -115,7 +136,7 @@ function textOf(error: unknown): string {
   return typeof error === 'string' ? error : isAmendable(error) ? (error.stack ?? error.message) : inspect(error);
 }
 
-/** A name for a folder. The digest keeps apart two that differ only in what is left out. */
+/** A name for a folder. The digest keeps apart two titles that shorten to the same text. */
 function slug(name: string, salt = ''): string {
   const digest = createHash('sha256')
     .update(name + salt)

@@ -8,6 +8,7 @@ export type ClusterEvent = { readonly state: ClusterState } & (
   /** A matcher has begun. `unawaited` is the error for a test that ends before it does. */
   | { readonly kind: 'matching'; readonly result: Promise<unknown>; readonly unawaited: Error }
   | { readonly kind: 'checked'; readonly failed?: ExplainedFailure }
+  | { readonly kind: 'failedLate'; readonly error: Error }
   /** The engines stay as they are until every promise given to `delay` has settled. */
   | { readonly kind: 'disposing'; delay(work: Promise<unknown>): void }
 );
@@ -21,6 +22,15 @@ export function announce(event: ClusterEvent): void {
 
 export function isWatched(): boolean {
   return clusters.hasSubscribers;
+}
+
+/**
+ * Fails the running test when it ends, beside any error of its own. After the last test, it fails the file.
+ * Gives false where no runner listens, and the caller must then report the error itself.
+ */
+export function failTestAtEnd(state: ClusterState, error: Error): boolean {
+  announce({ kind: 'failedLate', state, error });
+  return isWatched();
 }
 
 /** Gives the function that ends the watch. */

@@ -2,7 +2,6 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { dirname } from 'node:path';
 import type { EnvironmentContext, JestEnvironmentConfig } from '@jest/environment';
 import type { Circus } from '@jest/types';
-import { watchClusters } from '../../cluster/assert/events';
 import { Attempt, TestFile } from '../test-file';
 
 // The environment must be that of the Jest that is running, whatever its version.
@@ -20,7 +19,6 @@ export default class TestkitEnvironment extends TestEnvironment {
   /** It slows every promise, so it is used only for tests that overlap. */
   readonly #concurrent = new AsyncLocalStorage<Runnable>();
   #current: Runnable | undefined;
-  #stop: (() => void) | undefined;
 
   constructor(config: JestEnvironmentConfig, context: EnvironmentContext) {
     super(config, context);
@@ -29,9 +27,9 @@ export default class TestkitEnvironment extends TestEnvironment {
 
   override async setup(): Promise<void> {
     await super.setup();
-    this.#stop = watchClusters((event) => {
+    this.#file.watch(() => {
       const running = this.#concurrent.getStore() ?? this.#current;
-      this.#file.hear(event, running && this.#attemptAt(running));
+      return running && this.#attemptAt(running);
     });
   }
 
@@ -47,10 +45,8 @@ export default class TestkitEnvironment extends TestEnvironment {
         break;
       case 'test_done': {
         const { test } = event;
-        if (test.errors.length === 0) test.errors.push(...this.#attemptAt(test).collector.unawaited);
         const errors = test.errors.map((error): unknown => (Array.isArray(error) ? error[0] : error));
-        const rest = await this.#finish(test, test.name, errors, test.invocations > 1);
-        if (rest) test.errors.push({ name: '', message: rest, stack: rest });
+        test.errors.push(...(await this.#finish(test, test.name, errors, test.invocations > 1)));
         break;
       }
       case 'hook_start':
@@ -58,12 +54,14 @@ export default class TestkitEnvironment extends TestEnvironment {
         break;
       case 'hook_success':
       case 'hook_failure':
-        if (this.#current === event.hook)
-          await this.#finish(event.hook, event.hook.type, 'error' in event ? [event.error] : [], false);
+        if (this.#current === event.hook) {
+          const errors = 'error' in event ? [event.error] : [];
+          state.unhandledErrors.push(...(await this.#finish(event.hook, event.hook.type, errors, false)));
+        }
         break;
       case 'run_finish':
         this.#current = undefined;
-        await this.#file.disposeAll();
+        state.unhandledErrors.push(...(await this.#file.disposeAll()));
         break;
       default:
     }
@@ -71,8 +69,7 @@ export default class TestkitEnvironment extends TestEnvironment {
 
   override async teardown(): Promise<void> {
     // For a file that threw before any test ran.
-    await this.#file.disposeAll();
-    this.#stop?.();
+    await this.#file.close();
     this.#concurrent.disable();
     await super.teardown();
   }
@@ -88,19 +85,20 @@ export default class TestkitEnvironment extends TestEnvironment {
     });
   }
 
-  async #finish(
-    running: Runnable,
-    name: string,
-    errors: readonly unknown[],
-    isRetry: boolean,
-  ): Promise<string | undefined> {
+  async #finish(running: Runnable, name: string, errors: readonly unknown[], isRetry: boolean): Promise<Error[]> {
     const names = [name];
     for (let block = running.parent; block.parent; block = block.parent) names.unshift(block.name);
     if (!this.#ids.has(running)) this.#ids.set(running, this.#ids.size);
-    const outcome = { id: `${this.#ids.get(running)}`, title: names.join(' › '), errors, isRetry };
-    const rest = await this.#file.finish(this.#attemptAt(running), outcome, running.type === 'test');
+    const added = await this.#file.finish(this.#attemptAt(running), {
+      id: `${this.#ids.get(running)}`,
+      title: names.join(' › '),
+      errors,
+      isTimeOut: errors.some((error) => typeof error === 'string' && error.startsWith('Exceeded timeout')),
+      isRetry,
+      isHook: running.type !== 'test',
+    });
     this.#attempts.delete(running);
     if (this.#current === running) this.#current = undefined;
-    return rest;
+    return added;
   }
 }

@@ -1,6 +1,6 @@
 import { watchClusters } from '../cluster/assert/events';
 import { messageOf, TestkitError } from '../common/errors';
-import { amend, FailureCollector, type Reported } from './failure-collector';
+import { amend, FailureCollector, throwAll, type Reported } from './failure-collector';
 
 interface VitestContext {
   readonly task: { readonly result?: { readonly errors?: readonly Reported[] } };
@@ -14,7 +14,8 @@ interface NodeTestContext {
 }
 
 /**
- * For Vitest and node:test: adds the explanation of a failed check to the test that fails, and keeps a passing test silent.
+ * A hook that adds the explanation of a failed check to the test that fails, and keeps a passing test silent.
+ * `nifi-testkit/vitest` and `nifi-testkit/node-test` do this and more.
  *
  * @example beforeEach(explainFailures);
  */
@@ -31,15 +32,18 @@ export function explainFailures(context: object): void {
     vitest.onTestFinished(() => {
       stop();
       const [error] = vitest.task.result?.errors ?? [];
-      const text = error && collector.testify(error.message);
+      const text = error && collector.explain(error.message);
       if (text) amend(error, text);
+      throwAll(collector.takeFailures(error !== undefined));
     });
   } else {
     const test = context as NodeTestContext;
     test.after(() => {
       stop();
-      const text = test.error && collector.testify(messageOf(test.error));
+      const text = test.error && collector.explain(messageOf(test.error));
       if (text) test.diagnostic(text as string);
+      if (test.error) for (const { message } of collector.takeFailures(true)) test.diagnostic(message);
+      else throwAll(collector.takeFailures(false));
     });
   }
 }
