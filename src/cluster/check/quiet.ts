@@ -5,6 +5,7 @@ import { withParameterValues } from '../../flow/parameters';
 import type { SourceStatus } from '../../flow/runtime';
 import { parseDurationMs } from '../../flow/units';
 import { INPUT } from '../../common/shared-paths';
+import { epochMs, monotonicMs } from '../../common/real-time';
 import type { DeployedFlow } from '../state/deployed-flow';
 import { describeEnd, endsOf, type Observation } from '../state/observation';
 import type { Inputs } from '../state/cluster-state';
@@ -30,14 +31,14 @@ interface Mark {
  */
 export class QuietProof {
   readonly #patienceMs: number;
-  readonly #startedAt = performance.now();
+  readonly #startedAt = monotonicMs();
   readonly #marks = new Map<string, Mark>();
   /** Sources that were seen to have files. One that takes its file just after a snapshot must not seem to have none. */
   readonly #owed = new Set<string>();
   #counts = '';
   #stillRounds = 0;
   /** When anything last moved. */
-  movedAt = performance.now();
+  movedAt = monotonicMs();
 
   /** A source on a schedule is waited for only if it has input to read, and runs again within `patienceMs`. */
   constructor(patienceMs: number) {
@@ -56,7 +57,7 @@ export class QuietProof {
       observations.map(({ snapshot }) => [snapshot.outlets, snapshot.expired]),
     ]);
     const busy = observations.find(({ snapshot }) => snapshot.queues.length > 0);
-    if (counts !== this.#counts) this.movedAt = performance.now();
+    if (counts !== this.#counts) this.movedAt = monotonicMs();
     if (counts !== this.#counts || busy || inputs.isWriting) {
       this.#counts = counts;
       this.#stillRounds = 0;
@@ -84,7 +85,7 @@ export class QuietProof {
     const { graph } = deployed.index;
     const intervalMs = intervalOf(node, graph);
     const delayMs = readsFiles(node) ? pickUpDelayMs(node, graph) : 0;
-    const patienceMs = isCron ? this.#patienceMs - (performance.now() - this.#startedAt) : this.#patienceMs;
+    const patienceMs = isCron ? this.#patienceMs - (monotonicMs() - this.#startedAt) : this.#patienceMs;
     const mayWait = readsFiles(node) && intervalMs + delayMs > 0 && intervalMs + delayMs < patienceMs;
     const folder = mayWait ? watchedFolder(node, graph) : undefined;
     const key = `${deployed.name} ${node.id}`;
@@ -93,8 +94,7 @@ export class QuietProof {
     const isWorthWaiting = mayWait && this.#owed.has(key);
     // Any other folder is filled by a flow.
     const filledAt = `${folder}/`.startsWith(`${INPUT}/`) ? inputs.lastAt : Math.max(inputs.lastAt, this.movedAt);
-    if (isWorthWaiting && performance.now() < filledAt + delayMs)
-      return `${node.name} has yet to look at the latest input`;
+    if (isWorthWaiting && monotonicMs() < filledAt + delayMs) return `${node.name} has yet to look at the latest input`;
 
     const tasks = node.concurrentTasks ?? 1;
     const mark = this.#marks.get(key) ?? { status, runsNeeded: tasks + 1, wasIdle: false };
@@ -122,7 +122,7 @@ function intervalOf({ schedule, yieldDuration = '', groupId }: ProcessorNode, gr
 }
 
 function untilNextRunMs(cron: string): number {
-  const now = Date.now();
+  const now = epochMs();
   try {
     return Math.max(1, parseCron(cron, 'UTC')(now - CRON_LAG_MS) - now);
   } catch {

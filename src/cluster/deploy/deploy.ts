@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { nearestRelease } from '../../catalog/releases';
 import { listingLagMs } from '../../catalog/file-processors';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkKinds, checkOptions, defined, FLAG, oneOf, RECORD, TEXTS } from '../../common/options';
+import { monotonicMs, sleep } from '../../common/real-time';
 import { attachmentsFor } from '../../engines/embedded/in-test/attachments';
 import { CAPABILITIES } from '../../engines/capabilities';
 import type { Attachment, EngineSpec } from '../../engines/engine';
@@ -172,7 +172,7 @@ async function start(
 /** NiFi's ListFile would pass over a file that was put a moment ago, and by default look again only after a minute. */
 async function ageInput({ lastInputAt }: ClusterState, { capabilities, flow }: DeployedFlow): Promise<void> {
   const lagMs = flow.graph.components.filter(isProcessor).reduce((most, node) => Math.max(most, listingLagMs(node)), 0);
-  const restMs = lastInputAt + lagMs - performance.now();
+  const restMs = lastInputAt + lagMs - monotonicMs();
   if (capabilities.holdsBackNewFiles && restMs > 0) await sleep(restMs);
 }
 
