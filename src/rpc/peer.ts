@@ -3,11 +3,16 @@ import { Decoder, Encoder, ExtensionCodec } from '@msgpack/msgpack';
 import { codeOf, messageOf, TestkitError, type ErrorCode } from '../common/errors';
 import { readFrames, writeFrame } from './frames';
 
-type Fault = { readonly code?: string; readonly message: string; readonly details?: unknown; readonly cause?: Fault };
+type PlainError = {
+  readonly code?: string;
+  readonly message: string;
+  readonly details?: unknown;
+  readonly cause?: PlainError;
+};
 type Message =
   | readonly ['call', call: number, target: number, method: string, args: readonly { readonly value?: unknown }[]]
   | readonly ['done', call: number, result: { readonly value?: unknown }]
-  | readonly ['fail', call: number, fault: Fault]
+  | readonly ['fail', call: number, error: PlainError]
   | readonly ['drop', target: number];
 
 const references = new WeakSet<object>();
@@ -86,7 +91,7 @@ export class Peer {
 
   #handle(target: number): object {
     const handle: object = new Proxy(Object.create(null) as object, {
-      // The closure holds the handle, so that it lives as long as any of its methods.
+      // Each method holds the handle, so that the handle is not collected while a method is in use.
       get: (_, method) =>
         typeof method === 'symbol' || method === 'then'
           ? undefined
@@ -120,7 +125,7 @@ export class Peer {
       const object = this.#offered.get(target) as Record<string, (...args: unknown[]) => unknown>;
       this.#send(['done', call, { value: await object[method]!(...args.map(({ value }) => value)) }]);
     } catch (error) {
-      this.#send(['fail', call, toFault(error)]);
+      this.#send(['fail', call, toPlainError(error)]);
     }
   }
 
@@ -133,12 +138,12 @@ export class Peer {
   }
 }
 
-function toFault(error: unknown): Fault {
+function toPlainError(error: unknown): PlainError {
   const { details, cause } = (error ?? {}) as Partial<TestkitError>;
-  return { code: codeOf(error), message: messageOf(error), details, cause: cause ? toFault(cause) : undefined };
+  return { code: codeOf(error), message: messageOf(error), details, cause: cause ? toPlainError(cause) : undefined };
 }
 
-/** The code survives, whether it is ours or the system's. */
-function toError({ code = 'ENGINE_FAILED', message, details, cause }: Fault): TestkitError {
+/** An error keeps its code, also a system's code such as `ENOENT`. */
+function toError({ code = 'ENGINE_FAILED', message, details, cause }: PlainError): TestkitError {
   return new TestkitError(code as ErrorCode, message, { details, ...(cause && { cause: toError(cause) }) });
 }
