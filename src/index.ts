@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import './common/disposable';
-export { TestkitError, type ErrorCode } from './common/errors';
+export * from './public-errors';
+export type * from './public-types';
 export * from './flow/public';
 export * from './catalog/public';
 export * from './formats/public';

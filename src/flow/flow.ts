@@ -15,8 +15,11 @@ import {
 
 /** The DSL's state: what was said so far, and the components at which a flow begins and ends. */
 export interface Chain {
+  /** @internal */
   readonly step: Step;
+  /** @internal */
   readonly heads: readonly Part[];
+  /** @internal */
   readonly tails: readonly { readonly part: Part; readonly settings: Settings }[];
 }
 

@@ -7,18 +7,17 @@ import { runCheck } from '../cluster/assert/assert-goal';
 import { announce } from '../cluster/assert/events';
 import { TestkitError } from '../common/errors';
 import { checkOptions } from '../common/options';
+import { withoutOwnFrames } from '../common/stack';
 import { MultiFileOutputValidator } from '../validators/files';
 import { isValidator } from '../validators/validator';
 import { flowFileGoal, logGoal, otherOutputGoal, outputGoal } from '../cluster/assert/goals';
 import type { ExpectedOutput, FlowFileExpectation, LogExpectation, MatcherOptions } from './types';
 
-interface MatcherContext {
-  readonly isNot?: boolean;
-}
+type MatcherContext = { readonly isNot?: boolean };
 
 type MatcherResult = Promise<{ pass: boolean; message(): string }>;
 
-/** The preset adds these. Elsewhere, call `expect.extend(flowMatchers)`. */
+/** Jest's preset and Vitest's plugin add these. Elsewhere, call `expect.extend(flowMatchers)`. */
 export const flowMatchers = {
   toHaveOutput(
     this: MatcherContext,
@@ -117,9 +116,6 @@ function match(
 }
 
 function atUsersLine(error: TestkitError): TestkitError {
-  error.stack = error
-    .stack!.split('\n')
-    .filter((line) => !line.includes(__filename))
-    .join('\n');
+  error.stack = withoutOwnFrames(error.stack!);
   return error;
 }

@@ -1,7 +1,7 @@
-import { dirname } from 'node:path';
 import { withDeadline } from '../../common/deadline';
 import { codeOf, TestkitError } from '../../common/errors';
 import { monotonicMs } from '../../common/real-time';
+import { withoutOwnFrames } from '../../common/stack';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { Death, Sandbox, SandboxEvents, SandboxLink } from '../../sandbox/sandbox';
 import { createAuthority, type Authority } from '../../tls/authority';
@@ -204,10 +204,8 @@ export class ClusterState {
       details,
       ...(message === error.message && error.cause !== undefined && { cause: error.cause }),
     });
-    const frames = caller.stack!.split('\n').slice(1);
-    shown.stack = [`${shown.name}: ${message}`, ...frames.filter((frame) => !frame.includes(dirname(__dirname)))].join(
-      '\n',
-    );
+    const frames = withoutOwnFrames(caller.stack!).split('\n').slice(1);
+    shown.stack = [`${shown.name}: ${message}`, ...frames].join('\n');
     return shown;
   }
 }

@@ -9,13 +9,13 @@ import type { KeeperApi } from '../protocol';
 
 const END_TIMEOUT_MS = 60_000;
 
-/** For a look at the daemon. It has `address`, `facts`, `hasImage` and `leftovers`, and needs no closing. */
+/** @internal For a look at the daemon. It has `address`, `facts`, `hasImage` and `leftovers`, and needs no closing. */
 export function connectDocker(client?: DockerClient): Promise<Docker> {
   const { Docker } = require('../../docker/docker') as typeof import('../../docker/docker');
   return Docker.connect(findDaemon(client), { id: randomUUID() });
 }
 
-/** Ends the engines that were kept warm and are idle, and removes what dead runs left. Runs under way are spared. */
+/** @internal Ends the engines that were kept warm and are idle, and removes what dead runs left. Runs under way are spared. */
 export async function prune(client?: DockerClient): Promise<Removal> {
   await endKeepers('warm');
   await sweepFolders();
