@@ -1,10 +1,10 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { createServer as createTlsServer } from 'node:tls';
 import { messageOf } from '../../common/errors';
 import type { TlsIdentity } from '../../flow/runtime';
 import { headersOf } from './calls';
 import type { Serve } from './server-router';
+import { secureServer } from '../../tls/sockets';
 
 /** A request that a flow made. */
 export interface StubRequest {
@@ -71,10 +71,11 @@ export function stubServer({ address, handler, tls, isForeign, onError }: StubPl
     { keepAliveTimeout: 0 },
     (message, response) => void answer(message, response).catch(() => response.destroy()),
   );
-  const front = tls
-    ? createTlsServer({ cert: tls.cert, key: tls.key }, (socket) => http.emit('connection', socket))
-    : http;
-  return { stub: { requests }, serve: (socket) => front.emit('connection', socket) };
+  const serve: Serve = (socket) => void http.emit('connection', socket);
+  return {
+    stub: { requests },
+    serve: tls ? (socket) => secureServer(socket, { cert: tls.cert, key: tls.key }, serve) : serve,
+  };
 }
 
 async function write(answer: StubAnswer, response: ServerResponse): Promise<void> {
