@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { pipeline, type Duplex } from 'node:stream';
 import { pipeline as pipe } from 'node:stream/promises';
-import { clearTimeout, setTimeout } from 'node:timers';
 import type { SecureContextOptions, TLSSocket } from 'node:tls';
 import { createGunzip } from 'node:zlib';
 import { withDeadline } from '../../../common/deadline';
 import { codeOf, TestkitError } from '../../../common/errors';
 import { DialingAgent, request as httpRequest } from '../../../common/http-agent';
+import { clearTimeout, setTimeout, type Timer } from '../../../common/real-time';
 import { secureClient } from '../../../tls/sockets';
 import type { EngineHost } from '../../host';
 import { headerPairs, headerValue, withoutHeaders, type Header } from './headers';
@@ -89,7 +89,7 @@ export class HttpClient {
       auth: null,
     });
     let incoming: IncomingMessage | undefined;
-    let timer: NodeJS.Timeout | undefined;
+    let timer: Timer | undefined;
     const allow = (ms: number): void => {
       clearTimeout(timer);
       const expire = (): void => void (incoming ?? outgoing).destroy(new TestkitError('TIMEOUT', 'timeout'));
