@@ -8,12 +8,12 @@ import { endRun } from '../keeper/client/maintenance';
 import { codegen } from './codegen';
 import { convert, FORMATS, graph } from './convert';
 import { init } from './init';
-import { doctor, images, prune } from './machine';
+import { doctor, images, prune } from './docker-commands';
 import { ownPackage } from './own-package';
 import { run } from './run';
 import { validate } from './validate';
 
-/** The flow is at fault. */
+/** The flow is wrong. */
 const FAILED = 1;
 /** The command could not do its work, so nothing is known of the flow. */
 const UNABLE = 2;

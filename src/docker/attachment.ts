@@ -18,7 +18,7 @@ export class Attachment {
     this.stdio = duplexOver(socket, socket, () => socket.destroy());
     const stdout = { write: (chunk: Buffer) => this.stdio.push(chunk) || !this.throttled || socket.pause() };
     api.client.modem.demuxStream(socket, stdout as unknown as NodeJS.WritableStream, this.stderr);
-    // A remote daemon's machine may vanish without a word.
+    // A remote daemon's host may go down without closing the connection.
     (socket as Partial<Socket>).setKeepAlive?.(true, 5000);
     socket.on('error', () => {}).on('end', () => socket.destroy());
     this.closed = new Promise((resolve) =>

@@ -5,7 +5,6 @@ import { allow, LIBPOD, statusOf, type Api } from './api';
 import { archive } from './archive';
 import { Attachment } from './attachment';
 import type { DaemonFacts } from './facts';
-import type { Mark } from './owner';
 import type {
   Container,
   ContainerExit,
@@ -14,6 +13,7 @@ import type {
   ContainerPlan,
   ContainerRun,
   ExecResult,
+  Mark,
   Network,
 } from './types';
 
@@ -23,7 +23,7 @@ export const ATTACHED = { OpenStdin: true, StdinOnce: true, AttachStdin: true, A
 /** Any other driver would record everything that a helper relays. */
 export const UNLOGGED = { LogConfig: { Type: 'none', Config: {} } };
 
-/** With a new hardware address at each start, neighbours would go on calling the old one for a minute. */
+/** The MAC address is fixed, since other containers would keep an old one in their ARP caches for a minute. */
 export function endpoint(address: string): Dockerode.EndpointSettings {
   const bytes = address.split('.').map((part) => Number(part).toString(16).padStart(2, '0'));
   return { IPAMConfig: { IPv4Address: address }, MacAddress: ['02', '42', ...bytes].join(':') };
@@ -165,7 +165,7 @@ export class DockerContainer implements Container {
   }
 
   protected async launch(): Promise<Attachment> {
-    // Podman attaches to one that has just exited only once it has been prepared anew.
+    // Podman attaches to a container that has exited only after it is initialised again.
     if (this.options.facts.podman) {
       await this.api
         .call(`prepare ${this.name}`, this.api.post(`${LIBPOD}/containers/${this.id}/init`).then(text))

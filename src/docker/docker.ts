@@ -24,8 +24,8 @@ const COMMIT_TIMEOUT_MS = 600_000;
 
 /** One run's use of a daemon. All that it creates is marked as the owner's. Call `removeAll` to let the process end. */
 export class Docker {
-  /** Its methods reject with `NO_DAEMON` unless the daemon is a manager. */
-  readonly swarm: Swarm;
+  /** The Swarm's methods reject with `NO_DAEMON` unless the daemon is a manager. */
+  readonly swarm: Swarm<Docker>;
   private readonly owner: Owner;
   private readonly images = new Memo<string>();
   private readonly localNames = new Map<string, string>();
@@ -54,7 +54,7 @@ export class Docker {
     return this.api.address;
   }
 
-  /** Resolves if other runs start to take this one for dead, as after a restart of the daemon. Connect anew then. */
+  /** Resolves when the beacon ends, as after a restart of the daemon. Other runs may then sweep this one: connect anew. */
   get lost(): Promise<void> {
     return this.owner.lost;
   }
@@ -116,7 +116,7 @@ export class Docker {
     await this.api.call(`build ${image}`, this.api.client.getContainer(id).commit({ repo, tag }), COMMIT_TIMEOUT_MS);
   }
 
-  /** Closed to everything outside it, the host included. It has room for 29 containers. */
+  /** The network is closed to everything outside it, the host included, and has room for 29 containers. */
   createNetwork(): Promise<Network> {
     return this.owner.make('network', (mark) => createNetwork(this.api, mark, this.facts.podman ? 'podman' : 'bridge'));
   }

@@ -5,8 +5,7 @@ import { json } from 'node:stream/consumers';
 import { TestkitError, messageOf } from '../common/errors';
 import { poll } from '../common/poll';
 import { allow, LIBPOD, type Api } from './api';
-import type { Mark } from './owner';
-import type { Network } from './types';
+import type { Mark, Network } from './types';
 
 const ATTEMPTS = 20;
 const TAKEN = /overlap|already used|conflicts with/i;
@@ -84,7 +83,7 @@ export async function removeNetwork(api: Api, id: string): Promise<void> {
 }
 
 class DockerNetwork implements Network {
-  /** Oldest first, as neighbours remember an address's last holder for a while. */
+  /** Free addresses, oldest first, since ARP caches remember an address's last holder for a while. */
   private readonly free: string[];
   private readonly room: number;
 

@@ -3,19 +3,14 @@ import type { Api } from './api';
 import type { Attachment } from './attachment';
 import { ATTACHED, UNLOGGED, createContainer, startAttached } from './container';
 import { Memo } from './memo';
+import type { Mark } from './types';
 
 export const OWNER_LABEL = 'nifi-testkit.owner';
 export const BEACON_LABEL = 'nifi-testkit.beacon';
-/** On what a whole Swarm sees: the node that has the owner's beacon, and so the only one that can judge it. */
+/** Names the node that has the owner's beacon, which alone can tell whether a Swarm-wide resource is a leftover. */
 export const MANAGER_LABEL = 'nifi-testkit.manager';
 
-/** What makes a container, service, network or volume recognisable as one run's. */
-export interface Mark {
-  readonly name: string;
-  readonly labels: Record<string, string>;
-}
-
-/** Swarm's limit. */
+/** The longest name that Swarm accepts. */
 const LONGEST_NAME = 63;
 
 export function namePrefix(ownerId: string): string {
@@ -33,7 +28,7 @@ export class Owner {
   private onLost = (): void => {};
   private readonly beacon = new Memo<void>();
   private readonly creating = new Set<Promise<unknown>>();
-  private lit: Promise<Attachment> | undefined;
+  private beaconStream: Promise<Attachment> | undefined;
   private released = false;
   private count = 0;
 
@@ -59,7 +54,7 @@ export class Owner {
   async release(): Promise<void> {
     this.released = true;
     await Promise.allSettled(this.creating);
-    await this.lit?.then((attachment) => attachment.close()).catch(() => {});
+    await this.beaconStream?.then((attachment) => attachment.close()).catch(() => {});
   }
 
   private mark(role: string): Mark {
@@ -78,7 +73,7 @@ export class Owner {
       HostConfig: { ...UNLOGGED, NetworkMode: 'none' },
     });
     // A beacon that is still starting counts as alive, so nothing waits for it.
-    this.lit = startAttached(this.api, id, 'a container');
-    this.lit.then((attachment) => attachment.drain()).then(this.onLost, this.onLost);
+    this.beaconStream = startAttached(this.api, id, 'a container');
+    this.beaconStream.then((attachment) => attachment.drain()).then(this.onLost, this.onLost);
   }
 }

@@ -58,6 +58,12 @@ export interface DaemonAddress {
   readonly tunnel?: readonly [string, ...string[]];
 }
 
+/** What makes a container, service, network or volume recognisable as one run's. */
+export interface Mark {
+  readonly name: string;
+  readonly labels: Record<string, string>;
+}
+
 export interface Volume {
   readonly name: string;
   /** Where the volume's files are on the daemon's host. */
@@ -80,7 +86,7 @@ export interface ContainerOptions {
   readonly dns?: string;
   /** A file on the daemon's host to mount at /etc/resolv.conf, which takes the daemon's resolver out of the way. */
   readonly resolvConf?: string;
-  /** A running container, made with `init`, whose end is also this one's. */
+  /** A running container, made with `init`, whose exit also ends this container. */
   readonly dieWith?: Container;
   /** Runs the command under an init, which reaps the orphans of the containers that die with this one. */
   readonly init?: boolean;
@@ -102,11 +108,11 @@ export interface Container {
   kill(): Promise<void>;
   pause(): Promise<void>;
   unpause(): Promise<void>;
-  /** From its own network, unless another is given. */
+  /** Leaves the given network, or by default the container's own. */
   disconnect(network?: Network): Promise<void>;
-  /** To its own network again, unless another is given. Gives its address there. */
+  /** Joins the given network, or by default the container's own. Gives the container's address there. */
   connect(network?: Network): Promise<string>;
-  /** From now on, and after a restart. It needs `sh` in the image. */
+  /** Sends all later queries to this name server, also after a restart. The image needs `sh`. */
   useNameServer(address: string): Promise<void>;
   /** Also removes its anonymous volumes. Safe to repeat. */
   remove(): Promise<void>;

@@ -54,7 +54,7 @@ export class SharedFiles {
     this.#publish(staged, path, replace);
   }
 
-  /** As `write`, in pieces. */
+  /** Like `write`, for content that comes in pieces. */
   async upload(path: string, replace: boolean): Promise<Upload> {
     const staged = this.#stagingPath();
     const file = await open(staged, 'wx');
@@ -125,7 +125,7 @@ export class SharedFiles {
     return this.#watcher.changed(version);
   }
 
-  /** Back to empty folders. They themselves stay, and so does the watch on the output. */
+  /** Empties the shared folders. The folders stay, and so does the watch on the output. */
   async clear(): Promise<void> {
     const entries = (folder: string): string[] => fs.readdirSync(this.#real(folder)).map((name) => `${folder}/${name}`);
     const leftovers = [...entries('/tmp').filter((path) => !FOLDERS.includes(path)), ...FOLDERS.flatMap(entries)];
@@ -156,7 +156,7 @@ export class SharedFiles {
     }
   }
 
-  /** Open to all, since an image may run as any user. Without Docker, the cluster's own folder is the fence. */
+  /** Open to all, since an image may run as any user. Without Docker, the cluster's private folder keeps others out. */
   #makeFolder(folder: string): void {
     if (fs.existsSync(folder)) return;
     this.#makeFolder(dirname(folder));

@@ -12,12 +12,12 @@ export interface Sandbox {
   files(): Promise<SandboxFiles>;
   /** An engine with no flow, which answers to `name` until it is released. */
   startEngine(name: string, spec: EngineSpec, options: EngineOptions): Promise<EngineParts>;
-  /** Any other container. Its first name is the one that messages use. */
+  /** Starts a container that is not an engine. Its first name is the one that messages use. */
   startService(names: readonly string[], plan: ContainerPlan): Promise<ContainerHandle>;
   connect(name: string, port: number): Promise<SocketHandle>;
   /** Hands the test the connections that flows make to `name`. A port keeps its first acceptor, whatever the name. */
   listen(name: string, port: number, acceptor: Acceptor): Promise<void>;
-  /** Host names that flows have looked up in vain. */
+  /** Host names that flows looked up and did not find. */
   unknownNames(): Promise<string[]>;
   /** Ends the lease. */
   release(): Promise<void>;
@@ -37,9 +37,9 @@ export interface EngineParts {
   readonly faults?: Faults;
 }
 
-/** Each is safe to repeat. An engine that has had one serves no other test. */
+/** Each fault is safe to repeat. An engine that has had a fault serves no other test. */
 export interface Faults {
-  /** These two give the number of queued FlowFiles that are lost. Only a kill counts as a death. */
+  /** `stop` and `kill` give the number of queued FlowFiles that are lost. Only `kill` is reported to `died`. */
   stop(): Promise<number>;
   kill(): Promise<number>;
   start(): Promise<void>;
@@ -59,7 +59,7 @@ export interface ContainerHandle {
   /** The last lines that it printed. */
   output(): Promise<string[]>;
   kill(): Promise<void>;
-  /** Gives it up before the cluster ends, and frees its names. */
+  /** Releases the container before the cluster ends, and frees its names. */
   release(): Promise<void>;
 }
 
@@ -70,14 +70,14 @@ export interface Death {
   readonly lastLines: readonly string[];
 }
 
-/** A site as its cluster holds it. */
+/** A sandbox as its cluster holds it. */
 export interface SandboxLink {
   readonly sandbox: Sandbox;
-  /** Cuts the cluster off. If the site was not released, all on it is destroyed. */
+  /** Cuts the cluster off. If the sandbox was not released, everything in it is destroyed. */
   close(): void;
 }
 
-/** What a site tells its cluster unasked. */
+/** What a sandbox reports to its cluster. */
 export interface SandboxEvents {
   progress(line: string): Promise<void>;
   died(death: Death): Promise<void>;

@@ -44,7 +44,7 @@ export class Relays {
     for (const each of this.#open) each.destroy();
   }
 
-  /** As `keep`. The link to the keeper lets the process exit, so this holds it, as a socket of the system's would. */
+  /** Like `keep`, and keeps the process alive as a real socket would. The link to the keeper does not. */
   hold<Kept extends Duplex>(socket: Kept): Kept {
     const timer = setInterval(() => {}, 60_000);
     return this.keep(socket).on('close', () => clearInterval(timer));

@@ -51,7 +51,7 @@ export class ServerRouter {
     return { acceptor, servers };
   }
 
-  /** Reads until the client has said whom it wants, and puts the bytes back. */
+  /** Reads until the client has named the host that it wants, and puts the bytes back. */
   #route(socket: Duplex, port: number, servers: ReadonlyMap<string, Serve>): void {
     let greeting = Buffer.alloc(0);
     const giveUp = (): void => {

@@ -31,7 +31,7 @@ export class Relay {
   private readonly key = randomBytes(32);
 
   spec(image: string, ownerId: string): Dockerode.ContainerSpec {
-    const program = readFileSync(require.resolve('./relay-main'), 'utf8');
+    const program = readFileSync(require.resolve('./in-container/main'), 'utf8');
     return {
       Image: image,
       Command: ['node', '-e', program, String(PORT), `${OWNER_LABEL}=${ownerId}`],

@@ -4,7 +4,7 @@ import { TestkitError } from '../../common/errors';
 import { poll } from '../../common/poll';
 import { allow, type Api } from '../api';
 import type { Credentials } from '../credentials';
-import type { Mark } from '../owner';
+import type { Mark } from '../types';
 
 interface Task {
   readonly NodeID?: string;

@@ -1,37 +1,47 @@
 import { TestkitError } from '../../common/errors';
 import type { Api } from '../api';
-import type { Docker } from '../docker';
+import type { DaemonFacts } from '../facts';
 import type { Removal } from '../leftovers';
 import { createNetwork } from '../network';
 import { credentialsFor } from '../credentials';
 import { pullName } from '../mirror';
 import { isFromHost } from '../node-image';
 import { Memo } from '../memo';
-import { MANAGER_LABEL, type Mark, type Owner } from '../owner';
-import type { Container, ContainerOptions, ContainerPlan, Network, Progress } from '../types';
+import { MANAGER_LABEL, type Owner } from '../owner';
+import type { Container, ContainerOptions, ContainerPlan, Mark, Network, Progress } from '../types';
 import { Relay } from './relay';
 import { Service, addressOf } from './service';
 import { TaskContainer, taskSpec } from './task';
 
-export interface SwarmNode {
+/** What a Swarm uses of the class `Docker`, which in turn has a Swarm. */
+interface Daemon {
+  readonly facts: DaemonFacts;
+  nameOf(image: string): string;
+  nodeImage(progress: Progress): Promise<string>;
+  createContainer(plan: ContainerPlan, options: ContainerOptions): Promise<Container>;
+  sweep(): Promise<Removal>;
+  removeAll(): Promise<Removal>;
+}
+
+export interface SwarmNode<D> {
   readonly id: string;
   /** For the node's images, volumes and plain containers. On the manager, it is the run's own. */
-  readonly docker: Docker;
+  readonly docker: D;
   /** Runs the plan here as a service. Its image must be on the node, and have `sh`. It ends with the run. */
   createService(plan: ContainerPlan, options: ContainerOptions): Promise<Container>;
 }
 
 /** One run's use of a Swarm, through one of its managers. */
-export class Swarm {
-  private readonly nodes = new Memo<SwarmNode>();
+export class Swarm<D extends Daemon> {
+  private readonly nodes = new Memo<SwarmNode<D>>();
   private readonly relayNetwork = new Memo<Network>();
-  private readonly remotes: Docker[] = [];
+  private readonly remotes: D[] = [];
 
   constructor(
-    private readonly manager: Docker,
+    private readonly manager: D,
     private readonly api: Api,
     private readonly owner: Owner,
-    private readonly connect: (api: Api) => Promise<Docker>,
+    private readonly connect: (api: Api) => Promise<D>,
   ) {}
 
   /** An overlay network, which the manager's plain containers can join too. */
@@ -40,13 +50,13 @@ export class Swarm {
   }
 
   /** Lets Swarm choose a node that meets the constraints, by scheduling a relay. One relay is kept on each node. */
-  async place(constraints: readonly string[], progress: Progress): Promise<SwarmNode> {
+  async place(constraints: readonly string[], progress: Progress): Promise<SwarmNode<D>> {
     const [network, image] = await Promise.all([
       this.relayNetwork.get('', () => this.createNetwork()),
       this.manager.nodeImage(progress),
     ]);
     const relay = new Relay();
-    // Given a name, each node would first try to pull it, and no registry has this one.
+    // Given an image's name, a node first tries to pull it, and no registry has the image of the host's Node.
     const reference = isFromHost(image)
       ? (await this.api.call(`inspect "${image}"`, this.api.client.getImage(image).inspect())).Id
       : pullName(image);
@@ -75,7 +85,7 @@ export class Swarm {
     return Promise.all(this.remotes.map((docker) => docker.removeAll()));
   }
 
-  private async join(nodeId: string, relay: Relay, pipe: Container): Promise<SwarmNode> {
+  private async join(nodeId: string, relay: Relay, pipe: Container): Promise<SwarmNode<D>> {
     const inspecting = this.api.client.getNode(nodeId).inspect() as Promise<{ Description: { Hostname: string } }>;
     const [{ Description }, run] = await Promise.all([this.api.call('inspect a node', inspecting), pipe.start()]);
     const hostname = Description.Hostname;
@@ -95,7 +105,7 @@ export class Swarm {
   }
 
   private async createService(
-    node: { readonly nodeId: string; readonly api: Api; readonly docker: Docker },
+    node: { readonly nodeId: string; readonly api: Api; readonly docker: D },
     plan: ContainerPlan,
     options: ContainerOptions,
   ): Promise<Container> {

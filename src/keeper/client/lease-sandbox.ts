@@ -18,7 +18,7 @@ const PROGRAM = join(__dirname, '..', 'server', 'main.js');
 const LABEL = "nifi-testkit's keeper process";
 const YARN_LOADER = /--require[ =]("[^"]*\.pnp\.c?js"|\S*\.pnp\.c?js)/;
 const START_TIMEOUT_MS = 60_000;
-/** Within a run that goes on, as in watch mode. */
+/** How long a keeper with no cluster lives on while its run does, as in watch mode. */
 const IDLE_MS = 60_000;
 
 interface LeaseRequest {
@@ -28,7 +28,7 @@ interface LeaseRequest {
   readonly keepWarmMs: number | undefined;
 }
 
-/** Leases a site from this run's keeper, which it starts if there is none. */
+/** Leases a sandbox from this run's keeper, which it starts if there is none. */
 export async function leaseSandbox(
   request: LeaseRequest,
   events: SandboxEvents,
@@ -44,7 +44,7 @@ export async function leaseSandbox(
     return { sandbox, close: () => peer.close() };
   } catch (error) {
     peer.close();
-    // It may have been ending for lack of work.
+    // The keeper may have been idle, and ending just as we connected.
     if (mayRetry && codeOf(error) === 'DISCONNECTED') return leaseSandbox(request, events, false);
     throw error;
   }

@@ -9,7 +9,7 @@ import type { KeeperApi } from '../protocol';
 
 const END_TIMEOUT_MS = 60_000;
 
-/** @internal For a look at the daemon. It has `address`, `facts`, `hasImage` and `leftovers`, and needs no closing. */
+/** @internal Connects to the daemon from this process. A caller that creates nothing need not close the connection. */
 export function connectDocker(client?: DockerClient): Promise<Docker> {
   const { Docker } = require('../../docker/docker') as typeof import('../../docker/docker');
   return Docker.connect(findDaemon(client), { id: randomUUID() });

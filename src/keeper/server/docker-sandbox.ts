@@ -24,7 +24,7 @@ export interface WarmEngine {
   readonly engine: ContainerEngine;
   readonly running: RunningContainer;
   readonly container: SandboxContainer;
-  /** The site whose volume it has at /tmp: its own, or on another node an outpost. */
+  /** The sandbox whose volume the engine has at /tmp. On another Swarm node, that is one of the `remotes`. */
   readonly host: DockerSandbox;
 }
 
@@ -32,7 +32,7 @@ interface StartOptions {
   readonly aliases?: readonly string[];
   readonly driver?: EngineDriver;
   /** Makes the container a Swarm service on this node. */
-  readonly node?: SwarmNode;
+  readonly node?: SwarmNode<Docker>;
   /** The sandbox on that node. */
   readonly host?: DockerSandbox;
 }
@@ -50,21 +50,21 @@ interface Parts {
   readonly files: SandboxFiles;
 }
 
-/** A network, the volume at /tmp and the helper, with the containers that have been started on them. It outlives leases. */
+/** A network, the volume at /tmp, the helper and the containers started on them. A sandbox outlives its leases. */
 export class DockerSandbox {
   readonly helper: Helper;
   readonly helperContainer: RunningContainer;
   readonly files: SandboxFiles;
   readonly isSwarm: boolean;
-  /** With no flow and no name, the longest unused first. */
+  /** Engines with no flow and no name, the longest unused first. */
   readonly idle: WarmEngine[] = [];
-  /** On a Swarm, a site on each other node that has had one of its engines. Only their volumes and helpers are used. */
-  readonly outposts: DockerSandbox[] = [];
-  readonly #outpostByNode = new Memo<DockerSandbox>();
+  /** A sandbox on each other Swarm node that has run one of the engines. Only its volumes and helper are used. */
+  readonly remotes: DockerSandbox[] = [];
+  readonly #remoteByNode = new Memo<DockerSandbox>();
   readonly #parts: Parts;
   /** Each container with the memory that it may take. */
   readonly #containers = new Map<RunningContainer, number>();
-  readonly #backDoors = new Map<RunningContainer, Network>();
+  readonly #controlNetworks = new Map<RunningContainer, Network>();
   /** Published before a container starts, as a server such as Kafka looks up its own name at once. */
   readonly #ownNames = new Map<Container, readonly string[]>();
   #names: readonly (readonly [string, string])[] = [];
@@ -80,7 +80,7 @@ export class DockerSandbox {
   }
 
   static async create(docker: Docker, isSwarm: boolean, progress: Progress): Promise<DockerSandbox> {
-    // First, so that the test sees the progress of the pull that everything else waits for.
+    // Everything else waits for this pull, so it starts here, where the test sees its progress.
     await docker.nodeImage(progress);
     const making = [
       (isSwarm ? docker.swarm : docker).createNetwork(),
@@ -112,7 +112,7 @@ export class DockerSandbox {
   }
 
   get isIntact(): boolean {
-    return [this, ...this.outposts].every(({ helperContainer }) => !helperContainer.hasEnded);
+    return [this, ...this.remotes].every(({ helperContainer }) => !helperContainer.hasEnded);
   }
 
   async bootEngine(spec: EngineSpec, placement: readonly string[], progress: Progress): Promise<WarmEngine> {
@@ -144,17 +144,17 @@ export class DockerSandbox {
   }
 
   /** Joins a container and the helper by a network of their own. Gives the container's address on it. */
-  async openBackDoor(running: RunningContainer): Promise<string> {
+  async openControlNetwork(running: RunningContainer): Promise<string> {
     const network = await this.#parts.docker.createNetwork();
-    this.#backDoors.set(running, network);
+    this.#controlNetworks.set(running, network);
     const nameServer = await this.helperContainer.container.connect(network);
     const address = await running.container.connect(network);
-    // Or each look-up would take ten seconds to fail.
+    // Once the cluster's network is cut, each look-up through it would take ten seconds to fail.
     await running.container.useNameServer(nameServer);
     return address;
   }
 
-  /** A lease's names, and every container's own, which site-to-site advertises. */
+  /** Publishes a lease's names, and with them each container's own, which site-to-site advertises. */
   publishNames(names: readonly (readonly [name: string, address: string])[]): Promise<void> {
     this.#names = names;
     const own = [...this.#ownNames].flatMap(([{ address }, each]) => each.map((name) => [name, address] as const));
@@ -162,21 +162,21 @@ export class DockerSandbox {
   }
 
   async remove(running: RunningContainer): Promise<void> {
-    const backDoor = this.#backDoors.get(running);
+    const controlNetwork = this.#controlNetworks.get(running);
     this.#containers.delete(running);
     this.#ownNames.delete(running.container);
-    this.#backDoors.delete(running);
+    this.#controlNetworks.delete(running);
     await running.container.remove();
-    if (!backDoor) return;
-    await this.helperContainer.container.disconnect(backDoor);
-    await backDoor.remove();
+    if (!controlNetwork) return;
+    await this.helperContainer.container.disconnect(controlNetwork);
+    await controlNetwork.remove();
   }
 
   async destroy(): Promise<void> {
-    // The others share the helper's process namespace, so it goes last.
+    // The other containers share the helper's process namespace, so the helper is removed last.
     const others = [...this.#containers.keys()].filter((running) => running !== this.helperContainer);
     await Promise.allSettled(others.map((running) => this.remove(running)));
-    await Promise.all([this.remove(this.helperContainer), ...this.outposts.map((outpost) => outpost.destroy())]);
+    await Promise.all([this.remove(this.helperContainer), ...this.remotes.map((remote) => remote.destroy())]);
     const { network, volume, resolvers } = this.#parts;
     await Promise.all([network, volume, resolvers].map((each) => each.remove()));
   }
@@ -219,12 +219,12 @@ export class DockerSandbox {
     return `${await this.#parts.resolvers.path()}/${hostname}`;
   }
 
-  async #hostOn({ id, docker }: SwarmNode, progress: Progress): Promise<DockerSandbox> {
+  async #hostOn({ id, docker }: SwarmNode<Docker>, progress: Progress): Promise<DockerSandbox> {
     if (docker === this.#parts.docker) return this;
-    return this.#outpostByNode.get(id, async () => {
-      const outpost = await DockerSandbox.create(docker, false, progress);
-      this.outposts.push(outpost);
-      return outpost;
+    return this.#remoteByNode.get(id, async () => {
+      const remote = await DockerSandbox.create(docker, false, progress);
+      this.remotes.push(remote);
+      return remote;
     });
   }
 }

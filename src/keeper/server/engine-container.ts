@@ -10,7 +10,7 @@ import type { RunningContainer } from './running-container';
 export class SandboxContainer implements EngineContainer {
   readonly hostname: string;
   readonly shared: SandboxFiles;
-  /** Where the helper reaches it, which changes when it is cut off from the cluster's network. */
+  /** Where the helper reaches the engine. It changes when the engine is disconnected from the cluster's network. */
   address: string;
   readonly #running: RunningContainer;
   readonly #helper: Helper;

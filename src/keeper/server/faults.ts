@@ -8,7 +8,7 @@ import type { WarmEngine, DockerSandbox } from './docker-sandbox';
 
 const PERSIST_TIMEOUT_MS = 20_000;
 
-/** Does to one engine's container what a test asks, one thing at a time. */
+/** Injects a test's faults into one engine's container, one at a time. */
 export class EngineFaults implements Faults {
   /** Once set, the engine serves no other test. */
   wasUsed = false;
@@ -28,7 +28,7 @@ export class EngineFaults implements Faults {
     byReference(this);
   }
 
-  /** An exit in this state is no death. */
+  /** The exit of an engine that the test stopped does not fail its checks. */
   get isStopped(): boolean {
     return this.#state === 'stopped';
   }
@@ -66,14 +66,14 @@ export class EngineFaults implements Faults {
     return this.#inTurn('unpaused', () => this.#unpause());
   }
 
-  /** The harness keeps a line of its own to the engine, or no check could see what the flow does meanwhile. */
+  /** The helper keeps a separate network to the engine, so that checks still see what the flow does. */
   disconnect(): Promise<void> {
     return this.#inTurn('disconnected', async () => {
       if (this.#isCutOff) return;
       this.#mustRun('disconnected');
       const { running, engine, container } = this.#warm;
       if (container.address === running.container.address) {
-        const address = await this.#sandbox.openBackDoor(running);
+        const address = await this.#sandbox.openControlNetwork(running);
         await this.#leasedEngine.freeze('being disconnected');
         container.address = address;
         container.closeSockets();
@@ -102,7 +102,7 @@ export class EngineFaults implements Faults {
     if (this.#isDown) return 0;
     const { running, engine, container, spec } = this.#warm;
     await this.#unpause();
-    // One that has hung can still be ended.
+    // An engine that has hung must still be stopped, so a time-out here is ignored.
     await withDeadline(engine.persist?.() ?? Promise.resolve(), PERSIST_TIMEOUT_MS, '').catch(() => {});
     const queued = await this.#leasedEngine.freeze(state, { dropsQueues: !spec.durable });
     this.#state = state;

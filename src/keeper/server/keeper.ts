@@ -9,10 +9,10 @@ import { Lease } from './lease';
 import { Pool } from './pool';
 import type { KeeperApi, KeeperConfig } from '../protocol';
 
-/** No event tells of the end of a process that is not one's child. */
+/** The run's process is polled, since only a parent is told when a process ends. */
 const RUN_CHECK_MS = 200;
 
-/** Leases sites to the clusters of one run, and cleans up when the run is over, however it ends. */
+/** Leases sandboxs to the clusters of one run, and cleans up when the run is over, however it ends. */
 export class Keeper {
   readonly #config: KeeperConfig;
   readonly #server: Server;
@@ -43,7 +43,7 @@ export class Keeper {
     try {
       rmdirSync(this.#config.folder);
     } catch {
-      // A new keeper has moved in.
+      // A new keeper already listens in the folder.
     }
     await this.#pool?.catch(() => {});
     await Promise.all([this.#sweeping, ...this.#dockers.map((docker) => docker.removeAll())]);
@@ -96,7 +96,7 @@ export class Keeper {
 function isAlive(pid: number): boolean {
   try {
     process.kill(pid, 0);
-    // A process that nobody has reaped still takes signals. Its state follows its name, which may hold anything.
+    // A zombie process still takes signals. In /proc, its state (Z) follows its name, which may hold anything.
     return process.platform !== 'linux' || !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'latin1'));
   } catch {
     return false;

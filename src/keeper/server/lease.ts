@@ -19,7 +19,7 @@ import type { WarmEngine, DockerSandbox } from './docker-sandbox';
 
 const UNLOAD_TIMEOUT_MS = 5000;
 
-/** A container that a lease holds. `warm` is set while it may serve another test. */
+/** A container that a lease holds. `warm` is set while the container may serve another test. */
 interface LeasedContainer {
   readonly names: readonly string[];
   readonly running: RunningContainer;
@@ -27,7 +27,7 @@ interface LeasedContainer {
   warm?: WarmEngine;
 }
 
-/** One cluster's use of a site. Unless the cluster releases it in good order, the site is destroyed. */
+/** One cluster's use of a sandbox. Unless the cluster releases it in good order, the sandbox is destroyed. */
 export class Lease implements Sandbox {
   readonly #pool: Pool;
   readonly #sandbox: DockerSandbox;
@@ -62,14 +62,14 @@ export class Lease implements Sandbox {
     );
     const faults = new EngineFaults(name, this.#sandbox, warm, engine);
     const isReusable = !fresh && (!spec.tls || warm.engine.rekey !== undefined);
-    const container = await this.#admit({ names: [name], running, faults, warm: isReusable ? warm : undefined });
+    const container = await this.#addContainer({ names: [name], running, faults, warm: isReusable ? warm : undefined });
     this.#watch(host.helperContainer.hostname, host.helperContainer);
     await this.#spread?.addNode(host.files);
     return { engine, container, faults };
   }
 
   async startService(names: readonly string[], plan: ContainerPlan): Promise<ContainerHandle> {
-    return this.#admit({ names, running: await this.#sandbox.startService(names, plan, this.#progress) });
+    return this.#addContainer({ names, running: await this.#sandbox.startService(names, plan, this.#progress) });
   }
 
   async connect(name: string, port: number): Promise<SocketHandle> {
@@ -92,11 +92,11 @@ export class Lease implements Sandbox {
 
   async release(): Promise<void> {
     try {
-      await Promise.all([...this.#containers].map((leased) => this.#dismiss(leased)));
+      await Promise.all([...this.#containers].map((leased) => this.#releaseContainer(leased)));
       await Promise.all([...this.#stubs.values()].map(async ({ listener }) => (await listener).close()));
       await Promise.all([
         this.#sandbox.publishNames([]),
-        ...[this.#sandbox, ...this.#sandbox.outposts].map(({ helper }) => helper.reset()),
+        ...[this.#sandbox, ...this.#sandbox.remotes].map(({ helper }) => helper.reset()),
       ]);
     } catch {
       return this.abandon();
@@ -126,7 +126,7 @@ export class Lease implements Sandbox {
       if (spec.tls) await warm?.engine.rekey!(spec.tls);
       return warm;
     } catch {
-      // A new engine is slower, and as good.
+      // The caller boots a new engine, which is slower but just as right.
       await this.#sandbox.remove(warm!.running);
       return undefined;
     }
@@ -137,10 +137,10 @@ export class Lease implements Sandbox {
     return this.#sandbox.bootEngine(spec, placement, this.#progress);
   }
 
-  async #admit(leased: LeasedContainer): Promise<ContainerHandle> {
+  async #addContainer(leased: LeasedContainer): Promise<ContainerHandle> {
     const { container } = leased.running;
     if (this.#isOver) {
-      // The site could not go while this container was being made on it.
+      // The sandbox could not be removed while this container was being created in it.
       await this.#pool.discard(this.#sandbox);
       throw new TestkitError('DISPOSED', 'The cluster was disposed while a container was starting.');
     }
@@ -157,13 +157,13 @@ export class Lease implements Sandbox {
       },
       kill: () => container.kill(),
       release: async () => {
-        await this.#dismiss(leased);
+        await this.#releaseContainer(leased);
         await this.#sandbox.publishNames(this.#names());
       },
     });
   }
 
-  async #dismiss(leased: LeasedContainer): Promise<void> {
+  async #releaseContainer(leased: LeasedContainer): Promise<void> {
     if (!this.#containers.delete(leased)) return;
     const { running, warm, faults } = leased;
     this.#unwatch.get(running)!();
@@ -193,7 +193,7 @@ export class Lease implements Sandbox {
   }
 }
 
-/** Whether an engine is secured is fixed at its boot; with which identity is not. */
+/** The part of a spec that is fixed at boot: whether the engine uses TLS, but not its certificate. */
 function bootSpec(spec: EngineSpec): object {
   return { ...spec, tls: spec.tls !== undefined };
 }

@@ -13,11 +13,11 @@ import {
 import { byReference } from '../../rpc/peer';
 
 /** An engine that has hung must not hold up the fault that is meant to end it. */
-const LAST_LOOK_MS = 10_000;
+const LAST_READ_MS = 10_000;
 const NOTHING: Snapshot = { queues: [], outlets: [], sources: [], expired: [] };
 
-/** What an engine showed at some time. */
-interface Sight {
+/** An engine's counts and logs at one moment. */
+interface EngineState {
   readonly snapshot: Snapshot;
   readonly logs: readonly LogLine[];
 }
@@ -30,9 +30,9 @@ export class LeasedEngine implements Engine {
   readonly #name: string;
   readonly #engine: Engine;
   readonly #onLoad: (flow: LoadedFlow) => Promise<void>;
-  #earlierLives: Sight = { snapshot: NOTHING, logs: [] };
+  #beforeRestarts: EngineState = { snapshot: NOTHING, logs: [] };
   #latest = NOTHING;
-  #frozen: { readonly state: string; readonly sight: Promise<Sight> } | undefined;
+  #frozen: { readonly state: string; readonly lastState: Promise<EngineState> } | undefined;
 
   constructor(name: string, engine: Engine, onLoad: (flow: LoadedFlow) => Promise<void>) {
     this.#name = name;
@@ -43,12 +43,12 @@ export class LeasedEngine implements Engine {
 
   /** Stops asking the engine, which is about to be `state`. Gives the number of FlowFiles in its queues. */
   async freeze(state: string, { dropsQueues = false } = {}): Promise<number> {
-    const seen = this.#frozen?.sight ?? this.#look();
-    const sight = seen.then(({ snapshot, logs }) => ({
+    const seen = this.#frozen?.lastState ?? this.#readState();
+    const lastState = seen.then(({ snapshot, logs }) => ({
       logs,
       snapshot: { ...snapshot, sources: [], queues: dropsQueues ? [] : snapshot.queues },
     }));
-    this.#frozen = { state, sight };
+    this.#frozen = { state, lastState };
     return (await seen).snapshot.queues.reduce((sum, { count }) => sum + count, 0);
   }
 
@@ -57,10 +57,10 @@ export class LeasedEngine implements Engine {
   }
 
   async thawAfterRestart({ keptCounts }: { readonly keptCounts: boolean }): Promise<void> {
-    const { snapshot, logs } = await this.#frozen!.sight;
-    this.#earlierLives = {
-      snapshot: withCountsOf(this.#earlierLives.snapshot, keptCounts ? { ...snapshot, outlets: [] } : snapshot),
-      logs: [...this.#earlierLives.logs, ...logs],
+    const { snapshot, logs } = await this.#frozen!.lastState;
+    this.#beforeRestarts = {
+      snapshot: withCountsOf(this.#beforeRestarts.snapshot, keptCounts ? { ...snapshot, outlets: [] } : snapshot),
+      logs: [...this.#beforeRestarts.logs, ...logs],
     };
     this.#latest = keptCounts ? { ...snapshot, expired: [] } : NOTHING;
     this.thaw();
@@ -73,47 +73,50 @@ export class LeasedEngine implements Engine {
   }
 
   async start(targetIds: Readonly<Record<string, string>>): Promise<void> {
-    return this.#awake('start its flow').start(targetIds);
+    return this.#running('start its flow').start(targetIds);
   }
 
   async snapshot(): Promise<Snapshot> {
-    const current = this.#frozen ? (await this.#frozen.sight).snapshot : (this.#latest = await this.#engine.snapshot());
-    const earlier = this.#earlierLives.snapshot;
+    const current = this.#frozen
+      ? (await this.#frozen.lastState).snapshot
+      : (this.#latest = await this.#engine.snapshot());
+    const earlier = this.#beforeRestarts.snapshot;
     return earlier === NOTHING ? current : withCountsOf(earlier, current);
   }
 
   async send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
-    return this.#awake('take FlowFiles').send(componentId, flowFiles);
+    return this.#running('take FlowFiles').send(componentId, flowFiles);
   }
 
-  /** Without those that only an earlier life could give. */
+  /** FlowFiles that reached the outlet before a restart are gone, and are left out. */
   async flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]> {
-    const gone = this.#earlierLives.snapshot.outlets.find((each) => outletKey(each) === outletKey(outlet))?.count ?? 0;
+    const gone =
+      this.#beforeRestarts.snapshot.outlets.find((each) => outletKey(each) === outletKey(outlet))?.count ?? 0;
     return this.#frozen ? [] : this.#engine.flowFiles(outlet, Math.max(0, offset - gone));
   }
 
   async logs(): Promise<LogLine[]> {
     return [
-      ...this.#earlierLives.logs,
-      ...(this.#frozen ? (await this.#frozen.sight).logs : await this.#engine.logs()),
+      ...this.#beforeRestarts.logs,
+      ...(this.#frozen ? (await this.#frozen.lastState).logs : await this.#engine.logs()),
     ];
   }
 
   async provenance(): Promise<ProvenanceEvent[]> {
-    return this.#awake('give its provenance').provenance();
+    return this.#running('give its provenance').provenance();
   }
 
   async config(): Promise<string> {
-    return this.#awake('give its configuration').config();
+    return this.#running('give its configuration').config();
   }
 
   unload(): Promise<boolean> {
     return this.#engine.unload();
   }
 
-  async #look(): Promise<Sight> {
+  async #readState(): Promise<EngineState> {
     const ask = <T>(answer: Promise<T>, fallback: T): Promise<T> =>
-      withDeadline(answer, LAST_LOOK_MS, '').catch(() => fallback);
+      withDeadline(answer, LAST_READ_MS, '').catch(() => fallback);
     const [snapshot, logs] = await Promise.all([
       ask(this.#engine.snapshot(), this.#latest),
       ask(this.#engine.logs(), []),
@@ -121,7 +124,7 @@ export class LeasedEngine implements Engine {
     return { snapshot, logs };
   }
 
-  #awake(action: string): Engine {
+  #running(action: string): Engine {
     if (!this.#frozen) return this.#engine;
     throw new TestkitError('BAD_ARGUMENT', `"${this.#name}" cannot ${action} while it is ${this.#frozen.state}.`);
   }

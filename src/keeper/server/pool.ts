@@ -9,12 +9,12 @@ const MEMORY_SHARE = 0.5;
 const MAX_IDLE_ENGINES_PER_SANDBOX = 6;
 const MAX_IDLE_SANDBOXES = 16;
 
-/** The sites of one run. A cluster gets one to itself, and its engines stay on it for the next. */
+/** The sandboxs of one run. A cluster gets one to itself, and its engines stay for the next cluster. */
 export class Pool {
   readonly #docker: Docker;
   readonly #isSwarm: boolean;
   readonly #all = new Set<DockerSandbox>();
-  /** The longest unused first. */
+  /** Idle sandboxes, the longest unused first. */
   readonly #idle: DockerSandbox[] = [];
 
   constructor(docker: Docker, isSwarm: boolean) {
@@ -22,7 +22,7 @@ export class Pool {
     this.#isSwarm = isSwarm;
   }
 
-  /** Prefers a site that has the engine which the cluster is likely to ask for. */
+  /** Prefers a sandbox that has the engine which the cluster is likely to ask for. */
   async take(engine: EngineName, progress: Progress): Promise<DockerSandbox> {
     const sandbox =
       this.#idle.findLast(({ idle }) => idle.some(({ spec }) => spec.engine === engine)) ?? this.#idle.at(-1);

@@ -35,7 +35,7 @@ export async function primed(
       });
       return true;
     } catch (error) {
-      // The boot that follows tells the test if the image itself is at fault.
+      // The boot that follows tells the test if the image itself is broken.
       progress(`Going on without it: ${messageOf(error).split('\n')[0]}`);
       return false;
     }

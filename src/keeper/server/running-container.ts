@@ -16,7 +16,7 @@ export class RunningContainer {
   #endReason: string | undefined;
   #isDaemonLost = false;
   readonly #isChatter: (line: string) => boolean;
-  /** The lines that are no chatter. */
+  /** The lines that `isChatter` does not filter out. */
   #notable: string[] = [];
 
   constructor(
@@ -41,7 +41,7 @@ export class RunningContainer {
     return new RunningContainer(container, hostname, run, [run.stdio, run.stderr], isChatter);
   }
 
-  /** Such as `exited with code 1`. */
+  /** Why the container ended, such as `exited with code 1`. */
   get endReason(): string | undefined {
     return this.#endReason;
   }
@@ -50,7 +50,7 @@ export class RunningContainer {
     return this.#endReason !== undefined;
   }
 
-  /** The lines of its last life go, and so do those who listened to them. */
+  /** Drops the output of the container's previous run, and the listeners to it. */
   async startAgain(): Promise<void> {
     const run = await this.container.start();
     this.#endReason = undefined;
@@ -59,7 +59,7 @@ export class RunningContainer {
     this.#follow(run, [run.stdio, run.stderr]);
   }
 
-  /** Hears the reason for each end, also if it has ended already. Returns how to stop. */
+  /** Calls `listener` each time the container ends, and at once if it has ended. Returns how to unsubscribe. */
   onEnd(listener: (reason: string) => void): () => void {
     if (this.#endReason !== undefined) listener(this.#endReason);
     this.#exitListeners.add(listener);
@@ -91,7 +91,7 @@ export class RunningContainer {
     return this.#notable.slice(-count);
   }
 
-  /** So that the next test does not read them. */
+  /** Keeps the next test from reading this test's output. */
   forgetLines(): void {
     this.#lines = [];
     this.#notable = [];
@@ -107,7 +107,7 @@ export class RunningContainer {
     for (const input of outputs) {
       createInterface({ input, crlfDelay: Infinity })
         .on('line', (line) => this.#add(line))
-        // The exit tells why.
+        // The container's exit reports the cause.
         .on('error', () => {});
     }
     void run.exit

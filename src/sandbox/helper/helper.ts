@@ -11,7 +11,7 @@ export interface Acceptor {
   accept(socket: SocketHandle): Promise<void>;
 }
 
-/** The keeper's hand inside a cluster's network: it has the shared files, relays TCP, and answers DNS. */
+/** Serves the keeper from inside a cluster's network: it reads and writes the shared files, relays TCP and answers DNS. */
 export class Helper {
   readonly #files: SharedFiles;
   readonly #names: NameServer;
@@ -63,7 +63,7 @@ export class Helper {
     });
   }
 
-  /** Forgets a test. */
+  /** Removes the last test's files and failed look-ups. */
   async reset(): Promise<void> {
     this.#names.unknown.clear();
     await this.#files.clear();

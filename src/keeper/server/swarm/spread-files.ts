@@ -6,7 +6,7 @@ import type { FlowGraph } from '../../../flow/graph';
 import { STAGING } from '../../../common/shared-paths';
 import type { FileEntry, SandboxFiles, Upload } from '../../../sandbox/files';
 import { byReference } from '../../../rpc/peer';
-import { fileUsesOf, isWithin, type FileUse } from '../file-use';
+import { fileUsesOf, isWithin, type FileUse } from './file-use';
 import { Turns } from '../../../common/turns';
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -40,7 +40,7 @@ export class SpreadFiles implements SandboxFiles {
     });
   }
 
-  /** Call it before the flow starts. */
+  /** Must be called before the flow starts. */
   addFlow(deployment: object, node: SandboxFiles, graph: FlowGraph): Promise<void> {
     return this.#turns.take(async () => {
       const uses = fileUsesOf(graph).map((use) => ({ ...use, node }));
@@ -154,7 +154,7 @@ export class SpreadFiles implements SandboxFiles {
         this.#holders.set(path, wanted);
       } catch (error) {
         if (codeOf(error) !== 'ENOENT') throw error;
-        // A flow has taken one copy, and so the file.
+        // A flow has taken one of the copies, so the file counts as taken.
         await this.remove(path);
         this.#holders.delete(path);
       }
@@ -170,7 +170,7 @@ export class SpreadFiles implements SandboxFiles {
     return outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []));
   }
 
-  /** Copies of a test's file are one file, gone once any is. Files that flows wrote all count, also under one name. */
+  /** Copies of a test's file count once, and not at all if any is gone. Each file that a flow wrote counts. */
   async #merged<T extends { name: string }>(folder: string, list: (node: SandboxFiles) => Promise<T[]>): Promise<T[]> {
     const entries = (await this.#turns.take(() => Promise.all(this.#nodes.map(list)))).flat();
     return [...groupBy(entries, ({ name }) => name)]

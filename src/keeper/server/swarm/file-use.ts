@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
-import { keepsFiles, pathOf, readsFiles, selectionOf, writesFiles } from '../../catalog/file-processors';
-import { isProcessor, type FlowGraph } from '../../flow/graph';
+import { keepsFiles, pathOf, readsFiles, selectionOf, writesFiles } from '../../../catalog/file-processors';
+import { isProcessor, type FlowGraph } from '../../../flow/graph';
 
 /** What one processor does in a folder. */
 export interface FileUse {
   readonly component: string;
   readonly folder: string;
   readonly kind: 'writes' | 'reads';
-  /** Whether it will take this file away. */
+  /** Whether the processor will remove this file. */
   takes(path: string): boolean;
 }
 
