@@ -1,13 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { dirname } from 'node:path';
 import type { EnvironmentContext, JestEnvironmentConfig } from '@jest/environment';
 import type { Circus } from '@jest/types';
 import { Attempt, TestFile } from '../test-file';
-
-// The environment must be that of the Jest that is running, whatever its version.
-const { TestEnvironment } = require(
-  require.resolve('jest-environment-node', { paths: [dirname(require.main?.filename ?? __filename), process.cwd()] }),
-) as typeof import('jest-environment-node');
+import { TestEnvironment } from './node-environment';
 
 type Runnable = Circus.TestEntry | Circus.Hook;
 
