@@ -22,21 +22,24 @@ export function ControllerService(
   return serviceOf(untyped('ControllerService', type, properties));
 }
 
+/** The options that `GetFile` takes after its directory. */
+export type GetFileOptions = Omit<nifi.GetFileOptions, 'inputDirectory'>;
+/** The options that `PutFile` takes after its directory. */
+export type PutFileOptions = Omit<nifi.PutFileOptions, 'directory'>;
+/** The options that `ListenHTTP` takes after its port. */
+export type ListenHTTPOptions = Omit<nifi.ListenHTTPOptions, 'listeningPort'> & PemFiles;
+/** The options that `InvokeHTTP` takes after its URL. */
+export type InvokeHTTPOptions = Omit<nifi.InvokeHTTPOptions, 'httpUrl' | 'httpMethod'> & { readonly method?: string };
+
 /** Takes the files in a directory, and deletes them. */
-export function GetFile(
-  directory: string,
-  options: Omit<nifi.GetFileOptions, 'inputDirectory'> = {},
-): ReturnType<typeof nifi.GetFile> {
+export function GetFile(directory: string, options: GetFileOptions = {}): ReturnType<typeof nifi.GetFile> {
   checkFirst('GetFile', 'directory', directory);
   checkRest('GetFile', nifi.GetFile, options, ['inputDirectory']);
   return nifi.GetFile({ ...options, inputDirectory: directory });
 }
 
 /** Writes each FlowFile to a directory, under its `filename`. */
-export function PutFile(
-  directory: string,
-  options: Omit<nifi.PutFileOptions, 'directory'> = {},
-): ReturnType<typeof nifi.PutFile> {
+export function PutFile(directory: string, options: PutFileOptions = {}): ReturnType<typeof nifi.PutFile> {
   checkFirst('PutFile', 'directory', directory);
   checkRest('PutFile', nifi.PutFile, options, ['directory']);
   return nifi.PutFile({ ...options, directory });
@@ -78,10 +81,7 @@ export function SSLContextService(
 }
 
 /** Receives HTTP posts at `/contentListener`. With `cert` it speaks TLS, and with `caCert` it requires a client's too. */
-export function ListenHTTP(
-  port: number | string,
-  options: Omit<nifi.ListenHTTPOptions, 'listeningPort'> & PemFiles = {},
-): ReturnType<typeof nifi.ListenHTTP> {
+export function ListenHTTP(port: number | string, options: ListenHTTPOptions = {}): ReturnType<typeof nifi.ListenHTTP> {
   checkFirst('ListenHTTP', 'port', port);
   checkRest('ListenHTTP', nifi.ListenHTTP, options, ['listeningPort'], PEM_FILES);
   const { caCert, cert, key, ...rest } = options;
@@ -101,10 +101,7 @@ export function ListenHTTP(
 }
 
 /** Sends an HTTP request: a GET, unless `method` says otherwise. Its `dynamicProperties` become headers. */
-export function InvokeHTTP(
-  url: string,
-  options: Omit<nifi.InvokeHTTPOptions, 'httpUrl' | 'httpMethod'> & { readonly method?: string } = {},
-): ReturnType<typeof nifi.InvokeHTTP> {
+export function InvokeHTTP(url: string, options: InvokeHTTPOptions = {}): ReturnType<typeof nifi.InvokeHTTP> {
   checkFirst('InvokeHTTP', 'url', url);
   checkRest('InvokeHTTP', nifi.InvokeHTTP, options, ['httpUrl', 'httpMethod'], ['method']);
   const { method = 'GET', ...rest } = options;

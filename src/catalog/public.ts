@@ -8,7 +8,11 @@ export {
   Processor,
   PutFile,
   SSLContextService,
+  type GetFileOptions,
+  type InvokeHTTPOptions,
+  type ListenHTTPOptions,
   type PemFiles,
+  type PutFileOptions,
 } from './common-factories';
 /** The processors and services of MiNiFi C++, in that engine's own names. */
 export * as minifiCpp from './generated/minifi-cpp';
