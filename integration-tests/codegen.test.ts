@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { DockerTestCluster, GetFile, PutFile, SingleFileOutputValidator } from 'nifi-testkit';
+import { generateFactories } from '../dist/catalog/codegen/factories';
 import { nifiManifest } from '../dist/catalog/manifests';
 import { codegen } from '../dist/cli/codegen';
 import { readImageManifest } from '../dist/cli/image-manifest';
@@ -23,11 +24,11 @@ needs.suite('from an image', [needs.image(IMAGE)], () => {
     expect(nifiManifest()).toEqual(await readImageManifest(IMAGE));
   });
 
-  test('the module has the factories that the package has', async () => {
+  test("the module has a factory for each of the image's types", async () => {
     const output = join(folder, 'all.ts');
-    expect(await codegen({ image: IMAGE, output })).toContain('140 factories');
-    const body = (path: string) => readFileSync(path, 'utf8').split('\n').slice(2);
-    expect(body(output)).toEqual(body('src/catalog/generated/nifi.ts'));
+    const { processors, services } = nifiManifest();
+    expect(await codegen({ image: IMAGE, output })).toContain(`${processors.length + services.length} factories`);
+    expect(readFileSync(output, 'utf8')).toBe(generateFactories(nifiManifest()));
   });
 });
 

@@ -9,7 +9,7 @@ const KNOWN_BUNDLES =
 
 /** These types run code or programs, load drivers, or count across flows. */
 const UNCONTAINED_TYPES =
-  /^Execute(Process|StreamCommand)$|Script|Groovy|^DebugFlow$|^TransformXml$|^UpdateCounter$|CacheServer$/;
+  /^Execute(Process|StreamCommand)$|Script|Groovy|^DebugFlow$|^TransformXml$|^Update(Counter|Gauge)$|CacheServer$/;
 
 /** `nextInt` counts for as long as the engine lives, and a flow that calls the REST API can change anything. */
 const UNCONTAINED_TEXT = /nextInt|nifi-api/;

@@ -59,6 +59,8 @@ export interface Extension extends DeployedFlow {
   readonly sensitiveProperties?: readonly string[];
   /** Set on a component that was read from a file. One that a test's edit brought in has none. */
   readonly fromFile?: boolean;
+  /** The properties that the file says are the type's own, and not dynamic. */
+  readonly builtInProperties?: readonly string[];
   /** The properties that a test's edit has set. */
   readonly editedProperties?: readonly string[];
   readonly annotationData?: string;

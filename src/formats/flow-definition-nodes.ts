@@ -34,8 +34,10 @@ function stateOf(node: { readonly disabled?: boolean }): 'ENABLED' | 'DISABLED' 
 function writeExtension(node: Extension, kind: string, fallback: Bundle): VersionedExtension {
   const services = new Set(node.serviceProperties);
   const secrets = new Set(node.sensitiveProperties);
-  const descriptors = [...new Set([...services, ...secrets])].sort().map((name) => {
-    return [name, { name, identifiesControllerService: services.has(name), sensitive: secrets.has(name) }] as const;
+  const builtIn = new Set(node.builtInProperties);
+  const descriptors = [...new Set([...services, ...secrets, ...builtIn])].sort().map((name) => {
+    const flags = { identifiesControllerService: services.has(name), sensitive: secrets.has(name) };
+    return [name, { name, ...flags, ...(builtIn.has(name) && { dynamic: false }) }] as const;
   });
   return defined({
     ...writeMember(node, kind),

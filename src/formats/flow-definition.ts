@@ -39,7 +39,10 @@ export interface VersionedExtension extends VersionedComponent {
   type: string;
   bundle: Bundle;
   properties: Record<string, string | null>;
-  propertyDescriptors: Record<string, { name: string; identifiesControllerService: boolean; sensitive: boolean }>;
+  propertyDescriptors: Record<
+    string,
+    { name: string; identifiesControllerService: boolean; sensitive: boolean; dynamic?: boolean }
+  >;
   scheduledState: 'ENABLED' | 'DISABLED';
 }
 

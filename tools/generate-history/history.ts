@@ -93,7 +93,12 @@ function namesByProperty(stages: readonly Stage[], declared: readonly string[]):
     ...removed,
   ]);
   const groups = new Map([...declared, ...mentioned].map((name) => [name, [name]]));
-  for (const [from, renames] of stages.flatMap(({ renamed }) => [...groupBy(renamed, ([name]) => name)])) {
+  // NiFi changed the letter case of a name without migrating it.
+  const recased = [...groupBy(declared, (name) => name.toLowerCase()).values()].map(
+    (names) => [names[0]!, names.at(-1)!] as const,
+  );
+  const renameLists = [...stages.map(({ renamed }) => renamed), recased];
+  for (const [from, renames] of renameLists.flatMap((renamed) => [...groupBy(renamed, ([name]) => name)])) {
     const [to, another] = new Set(renames.map(([, name]) => name));
     if (another !== undefined) continue;
     const joined = [...new Set([...groups.get(from)!, ...groups.get(to!)!])];

@@ -46,7 +46,7 @@ export function readType(tree: SourceTree, type: string): TypeSource {
           (argument) =>
             loops.findLast(({ at, variable }) => at < index && variable === argument)?.texts ??
             given[parameters.indexOf(argument)] ??
-            [tree.textOf(argument, file) ?? []].flat(),
+            [argument, ...assignedTo(argument, body)].flatMap((each) => tree.textOf(each, file) ?? []),
         );
         const [names = [], [target] = []] = texts;
         const called = callee.split('.').at(-1)!;
@@ -63,4 +63,9 @@ export function readType(tree: SourceTree, type: string): TypeSource {
   const entered = new Set<string>();
   follow(classes, 'migrateProperties', [[]]);
   return source;
+}
+
+/** The expressions that a method assigns to one of its variables. */
+function assignedTo(variable: string, body: string): string[] {
+  return [...body.matchAll(/(\w+)\s*=\s*([^;=]+);/g)].flatMap(([, name, value]) => (name === variable ? value! : []));
 }

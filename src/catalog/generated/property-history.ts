@@ -1064,7 +1064,7 @@ export const history: Readonly<Record<string, readonly PropertyHistory[]>> = {
     {"names":{"AWS Credentials Provider service":"","AWS Credentials Provider Service":"2.7.0"}},
     {"names":{"Storage Class":""},"default":"STANDARD","formerDefault":{"value":"Standard","until":"2.7.0"}},
     {"names":{"encryption-service":"","Encryption Service":"2.6.0"}},
-    {"names":{"server-side-encryption":"","Server Side Encryption":"2.6.0"}},
+    {"names":{"server-side-encryption":"","Server Side Encryption":"2.6.0"},"removedIn":"2.7.0","converted":true,"default":"None"},
     {"names":{"s3-object-tags-prefix":"","Object Tags Prefix":"2.6.0"}},
     {"names":{"s3-object-remove-tags-prefix":"","Remove Tag Prefix":"2.6.0"}},
     {"names":{"Expiration Time Rule":""},"removedIn":"2.7.0"},
@@ -1108,15 +1108,15 @@ export const history: Readonly<Record<string, readonly PropertyHistory[]>> = {
   ],
   "org.apache.nifi.processors.aws.s3.encryption.StandardS3EncryptionService": [
     {"names":{"encryption-strategy":"","Encryption Strategy":"2.6.0"}},
-    {"names":{"key-id-or-key-material":"","Key ID or Key Material":"2.6.0"},"sensitive":true},
+    {"names":{"key-id-or-key-material":"","Key ID or Key Material":"2.6.0"},"removedIn":"2.7.0","converted":true,"sensitive":true},
     {"names":{"kms-region":"","KMS Region":"2.6.0"},"removedIn":"2.7.0","default":"us-west-2"},
     {"names":{"KMS Key ID":"2.7.0"},"sensitive":true},
     {"names":{"Key Material":"2.7.0"},"sensitive":true},
     {"names":{"Commitment Policy":"2.8.0"},"default":"REQUIRE_ENCRYPT_REQUIRE_DECRYPT"},
   ],
   "org.apache.nifi.processors.aws.s3.service.S3FileResourceService": [
+    {"names":{"AWS Credentials Provider service":"","AWS Credentials Provider Service":"2.7.0"}},
     {"names":{"Custom Region":"2.7.0"}},
-    {"names":{"AWS Credentials Provider Service":"2.7.0"}},
   ],
   "org.apache.nifi.processors.aws.sns.PutSNS": [
     {"names":{"Amazon Resource Name (ARN)":"","Amazon Resource Name":"2.7.0"}},

@@ -17,10 +17,12 @@ export function readExtension(node: Field, defaults: Defaults): Own<Extension> {
   const properties = readProperties(node);
   const services: string[] = [];
   const secrets = new Set(Object.keys(properties).filter((name) => isWithheld(properties[name])));
+  const builtIn: string[] = [];
   const withheld: [string, string][] = [];
   for (const [name, descriptor] of node.get('propertyDescriptors').entries()) {
     // A template has the name of the service's interface here.
     if ((descriptor.at('identifiesControllerService').word() ?? 'false') !== 'false') services.push(name);
+    if (descriptor.at('dynamic').word() === 'false') builtIn.push(name);
     if (!descriptor.at('sensitive').flag()) continue;
     secrets.add(name);
     if (descriptor.at('dynamic').flag() && !Object.hasOwn(properties, name)) withheld.push([name, WITHHELD]);
@@ -29,6 +31,7 @@ export function readExtension(node: Field, defaults: Defaults): Own<Extension> {
     type: node.get('type').required(),
     bundle: readBundle(node),
     fromFile: true,
+    builtInProperties: nonEmpty(builtIn.sort()),
     properties: { ...properties, ...Object.fromEntries(withheld) },
     serviceProperties: nonEmpty(services.sort()),
     sensitiveProperties: nonEmpty([...secrets].sort()),

@@ -17,9 +17,11 @@ import { upgradeFlow } from './upgrade-flow';
 const { ControllerService, Processor } = typed;
 const [oldest, newest] = [new Catalog(nifiManifest()), new Catalog(newestManifest())];
 
-function exported(version, name, properties) {
+function exported(version, name, properties, propertyDescriptors = {}) {
   const { type, bundle } = newest.processor({ type: name });
-  const processors = [{ identifier: 'p', name: 'P', type, bundle: { ...bundle, version }, properties }];
+  const processors = [
+    { identifier: 'p', name: 'P', type, bundle: { ...bundle, version }, properties, propertyDescriptors },
+  ];
   return parseFlow(JSON.stringify({ flowContents: { identifier: 'root', name: 'Root', processors } }));
 }
 
@@ -107,6 +109,12 @@ describe('a property that the engine does not have yet', () => {
 
   test('is a dynamic property in an export from before it came', () => {
     expect(propertiesOn(oldest, exported('2.3.0', 'InvokeHTTP', { [strategy]: 'x' }))).toEqual({ [strategy]: 'x' });
+  });
+
+  test('is known by its descriptor in an export from a release after the newest known one', () => {
+    const flow = (dynamic) => exported('2.99.0', 'InvokeHTTP', { Future: 'x' }, { Future: { dynamic } });
+    expect(() => resolved(flow(false), newest)).toThrow('"Future" = "x": is a property of NiFi 2.99.0');
+    expect(propertiesOn(newest, flow(true))).toEqual({ Future: 'x' });
   });
 
   test('is kept by toDslSource, unless it is at its default', () => {

@@ -83,6 +83,7 @@ export function fitNames<Node extends Extension>(node: Node, graph: FlowGraph, t
   return defined({
     ...node,
     properties: Object.fromEntries([...sources].map(([own, name]) => [own, node.properties[name]!])),
+    builtInProperties: node.builtInProperties?.flatMap(fitted),
     serviceProperties: node.serviceProperties?.flatMap(fitted),
     sensitiveProperties: node.sensitiveProperties?.flatMap(fitted),
   });
@@ -92,13 +93,26 @@ export function fitNames<Node extends Extension>(node: Node, graph: FlowGraph, t
 export function laterPropertyProblems(node: Extension, type: ExtensionType): FlowProblem[] {
   return Object.entries(node.properties).flatMap(([subject, value]) => {
     const history = historyOfUndeclared(node, type, subject);
-    const release = history && !isRemoved(history, type) ? addedIn(history) : undefined;
-    if (release === undefined) return [];
+    const added = history && !isRemoved(history, type) ? addedIn(history) : undefined;
+    const release = added ?? (isUnknownBuiltIn(node, type, subject) ? node.bundle?.version : undefined);
+    if (release === undefined || value === null) return [];
     const isShown = !node.sensitiveProperties?.includes(subject) && !node.serviceProperties?.includes(subject);
-    const usual = history!.default === undefined ? 'unset' : `at its default, "${history!.default}"`;
+    const usual = history?.default === undefined ? 'unset' : `at its default, "${history.default}"`;
     const explanation =
-      `came with NiFi ${release}, and this engine has the ${simpleName(type.type)} of NiFi ${type.bundle.version}. ` +
+      `${added ? 'came with' : 'is a property of'} NiFi ${release}, ` +
+      `and this engine has the ${simpleName(type.type)} of NiFi ${type.bundle.version}. ` +
       `Run the flow on the engine "nifi" at version ${release} or later, or leave the property ${usual}.`;
-    return { component: node.name, subject, ...(isShown && { input: value! }), explanation };
+    return { component: node.name, subject, ...(isShown && { input: value }), explanation };
   });
+}
+
+/** A property of a later release than the history covers is known only from its export. A script declares its own. */
+function isUnknownBuiltIn(node: Extension, type: ExtensionType, name: string): boolean {
+  return (
+    node.builtInProperties?.includes(name) === true &&
+    node.bundle?.group === 'org.apache.nifi' &&
+    compareVersions(node.bundle.version, type.bundle.version) > 0 &&
+    !type.type.includes('Script') &&
+    !type.properties.some((property) => property.name === name)
+  );
 }
