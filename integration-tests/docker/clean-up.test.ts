@@ -47,7 +47,8 @@ needs.suite('nothing is left', [needs.docker, linux], () => {
     const GO = join(temporary.path, 'go');
     using started = await startRun(command(temporary.path), { TMPDIR: temporary.path, GO });
     const owner = await ownerOf(undefined, started.container);
-    expect(await belongings(undefined, owner)).toHaveLength(5);
+    // The beacon, the helper, the engine, a network and two volumes.
+    expect(await belongings(undefined, owner)).toHaveLength(6);
     end(started, GO);
     await started.exit;
     expect(await untilEmpty(() => belongings(undefined, owner))).toEqual([]);
