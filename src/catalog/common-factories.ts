@@ -76,7 +76,7 @@ export function SSLContextService(
     certificateAuthoritiesSource: caCert === undefined ? 'SYSTEM' : 'PROPERTIES',
     certificateAuthorities: caCert,
   });
-  // On MiNiFi C++ it becomes that engine's own service, so it has that one's interface too.
+  // MiNiFi C++ runs its own SSLContextService in this service's place, so the result has both interfaces.
   return serviceOf({ ...part, name: 'SSLContextService' });
 }
 

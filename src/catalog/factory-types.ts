@@ -23,7 +23,7 @@ export type OpenFactory<Options, Relationship extends string> = <const Given ext
   ...options: Arguments<Options, Given & Spelled<Given, Options>>
 ) => Flow<Relationship>;
 
-/** The same, where each dynamic property is also a relationship. */
+/** An open factory in which each dynamic property is also a relationship. */
 export type RoutingFactory<Options, Relationship extends string> = <const Given extends Options & Open>(
   options: Given & Spelled<Given, Options>,
 ) => Flow<Relationship | Routes<Given, Options>>;

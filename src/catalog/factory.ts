@@ -12,7 +12,7 @@ import type { Dynamic, Factory, OpenFactory, RoutingFactory } from './factory-ty
 export type { Flow, FlowService };
 export type * from './factory-types';
 
-/** Each option's property name. `dynamicProperties: true` is there if the type takes them. */
+/** Each option's property name. `dynamicProperties: true` marks a type that takes dynamic properties. */
 type PropertyNames<Options> = { readonly [Option in keyof Options]-?: Option extends keyof Dynamic ? true : string };
 type Names = Readonly<Record<string, string | true>>;
 

@@ -22,7 +22,7 @@ export interface ResolvedFlow {
 
 /**
  * Fills in what a flow leaves to the catalog: full type names, bundles, main relationships, auto-termination, and which
- * properties are services or secrets. It refuses nothing: what it cannot resolve stays as it is, for `validateFlow`.
+ * properties are services or secrets. It refuses nothing: what it cannot resolve stays as it is, for `findProblems`.
  * `actual` has the relationships of processors for which an engine knows better than the catalog.
  */
 export function resolveFlow(

@@ -16,7 +16,7 @@ export interface ExtensionType {
 }
 
 export interface ProcessorType extends ExtensionType {
-  /** Those that exist whatever the properties are. */
+  /** The relationships that exist whatever the properties are. */
   readonly relationships: readonly string[];
   readonly dynamicRelationships: boolean;
   readonly input: 'required' | 'allowed' | 'forbidden';
@@ -32,7 +32,7 @@ export interface ServiceType extends ExtensionType {
 
 export interface PropertyType {
   readonly name: string;
-  /** Only where it differs from `name`. */
+  /** Set only where the display name differs from `name`. */
   readonly displayName?: string;
   readonly required?: boolean;
   readonly default?: string;

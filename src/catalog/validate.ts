@@ -1,6 +1,6 @@
 import { byId } from '../common/collections';
 import { didYouMean, quoted } from '../common/suggest';
-import { extensionsOf } from '../flow/edit/usage';
+import { extensionsOf } from '../flow/extensions';
 import { isProcessor, simpleName, type FlowGraph, type ProcessorNode, type ServiceNode } from '../flow/graph';
 import { parameterReferences, parametersOf } from '../flow/parameters';
 import type { FlowProblem } from '../flow/problems';

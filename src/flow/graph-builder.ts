@@ -46,7 +46,7 @@ export class GraphBuilder {
     return id;
   }
 
-  /** Saying the same connection twice makes one. */
+  /** Two equal connections become one. */
   connect(
     source: ComponentNode,
     destination: ComponentNode,

@@ -57,7 +57,7 @@ export interface Extension extends DeployedFlow {
   /** The properties that are known to refer to a service, or to be secret, without asking a catalog. */
   readonly serviceProperties?: readonly string[];
   readonly sensitiveProperties?: readonly string[];
-  /** Set on a component that was read from a file. One that a test's edit brought in has none. */
+  /** Set on a component that was read from a file, and not on one that a test's edit brought in. */
   readonly fromFile?: boolean;
   /** The properties that the file says are the type's own, and not dynamic. */
   readonly builtInProperties?: readonly string[];
@@ -93,7 +93,7 @@ export interface ProcessorNode extends Extension {
   readonly autoTerminated?: readonly string[];
   /** Relationships on which the test itself expects FlowFiles to end. */
   readonly excused?: readonly string[];
-  /** Put in place of another by a test, so its connections may name relationships that it lacks. */
+  /** A test put this processor in another's place, so its connections may name relationships that it lacks. */
   readonly standIn?: boolean;
   /** Set by resolving, from the catalog. */
   readonly input?: 'required' | 'allowed' | 'forbidden';
@@ -185,7 +185,7 @@ export interface ParameterNode {
   /** Absent where an export left it out. */
   readonly value?: string;
   readonly sensitive: boolean;
-  /** Its value comes from a parameter provider, so an export may leave it out. */
+  /** A parameter provider gives the value, so an export may leave the value out. */
   readonly provided?: boolean;
 }
 
@@ -202,7 +202,7 @@ export function isRemotePort(component: ComponentNode): component is RemotePortN
   return component.kind === 'remote-input-port' || component.kind === 'remote-output-port';
 }
 
-/** FlowFiles that reach it go to another engine. */
+/** Whether FlowFiles that reach the component go to another engine. */
 export function leavesEngine(component: ComponentNode): boolean {
   return component.kind === 'remote-input-port' || (component.kind === 'output-port' && component.public === true);
 }

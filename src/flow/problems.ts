@@ -4,9 +4,9 @@ import { TestkitError } from '../common/errors';
 export interface FlowProblem {
   /** The component's name. */
   readonly component: string;
-  /** The property or setting at fault. */
+  /** The property or setting that is wrong. */
   readonly subject?: string;
-  /** Its value; absent if it is unset or secret. */
+  /** The subject's value; absent if it is unset or secret. */
   readonly input?: string;
   readonly explanation: string;
 }

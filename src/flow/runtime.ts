@@ -31,7 +31,7 @@ export interface QueueStatus {
   readonly connectionId: string;
   readonly count: number;
   readonly bytes: number;
-  /** `held`: the destination has taken them and not finished. */
+  /** `held`: the destination has taken the FlowFiles and not finished. */
   readonly state: 'waiting' | 'penalized' | 'held';
 }
 

@@ -89,7 +89,7 @@ export const NIFI_DEFAULTS = {
 
 export const STRATEGIES = { timer: 'TIMER_DRIVEN', cron: 'CRON_DRIVEN', event: 'EVENT_DRIVEN' } as const;
 
-/** Import demands a bundle. Given these coordinates, which no engine has, NiFi finds it by the type's name. */
+/** NiFi's import demands a bundle. No engine has this one, so NiFi finds the real bundle by the type's name. */
 export const UNKNOWN_BUNDLE: Bundle = { group: 'default', artifact: 'unknown', version: 'unversioned' };
 
 /** The group of every bundle of MiNiFi C++. */

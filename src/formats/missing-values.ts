@@ -15,15 +15,15 @@ export function missingValues(graph: FlowGraph, catalog: Catalog): FlowProblem[]
   const missingIn = (node: ProcessorNode | ServiceNode): FlowProblem[] => {
     const declared = new Map(catalog.typeOf(node)?.properties.map((property) => [property.name, property]));
     // The catalog knows when a property does not count, because of another's value.
-    const faulty = new Set(propertyProblems(node, graph, catalog).map(({ subject }) => subject));
+    const invalid = new Set(propertyProblems(node, graph, catalog).map(({ subject }) => subject));
     const properties = [...new Set([...Object.keys(node.properties), ...declared.keys()])].flatMap((subject) => {
       const value = node.properties[subject] ?? undefined;
       const property = declared.get(subject);
-      if (isWithheld(value) || (value === undefined && property?.sensitive && faulty.has(subject))) {
+      if (isWithheld(value) || (value === undefined && property?.sensitive && invalid.has(subject))) {
         return { subject, explanation: 'is sensitive, and the export left it out. Give it with "properties".' };
       }
       const needsService = property
-        ? property.service && faulty.has(subject)
+        ? property.service && invalid.has(subject)
         : node.serviceProperties?.includes(subject);
       if (!needsService || !value || held.has(value) || value.includes('#{')) return [];
       const name = external.get(value) ?? value;

@@ -1,7 +1,8 @@
 import type { Catalog } from '../catalog/catalog';
 import { markProperties } from '../catalog/resolve';
 import { enabledExtensions, typeProblems } from '../catalog/validate';
-import { extensionsOf, mapExtensions, parameterUses } from '../flow/edit/usage';
+import { parameterUses } from '../flow/edit/usage';
+import { extensionsOf, mapExtensions } from '../flow/extensions';
 import type { FlowGraph } from '../flow/graph';
 import { parametersOf } from '../flow/parameters';
 import { invalidFlow } from '../flow/problems';

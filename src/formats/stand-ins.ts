@@ -5,8 +5,8 @@ import { cutConnections } from '../flow/edit/cut';
 import { isProcessor, type FlowGraph } from '../flow/graph';
 
 /**
- * A replacement inherits connections that name the old processor's relationships. Those that it has too stay, the old
- * main one becomes its main one, and the rest go, since it routes nothing there.
+ * A replacement inherits connections that name the old processor's relationships. A connection stays if the
+ * replacement has its relationship too, the old main relationship becomes the new main one, and other connections go.
  */
 export function fitStandIns(graph: FlowGraph, catalog: Catalog): FlowGraph {
   const standIns = graph.components.filter(isProcessor).filter(({ standIn }) => standIn);

@@ -1,4 +1,4 @@
-import { extensionsOf } from '../../flow/edit/usage';
+import { extensionsOf } from '../../flow/extensions';
 import type { FlowGraph } from '../../flow/graph';
 import { CUT_OFF } from '../../common/text';
 

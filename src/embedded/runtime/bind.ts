@@ -4,7 +4,7 @@ import { resolveFlow, type ResolvedFlow } from '../../catalog/resolve';
 import { enabledExtensions, findProblems } from '../../catalog/validate';
 import { activeProperties } from '../../catalog/validate-properties';
 import { messageOf } from '../../common/errors';
-import { extensionsOf } from '../../flow/edit/usage';
+import { extensionsOf } from '../../flow/extensions';
 import { isProcessor, simpleName, type Extension, type FlowGraph } from '../../flow/graph';
 import { parametersOf } from '../../flow/parameters';
 import type { FlowProblem } from '../../flow/problems';

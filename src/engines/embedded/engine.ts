@@ -6,7 +6,7 @@ import { Clock } from '../../embedded/runtime/clock';
 import { compareVersions, nearestRelease } from '../../catalog/releases';
 import { outletsOf } from '../../catalog/resolve';
 import { TestkitError } from '../../common/errors';
-import { extensionsOf } from '../../flow/edit/usage';
+import { extensionsOf } from '../../flow/extensions';
 import { invalidFlow } from '../../flow/problems';
 import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot } from '../../flow/runtime';
 import type { Agenda, Jump } from '../../flow/time';

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { minifiCppManifest } from '../../catalog/manifests';
 import { byId, groupBy } from '../../common/collections';
-import { extensionsOf } from '../../flow/edit/usage';
+import { extensionsOf } from '../../flow/extensions';
 import {
   isProcessor,
   type ComponentNode,

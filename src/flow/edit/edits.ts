@@ -8,7 +8,8 @@ import type { FlowService, PropertyValue } from '../parts';
 import { finderOf } from './find';
 import { extensionFinder, putService, replaceProcessor, setProperties, update, type Changes } from './graft';
 import { dropUnused, isolateGroup, removeNodes } from './remove';
-import { enableUsedServices, extensionsOf } from './usage';
+import { enableUsedServices } from './usage';
+import { extensionsOf } from '../extensions';
 
 type ByName<Value> = Readonly<Record<string, Value>>;
 
@@ -16,7 +17,7 @@ type ByName<Value> = Readonly<Record<string, Value>>;
 export interface FlowEdits {
   /** Runs only this process group. */
   readonly group?: string;
-  /** Components, groups or services to leave out. What one would have got can be received by its name. */
+  /** Components, groups or services to leave out. A test can receive the FlowFiles sent to one by its name. */
   readonly without?: readonly string[];
   /** A processor to stand for a processor, or a service for a service. */
   readonly replace?: ByName<AnyFlow | FlowService>;

@@ -14,7 +14,7 @@ export function findComponent(graph: FlowGraph, nameOrPath: string): ComponentNo
   return finderOf(graph, graph.components, 'component')(nameOrPath);
 }
 
-/** The same search among any nodes of the graph, indexed for many names. `noun` says what they are, for the error. */
+/** Finds any nodes by name, path or id, indexed for many searches. `noun` says what the nodes are, for the error. */
 export function finderOf<T extends NamedNode>(
   graph: FlowGraph,
   nodes: readonly T[],

@@ -6,7 +6,7 @@ import { isProcessor, type FlowGraph, type ProcessorNode, type ServiceNode } fro
 import { Secret, type FlowService, type PropertyValue } from '../parts';
 import { finderOf } from './find';
 import { IdMaker } from './ids';
-import { extensionsOf, mapExtensions } from './usage';
+import { extensionsOf, mapExtensions } from '../extensions';
 import { withParameters } from './with-parameters';
 
 /** Edits that bring something written in the DSL into a graph. */

@@ -1,9 +1,10 @@
 import { isRemotePort, type ComponentNode, type ConnectionNode, type FlowGraph, type GroupNode } from '../graph';
 import { cutConnections } from './cut';
 import type { NamedNode } from './find';
-import { isServer, mapExtensions, servicesUsedBy, extensionsOf, parameterUses } from './usage';
+import { isServer, servicesUsedBy, parameterUses } from './usage';
+import { mapExtensions, extensionsOf } from '../extensions';
 
-/** Each component or group leaves a funnel of its name, from which what it would have got can be received. */
+/** A removed component or group leaves a funnel of the same name, where a test can receive the FlowFiles sent there. */
 export function removeNodes(graph: FlowGraph, nodes: readonly NamedNode[]): FlowGraph {
   const removed = new Set(nodes.map(({ id }) => id));
   // A group's members all stand for the outermost group that is removed.
@@ -60,7 +61,7 @@ function placeholder(node: ComponentNode | GroupNode): ComponentNode {
   return { kind: isBorder ? node.kind : 'funnel', id, name, groupId: node.groupId };
 }
 
-/** Keeps one group. Those around it stay as empty shells, so that it still sees their services and variables. */
+/** Keeps one group. The groups around it stay, empty, so that their services and variables remain in scope. */
 export function isolateGroup(graph: FlowGraph, group: GroupNode): FlowGraph {
   const inside = new Set([group.id]);
   for (const { id, parentId } of graph.groups) if (inside.has(parentId ?? '')) inside.add(id);

@@ -1,6 +1,7 @@
 import { byId } from '../../common/collections';
 import { defined } from '../../common/options';
-import { isProcessor, type Extension, type FlowGraph, type ProcessorNode, type ServiceNode } from '../graph';
+import { extensionsOf } from '../extensions';
+import type { Extension, FlowGraph, ProcessorNode, ServiceNode } from '../graph';
 import { parameterReferences, withParameterValues } from '../parameters';
 
 /** Stands for a sensitive value that was set, and that the export left out. */
@@ -11,21 +12,11 @@ export function isWithheld(value: string | null | undefined): boolean {
   return value?.startsWith('enc{') === true && value.endsWith('}');
 }
 
-export function extensionsOf(graph: FlowGraph): (ProcessorNode | ServiceNode)[] {
-  return [...graph.components.filter(isProcessor), ...graph.services];
-}
-
-export function mapExtensions(
-  graph: FlowGraph,
-  change: <Node extends ProcessorNode | ServiceNode>(node: Node) => Node,
-): FlowGraph {
-  const components = graph.components.map((node) => (isProcessor(node) ? change(node) : node));
-  return { ...graph, components, services: graph.services.map(change) };
-}
+export { extensionsOf, mapExtensions } from '../extensions';
 
 export interface ParameterUse {
   readonly name: string;
-  /** The property or setting that refers to it. */
+  /** The property or setting that refers to the parameter. */
   readonly subject: string;
 }
 
@@ -66,7 +57,7 @@ export function isServer({ type }: ServiceNode): boolean {
   return type.endsWith('Server');
 }
 
-/** Exports mark services as disabled whatever they were. Those that will be needed are enabled again. */
+/** Exports mark every service as disabled. This enables the services that the flow needs. */
 export function enableUsedServices(graph: FlowGraph): FlowGraph {
   const enable = (node: ServiceNode): ServiceNode => defined({ ...node, disabled: undefined });
   const services = graph.services.map((node) => (isServer(node) ? enable(node) : node));

@@ -3,7 +3,8 @@ import { didYouMean, quoted } from '../../common/suggest';
 import type { FlowGraph, GroupNode, ParameterNode } from '../graph';
 import { parametersOf } from '../parameters';
 import { parameterOf, type ParameterValue } from '../parts';
-import { enableUsedServices, extensionsOf, parameterUses } from './usage';
+import { enableUsedServices, parameterUses } from './usage';
+import { extensionsOf } from '../extensions';
 
 const ADDED_CONTEXT = 'Test parameters';
 

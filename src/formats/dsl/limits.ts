@@ -1,5 +1,6 @@
 import { quoted } from '../../common/suggest';
-import { extensionsOf, parameterUses, serviceReferences, servicesUsedBy } from '../../flow/edit/usage';
+import { parameterUses, serviceReferences, servicesUsedBy } from '../../flow/edit/usage';
+import { extensionsOf } from '../../flow/extensions';
 import type { FlowGraph, ParameterNode } from '../../flow/graph';
 import { parametersOf } from '../../flow/parameters';
 import type { FlowProblem } from '../../flow/problems';

@@ -1,6 +1,6 @@
 const WIDTH = 120;
 
-// A suffix keeps a variable's name clear of these.
+// A suffix keeps a variable's name clear of these words.
 const RESERVED =
   'arguments await break case catch class const continue debugger default delete do else enum eval export exports extends ' +
   'false finally flow for function if implements import in instanceof interface let merge module new null package private ' +

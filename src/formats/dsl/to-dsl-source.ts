@@ -38,7 +38,7 @@ export function toDslSource(flow: FlowSource): string {
   const linkOf = (connection: ConnectionNode): string => {
     const options = optionsOf(connection, components.get(connection.sourceId)!, catalog);
     const target = new Code(variableOf(connection.destinationId));
-    // The DSL takes a connection that is said twice for one.
+    // The DSL merges equal connections, so a second one needs a name.
     const key = connection.sourceId + call('', target, options);
     const link = call('.to', target, said.has(key) ? { ...options, name: connection.id } : options);
     said.add(key);

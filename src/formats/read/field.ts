@@ -1,7 +1,7 @@
 import { quoted } from '../../common/suggest';
 import { unreadable } from './limits';
 
-/** Under this key, an object that came from XML has its line. */
+/** The key under which an object that came from XML holds its line number. */
 export const LINE = Symbol('line');
 
 /**
@@ -15,7 +15,7 @@ interface Source {
   readonly vocabulary: Vocabulary;
 }
 
-/** A value in a parsed file that knows its place, so that each fault can say where it is. */
+/** A value in a parsed file that knows its place, so that each error can say where it is. */
 export class Field {
   readonly value: unknown;
   readonly #source: Source;

@@ -4,9 +4,9 @@ const MIB = 1024 * 1024;
 
 /** A flow of 1,000 processors is about 5 MB of JSON or XML, or 1 MB of YAML. */
 export const LIMITS = {
-  /** Of a file, and of what it unzips to. */
+  /** The size of a file, zipped and unzipped. */
   bytes: 128 * MIB,
-  /** Of YAML, which is far slower to parse, with its aliases written out. */
+  /** The size of YAML with its aliases written out. YAML is far slower to parse than JSON. */
   yamlBytes: 8 * MIB,
   /** Of objects, arrays and elements. */
   nesting: 256,

@@ -14,7 +14,7 @@ export function nonEmpty<Value extends object>(value: Value): Value | undefined 
   return Object.keys(value).length > 0 ? value : undefined;
 }
 
-/** Only what differs from these, NiFi's usual values, so that an engine can refuse whatever is left. */
+/** The settings that differ from NiFi's usual values, so that an engine can refuse any that is left. */
 function readSettings(node: Field, usual: Readonly<Record<string, string | number>>): Settings | undefined {
   const entries = Object.entries(usual).flatMap(([key, fallback]) => {
     const value = (typeof fallback === 'number' ? node.get(key).count() : node.get(key).word()) ?? fallback;
@@ -137,7 +137,7 @@ export function readParameterContext(node: Field): ParameterContextNode {
         name: parameter.get('name').required(),
         value: isLeftOut ? undefined : value,
         sensitive: parameter.get('sensitive').flag() || isWithheld(value),
-        // With its value in the file, it needs no provider.
+        // A parameter whose value is in the file needs no provider.
         provided: (isProvided && isLeftOut) || undefined,
       });
     }),

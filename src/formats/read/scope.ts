@@ -6,7 +6,7 @@ import { componentTypeOf } from '../flow-definition';
 import type { Field } from './field';
 import { LIMITS } from './limits';
 
-/** A process group of the file. Ids need be unique only near it: two copies of one versioned flow share theirs. */
+/** A process group of the file. Ids may repeat across groups, since two copies of a versioned flow have the same ids. */
 export interface Scope {
   readonly id: string;
   readonly header: Field;
@@ -74,13 +74,13 @@ export function findEnd(
   const wanted = field.required();
   const byId = reachable.withId(wanted);
   const candidates = byId.length > 0 || field === idField ? byId : reachable.withName(wanted);
-  // A flow that sends to itself has a port and a remote port with one id, and two remote groups may share a port's.
+  // An id may be ambiguous: a port and the remote port that leads to it share one, as do ports of two remote groups.
   const [type, ownerId = ''] = ['type', 'groupId'].map((key) => connection.at(`${end}/${key}`).word());
   const ofType = candidates.filter(({ node }) => componentTypeOf(node.kind) === type);
   const likely = ofType.length > 0 ? ofType : candidates;
   const [only, second] = likely.length > 1 ? likely.filter(({ owner }) => writtenIds(owner).includes(ownerId)) : likely;
   if (only && !second) return only.node;
-  const fault =
+  const reason =
     candidates.length > 1 ? `fits ${candidates.length} components` : 'is no component that its group can reach';
-  return field.fail(`the ${end} of this connection, ${quoted([wanted])}, ${fault}`);
+  return field.fail(`the ${end} of this connection, ${quoted([wanted])}, ${reason}`);
 }

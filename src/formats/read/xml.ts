@@ -22,8 +22,8 @@ export function parseXml(text: string, file: string): unknown {
   let isAtEnd = false;
 
   parser.on('error', ({ message }) => {
-    const fault = message.replace(/^\d+:\d+: /, '').replace(/[:.].*/s, '');
-    fail(isAtEnd ? 'the XML ends too early. The file may be truncated' : `this is not valid XML (${fault})`);
+    const reason = message.replace(/^\d+:\d+: /, '').replace(/[:.].*/s, '');
+    fail(isAtEnd ? 'the XML ends too early. The file may be truncated' : `this is not valid XML (${reason})`);
   });
   parser.on('doctype', () => fail('it has a DOCTYPE, which can define entities and which no NiFi template has'));
   parser.on('text', append);

@@ -27,8 +27,8 @@ export function parseYaml(text: string, file: string): unknown {
   const [document] = composer.compose(tokensOf(yaml, text, fail), true, text.length);
   const error = document!.errors[0];
   if (error) {
-    const fault = error.code.toLowerCase().replaceAll('_', ' ');
-    fail(error.pos[0], `this is not JSON, XML or valid YAML (${fault})`);
+    const reason = error.code.toLowerCase().replaceAll('_', ' ');
+    fail(error.pos[0], `this is not JSON, XML or valid YAML (${reason})`);
   }
   checkAliases(yaml, document!.contents, fail);
   checkKeys(yaml, document!.contents, fail);

@@ -7,7 +7,7 @@ import * as typed from '../../catalog/public';
 import { resolveFlow } from '../../catalog/resolve';
 import { nameProblems } from '../../catalog/validate-properties';
 import { applyEdits } from '../../flow/edit/edits';
-import { extensionsOf } from '../../flow/edit/usage';
+import { extensionsOf } from '../../flow/extensions';
 import { toDslSource } from '../dsl/to-dsl-source';
 import { parseFlow } from '../load';
 import { prepareFlow } from '../prepare';

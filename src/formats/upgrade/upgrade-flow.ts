@@ -1,5 +1,5 @@
 import type { Catalog } from '../../catalog/catalog';
-import { mapExtensions } from '../../flow/edit/usage';
+import { mapExtensions } from '../../flow/extensions';
 import { isProcessor, type FlowGraph, type Schedule } from '../../flow/graph';
 import { invalidFlow, type FlowProblem } from '../../flow/problems';
 import { MINIFI_CPP_BUNDLE_GROUP, NIFI_DEFAULTS } from '../flow-definition';

@@ -1,14 +1,14 @@
 import type { Catalog } from '../../catalog/catalog';
 import { byId } from '../../common/collections';
 import { defined } from '../../common/options';
-import { mapExtensions } from '../../flow/edit/usage';
+import { mapExtensions } from '../../flow/extensions';
 import type { FlowGraph, ParameterContextNode, ParameterNode } from '../../flow/graph';
 
 /** The start of an expression and its subject, quoted or not. Each pair of `$` before it is one literal `$`. */
 const SUBJECT = /(?<!\$)(\$+)\{\s*(?:'([^'{}]*)'|"([^"{}]*)"|([^\s'"${}():,]+))(?=\s*[:}])/g;
 
 interface Variable {
-  /** Tells it from a variable of the same name in another group. */
+  /** The variable's parameter, whose name differs from that of a like-named variable in another group. */
   readonly parameter: string;
   readonly value: string;
 }

@@ -4,7 +4,7 @@ import { DEFINITIONS } from '../../../embedded/api/registry';
 import * as runtime from '../../../embedded/public';
 import * as catalog from '../../../catalog/public';
 import { messageOf, TestkitError } from '../../../common/errors';
-import { extensionsOf } from '../../../flow/edit/usage';
+import { extensionsOf } from '../../../flow/extensions';
 import { invalidFlow } from '../../../flow/problems';
 import * as flow from '../../../flow/public';
 import type { LoadRequest } from '../../engine';

@@ -1,6 +1,6 @@
 import type { Plugin } from 'esbuild';
 import { messageOf, TestkitError } from '../../../common/errors';
-import { extensionsOf } from '../../../flow/edit/usage';
+import { extensionsOf } from '../../../flow/extensions';
 import type { FlowGraph } from '../../../flow/graph';
 import { invalidFlow } from '../../../flow/problems';
 import type { Attachment } from '../../engine';
