@@ -41,6 +41,14 @@
                 <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-ssl-context-service-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
                 <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-record-serialization-services-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
                 <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-dbcp-service-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
+                <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-distributed-cache-services-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
+                <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-http-context-map-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
+                <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-lookup-services-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
+                <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-oauth2-provider-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
+                <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-proxy-configuration-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
+                <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-py4j-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
+                <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-registry-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
+                <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-site-to-site-reporting-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
               </artifactItems>
             </configuration>
           </execution>
