@@ -34,7 +34,7 @@ export interface ContainerEngine extends Engine {
   resume(container: EngineContainer): Promise<void>;
   /** Resolves once all that `resume` needs is on the container's disk. */
   persist?(): Promise<void>;
-  /** The sockets from `Machine.connect` were closed, and the engine runs on: opens again any that it holds. */
+  /** The sockets from `EngineContainer.connect` were closed, and the engine runs on: opens again any that it holds. */
   redial?(): Promise<void>;
   /** Gives a secured engine with no flow another identity. Without it, a secured engine serves one test. */
   rekey?(tls: TlsIdentity): Promise<void>;
@@ -47,7 +47,7 @@ export interface ImageSource {
   has(image: string): Promise<boolean>;
   /** Pulls the image unless the daemon has it. Rejects with `NO_IMAGE`. */
   ensure(image: string): Promise<void>;
-  /** The name of the image that has Node and our helper and agent; built on first use. */
+  /** The name of the image that has Node and our helper and embedded engine; built on first use. */
   runtime(): Promise<string>;
 }
 

@@ -3,17 +3,16 @@ import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
 import type { EngineDriver, ImageSource } from '../driver';
 import type { EngineSpec } from '../engine';
 import { NifiEngine } from './engine';
-import { LOG_PATTERN, SIGNAL_LOGGERS } from './log';
+import { BOOT_LOGGERS, bootFlags, EMPTY_PULL_LOGGER, MAIN_CLASS, PHRASE_LOGGERS } from './internals';
+import { LOG_PATTERN } from './log';
 import { prime, PRIMED_JVM_FLAGS, primingScript } from './primer';
 import { FLOW_FILE } from './restart';
 import { securedPlan } from './tls';
 
 const DEFAULT_VERSION = '2.3.0';
-/** Ours alone, so that an image's own configuration, and any flow that it ships, stay out of the test. */
+/** NiFi's configuration is written here, so that an image's own, and any flow that it ships, stay out of the test. */
 const CONFIG = '/opt/nifi-testkit';
 const DATA = './work/testkit';
-/** It warns, with a stack trace, of every site-to-site pull over HTTP that finds nothing. */
-const EMPTY_PULL_LOGGER = 'org.apache.nifi.web.api.config.WebApplicationExceptionMapper';
 
 /** Starts NiFi's main class directly. The official start script forces HTTPS and a login, and costs a second JVM. */
 export const nifiDriver: EngineDriver = {
@@ -23,7 +22,7 @@ export const nifiDriver: EngineDriver = {
     const secured = spec.tls && securedPlan(spec.tls, DATA);
     return {
       image: await imageFor(spec, images),
-      entrypoint: ['sh', '-c', `mkdir -p ${DATA}/tmp && exec java "$@" org.apache.nifi.NiFi`, 'java'],
+      entrypoint: ['sh', '-c', `mkdir -p ${DATA}/tmp && exec java "$@" ${MAIN_CLASS}`, 'java'],
       command: [...JVM_FLAGS, ...PRIMED_JVM_FLAGS, ...(secured?.jvmFlags ?? [])],
       env: { LANG: 'C.UTF-8', ...spec.env },
       files: [
@@ -37,7 +36,7 @@ export const nifiDriver: EngineDriver = {
   attach: (container, spec) => NifiEngine.attach(container, spec),
 
   primer: {
-    // Either could bring other NARs.
+    // A volume or such a property could bring other NARs than the primed image has unpacked.
     suits: ({ volumes = {}, properties = {} }) =>
       Object.keys(volumes).length === 0 && !Object.keys(properties).some((name) => /^nifi\.(nar|python)\./.test(name)),
     plan: (image) => ({
@@ -63,35 +62,29 @@ async function imageFor({ image, version }: EngineSpec, images: ImageSource): Pr
 }
 
 const JVM_FLAGS = [
-  '-cp',
-  'lib/*',
+  ...bootFlags(`${CONFIG}/nifi.properties`),
   '-Xms256m',
   '-Xmx1g',
   '-XX:TieredStopAtLevel=1',
   '-XX:+UseSerialGC',
-  // Both would write to /tmp, which the cluster shares and empties.
+  // Without these two flags the JVM writes to /tmp, which the cluster shares and empties.
   '-XX:-UsePerfData',
   `-Djava.io.tmpdir=${DATA}/tmp`,
   `-Djava.security.properties=${CONFIG}/java.security`,
   `-Dlogback.configurationFile=${CONFIG}/logback.xml`,
-  `-Dnifi.properties.file.path=${CONFIG}/nifi.properties`,
-  '-Dorg.apache.nifi.bootstrap.config.log.dir=logs',
-  '-Dsun.net.http.allowRestrictedHeaders=true',
-  '-Djava.protocol.handler.pkgs=sun.net.www.protocol',
   '-Djava.net.preferIPv4Stack=true',
-  '-Djava.awt.headless=true',
 ];
 
 function configFiles(spec: EngineSpec, hostname: string): ContainerFile[] {
-  const quiet = ['org.apache.nifi.web.server.JettyServer', 'org.apache.nifi.runtime', ...SIGNAL_LOGGERS];
   const open = [
-    ...quiet,
+    ...BOOT_LOGGERS,
+    ...PHRASE_LOGGERS,
     'org.apache.nifi.processors.standard.LogAttribute',
     'org.apache.nifi.processors.standard.LogMessage',
   ];
   const files = {
     'nifi.properties': propertiesText({ ...nifiProperties(spec, hostname), ...spec.properties }),
-    // The next test may give the same name to another container.
+    // Java must not cache addresses: the next test may give the same host name to another container.
     'java.security': propertiesText({ 'networkaddress.cache.ttl': '0', 'networkaddress.cache.negative.ttl': '0' }),
     'state-management.xml': `<stateManagement><local-provider><id>local-provider</id>
       <class>org.apache.nifi.controller.state.providers.local.WriteAheadLocalStateProvider</class>
@@ -112,7 +105,7 @@ function nifiProperties({ durable }: EngineSpec, hostname: string): Record<strin
     'nifi.remote.input.secure': 'false',
     'nifi.remote.input.http.enabled': 'true',
     'nifi.remote.input.socket.port': String(SITE_TO_SITE_PORTS.raw),
-    // The cache is by URL and outlives flows.
+    // NiFi caches another site's ports by its URL, for longer than a flow lives.
     'nifi.remote.contents.cache.expiration': '0 secs',
     'nifi.sensitive.props.key': hostname.padEnd(12, '-'),
     'nifi.sensitive.props.algorithm': 'NIFI_PBKDF2_AES_GCM_256',

@@ -13,8 +13,9 @@ import type { ContainerEngine, EngineContainer } from '../driver';
 import type { EngineSpec, LoadedFlow, LoadRequest } from '../engine';
 import { TestkitError } from '../../common/errors';
 import type { ImportedFlow } from './imported-flow';
+import { PHRASES } from './internals';
 import { importAndValidate, type Loaded } from './load';
-import { NifiLog } from './log';
+import { awaitPhrase, NifiLog } from './log';
 import { installNars } from './nars';
 import { withPlainKeys } from './pem-keys';
 import { grantAll, grantPort } from './policies';
@@ -26,7 +27,10 @@ import { awaitSaved } from './restart';
 import { RunningFlow } from './running-flow';
 import { rekey, securedRest } from './tls';
 
-const LOG_LAG_MS = 3000;
+/** A NiFi that is paused or cut off must not hold up whoever wants its log. */
+const ANSWER_MS = 3000;
+/** NiFi opens its port before it loads the NARs of `nar_extensions` and a saved flow. */
+const PORT_TO_BOOTED_MS = 90_000;
 
 /** Apache NiFi in a container, driven over REST. It takes one flow after another. */
 export class NifiEngine implements ContainerEngine {
@@ -113,14 +117,14 @@ export class NifiEngine implements ContainerEngine {
     return (await this.#flow!.running.flowFiles(outlet)).slice(offset);
   }
 
-  /** Has NiFi log a mark, and waits for it, so that no earlier line is still on its way. A stopped NiFi has no more to say. */
+  /** Asks for an id that does not exist, which NiFi logs. Once that line is here, no earlier one is still on its way. */
   async logs(): Promise<LogLine[]> {
-    const mark = randomUUID();
-    const logged = this.#log.next(({ message }) => message.includes(mark));
-    const asking = this.#rest
-      .get<unknown>(`/processors/${mark}`)
-      .catch<unknown>((error: unknown) => (refusal(error, 404) === undefined ? undefined : logged));
-    await withDeadline(asking, LOG_LAG_MS, '').catch(() => {});
+    const id = randomUUID();
+    const logged = this.#log.next(({ message }) => message.includes(id) && PHRASES.unknownId.test(message));
+    const answer = await withDeadline(this.#rest.get(`/processors/${id}`), ANSWER_MS, '').catch(
+      (error: unknown) => error,
+    );
+    if (refusal(answer, 404) !== undefined) await awaitPhrase('unknownId', logged);
     return this.#log.lines((id) => this.#imported?.graphId(id));
   }
 
@@ -139,7 +143,7 @@ export class NifiEngine implements ContainerEngine {
   }
 
   async rekey(tls: TlsIdentity): Promise<void> {
-    this.#rest.site.agent.destroy();
+    this.#rest.endpoint.agent.destroy();
     this.#rest = await rekey(this.#container, tls);
     this.#tls = tls;
   }
@@ -156,12 +160,15 @@ export class NifiEngine implements ContainerEngine {
   }
 
   async #awaitBoot(container: EngineContainer): Promise<void> {
-    const started = this.#log.next(({ message }) =>
-      /^Started Application|^Start(ing NiFi| Server) failed/.test(message),
-    );
-    this.#log.follow(container);
-    const { message } = await started;
-    if (!message.startsWith('Started')) throw new TestkitError('ENGINE_FAILED', `NiFi did not boot: ${message}`);
+    const logged = this.#log.next(({ message }) => PHRASES.booted.test(message) || PHRASES.bootFailed.test(message));
+    container.onLine((line) => this.#log.hear(line));
+    const isListening = (): Promise<boolean> =>
+      container.connect(SITE_TO_SITE_PORTS[this.#tls ? 'https' : 'http']).then(
+        (socket) => Boolean(socket.destroy()),
+        () => false,
+      );
+    const { message } = await awaitPhrase('booted', logged, isListening, PORT_TO_BOOTED_MS);
+    if (!PHRASES.booted.test(message)) throw new TestkitError('ENGINE_FAILED', `NiFi did not boot: ${message}`);
   }
 
   async #connect(container: EngineContainer): Promise<void> {
@@ -183,12 +190,9 @@ export class NifiEngine implements ContainerEngine {
   async #removeFlow(): Promise<void> {
     const flow = this.#imported;
     if (!flow) return;
-    const logged = this.#log.next(
-      ({ message }) =>
-        message.startsWith(`StandardProcessGroup[identifier=${flow.id}`) && message.endsWith('removed from flow'),
-    );
+    const logged = this.#log.next(({ message }) => message.includes(flow.id) && PHRASES.groupRemoved.test(message));
     await removeFlow(flow, this.#wasStarted);
-    await withDeadline(logged, LOG_LAG_MS, "NiFi's log did not catch up.");
+    await awaitPhrase('groupRemoved', logged);
     this.#imported = this.#flow = undefined;
     this.#wasStarted = false;
   }

@@ -20,7 +20,7 @@ export interface FlowStatus {
   readonly processors: ReadonlyMap<string, ProcessorStatus>;
 }
 
-/** A process group in NiFi that was made from a graph. NiFi gives everything new ids; this speaks in the graph's. */
+/** A process group in NiFi that was made from a graph. NiFi gives everything new ids; this class maps them to the graph's. */
 export class ImportedFlow {
   readonly rest: Rest;
   readonly id: string;
@@ -112,7 +112,7 @@ export class ImportedFlow {
     };
   }
 
-  /** Remote groups have a switch of their own. */
+  /** Starting or stopping a group leaves out its remote groups, which need a call of their own. */
   async setRunning(isRunning: boolean): Promise<void> {
     const local = (): Promise<unknown> =>
       this.rest.call('PUT', `/flow/process-groups/${this.id}`, {

@@ -15,8 +15,9 @@ import type { ProcessorEntity } from './entities';
 import { IdForecast } from './id-forecast';
 import { ImportedFlow, STEP_TIMEOUT_MS } from './imported-flow';
 import { instrument, type Instrumented } from './instrument';
+import { isAboutServiceState } from './internals';
 import { refusal, type Rest } from './rest';
-import { enableServices, isAboutServiceState, isStale, misnamedProperties, validationProblems } from './validation';
+import { enableServices, isStale, misnamedProperties, validationProblems } from './validation';
 
 export interface Loaded {
   readonly resolved: ResolvedFlow;
@@ -47,7 +48,7 @@ export async function importAndValidate(
     ...settingProblems(graph),
   ]);
 
-  const attempt = async (actual?: ResolvedFlow['relationships']): Promise<Loaded> => {
+  const attempt = async (actual?: ResolvedFlow['relationships']): Promise<[Loaded, ProcessorEntity[]]> => {
     const resolved = resolveFlow(graph, catalog, actual);
     const ids = new IdForecast(graph);
     const instrumented = instrument(withoutBadConnections(resolved, catalog), catalog, ids);
@@ -57,19 +58,19 @@ export async function importAndValidate(
       throw answer === undefined ? error : invalidFlow([{ component: graph.groups[0]!.name, explanation: answer }]);
     });
     events.imported(imported, resolved);
-    return { resolved, instrumented, imported };
+    const processors = await imported.processors();
+    ids.verify((id) => imported.nifiId(id));
+    return [{ resolved, instrumented, imported }, processors];
   };
 
-  let loaded = await attempt();
-  let processors = await loaded.imported.processors();
+  let [loaded, processors] = await attempt();
   const actual = relationshipsOf(processors, loaded.imported);
   const differs = ([id, names]: [string, readonly string[]]): boolean =>
     String(loaded.resolved.relationships.get(id)?.toSorted() ?? names) !== String(names);
   if ([...actual].some(differs)) {
     // Some relationships follow from properties in ways that only the processor knows, and each needs its tap.
     await events.remove();
-    loaded = await attempt(actual);
-    processors = await loaded.imported.processors();
+    [loaded, processors] = await attempt(actual);
   }
 
   const { imported, resolved } = loaded;
@@ -105,7 +106,7 @@ function foreignProblems(graph: FlowGraph): FlowProblem[] {
   ];
 }
 
-/** They are reported later, with NiFi's own findings, and NiFi would refuse the import over them. */
+/** NiFi would refuse the whole import over a bad connection. Left out, it is reported with NiFi's other findings. */
 function withoutBadConnections(flow: ResolvedFlow, catalog: Catalog): ResolvedFlow {
   const forbidden = new Set(
     flow.graph.components

@@ -1,84 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { LogLine } from '../../flow/runtime';
-import type { EngineContainer } from '../driver';
+import { LogRecords, type LogRecord } from '../log-records';
+import { componentIn, mismatch, PHRASE_LOGGER_NAMES, PHRASES, withoutComponent } from './internals';
 import { NOWHERE } from './remote-groups';
 
+export const LOG_PATTERN = '%d{HH:mm:ss.SSS} %level [%logger{0}] %msg%n%ex{3}';
 const HEAD = /^\d\d:\d\d:\d\d\.\d{3} (TRACE|DEBUG|INFO|WARN|ERROR) \[(\w+)\] (.*)$/;
 const MAX_CHARACTERS = 32 * 1024 * 1024;
+/** How long after an event its log line may still be on its way. */
+const LOG_LAG_MS = 15_000;
+/** No caller's deadline is later, so a wait that has been given up ends. */
+const LONGEST_WAIT_SECONDS = 300;
 
-/** These log at INFO only so that we can hear a processor start, a flow go, and our own mark. */
-export const SIGNAL_LOGGERS = [
-  'org.apache.nifi.controller.scheduling',
-  'org.apache.nifi.groups.StandardProcessGroup',
-  'org.apache.nifi.web.api.config.ResourceNotFoundExceptionMapper',
-];
-const SIGNAL = /SchedulingAgent$|Scheduler$|^StandardProcessGroup$|^ResourceNotFoundExceptionMapper$/;
-
-export const LOG_PATTERN = '%d{HH:mm:ss.SSS} %level [%logger{0}] %msg%n%ex{3}';
-
-export interface Entry {
-  readonly level: LogLine['level'];
-  readonly logger: string;
-  message: string;
+function parse(line: string): LogRecord | undefined {
+  const [, level, logger = '', message = ''] = HEAD.exec(line) ?? [];
+  return level === undefined ? undefined : { level: level.toLowerCase() as LogLine['level'], logger, message };
 }
 
-/** NiFi's standard output as entries. Past a bound, the oldest go. */
+/** What NiFi has printed since the last `clear`. Past a bound, the oldest records go. */
 export class NifiLog {
-  #entries: Entry[] = [];
-  #last: Entry | undefined;
+  #records!: LogRecords;
+  #kept: LogRecord[] = [];
   #characters = 0;
-  readonly #listeners = new Set<(entry: Entry) => void>();
 
-  follow(container: EngineContainer): void {
-    container.onLine((line) => this.add(line));
+  constructor() {
+    this.clear();
   }
 
-  add(line: string): void {
-    const [, level, logger = '', message = line] = HEAD.exec(line) ?? [];
+  hear(line: string): void {
     this.#characters += line.length;
     if (this.#characters > MAX_CHARACTERS) {
-      this.#entries = this.#entries.slice(this.#entries.length / 2);
+      this.#kept = this.#kept.slice(this.#kept.length / 2);
       this.#characters /= 2;
     }
-    if (level === undefined && this.#last) {
-      this.#last.message += `\n${line}`;
-      return;
-    }
-    this.#last = { level: (level?.toLowerCase() ?? 'info') as Entry['level'], logger, message };
-    const isOurs = (this.#last.level === 'info' && SIGNAL.test(logger)) || message.includes(NOWHERE);
-    if (!isOurs) this.#entries.push(this.#last);
-    for (const listener of this.#listeners) listener(this.#last);
+    this.#records.hear(line);
   }
 
-  /** Resolves with the first later entry that passes the test. `clear` ends the wait, unresolved. */
-  next(test: (entry: Entry) => boolean): Promise<Entry> {
-    return new Promise((resolve) => {
-      const listener = (entry: Entry): void => {
-        if (test(entry) && this.#listeners.delete(listener)) resolve(entry);
-      };
-      this.#listeners.add(listener);
-    });
+  /** Resolves with the first later record that passes the test. `clear` ends the wait, unresolved. */
+  next(test: (record: LogRecord) => boolean): Promise<LogRecord> {
+    return this.#records.next((record) => test(record) && record);
   }
 
   clear(): void {
-    this.#entries = [];
-    this.#last = undefined;
+    this.#kept = [];
     this.#characters = 0;
-    this.#listeners.clear();
+    this.#records = new LogRecords(parse, 'info');
+    this.#records.onRecord((record) => {
+      const isOurs = record.level === 'info' && PHRASE_LOGGER_NAMES.test(record.logger);
+      if (!isOurs && !record.message.includes(NOWHERE)) this.#kept.push(record);
+    });
   }
 
   lines(graphIdOf: (nifiId: string) => string | undefined): LogLine[] {
-    return this.#entries.map(({ level, message }) => {
+    return this.#kept.map(({ level, message }) => {
       const componentId = graphIdOf(componentIn(message) ?? '');
-      return {
-        level,
-        componentId,
-        message: componentId === undefined ? message : message.replace(/^\w+\[id=.*?\] /, ''),
-      };
+      return { level, componentId, message: componentId === undefined ? message : withoutComponent(message) };
     });
   }
 }
 
-/** NiFi writes a component as `PutFile[id=...]`. */
-export function componentIn(message: string): string | undefined {
-  return /\[id=([0-9a-f-]{36})/.exec(message)?.[1];
+/**
+ * Waits for a phrase. Once `hasHappened` shows by other means that its event is past, the phrase is due, and a NiFi
+ * that does not log it is reported as one that differs. With no `hasHappened`, the event is past already.
+ */
+export async function awaitPhrase(
+  name: keyof typeof PHRASES,
+  logged: Promise<LogRecord>,
+  hasHappened?: () => Promise<boolean>,
+  lagMs = LOG_LAG_MS,
+): Promise<LogRecord> {
+  const within = (ms: number): Promise<LogRecord | undefined> =>
+    Promise.race([logged, sleep(ms, undefined, { ref: false })]);
+  for (let second = 0; hasHappened && second < LONGEST_WAIT_SECONDS; second++)
+    if ((await within(1000)) || (await hasHappened())) break;
+  const record = await within(lagMs);
+  if (record) return record;
+  throw mismatch(`the log phrase "${name}"`, `it logged nothing like ${PHRASES[name]}`);
 }

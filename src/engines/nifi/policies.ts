@@ -12,7 +12,7 @@ export async function grantAll(rest: Rest): Promise<void> {
   await grant(rest, 'write', writable);
 }
 
-/** A public port inherits no policy. Its own goes when it does. */
+/** A public port inherits no policy. NiFi deletes the port's own policy together with the port. */
 export function grantPort(rest: Rest, kind: 'input' | 'output', portId: string): Promise<void> {
   return grant(rest, 'write', [`/data-transfer/${kind}-ports/${portId}`]);
 }
@@ -23,7 +23,7 @@ async function grant(rest: Rest, action: 'read' | 'write', resources: readonly s
     await rest
       .call('POST', '/policies', { revision: { version: 0 }, component: { action, resource, users } })
       .catch((error: unknown) => {
-        // A NiFi that has restarted has it already.
+        // A NiFi that has restarted has the policy already.
         if (refusal(error, 409) === undefined) throw error;
       });
   }

@@ -4,6 +4,7 @@ import type { Manifest } from '../../catalog/types';
 import { TestkitError } from '../../common/errors';
 import type { ContainerFile } from '../../docker/types';
 import type { ContainerEngine, EngineContainer } from '../driver';
+import { MAIN_CLASS } from './internals';
 
 /**
  * Saves in an image what every boot of NiFi would otherwise work out again: its unpacked NARs, the JVM's parsed classes,
@@ -16,13 +17,13 @@ const CLASSES = `${PRIMED}/classes.jsa`;
 const MANIFEST = `${PRIMED}/manifest.json`;
 const DONE = 'The JVM has saved its classes';
 
-/** Harmless where there is no such file. */
+/** The JVM ignores these flags in an image that was not primed. */
 export const PRIMED_JVM_FLAGS = [`-XX:SharedArchiveFile=${CLASSES}`, '-Xlog:cds*=off'];
 
 /** The container outlives the JVM, which writes its classes as it ends. `data` is the folder of one boot's own state. */
 export function primingScript(data: string): string {
   return `mkdir -p ${data}/tmp ${PRIMED}
-    java -XX:ArchiveClassesAtExit=${CLASSES} "$@" org.apache.nifi.NiFi & echo $! > ${data}/pid
+    java -XX:ArchiveClassesAtExit=${CLASSES} "$@" ${MAIN_CLASS} & echo $! > ${data}/pid
     wait; rm -rf ${data}; echo "${DONE}"; read forever`;
 }
 
@@ -54,7 +55,7 @@ export async function prime(
   ]);
 }
 
-/** Nothing unless the image is a primed one. */
+/** The manifest that priming saved, if the image is a primed one. */
 export function savedManifest(container: EngineContainer): Promise<Manifest | undefined> {
   return shell(container, `cat ${MANIFEST}`).then(
     (text) => JSON.parse(text) as Manifest,

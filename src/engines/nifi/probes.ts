@@ -8,9 +8,9 @@ import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
 import { isLocalPort, UNBOUNDED_QUEUE, type Tap } from './instrument';
 import { runJob, type Job } from './job';
 
-/** A listing shows no more than this. */
+/** NiFi lists no more FlowFiles of a queue than this. */
 const LISTING_LIMIT = 100;
-/** Up to here, reading a queue one by one is quicker than opening a port on it. */
+/** Up to this many FlowFiles, reading them one by one is quicker than opening a port on their queue. */
 const FEW = 8;
 const NEW = { version: 0 };
 
@@ -53,7 +53,7 @@ export class Probes {
     const portId = isPublicInput
       ? this.#flow.nifiId(target.id)
       : (this.#inlets.get(target.id) ?? (await this.#openInlet(target)));
-    await pushFlowFiles(this.#flow.rest.site, portId, flowFiles);
+    await pushFlowFiles(this.#flow.rest.endpoint, portId, flowFiles);
   }
 
   async read(tap: Tap): Promise<FlowFileData[]> {
@@ -72,7 +72,7 @@ export class Probes {
     return [...read.values()];
   }
 
-  /** Spares reading the content, where it can. */
+  /** The uuids of a tap's FlowFiles. Their content is read only if a listing cannot show them all. */
   async uuids(tap: Tap, queued: number): Promise<string[]> {
     if (queued > LISTING_LIMIT) await this.read(tap);
     return [...new Set([...this.#readFrom(tap).keys(), ...(queued > 0 ? await this.#list(tap) : [])])];
@@ -80,7 +80,7 @@ export class Probes {
 
   async drain(tap: Tap): Promise<void> {
     const portId = this.#outlets.get(tap) ?? (await this.#openOutlet(tap));
-    const flowFiles = await pullFlowFiles(this.#flow.rest.site, portId);
+    const flowFiles = await pullFlowFiles(this.#flow.rest.endpoint, portId);
     this.#pulled.set(tap, this.pulled(tap) + flowFiles.length);
     for (const flowFile of flowFiles) this.#readFrom(tap).set(flowFile.attributes['uuid']!, flowFile);
   }

@@ -37,12 +37,12 @@ export async function removeFlow(flow: ImportedFlow, wasStarted: boolean): Promi
   if (graph.parameterContexts.length > 0) await removeParameterContexts(rest);
 }
 
-/** The request goes when its queues do. */
+/** NiFi deletes the request together with the queues, so we need not. */
 async function emptyQueues(rest: Rest, groupId: string): Promise<void> {
   await rest.call('POST', `/process-groups/${groupId}/empty-all-connections-requests`);
 }
 
-/** They are global, and on the next import of the same name the old values would win. */
+/** Parameter contexts are global, and on the next import of the same name the old values would win. */
 async function removeParameterContexts(rest: Rest): Promise<void> {
   type Context = Entity<{ readonly inheritedParameterContexts?: readonly { readonly id: string }[] }>;
   let { parameterContexts } = await rest.get<{ parameterContexts: Context[] }>('/flow/parameter-contexts');

@@ -2,7 +2,7 @@ import { request, type Agent, type IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { TestkitError } from '../../common/errors';
 
-interface NifiSite {
+interface Endpoint {
   readonly agent: Agent;
   /** Ends in `/nifi-api`. */
   readonly apiUrl: string;
@@ -12,12 +12,12 @@ const TIMEOUT_MS = 120_000;
 
 /** NiFi's REST API. A refusal becomes `ENGINE_FAILED`, with NiFi's own words and the status as its details. */
 export class Rest {
-  readonly site: NifiSite;
+  readonly endpoint: Endpoint;
   /** How many calls may have changed the flow. */
   edits = 0;
 
-  constructor(site: NifiSite) {
-    this.site = site;
+  constructor(endpoint: Endpoint) {
+    this.endpoint = endpoint;
   }
 
   get<T>(path: string): Promise<T> {
@@ -43,7 +43,7 @@ export class Rest {
     body?: Uint8Array,
     headers: Readonly<Record<string, string>> = {},
   ): Promise<Buffer> {
-    const { agent, apiUrl } = this.site;
+    const { agent, apiUrl } = this.endpoint;
     if (method !== 'GET' && !/^\/(flowfile-queues|provenance)/.test(path)) this.edits++;
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const timer = setTimeout(() => {

@@ -6,7 +6,7 @@ import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
 
 export const FLOW_FILE = './work/testkit/flow.json.gz';
 
-/** NiFi saves a changed flow up to a second later, and tells nobody. A comment shows when the file has caught up. */
+/** NiFi saves a changed flow up to a second later, and tells nobody. So we set a comment, and wait until the file has it. */
 export async function awaitSaved({ rest, id }: ImportedFlow, container: EngineContainer): Promise<void> {
   const comments = randomUUID();
   const { revision } = await rest.get<Entity>(`/process-groups/${id}`);

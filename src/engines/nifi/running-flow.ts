@@ -10,7 +10,8 @@ import { parseDurationMs } from '../../flow/units';
 import type { Entity } from './entities';
 import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
 import type { Instrumented, Tap } from './instrument';
-import { componentIn, type NifiLog } from './log';
+import { causeIn, componentIn, PHRASES } from './internals';
+import { awaitPhrase, type NifiLog } from './log';
 import { Probes, type PortGrant } from './probes';
 import { queryProvenance, withoutTaps } from './provenance';
 import { aimRemotePorts } from './remote-groups';
@@ -47,18 +48,27 @@ export class RunningFlow {
     const waiting = new Map(this.#enabled.map((node) => [flow.nifiId(node.id), node]));
     const started = log.next(({ level, message }) => {
       const id = componentIn(message) ?? '';
-      if (message.startsWith('Scheduled ')) waiting.delete(id);
-      return (
-        waiting.size === 0 ||
-        (level === 'error' && waiting.has(id) && message.includes('Failed to properly initialize'))
-      );
+      if (PHRASES.processorStarted.test(message)) waiting.delete(id);
+      return waiting.size === 0 || (level === 'error' && waiting.has(id) && PHRASES.processorFailed.test(message));
     });
     const isEmpty = waiting.size === 0;
     await flow.setRunning(true);
     const names = (): string => [...waiting.values()].map(({ name }) => name).join(', ');
+    // A processor that is still starting has an active thread, and has never been triggered.
+    const haveStarted = async (): Promise<boolean> => {
+      const { processors } = await flow.status();
+      const statuses = [...waiting.values()].map(({ id }) => processors.get(id)!);
+      return statuses.every(
+        (each) => each.taskCount > 0 || (each.runStatus === 'Running' && each.activeThreadCount === 0),
+      );
+    };
     const last = isEmpty
       ? undefined
-      : await withDeadline(started, STEP_TIMEOUT_MS, () => `NiFi did not start: ${names()}.`);
+      : await withDeadline(
+          awaitPhrase('processorStarted', started, haveStarted),
+          STEP_TIMEOUT_MS,
+          () => `NiFi did not start: ${names()}.`,
+        );
     const failed = waiting.get(componentIn(last?.message ?? '') ?? '');
     if (failed)
       throw invalidFlow(
@@ -94,7 +104,7 @@ export class RunningFlow {
       const outlets = taps
         .map((tap) => ({ ...tap.outlet, count: connections.get(tap.id)!.flowFilesQueued + this.#probes.pulled(tap) }))
         .filter(({ count }) => count > 0);
-      // What the test has sent to is fed from then on.
+      // A processor that the test has sent to has a connection, and is no longer a source.
       const fed = new Set(this.#probes.inletTargets.values());
       const sources = this.#sources
         .filter(({ id }) => !fed.has(id))
@@ -163,8 +173,4 @@ export class RunningFlow {
     const problems = entities.flatMap(bulletinProblems);
     if (problems.length > 0) throw invalidFlow(problems, 'The flow did not start');
   }
-}
-
-function causeIn(message: string): string {
-  return /Failure is due to (.*)/.exec(message)?.[1] ?? message;
 }

@@ -16,10 +16,10 @@ import { Rest } from './rest';
 const FOLDER = '/opt/nifi-testkit/tls';
 /** NiFi takes every trusted certificate for this one user, who may do anything. */
 const USER = 'trusted';
-/** The least that Java allows. A session that outlived a change of keys could be resumed without any certificate. */
+/** The shortest life of a TLS session that Java allows. A session that outlived a change of keys could be resumed without any certificate. */
 const SESSION_SECONDS = 1;
 
-/** The driver's own way in. Its key never leaves this process. */
+/** The client certificate with which the driver calls NiFi. Its key never leaves this process. */
 let driverIdentity: TlsIdentity | undefined;
 
 function driver(): TlsIdentity {
@@ -104,7 +104,7 @@ export async function rekey(container: EngineContainer, tls: TlsIdentity): Promi
   return rest;
 }
 
-// NiFi reads all three whenever one changes. The certificate goes last, so that seeing it proves the others.
+// NiFi reads all three files whenever one changes. The certificate is written last, so a NiFi that serves it has the others.
 function keyFiles({ cert, key, ca }: TlsIdentity): ContainerFile[] {
   return Object.entries({ ca: ca + driver().ca, key, cert }).map(([name, content]) => ({
     path: `${FOLDER}/${name}.pem`,

@@ -5,6 +5,7 @@ import { extensionsOf } from '../../flow/edit/usage';
 import type { FlowProblem } from '../../flow/problems';
 import type { Entity, ProcessorEntity, ServiceEntity, Validated } from './entities';
 import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
+import { isAboutServiceState, withoutComponent } from './internals';
 
 /**
  * Enables the services, each after those that it needs: enabled together, they wait a second for each other.
@@ -64,12 +65,6 @@ export function isStale({ validationErrors = [] }: Validated): boolean {
   return validationErrors.some(isAboutServiceState);
 }
 
-export function isAboutServiceState(error: string): boolean {
-  return /Controller Service with ID \S+ is disabled|Controller Service .* is (in the process of )?enabling/i.test(
-    error,
-  );
-}
-
 export function validationProblems({ component }: Entity<Validated>): FlowProblem[] {
   if (component.state === 'DISABLED' && 'relationships' in component) return [];
   return (component.validationErrors ?? []).map((error) => {
@@ -82,7 +77,7 @@ export function validationProblems({ component }: Entity<Validated>): FlowProble
 export function bulletinProblems({ component, bulletins = [] }: Entity): FlowProblem[] {
   const error = bulletins.find(({ bulletin }) => bulletin?.level === 'ERROR')?.bulletin;
   return error
-    ? [{ component: component.name, explanation: `failed to start: ${error.message.replace(/^\w+\[.*?\] /, '')}` }]
+    ? [{ component: component.name, explanation: `failed to start: ${withoutComponent(error.message)}` }]
     : [];
 }
 
