@@ -1,6 +1,7 @@
 import { outletsOf, type ResolvedFlow } from '../../catalog/resolve';
 import { byId, groupBy } from '../../common/collections';
 import { isProcessor, type ComponentNode, type ConnectionNode, type FlowGraph, type GroupNode } from '../../flow/graph';
+import { fedComponents } from '../../flow/flow-index';
 import type { Outlet } from '../../flow/runtime';
 import type { Catalog } from '../../catalog/catalog';
 import { sourcesOf } from '../../catalog/sources';
@@ -85,9 +86,7 @@ export function instrument(flow: ResolvedFlow, catalog: Catalog, ids: IdForecast
       return { id, groupId, outlet, isEnd: !isConnected(outlet), blocksGroup: isBatched(groups.get(groupId), groups) };
     });
 
-  const fed = new Set(
-    flow.graph.connections.filter((each) => each.sourceId !== each.destinationId).map((each) => each.destinationId),
-  );
+  const fed = fedComponents(flow.graph.connections);
   const needsInput = (node: ComponentNode): boolean =>
     isProcessor(node)
       ? catalog.processor(node)?.input === 'required'
