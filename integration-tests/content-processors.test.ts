@@ -32,7 +32,7 @@ async function expectOutput(target: Target, flow: AnyFlow, content: string, vali
 }
 
 onEach((target) => {
-  test('13: AttributesToJSON writes the chosen attributes', async () => {
+  test('AttributesToJSON writes the chosen attributes', async () => {
     const flow = input
       .to(UpdateAttribute({ city: 'Zürich "old town"' }))
       .to(AttributesToJSON({ attributesList: 'filename, city, absent', destination: 'flowfile-content' }))
@@ -45,7 +45,7 @@ onEach((target) => {
     );
   });
 
-  test('13: EvaluateJsonPath reads into attributes, and into content', async () => {
+  test('EvaluateJsonPath reads into attributes, and into content', async () => {
     const flow = input
       .to(EvaluateJsonPath({ destination: 'flowfile-attribute', filename: '$.order.id' }))
       .to(EvaluateJsonPath({ item: '$.order.items[1].name' }))
@@ -54,7 +54,7 @@ onEach((target) => {
     await expectOutput(target, flow, order, new NamedFilesOutputValidator({ '42': 'bolt' }));
   });
 
-  test('13: SplitText repeats the header line in every split', async () => {
+  test('SplitText repeats the header line in every split', async () => {
     const flow = input
       .to(SplitText({ lineSplitCount: 2, headerLineCount: 1 }))
       .to(UpdateAttribute({ filename: '${fragment.index}' }))
@@ -67,7 +67,7 @@ onEach((target) => {
     );
   });
 
-  test('13: RouteText sorts lines by pattern', async () => {
+  test('RouteText sorts lines by pattern', async () => {
     const flow = input.to(
       RouteText({ matchingStrategy: 'Matches Regular Expression', numbers: '\\d+|-\\d+', words: '[a-z]+' }).route({
         numbers: PutFile('/tmp/output/numbers'),
@@ -79,7 +79,7 @@ onEach((target) => {
     await expectOutput(target, flow, '12\ndd\n4x\n-3\n', new NamedFilesOutputValidator(expected));
   });
 
-  test('13: a content hash gives the known digests', async () => {
+  test('a content hash gives the known digests', async () => {
     const flow = input
       .to(CryptographicHashContent({ hashAlgorithm: 'MD5' }))
       .to(CryptographicHashContent())
@@ -105,7 +105,7 @@ onEach((target) => {
     [{ replacementStrategy: 'Always Replace', replacementValue: 'x' }, 'x\nx\n'],
     [{ replacementStrategy: 'Always Replace', replacementValue: 'x', evaluationMode: 'Entire text' }, 'x'],
     [{ replacementStrategy: 'Substitute Variables' }, 'a.b 12\nin.txt\n'],
-  ])('13: ReplaceText with %j', async (options, expected) => {
+  ])('ReplaceText with %j', async (options, expected) => {
     await expectOutput(
       target,
       input.to(ReplaceText(options)).to(output),
@@ -117,7 +117,7 @@ onEach((target) => {
 
 onEach(
   (target) => {
-    test('14: ConvertRecord turns XML into JSON through two controller services', async () => {
+    test('ConvertRecord turns XML into JSON through two controller services', async () => {
       const convert = ConvertRecord({
         recordReader: XMLReader({ expectRecordsAsArray: 'true' }),
         recordWriter: JsonRecordSetWriter(),

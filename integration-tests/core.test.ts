@@ -33,21 +33,21 @@ needs.suite('with every default', [needs.nifi], () => {
 onEach((target) => {
   const passThrough = GetFile('/tmp/input').to(LogAttribute()).to(PutFile('/tmp/output'));
 
-  test('1: a file put before the deployment comes out', async () => {
+  test('a file put before the deployment comes out', async () => {
     await using cluster = target.cluster(new SingleFileOutputValidator('test'));
     await cluster.putTestData('test');
     await cluster.deployFlow(passThrough);
     await cluster.assertOutput(PATIENT);
   });
 
-  test('1: a file put after the deployment comes out', async () => {
+  test('a file put after the deployment comes out', async () => {
     await using cluster = target.cluster(new SingleFileOutputValidator('test'));
     await cluster.deployFlow(passThrough);
     await cluster.putTestData('test');
     await cluster.assertOutput(PATIENT);
   });
 
-  test('2: a second PutFile to the same name goes to failure, and that branch delivers', async () => {
+  test('a second PutFile to the same name goes to failure, and that branch delivers', async () => {
     const again = PutFile('/tmp/output').route({ failure: LogAttribute().to(PutFile('/tmp/output/failed')) });
     await using cluster = target.cluster(new NamedFilesOutputValidator({ 'a.txt': 'test', 'failed/a.txt': 'test' }));
     await cluster.putTestData('test', { name: 'a.txt' });
@@ -55,7 +55,7 @@ onEach((target) => {
     await cluster.assertOutput(PATIENT);
   });
 
-  test('3: a daily flow runs at once, and leaves a second input alone', async () => {
+  test('a daily flow runs at once, and leaves a second input alone', async () => {
     const employees = readFileSync('fixtures/employees.csv', 'utf8');
     const flow = GetFile('/tmp/input')
       .schedule({ period: '1 day' })
@@ -74,7 +74,7 @@ onEach((target) => {
     expect(String(await cluster.readFile(second))).toBe('Arizona');
   });
 
-  test('11: two sources meet in a funnel', async () => {
+  test('two sources meet in a funnel', async () => {
     const sources = merge(GetFile('/tmp/input/a'), GetFile('/tmp/input/b'));
     await using cluster = target.cluster(new MultiFileOutputValidator(['one', 'two']));
     await cluster.putTestData('one', { name: 'a/1' });
@@ -83,14 +83,14 @@ onEach((target) => {
     await cluster.assertOutput(PATIENT);
   });
 
-  test('11: one relationship fans out to two processors', async () => {
+  test('one relationship fans out to two processors', async () => {
     await using cluster = target.cluster(new NamedFilesOutputValidator({ 'left/a': 'test', 'right/a': 'test' }));
     await cluster.putTestData('test', { name: 'a' });
     await cluster.deployFlow(GetFile('/tmp/input').to([PutFile('/tmp/output/left'), PutFile('/tmp/output/right')]));
     await cluster.assertOutput(PATIENT);
   });
 
-  test('11: a retry loop ends after three rounds', async () => {
+  test('a retry loop ends after three rounds', async () => {
     const count = UpdateAttribute({ round: '${round:plus(1)}' });
     const done = UpdateAttribute({ filename: 'after-${round}' }).to(PutFile('/tmp/output'));
     const flow = GetFile('/tmp/input')
@@ -104,7 +104,7 @@ onEach((target) => {
     await cluster.assertOutput(PATIENT);
   });
 
-  test.each(['eu', 'us'])('12: parameters resolve in properties and inside expressions (%s)', async (region) => {
+  test.each(['eu', 'us'])('parameters resolve in properties and inside expressions (%s)', async (region) => {
     const flow = GetFile('/tmp/input')
       .to(UpdateAttribute({ filename: '${filename:append(#{region}):toUpper()}' }))
       .to(PutFile('/tmp/output/#{region}'))

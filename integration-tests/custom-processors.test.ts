@@ -37,19 +37,19 @@ function expectFork(events, page, next) {
 }
 
 describe('through TestRunner', () => {
-  test.each(Object.entries(GREETINGS))('19: %s places the salutation', async (beforeOrAfter, text) => {
+  test.each(Object.entries(GREETINGS))('%s places the salutation', async (beforeOrAfter, text) => {
     await using runner = new TestRunner(StrictSalutation({ salutation: 'Hi!', beforeOrAfter }));
     await runner.enqueue('text').run();
     expect(await runner.flowFiles('success')).toMatchObject([{ text }]);
   });
 
-  test('19: both properties are required', () => {
+  test('both properties are required', () => {
     const runner = new TestRunner(Salutation({ salutation: 'Hi!', beforeOrAfter: 'B' }));
     runner.setProperty('Salutation', null).setProperty('BeforeOrAfter', null);
     expect(runner.validate()).toMatchObject([{ subject: 'Salutation' }, { subject: 'BeforeOrAfter' }]);
   });
 
-  test('19: C is valid and fails while processing, unless there is a validator for it', async () => {
+  test('C is valid and fails while processing, unless there is a validator for it', async () => {
     await using runner = new TestRunner(Salutation({ salutation: 'Hi!', beforeOrAfter: 'C' }));
     expect(runner.validate()).toEqual([]);
     await runner.enqueue('text').run();
@@ -57,7 +57,7 @@ describe('through TestRunner', () => {
     expect(new TestRunner(StrictSalutation({ salutation: 'Hi!', beforeOrAfter: 'C' })).validate()).toEqual([REFUSAL]);
   });
 
-  test('20: a page with hits also gives the request for the next', async () => {
+  test('a page with hits also gives the request for the next', async () => {
     await using runner = new TestRunner(ScrollPages({ scrollDuration: '${minutes}m' }));
     await runner.enqueue(FULL_PAGE, { minutes: '2' }).enqueue(LAST_PAGE).enqueue('no JSON').run();
     const [pages, next] = [await runner.flowFiles('success'), await runner.flowFiles('next')];
@@ -67,7 +67,7 @@ describe('through TestRunner', () => {
     expectFork(runner.provenance, pages[0], next[0]);
   });
 
-  test('20: the duration cannot be empty', () => {
+  test('the duration cannot be empty', () => {
     expect(new TestRunner(ScrollPages({ scrollDuration: '' })).validate()).toMatchObject([
       { subject: 'Scroll Duration' },
     ]);
@@ -76,7 +76,7 @@ describe('through TestRunner', () => {
 
 /** Scenario 19, for the two processors in either language. */
 function salutations(target, lenient, strict, options) {
-  test('19: places the salutation by an expression, and fails on C', async () => {
+  test('places the salutation by an expression, and fails on C', async () => {
     await using cluster = target.cluster();
     const flow = await cluster.deployFlow(
       lenient({ salutation: 'Hi!', beforeOrAfter: '${at}' }).terminate('failure'),
@@ -94,7 +94,7 @@ function salutations(target, lenient, strict, options) {
     expect(changes.map(({ component }) => component)).toEqual(Array(4).fill('Salutation'));
   });
 
-  test('19: a validator refuses C before anything runs', async () => {
+  test('a validator refuses C before anything runs', async () => {
     await using cluster = target.cluster();
     const flow = GetFile('/tmp/input').to(strict({ salutation: 'Hi!', beforeOrAfter: 'C' }));
     await expect(cluster.deployFlow(flow, options)).rejects.toMatchObject({ code: 'INVALID_FLOW', details: [REFUSAL] });
@@ -105,7 +105,7 @@ onEach(
   (target) => {
     salutations(target, Salutation, StrictSalutation, {});
 
-    test('20: a page forks into the request for the next', async () => {
+    test('a page forks into the request for the next', async () => {
       await using cluster = target.cluster();
       const flow = await cluster.deployFlow(ScrollPages({ scrollDuration: '2m' }));
       await flow.send('ScrollPages', [{ content: FULL_PAGE }, { content: LAST_PAGE }]);

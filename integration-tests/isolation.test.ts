@@ -180,7 +180,7 @@ onEach(
         expect(await inTurn(runs, movesOnlyItsOwn)).toBe('retired');
       });
 
-      test('a cluster that is disposed in the middle of a deployment leaves its site to nobody', async () => {
+      test('a cluster that is disposed in the middle of a deployment leaves its sandbox to no other test', async () => {
         const cluster = new DockerTestCluster(undefined, docker);
         await cluster.putTestData('first');
         const deploying = cluster.deployFlow(passThrough).catch((error) => error.code);

@@ -26,7 +26,7 @@ onEach((target) => {
     ['two output files', ['test', 'test'], 'Received: 2 files'],
     ['content that merely contains the text', ['a test file'], '"a test file"'],
     ['a trailing newline', ['test\n'], '"test\\n"'],
-  ])('7: %s', async (_, inputs, told) => {
+  ])('%s', async (_, inputs, told) => {
     await using cluster = target.cluster(new SingleFileOutputValidator('test'));
     for (const input of inputs) await cluster.putTestData(input);
     await cluster.deployFlow(passThrough);
@@ -36,7 +36,7 @@ onEach((target) => {
     expect(await failureOf(cluster.assertOutput({ timeoutMs: 0 }))).toContain(told);
   });
 
-  test('7: one right file and a late second one', async () => {
+  test('a late second file fails a check for one file', async () => {
     const late = UpdateAttribute({ filename: 'late' }).to(PutFile('/tmp/output'));
     const conflict = PutFile('/tmp/output').configure({ penaltyDuration: '1 sec' }).route({ failure: late });
     await using cluster = target.cluster(new SingleFileOutputValidator('test'));
@@ -47,7 +47,7 @@ onEach((target) => {
     await cluster.assertOutput(anything(2), PATIENT);
   });
 
-  test('7: a hidden second file', async () => {
+  test('a hidden second file fails a check for one file', async () => {
     await using cluster = target.cluster(new SingleFileOutputValidator('test'));
     await cluster.putTestData('test');
     await cluster.deployFlow(passThrough.to(UpdateAttribute({ filename: '.hidden' })).to(PutFile('/tmp/output')));
@@ -55,18 +55,18 @@ onEach((target) => {
     expect(await failureOf(cluster.assertOutput({ timeoutMs: 0 }))).toContain('not expected');
   });
 
-  test('8: no output, while no flow was deployed', async () => {
+  test('a check for no output fails while no flow was deployed', async () => {
     await using cluster = target.cluster(new NoOutputValidator());
     expect(await failureOf(cluster.assertOutput({ timeoutMs: 0 }))).toContain('no flow has been deployed');
   });
 
-  test('8: no output, while the flow never ran', async () => {
+  test('a check for no output fails while the flow never ran', async () => {
     await using cluster = target.cluster(new NoOutputValidator());
     await cluster.deployFlow(GenerateFlowFile().schedule({ cron: '1 1 1 29 2 ?' }).to(PutFile('/tmp/output')));
     expect(await failureOf(cluster.assertOutput(BRIEF))).toContain('GenerateFlowFile never ran');
   });
 
-  test('8: no output, while the flow never read its input', async () => {
+  test('a check for no output fails while the flow never read its input', async () => {
     await using cluster = target.cluster(new NoOutputValidator());
     await cluster.putTestData('test', { name: 'elsewhere/a.txt' });
     await cluster.putTestResource('empty/.keep', '');
@@ -74,7 +74,7 @@ onEach((target) => {
     expect(await failureOf(cluster.assertOutput(BRIEF))).toContain('/tmp/input/elsewhere/a.txt');
   });
 
-  test('8: no output passes once the input was read and filtered out', async () => {
+  test('no output passes once the input was read and filtered out', async () => {
     const filter = RouteOnAttribute({ wanted: "${filename:equals('b')}" }).route({ wanted: PutFile('/tmp/output') });
     await using cluster = target.cluster(new NoOutputValidator());
     await cluster.putTestData('test', { name: 'a' });
@@ -86,7 +86,7 @@ onEach((target) => {
     .to(UpdateAttribute({ filename: 'same' }))
     .to(PutFile('/tmp/output'));
 
-  test.each([false, true])('9: a second input under one name is lost (at least: %s)', async (atLeast) => {
+  test.each([false, true])('a second input under one name is lost (at least: %s)', async (atLeast) => {
     await using cluster = target.cluster(new MultiFileOutputValidator(['test'], { atLeast }));
     await cluster.putTestData('test');
     await cluster.putTestData('test');
@@ -96,7 +96,7 @@ onEach((target) => {
     expect(explanation).toContain('.terminate');
   });
 
-  test('9: the test may say that it expects the loss', async () => {
+  test('the test may say that it expects the loss', async () => {
     await using cluster = target.cluster(new SingleFileOutputValidator('test'));
     await cluster.putTestData('test');
     await cluster.putTestData('test');
@@ -104,7 +104,7 @@ onEach((target) => {
     await cluster.assertOutput(PATIENT);
   });
 
-  test('10: an agent that dies ends the check, with its exit code and last lines', async () => {
+  test('an agent that dies ends the check, with its exit code and last lines', async () => {
     await using cluster = target.cluster(anything(2));
     await cluster.putTestData('test', { name: 'last-words' });
     const agent = await cluster.deployFlow(GetFile('/tmp/input').to(LogAttribute()).to(PutFile('/tmp/output')), {

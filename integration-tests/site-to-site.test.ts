@@ -32,7 +32,7 @@ const sender = GetFile('/tmp/input').to(LogAttribute()).to(fromEdge);
 const receiver = fromEdge.to(LogAttribute()).to(PutFile('/tmp/output'));
 
 onEachPair((client, engine) => {
-  test('6: the receiver is deployed first', async () => {
+  test('the receiver is deployed first', async () => {
     await using cluster = client.cluster(new SingleFileOutputValidator('test'));
     await cluster.putTestData('test');
     await cluster.deployFlow(receiver, { name: 'nifi', engine });
@@ -40,7 +40,7 @@ onEachPair((client, engine) => {
     await cluster.assertOutput(PATIENT);
   });
 
-  test('6: a sender that is deployed first waits, with its input untouched', async () => {
+  test('a sender that is deployed first waits, with its input untouched', async () => {
     await using cluster = client.cluster(new SingleFileOutputValidator('test'));
     const input = await cluster.putTestData('test');
     await cluster.deployFlow(sender);
@@ -52,7 +52,7 @@ onEachPair((client, engine) => {
 });
 
 onEach((target) => {
-  test('6: a port that never appears fails the check, by name', async () => {
+  test('a port that never appears fails the check, by name', async () => {
     await using cluster = target.cluster(new NoOutputValidator());
     await cluster.putTestData('test');
     await cluster.deployFlow(sender, { name: 'edge' });
@@ -110,7 +110,7 @@ onEachPair((client, engine) => {
     [false, true].map((tls) => ({ direction, tls })),
   );
 
-  test.each(cases)('18: $direction by every transport, TLS $tls', async ({ direction, tls }) => {
+  test.each(cases)('$direction by every transport, TLS $tls', async ({ direction, tls }) => {
     const files = { empty: '', 'naïve.txt': 'héllo', 'blocks.bin': Buffer.alloc(200_000, 'more than one block') };
     await using cluster = await connected(client, engine, direction, tls, ways);
     for (const [name, content] of Object.entries(files)) await cluster.putTestData(content, { name });
@@ -121,7 +121,7 @@ onEachPair((client, engine) => {
   const large = isLimited
     ? cases.slice(0, 1)
     : cases.filter(({ direction, tls }) => (direction === 'push') === (tls === (engine === 'nifi')));
-  test.each(large)('18: $direction of 100 MB, TLS $tls', async ({ direction, tls }) => {
+  test.each(large)('$direction of 100 MB, TLS $tls', async ({ direction, tls }) => {
     const hash = createHash('sha256');
     async function* megabytes() {
       for (let count = 0; count < 100; count++) {

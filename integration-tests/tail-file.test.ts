@@ -4,7 +4,7 @@ import { onEach, PATIENT } from './support/targets';
 const LOG = '/tmp/input/app.log';
 
 onEach((target) => {
-  test('15: TailFile follows a file that grows and is rotated, and every line arrives once', async () => {
+  test('TailFile follows a file that grows and is rotated, and every line arrives once', async () => {
     const flow = TailFile({ filesToTail: LOG, rollingFilenamePattern: 'app.log.*' })
       .schedule({ period: '0 sec' })
       .to(UpdateAttribute({ filename: '${UUID()}' }))

@@ -1,2 +1,2 @@
-// Jest 29's sandbox lacks this symbol. Node's own has this key, and so does the compiler's fallback for it.
+// Jest 29's sandbox lacks this symbol. Node registers it under this key, which compiled `await using` also uses.
 (Symbol as { asyncDispose: symbol }).asyncDispose ??= Symbol.for('nodejs.asyncDispose');

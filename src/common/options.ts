@@ -32,7 +32,7 @@ function classOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice('[object '.length, -1);
 }
 
-/** It never quotes text, which may be a secret. */
+/** The description never quotes a string, which may be a secret. */
 function describe(value: unknown): string {
   if (value === null || value === undefined || typeof value === 'number') return String(value);
   const name = /^(String|Boolean|Array|Object|Function)$/.test(classOf(value))

@@ -3,5 +3,5 @@
 export const INPUT = '/tmp/input';
 export const OUTPUT = '/tmp/output';
 export const RESOURCES = '/tmp/resources';
-/** On the same file system as the rest, and in no folder that a flow reads. */
+/** This folder is on the same file system as the others, and no flow reads it. */
 export const STAGING = '/tmp/.staging';

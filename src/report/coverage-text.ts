@@ -8,7 +8,7 @@ import { unusedOf, type FlowCoverage, type Ratio } from './coverage';
 export interface CoverageThreshold {
   readonly processors?: number;
   readonly relationships?: number;
-  /** It applies only to the flows whose names contain this text. Default: to all. */
+  /** The threshold applies only to the flows whose names contain this text. Default: all flows. */
   readonly flows?: string;
 }
 

@@ -13,7 +13,7 @@ export interface CoverageSample {
   readonly name: string;
   /** The whole flow, with what this deployment left out or replaced. */
   readonly graph: FlowGraph;
-  /** Of the components that ran as written, with the unused ones. */
+  /** The outlets of the components that ran as written, unused outlets included. */
   readonly outlets: Snapshot['outlets'];
   /** Processors that took a FlowFile. One may do so and pass nothing on. */
   readonly takerIds: readonly string[];
@@ -108,7 +108,7 @@ function mergeFlow(samples: readonly CoverageSample[]): FlowCoverage {
     .filter(isProcessor)
     .filter(({ disabled }) => !disabled)
     .map(({ id, name, type, autoTerminated = [] }): ProcessorCoverage => {
-      // Of a processor that no engine has run, the flow itself tells some relationships.
+      // For a processor that no engine has run, only the relationships that the flow names are known.
       const declared = [...(leaving.get(id) ?? []).flatMap((each) => each.relationships), ...autoTerminated];
       const own = ran.get(id) ?? declared.map((relationship) => ({ relationship, count: 0 }));
       const relationships = Object.fromEntries(own.map(({ relationship, count }) => [relationship, count]));
@@ -149,7 +149,7 @@ function ratioOf(hits: readonly boolean[]): Ratio {
   return { covered, total: hits.length, percent };
 }
 
-/** Values are left out: tests give one flow different parameters, ports and paths. */
+/** A flow's identity ignores property values, because tests give one flow different parameters, ports and paths. */
 function shapeOf({ components, connections }: FlowGraph): string {
   const shape = [
     components.map((node) => [node.id, node.name, isProcessor(node) ? node.type : node.kind]),

@@ -16,7 +16,7 @@ export interface Drawing extends Size {
   readonly body: Markup;
 }
 
-/** Why a canvas cannot be drawn, if so. The layout takes ever longer, and in the end overflows the stack. */
+/** Why a canvas cannot be drawn, if so. Laying out a larger one takes too long, or overflows the stack. */
 export function obstacleTo({ title, boxes }: Canvas): string | undefined {
   if (boxes.length <= MAX_BOXES) return undefined;
   return `The group "${title}" has ${boxes.length} components, and at most ${MAX_BOXES} can be drawn. Divide it into process groups.`;
@@ -112,7 +112,7 @@ function wrapped(name: string): string[] {
   return lines.length > 3 ? [...lines.slice(0, 2), `${lines[2]}…`] : lines;
 }
 
-/** From the middle, since a label ends in its count. */
+/** Cuts text out of the middle, since a label ends in its count. */
 function cut(text: string): string {
   const characters = Array.from(text);
   if (characters.length <= NOTE_LENGTH) return text;

@@ -8,7 +8,7 @@ export interface Point {
   readonly y: number;
 }
 
-/** Its ends are places in the list of boxes, and its size is its label's. */
+/** An arrow's ends are indexes into the list of boxes, and its size is that of its label. */
 export interface Link extends Size {
   readonly from: number;
   readonly to: number;
@@ -20,11 +20,11 @@ export interface Layout extends Size {
   readonly links: readonly (Point & { readonly points: readonly Point[] })[];
 }
 
-/** What fits a report's page, shrunk a little. */
+/** The widest graph that fits a report's page when shrunk a little. */
 const PAGE_WIDTH = 1300;
 const MARGIN = 8;
 
-/** The package's own types are for ES modules alone. */
+/** dagre's own types work only in ES modules. */
 interface Dagre {
   readonly Graph: new () => {
     setGraph(settings: object): void;
@@ -37,7 +37,7 @@ interface Dagre {
   layout(graph: object): void;
 }
 
-/** In order of preference. Which is narrowest for a flow with many loops cannot be told beforehand. */
+/** Layout styles in order of preference. Only trying shows which is narrowest for a flow with many loops. */
 const STYLES = [
   { rankdir: 'LR' },
   { rankdir: 'TB' },
@@ -47,7 +47,7 @@ const STYLES = [
 
 const TRIED_UP_TO_BOXES = 100;
 
-/** In the first style that fits a page, or else in the narrowest. */
+/** Lays the graph out in the first style that fits a page, or else in the narrowest. */
 export function layOutGraph(boxes: readonly Size[], links: readonly Link[]): Layout {
   const tried: Layout[] = [];
   for (const style of boxes.length > TRIED_UP_TO_BOXES ? [STYLES[1]!] : STYLES) {

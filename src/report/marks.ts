@@ -4,7 +4,7 @@ import { byId, groupBy } from '../common/collections';
 import { counted } from '../common/text';
 import { countsOf, unusedOf, type FlowCoverage } from './coverage';
 
-/** From the gravest down. A group takes the gravest tone of what it holds. */
+/** The most serious tone comes first. A group takes the most serious tone of its components. */
 const TONES = ['bad', 'warn', 'good', 'plain'] as const;
 export type Tone = (typeof TONES)[number];
 
@@ -26,7 +26,7 @@ export function gravest(tones: readonly Tone[]): Tone {
   return TONES.find((tone) => tones.includes(tone)) ?? 'plain';
 }
 
-/** `hasFailed` also marks the sources of a flow in which nothing moved, which is no fault in a test that passed. */
+/** `hasFailed` also marks the sources of a flow in which nothing moved, which is normal in a test that passed. */
 export function runMarks({ graph, outlets, ends, logs, problems }: DeploymentRecord, hasFailed: boolean): Marks {
   const endsAt = groupBy(ends, ({ componentId }) => componentId);
   const errorsAt = groupBy(

@@ -21,7 +21,7 @@ export async function record(
   return records.map(abridged);
 }
 
-/** Once for each cluster, as its counts only grow. */
+/** Call this once for each cluster, at its end, because a cluster's counts are totals. */
 export function addCoverage(spool: Spool, { deployments, secrets }: ClusterState): void {
   for (const deployed of deployments) addEntry(spool, { kind: 'coverage', sample: secrets.mask(sampleOf(deployed)) });
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { threadId } from 'node:worker_threads';
 import type { Entry } from './entries';
 
-/** Workers start after the reporter has set it, and so inherit it. */
+/** The reporter sets this variable before the workers start, so they inherit it. */
 const VARIABLE = 'NIFI_TESTKIT_SPOOL';
 
 export const REPORT_FOLDER = 'nifi-testkit-report';
@@ -20,7 +20,7 @@ export function openSpool(tracesAll: boolean): void {
   process.env[VARIABLE] = JSON.stringify(spool);
 }
 
-/** Nothing where no reporter listens. */
+/** Gives undefined where no reporter listens. */
 export function findSpool(): Spool | undefined {
   return process.env[VARIABLE] ? (JSON.parse(process.env[VARIABLE]) as Spool) : undefined;
 }
@@ -34,7 +34,7 @@ export function closeSpool(): Entry[] {
   const spool = findSpool();
   delete process.env[VARIABLE];
   if (!spool) return [];
-  // What follows the last line end is what a killed worker had not finished.
+  // A killed worker may have left an unfinished last line.
   const lines = readdirSync(spool.folder).flatMap((name) =>
     readFileSync(join(spool.folder, name), 'utf8').split('\n').slice(0, -1),
   );

@@ -13,7 +13,7 @@ export interface SocketHandle {
 
 export function toSocketHandle(socket: Duplex): SocketHandle {
   const chunks = socket.iterator({ destroyOnReturn: false }) as AsyncIterator<Buffer, undefined>;
-  // The next read or write reports it.
+  // The next read or write reports the error.
   socket.on('error', () => {});
   return byReference({
     read: async () => (await chunks.next()).value,

@@ -8,7 +8,7 @@ export type { FlowFileExpectation, LogExpectation, MatcherOptions };
 /** A validator, the content of the only file, or the contents of all files. */
 export type ExpectedOutput = OutputValidator | ExpectedContent | readonly ExpectedContent[];
 
-/** Each waits, so `await` it. Each fails on lost data or a dead container, with `.not` too. */
+/** Every matcher waits, so `await` it. Every matcher fails on lost data or a dead container, with `.not` too. */
 export interface FlowMatchers {
   /** For a cluster. With no argument, the cluster's own validator judges. */
   toHaveOutput(expected?: ExpectedOutput, options?: MatcherOptions): Promise<void>;
@@ -18,7 +18,7 @@ export interface FlowMatchers {
   toHaveLogged(pattern: string | RegExp, options?: LogExpectation): Promise<void>;
 }
 
-// The first is for the globals of @types/jest, and the second for `import { expect } from '@jest/globals'`.
+// The first declaration serves @types/jest and Vitest, and the second serves `@jest/globals`.
 declare global {
   namespace jest {
     interface Matchers<R> extends FlowMatchers {}

@@ -11,7 +11,7 @@ const MAX_DIFFED_BYTES = 64 * 1024 * 1024;
 
 export interface ContentMatcher {
   readonly description: string;
-  /** Set unless it is a pattern: only equal contents share one. */
+  /** Only equal contents share a key. A pattern has none. */
   readonly digest?: () => string;
   matches(file: OutputFile): Promise<boolean>;
   difference(file: OutputFile): Promise<Mismatch['contents']>;

@@ -86,7 +86,7 @@ export class NamedFilesOutputValidator implements OutputValidator {
       missing: [...matchers.keys()].filter((name) => !names.has(name)),
       'not expected': this.atLeast ? [] : [...names].filter((name) => !matchers.has(name)),
       'wrong content': wrong.map(({ name }) => name),
-    }).flatMap(([fault, which]) => (which.length > 0 ? `; ${fault}: ${listed(which)}` : []));
+    }).flatMap(([label, which]) => (which.length > 0 ? `; ${label}: ${listed(which)}` : []));
     if (faults.length === 0) return undefined;
     const wanted = listed([...matchers].map(([name, { description }]) => `${name} (${description})`));
     return {
@@ -97,7 +97,7 @@ export class NamedFilesOutputValidator implements OutputValidator {
   }
 }
 
-/** Gives each matcher a file of its own, as far as that can be done. */
+/** Pairs as many expected contents as possible with a file of their own. */
 async function pair(
   matchers: readonly ContentMatcher[],
   files: readonly OutputFile[],
@@ -123,7 +123,7 @@ async function pair(
     return false;
   };
   const missing = [...exact.values()].flat();
-  // A file that could not be freed for one pattern cannot be for the next, unless some file has changed hands since.
+  // A file that could not be freed for one pattern cannot be for the next, unless a file has been reassigned since.
   const tried = new Set<OutputFile>();
   for (const matcher of matchers.filter(({ digest }) => !digest)) {
     if (await place(matcher, tried)) tried.clear();

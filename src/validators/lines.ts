@@ -25,18 +25,18 @@ export class LinesOutputValidator implements OutputValidator {
       for (const line of lines) add(line, -1);
       total += lines.length;
     }
-    const fault = (label: string, sign: number): string => {
+    const listing = (label: string, sign: number): string => {
       const lines = [...owed].filter(([, count]) => count * sign > 0);
       const show = ([line, count]: [string, number]): string =>
         JSON.stringify(line) + (count * sign > 1 ? ` (${count * sign} times)` : '');
       return lines.length === 0 ? '' : `; ${label}: ${listed(lines.map(show))}`;
     };
-    const faults = fault('missing', 1) + (this.atLeast ? '' : fault('not expected', -1));
-    if (faults === '') return undefined;
+    const differences = listing('missing', 1) + (this.atLeast ? '' : listing('not expected', -1));
+    if (differences === '') return undefined;
     const wanted = listed(this.#lines.map((line) => JSON.stringify(line)));
     return {
       expected: `${this.atLeast ? 'at least' : 'exactly'} ${counted(this.#lines.length, 'line')}: ${wanted}`,
-      received: `${counted(total, 'line')} in ${counted(files.length, 'file')}${faults}`,
+      received: `${counted(total, 'line')} in ${counted(files.length, 'file')}${differences}`,
     };
   }
 }
