@@ -97,6 +97,9 @@ const files = [
   ...published.map((file) => join(SHARED, file)),
 ];
 
+// oxlint-disable-next-line jest/no-disabled-tests, jest/expect-expect
+if (!existsSync(SHARED)) test.skip(`the source of published flows: ${SHARED} is absent`, () => {});
+
 test.each(files)('the source of %s gives a flow that does the same', (file) => {
   const flow = load(file);
   expect(behaviourOf(run(toDslSource(flow)).toGraph())).toEqual(behaviourOf(upgradeFlow(flow.toGraph(), catalog)));
