@@ -48,6 +48,8 @@ export interface LoadedFlow {
   readonly outlets: readonly Outlet[];
   /** The id on the wire of each public port, by component id. */
   readonly publicPortIds: Readonly<Record<string, string>>;
+  /** The version of the engine, if that is a real NiFi. */
+  readonly nifiVersion?: string;
 }
 
 /**

@@ -1,18 +1,15 @@
+import { OLDEST_RELEASE } from '../../catalog/releases';
 import type { ContainerFile } from '../../docker/types';
 import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
 import type { EngineDriver, ImageSource } from '../driver';
 import type { EngineSpec } from '../engine';
 import { NifiEngine } from './engine';
-import { BOOT_LOGGERS, bootFlags, EMPTY_PULL_LOGGER, MAIN_CLASS, PHRASE_LOGGERS } from './internals';
+import { BOOT_LOGGERS, bootFlags, EMPTY_PULL_LOGGER, PHRASE_LOGGERS } from './internals';
+import { CONFIG, DATA, entrypointFor, EXTENSION_PROPERTIES, PROPERTIES_FILE, RUN_NIFI } from './launch';
 import { LOG_PATTERN } from './log';
-import { prime, PRIMED_JVM_FLAGS, primingScript } from './primer';
+import { prime, PRIMED_JVM_FLAGS, PRIMING_SCRIPT } from './primer';
 import { FLOW_FILE } from './restart';
 import { securedPlan } from './tls';
-
-const DEFAULT_VERSION = '2.3.0';
-/** NiFi's configuration is written here, so that an image's own, and any flow that it ships, stay out of the test. */
-const CONFIG = '/opt/nifi-testkit';
-const DATA = './work/testkit';
 
 /** Starts NiFi's main class directly. The official start script forces HTTPS and a login, and costs a second JVM. */
 export const nifiDriver: EngineDriver = {
@@ -22,7 +19,7 @@ export const nifiDriver: EngineDriver = {
     const secured = spec.tls && securedPlan(spec.tls, DATA);
     return {
       image: await imageFor(spec, images),
-      entrypoint: ['sh', '-c', `mkdir -p ${DATA}/tmp && exec java "$@" ${MAIN_CLASS}`, 'java'],
+      entrypoint: entrypointFor(`exec ${RUN_NIFI}`),
       command: [...JVM_FLAGS, ...PRIMED_JVM_FLAGS, ...(secured?.jvmFlags ?? [])],
       env: { LANG: 'C.UTF-8', ...spec.env },
       files: [
@@ -41,30 +38,28 @@ export const nifiDriver: EngineDriver = {
       Object.keys(volumes).length === 0 && !Object.keys(properties).some((name) => /^nifi\.(nar|python)\./.test(name)),
     plan: (image) => ({
       image,
-      entrypoint: ['sh', '-c', primingScript(DATA), 'java'],
+      entrypoint: entrypointFor(PRIMING_SCRIPT),
       command: JVM_FLAGS,
       files: configFiles({ engine: 'nifi' }, 'localhost'),
     }),
     async run(container) {
       const engine = await NifiEngine.attach(container, { engine: 'nifi' });
-      await prime(container, engine, engine.manifest, DATA);
+      await prime(container, engine, engine.manifest);
     },
   },
 };
 
 /** An image that `npm run images` assembled stands in for the official one of its version. */
-async function imageFor({ image, version }: EngineSpec, images: ImageSource): Promise<string> {
-  const assembled = `nifi-testkit/nifi:${version ?? DEFAULT_VERSION}`;
+async function imageFor({ image, version = OLDEST_RELEASE }: EngineSpec, images: ImageSource): Promise<string> {
+  const assembled = `nifi-testkit/nifi:${version}`;
   if (image === undefined && (await images.has(assembled))) return assembled;
-  const name = image ?? `apache/nifi:${version ?? DEFAULT_VERSION}`;
+  const name = image ?? `apache/nifi:${version}`;
   await images.ensure(name);
   return name;
 }
 
 const JVM_FLAGS = [
-  ...bootFlags(`${CONFIG}/nifi.properties`),
-  '-Xms256m',
-  '-Xmx1g',
+  ...bootFlags(PROPERTIES_FILE),
   '-XX:TieredStopAtLevel=1',
   '-XX:+UseSerialGC',
   // Without these two flags the JVM writes to /tmp, which the cluster shares and empties.
@@ -110,6 +105,7 @@ function nifiProperties({ durable }: EngineSpec, hostname: string): Record<strin
     'nifi.sensitive.props.key': hostname.padEnd(12, '-'),
     'nifi.sensitive.props.algorithm': 'NIFI_PBKDF2_AES_GCM_256',
     'nifi.nar.library.directory': './lib',
+    ...EXTENSION_PROPERTIES,
     'nifi.nar.persistence.provider.properties.directory': `${DATA}/nars`,
     'nifi.flow.configuration.file': FLOW_FILE,
     'nifi.flow.configuration.archive.enabled': 'false',

@@ -95,6 +95,7 @@ export class NifiEngine implements ContainerEngine {
     return {
       graph: resolved.graph,
       outlets: outletsOf(resolved),
+      nifiVersion: this.manifest.version,
       publicPortIds: Object.fromEntries(publicPorts.map(({ id }) => [id, imported.nifiId(id)])),
     };
   }

@@ -4,7 +4,7 @@ import type { Manifest } from '../../catalog/types';
 import { TestkitError } from '../../common/errors';
 import type { ContainerFile } from '../../docker/types';
 import type { ContainerEngine, EngineContainer } from '../driver';
-import { MAIN_CLASS } from './internals';
+import { DATA, RUN_NIFI } from './launch';
 
 /**
  * Saves in an image what every boot of NiFi would otherwise work out again: its unpacked NARs, the JVM's parsed classes,
@@ -13,6 +13,7 @@ import { MAIN_CLASS } from './internals';
 
 /** Relative to NiFi's home, where `work` is no volume and so goes into the image. */
 const PRIMED = 'work/primed';
+const JDK_CLASSES = `${PRIMED}/jdk.jsa`;
 const CLASSES = `${PRIMED}/classes.jsa`;
 const MANIFEST = `${PRIMED}/manifest.json`;
 const DONE = 'The JVM has saved its classes';
@@ -20,19 +21,19 @@ const DONE = 'The JVM has saved its classes';
 /** The JVM ignores these flags in an image that was not primed. */
 export const PRIMED_JVM_FLAGS = [`-XX:SharedArchiveFile=${CLASSES}`, '-Xlog:cds*=off'];
 
-/** The container outlives the JVM, which writes its classes as it ends. `data` is the folder of one boot's own state. */
-export function primingScript(data: string): string {
-  return `mkdir -p ${data}/tmp ${PRIMED}
-    java -XX:ArchiveClassesAtExit=${CLASSES} "$@" ${MAIN_CLASS} & echo $! > ${data}/pid
-    wait; rm -rf ${data}; echo "${DONE}"; read forever`;
-}
+/**
+ * The container outlives the JVM, which writes its classes as it ends. It can write them only on top of an archive of
+ * the JDK's own classes, and the official image has deleted that one.
+ */
+export const PRIMING_SCRIPT = `mkdir -p ${PRIMED}
+  if ! $java -Xshare:on -version > /dev/null 2>&1; then
+    $java -Xshare:dump -XX:SharedArchiveFile=${JDK_CLASSES} > /dev/null && set -- -XX:SharedArchiveFile=${JDK_CLASSES} "$@"
+  fi
+  set -- -XX:ArchiveClassesAtExit=${CLASSES} "$@"
+  ${RUN_NIFI} & echo $! > ${DATA}/pid
+  wait; rm -rf ${DATA}; echo "${DONE}"; read forever`;
 
-export async function prime(
-  container: EngineContainer,
-  engine: ContainerEngine,
-  manifest: Manifest,
-  data: string,
-): Promise<void> {
+export async function prime(container: EngineContainer, engine: ContainerEngine, manifest: Manifest): Promise<void> {
   // A flow loads the classes that a first test will need.
   const folder = '/tmp/.priming';
   await container.shared.write(`${folder}/in/file`, Buffer.from('content'));
@@ -47,7 +48,7 @@ export async function prime(
   await container.shared.remove(folder);
 
   const done = new Promise<void>((resolve) => container.onLine((line) => line === DONE && resolve()));
-  const home = (await shell(container, `kill $(cat ${data}/pid) && pwd`)).trim();
+  const home = (await shell(container, `kill $(cat ${DATA}/pid) && pwd`)).trim();
   await done;
   await container.putFiles([
     { path: `${home}/${MANIFEST}`, content: JSON.stringify(manifest) },
@@ -64,7 +65,7 @@ export function savedManifest(container: EngineContainer): Promise<Manifest | un
 }
 
 /**
- * At each boot NiFi hashes every NAR, to see whether it has changed since it was unpacked. In an image it cannot, so a
+ * At each boot NiFi hashes every NAR in `lib`, to see whether it has changed since it was unpacked. In an image it cannot, so a
  * stub with the NAR's manifest alone takes its place. Where a version of NiFi hashes in another way, the NARs stay.
  */
 async function narStubs(container: EngineContainer, home: string): Promise<ContainerFile[]> {
@@ -73,7 +74,9 @@ async function narStubs(container: EngineContainer, home: string): Promise<Conta
     container,
     `set -- work/nar/framework/*-unpacked
     [ "$(sha256sum < "lib/$(basename "$1" -unpacked)" | cut -c1-64)" = "$(od -An -v -tx1 "$1/nar-digest" | tr -d ' \\n')" ] || exit 0
-    for each in work/nar/*/*-unpacked; do echo "$each:$(base64 < "$each/META-INF/MANIFEST.MF" | tr -d '\\n')"; done`,
+    for each in work/nar/*/*-unpacked; do
+      [ ! -f "lib/$(basename "$each" -unpacked)" ] || echo "$each:$(base64 < "$each/META-INF/MANIFEST.MF" | tr -d '\\n')"
+    done`,
   );
   return [...listing.matchAll(/^(.*\/(.*)-unpacked):(.+)$/gm)].flatMap(([, folder, nar, manifest]) => {
     const stub = zipSync({ 'META-INF/MANIFEST.MF': Buffer.from(manifest!, 'base64') });

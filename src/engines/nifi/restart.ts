@@ -3,8 +3,9 @@ import { poll } from '../../common/poll';
 import type { EngineContainer } from '../driver';
 import type { Entity } from './entities';
 import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
+import { DATA } from './launch';
 
-export const FLOW_FILE = './work/testkit/flow.json.gz';
+export const FLOW_FILE = `${DATA}/flow.json.gz`;
 
 /** NiFi saves a changed flow up to a second later, and tells nobody. So we set a comment, and wait until the file has it. */
 export async function awaitSaved({ rest, id }: ImportedFlow, container: EngineContainer): Promise<void> {

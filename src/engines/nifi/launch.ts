@@ -1,0 +1,42 @@
+import { MAIN_CLASS } from './internals';
+
+/**
+ * The shell script that starts NiFi in its home. It takes the JVM's flags as arguments, and does for extensions and
+ * the heap what the official image's start script does.
+ */
+
+/** NiFi's configuration is written here, so that an image's own, and any flow that it ships, stay out of the test. */
+export const CONFIG = '/opt/nifi-testkit';
+/** The state of one container's NiFi. */
+export const DATA = './work/testkit';
+/** The properties from `CONFIG`, and those that depend on what the image has. */
+export const PROPERTIES_FILE = `${DATA}/nifi.properties`;
+
+export const EXTENSION_PROPERTIES = {
+  'nifi.nar.library.autoload.directory': './nar_extensions',
+  'nifi.python.extensions.source.directory.default': './python_extensions',
+  'nifi.python.framework.source.directory': './python/framework',
+  'nifi.python.working.directory': `${DATA}/python`,
+  'nifi.python.max.processes': '100',
+  'nifi.python.max.processes.per.extension.type': '10',
+};
+
+/**
+ * Sets `$java` to the command and `$heap` to its flags.
+ * - Python slows the boot, so it is on only where there are extensions. A NAR may hold Python processors too.
+ * - Some JDKs crash in a virtual machine on Apple's M4 unless SVE is off (JDK-8345296).
+ *   A JVM for another processor refuses that flag.
+ */
+const PREPARE = `mkdir -p ${DATA}/tmp && cat ${CONFIG}/nifi.properties > ${PROPERTIES_FILE} || exit
+  if [ -d python/framework ] && [ -n "$(find python_extensions/ nar_extensions/ -mindepth 1 2> /dev/null)" ]; then
+    grep -q '^nifi.python.command=' ${PROPERTIES_FILE} || echo nifi.python.command=python3 >> ${PROPERTIES_FILE}
+  fi
+  java=java; [ "$(uname -m)" != aarch64 ] || java='java -XX:UseSVE=0'
+  most=$(sed -n 's/^java\\.arg\\.[^=]*=-Xmx\\([0-9a-zA-Z]*\\).*/\\1/p' conf/bootstrap.conf 2> /dev/null | tail -n 1)
+  heap="-Xms\${NIFI_JVM_HEAP_INIT:-256m} -Xmx\${NIFI_JVM_HEAP_MAX:-\${most:-1g}}"`;
+
+export const RUN_NIFI = `$java $heap "$@" ${MAIN_CLASS}`;
+
+export function entrypointFor(script: string): string[] {
+  return ['sh', '-c', `${PREPARE}\n${script}`, 'java'];
+}
