@@ -11,14 +11,16 @@ permissions:
 jobs:
   official-images:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
-        node: [20, 24]
+        include:
+          - { nifi: 2.3.0, node: 20 }
+          - { nifi: 2.11.0, node: 24 }
+    # MiNiFi C++ is left out, and its suites skip: they need ListenHTTP, which its official image is built without.
     env:
-      NIFI_TESTKIT_NIFI_IMAGE: apache/nifi:2.3.0
-      NIFI_TESTKIT_MINIFI_CPP_IMAGE: apache/nifi-minifi-cpp:0.99.2
+      NIFI_TESTKIT_NIFI_IMAGE: apache/nifi:${{ matrix.nifi }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -32,6 +34,7 @@ jobs:
       - run: npm ci
       - run: npm run lint
       - run: npm run typecheck
-      - run: docker pull "$NIFI_TESTKIT_NIFI_IMAGE" && docker pull "$NIFI_TESTKIT_MINIFI_CPP_IMAGE"
+      - run: docker pull "$NIFI_TESTKIT_NIFI_IMAGE"
       - run: npm run images -- salutation jdbc
+      - run: npm run build && node dist/cli/main.js images nifi
       - run: npm test
