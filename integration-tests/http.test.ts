@@ -12,7 +12,7 @@ import {
   type PemFiles,
 } from 'nifi-testkit';
 import * as needs from './support/needs';
-import { failureOf, onEach, PATIENT } from './support/targets';
+import { failureOf, onEach, PATIENT, type Target } from './support/targets';
 
 const PLAIN_URL = 'http://receiver:8081/contentListener';
 const SECURE_URL = 'https://receiver:4430/contentListener';
@@ -21,7 +21,7 @@ const post = (url: string, tls?: PemFiles) =>
   GetFile('/tmp/input').to(InvokeHTTP(url, { method: 'POST', sslContextService: tls && SSLContextService(tls) }));
 const listen = (port: number, tls?: PemFiles) => ListenHTTP(port, tls).to(PutFile('/tmp/output'));
 
-onEach((target) => {
+function overHttp(target: Target) {
   test('4: InvokeHTTP posts to ListenHTTP in another deployment', async () => {
     await using cluster = target.cluster(new SingleFileOutputValidator('test'));
     await cluster.deployFlow(listen(8081), { name: 'receiver' });
@@ -80,7 +80,9 @@ onEach((target) => {
       await cluster.assertOutput(PATIENT);
     });
   });
-});
+}
+
+onEach((target) => needs.suite('with ListenHTTP', [target.lackOf('ListenHTTP')], () => overHttp(target)));
 
 onEach(
   (target) => {

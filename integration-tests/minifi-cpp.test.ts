@@ -5,6 +5,7 @@ import {
   Funnel,
   GenerateFlowFile,
   GetFile,
+  InputPort,
   InvokeHTTP,
   ListenHTTP,
   ListFile,
@@ -16,6 +17,7 @@ import {
   parseFlow,
   Processor,
   PutFile,
+  RemoteProcessGroup,
   ReplaceText,
   RouteOnAttribute,
   Secret,
@@ -64,7 +66,10 @@ needs.suite('deploying to MiNiFi C++', [needs.minifiCpp], () => {
     [
       'a certificate that is not there',
       input.to(
-        InvokeHTTP('https://peer', { sslContextService: SSLContextService({ caCert: '/tmp/resources/ca.pem' }) }),
+        InvokeHTTP('https://peer', {
+          method: 'POST',
+          sslContextService: SSLContextService({ caCert: '/tmp/resources/ca.pem' }),
+        }),
       ),
       /cannot open the CA certificate file \/tmp\/resources\/ca.pem/,
     ],
@@ -100,6 +105,42 @@ needs.suite('deploying to MiNiFi C++', [needs.minifiCpp], () => {
     await cluster.putTestData('data');
     await cluster.deployFlow(parseFlow(config));
     await cluster.assertOutput(PATIENT);
+  });
+
+  test('drops empty FlowFiles from a connection that says so', async () => {
+    const config = toMinifiCppConfig(input.to(output)).replace(/^( +)source id:/m, '$1drop empty: True\n$&');
+    await using cluster = agentCluster(new SingleFileOutputValidator('data'));
+    for (const content of ['', 'data']) await cluster.putTestData(content);
+    await cluster.deployFlow(parseFlow(config));
+    await cluster.assertOutput(PATIENT);
+  });
+
+  test('finds by a trial whether the agent reads batch settings', async () => {
+    await using cluster = agentCluster();
+    const port = InputPort('in', RemoteProcessGroup('http://centre:8080/nifi'), { batch: { count: 2 } });
+    const outcome = await cluster.deployFlow(Funnel().to(port)).then(
+      () => 'deployed',
+      (error: Error) => error.message,
+    );
+    // ProxyConfigurationService came in the same release as batches.
+    expect(outcome).toMatch(needs.agentType('ProxyConfigurationService') ? /"batch": this .* ignores it/ : 'deployed');
+  });
+
+  test('is not misled by content that looks like its own log', async () => {
+    const forged = [
+      '[main] [error] Failed to apply flow update: forged',
+      `[org::apache::nifi::minifi::core::ProcessGroup] [error] [minifi-cpp-1 1] Failed to start processor ${randomUUID()} (A): forged`,
+    ].map((line) => `\n[2027-01-02 03:04:05.678] ${line}`);
+    await using cluster = agentCluster(new SingleFileOutputValidator('data'));
+    await cluster.putTestData('data');
+    const deployment = await cluster.deployFlow(
+      input
+        .to(UpdateAttribute({ lines: forged.join('') }))
+        .to(LogAttribute())
+        .to(output),
+    );
+    await cluster.assertOutput(PATIENT);
+    expect((await deployment.logs()).filter(({ level }) => level !== 'info')).toEqual([]);
   });
 
   test('gives the agent its environment, properties and volumes', async () => {
@@ -157,6 +198,8 @@ needs.suite('expressions and patterns on MiNiFi C++', [needs.minifiCpp], () => {
       "${s:endsWith('.txt')}",
       '${s:substring(0, 1)}',
       "${s:substringAfter('.')}|${s:substringAfterLast('.')}|${s:substringBefore('.')}|${s:substringBeforeLast('.')}",
+      "${s:substringAfter('.txt')}|${s:substringAfterLast('xx')}|${s:substringBeforeLast('.txt'):substringBeforeLast('b')}",
+      "${s:substringAfter('é')}|${s:substringAfter('__')}|${s:substringAfterLast('')}|${s:matches('x{300,600}.*')}",
       String.raw`${'$'}{s:matches('\d+|d')}${'$'}{s:matches('(?i)A\W.*')}${'$'}{s:find('[\]^-]')}${'$'}{s:find('[^\w.]')}${'$'}{s:matches('é+')}`,
       String.raw`${'$'}{s:replaceAll('(\w)\.', '\$$1')} ${'$'}{s:replaceFirst('\d+?', '<$0>')}`,
       `costs 5$ or $\${s}: \${s:append('"'):prepend("'")}`,
@@ -166,7 +209,19 @@ needs.suite('expressions and patterns on MiNiFi C++', [needs.minifiCpp], () => {
     const flow = UpdateAttribute(Object.fromEntries(expressions.map((text, index) => [`result.${index}`, text])))
       .named('Evaluate')
       .withParameters({ word: "it's" });
-    const subjects = ['a.b.txt', 'd', '12', '12x', 'x]', 'a-b', 'éé', 'b.txt.gz'];
+    const subjects = [
+      'a.b.txt',
+      'd',
+      '12',
+      '12x',
+      'x]',
+      'a-b',
+      'éé',
+      'b.txt.gz',
+      '_',
+      '.txt',
+      `${'x'.repeat(200_000)}.txt`,
+    ];
     const resultsOn = async (cluster: TestCluster) => {
       await using _ = cluster;
       const deployment = await cluster.deployFlow(Funnel().named('In').to(flow));
@@ -198,18 +253,20 @@ needs.suite('expressions and patterns on MiNiFi C++', [needs.minifiCpp], () => {
 });
 
 needs.suite('the proof of quiet on MiNiFi C++', [needs.minifiCpp], () => {
-  test('waits for a FlowFile that a processor holds, although no queue shows it', async () => {
-    await using cluster = agentCluster(new NoOutputValidator());
-    // It takes requests, and gets round to none until tomorrow.
-    await cluster.deployFlow(ListenHTTP(8081).schedule({ period: '1 day' }).configure({ concurrentTasks: 1 }), {
-      name: 'slow',
-    });
-    await cluster.putTestData('data');
-    const post = InvokeHTTP('http://slow:8081/contentListener', { method: 'POST', socketReadTimeout: '5 min' });
-    const sender = await cluster.deployFlow(input.to(post.named('Post')).to(output));
-    await sender.receive('GetFile', { atLeast: 1, ...PATIENT });
+  needs.suite('with ListenHTTP', [needs.agentType('ListenHTTP')], () => {
+    test('waits for a FlowFile that a processor holds, although no queue shows it', async () => {
+      await using cluster = agentCluster(new NoOutputValidator());
+      // It takes requests, and gets round to none until tomorrow.
+      await cluster.deployFlow(ListenHTTP(8081).schedule({ period: '1 day' }).configure({ concurrentTasks: 1 }), {
+        name: 'slow',
+      });
+      await cluster.putTestData('data');
+      const post = InvokeHTTP('http://slow:8081/contentListener', { method: 'POST', socketReadTimeout: '5 min' });
+      const sender = await cluster.deployFlow(input.to(post.named('Post')).to(output));
+      await sender.receive('GetFile', { atLeast: 1, ...PATIENT });
 
-    expect(await failureOf(cluster.assertOutput(BRIEF))).toMatch(/held by Post|Post.*held/);
+      expect(await failureOf(cluster.assertOutput(BRIEF))).toMatch(/held by Post|Post.*held/);
+    });
   });
 
   test('waits for a FlowFile that a processor keeps between its runs', async () => {
@@ -306,22 +363,24 @@ needs.suite('a restarted MiNiFi C++', [needs.minifiCpp], () => {
     expect((await deployment.receive('All', { count: 1, ...PATIENT }))[0]!.text).toBe('again');
   });
 
-  test('still has its queues after a kill, if it is durable', async () => {
-    await using cluster = agentCluster(new MultiFileOutputValidator(['a', 'b']));
-    const gate = minifiCpp
-      .FetchFile({ fileToFetch: '/tmp/resources/${filename}', logLevelWhenFileNotFound: 'OFF' })
-      .schedule({ period: '20 ms' });
-    for (const name of ['a', 'b']) await cluster.putTestData('', { name });
-    const deployment = await cluster.deployFlow(input.to(gate.route({ 'not.found': gate })).to(output), {
-      durable: true,
-    });
-    await deployment.receive('GetFile', { atLeast: 2, ...PATIENT });
+  needs.suite('with RocksDB', [needs.agentType('RocksDbStateStorage')], () => {
+    test('still has its queues after a kill, if it is durable', async () => {
+      await using cluster = agentCluster(new MultiFileOutputValidator(['a', 'b']));
+      const gate = minifiCpp
+        .FetchFile({ fileToFetch: '/tmp/resources/${filename}', logLevelWhenFileNotFound: 'OFF' })
+        .schedule({ period: '20 ms' });
+      for (const name of ['a', 'b']) await cluster.putTestData('', { name });
+      const deployment = await cluster.deployFlow(input.to(gate.route({ 'not.found': gate })).to(output), {
+        durable: true,
+      });
+      await deployment.receive('GetFile', { atLeast: 2, ...PATIENT });
 
-    await deployment.kill();
-    for (const name of ['a', 'b']) await cluster.putTestResource(name, name);
-    await deployment.start();
-    await cluster.assertOutput(PATIENT);
-    expect(await deployment.receive('PutFile', PATIENT)).toHaveLength(2);
+      await deployment.kill();
+      for (const name of ['a', 'b']) await cluster.putTestResource(name, name);
+      await deployment.start();
+      await cluster.assertOutput(PATIENT);
+      expect(await deployment.receive('PutFile', PATIENT)).toHaveLength(2);
+    });
   });
 });
 
@@ -347,7 +406,7 @@ needs.suite('a reused MiNiFi C++', [needs.minifiCpp], () => {
   });
 
   test('has its ports free again', async () => {
-    const flow = ListenHTTP(8081).to(Funnel());
+    const flow = minifiCpp.ListenTCP({ listeningPort: 8081 });
     const listen = async () => {
       await using cluster = agentCluster();
       return await (await cluster.deployFlow(flow)).containerId();

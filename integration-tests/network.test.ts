@@ -14,6 +14,7 @@ import {
   SSLContextService,
   UpdateAttribute,
 } from 'nifi-testkit';
+import * as needs from './support/needs';
 import { BRIEF, failureOf, onEach, PATIENT } from './support/targets';
 
 const source = GetFile('/tmp/input');
@@ -21,28 +22,30 @@ const ask = (url: string, options = {}) =>
   source.to(InvokeHTTP(url, { method: 'POST', ...options }).route({ Response: PutFile('/tmp/output/${UUID()}') }));
 
 onEach((target) => {
-  test('the test calls a deployment: by fetch, by a socket and through a loopback port', async () => {
-    await using cluster = target.cluster(new MultiFileOutputValidator(['fetch', 'socket', 'port']));
-    await cluster.deployFlow(ListenHTTP(8081).to(PutFile('/tmp/output')), { name: 'receiver' });
+  needs.suite('with ListenHTTP', [target.lackOf('ListenHTTP')], () => {
+    test('the test calls a deployment: by fetch, by a socket and through a loopback port', async () => {
+      await using cluster = target.cluster(new MultiFileOutputValidator(['fetch', 'socket', 'port']));
+      await cluster.deployFlow(ListenHTTP(8081).to(PutFile('/tmp/output')), { name: 'receiver' });
 
-    const response = await cluster.fetch('http://receiver:8081/contentListener', { method: 'POST', body: 'fetch' });
-    expect(response.status).toBe(200);
+      const response = await cluster.fetch('http://receiver:8081/contentListener', { method: 'POST', body: 'fetch' });
+      expect(response.status).toBe(200);
 
-    const socket = await cluster.connect('receiver', 8081);
-    socket.write(
-      'POST /contentListener HTTP/1.1\r\nHost: receiver\r\nConnection: close\r\nContent-Length: 6\r\n\r\nsocket',
-    );
-    expect(await text(socket)).toMatch(/^HTTP\/1.1 200/m);
+      const socket = await cluster.connect('receiver', 8081);
+      socket.write(
+        'POST /contentListener HTTP/1.1\r\nHost: receiver\r\nConnection: close\r\nContent-Length: 6\r\n\r\nsocket',
+      );
+      expect(await text(socket)).toMatch(/^HTTP\/1.1 200/m);
 
-    const { host, port } = await cluster.forward('receiver', 8081);
-    const posted = request({ host, port, method: 'POST', path: '/contentListener', agent: false }).end('port');
-    await text((await once(posted, 'response'))[0]);
-    await cluster.assertOutput(PATIENT);
+      const { host, port } = await cluster.forward('receiver', 8081);
+      const posted = request({ host, port, method: 'POST', path: '/contentListener', agent: false }).end('port');
+      await text((await once(posted, 'response'))[0]);
+      await cluster.assertOutput(PATIENT);
 
-    const forgotten = await cluster.connect('receiver', 8081);
-    await cluster.dispose();
-    expect(forgotten.destroyed).toBe(true);
-    await expect(once(connect(port, host), 'connect')).rejects.toMatchObject({ code: 'ECONNREFUSED' });
+      const forgotten = await cluster.connect('receiver', 8081);
+      await cluster.dispose();
+      expect(forgotten.destroyed).toBe(true);
+      await expect(once(connect(port, host), 'connect')).rejects.toMatchObject({ code: 'ECONNREFUSED' });
+    });
   });
 
   test('flows call stubs by name, several on one port, with and without TLS', async () => {

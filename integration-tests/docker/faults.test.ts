@@ -58,17 +58,19 @@ onEach(
       expect(await loss()).toContain('1 FlowFile lost on "failure" of PutFile');
     });
 
-    test('one that is cut off runs on in view of the test, and delivers once it is back', async () => {
-      await using cluster = target.cluster(new SingleFileOutputValidator('late'));
-      const receiver = ListenHTTP(8081).to(PutFile('/tmp/output'));
-      await cluster.deployFlow(receiver, { name: 'centre', engine: 'embedded' });
-      const edge = await cluster.deployFlow(poster('http://centre:8081/contentListener'));
-      await edge.disconnect();
-      await cluster.putTestData('late');
-      await edge.receive('InvokeHTTP', { relationship: 'Failure', atLeast: 1, ...PATIENT });
-      expect(await cluster.readOutput()).toEqual([]);
-      await edge.reconnect();
-      await cluster.assertOutput(PATIENT);
+    needs.suite('with ListenHTTP', [target.lackOf('ListenHTTP')], () => {
+      test('one that is cut off runs on in view of the test, and delivers once it is back', async () => {
+        await using cluster = target.cluster(new SingleFileOutputValidator('late'));
+        const receiver = ListenHTTP(8081).to(PutFile('/tmp/output'));
+        await cluster.deployFlow(receiver, { name: 'centre', engine: 'embedded' });
+        const edge = await cluster.deployFlow(poster('http://centre:8081/contentListener'));
+        await edge.disconnect();
+        await cluster.putTestData('late');
+        await edge.receive('InvokeHTTP', { relationship: 'Failure', atLeast: 1, ...PATIENT });
+        expect(await cluster.readOutput()).toEqual([]);
+        await edge.reconnect();
+        await cluster.assertOutput(PATIENT);
+      });
     });
   },
   ['embedded', 'nifi', 'minifi-cpp'],
@@ -137,29 +139,34 @@ needs.suite('faults', [needs.docker], () => {
 onEach(
   (target) => {
     needs.suite('into NiFi', [needs.nifi], () => {
-      test('1,000 files arrive although the receiver goes away and the sender is killed', async () => {
-        const expected = Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`file-${index}`, `${index}`]));
-        await using cluster = new DockerTestCluster(new NamedFilesOutputValidator(expected));
-        const put = (entries) => Promise.all(entries.map(([name, content]) => cluster.putTestData(content, { name })));
-        const port = InputPort('from-edge', RemoteProcessGroup('http://centre:8080/nifi'));
-        // Site-to-site may deliver a file twice.
-        const store = Processor('PutFile', { Directory: '/tmp/output', 'Conflict Resolution Strategy': 'replace' });
-        const [centre, edge] = await Promise.all([
-          cluster.deployFlow(port.to(store), { name: 'centre', engine: 'nifi', durable: true }),
-          cluster.deployFlow(GetFile('/tmp/input').to(port), { engine: target.engine, durable: true }),
-        ]);
+      needs.suite('with RocksDB', [target.lackOf('RocksDbStateStorage')], () => {
+        test('1,000 files arrive although the receiver goes away and the sender is killed', async () => {
+          const expected = Object.fromEntries(
+            Array.from({ length: 1000 }, (_, index) => [`file-${index}`, `${index}`]),
+          );
+          await using cluster = new DockerTestCluster(new NamedFilesOutputValidator(expected));
+          const put = (entries) =>
+            Promise.all(entries.map(([name, content]) => cluster.putTestData(content, { name })));
+          const port = InputPort('from-edge', RemoteProcessGroup('http://centre:8080/nifi'));
+          // Site-to-site may deliver a file twice.
+          const store = Processor('PutFile', { Directory: '/tmp/output', 'Conflict Resolution Strategy': 'replace' });
+          const [centre, edge] = await Promise.all([
+            cluster.deployFlow(port.to(store), { name: 'centre', engine: 'nifi', durable: true }),
+            cluster.deployFlow(GetFile('/tmp/input').to(port), { engine: target.engine, durable: true }),
+          ]);
 
-        await put(Object.entries(expected).slice(0, 500));
-        await cluster.assertOutput(new MultiFileOutputValidator([/\d/], { atLeast: true }), PATIENT);
-        await Promise.all([centre.stop(), put(Object.entries(expected).slice(500, 750))]);
-        await put(Object.entries(expected).slice(750));
-        await edge.receive('GetFile', { atLeast: 1000, ...PATIENT });
-        await edge.kill();
-        expect((await cluster.readOutput()).length).toBeLessThanOrEqual(750);
+          await put(Object.entries(expected).slice(0, 500));
+          await cluster.assertOutput(new MultiFileOutputValidator([/\d/], { atLeast: true }), PATIENT);
+          await Promise.all([centre.stop(), put(Object.entries(expected).slice(500, 750))]);
+          await put(Object.entries(expected).slice(750));
+          await edge.receive('GetFile', { atLeast: 1000, ...PATIENT });
+          await edge.kill();
+          expect((await cluster.readOutput()).length).toBeLessThanOrEqual(750);
 
-        await Promise.all([centre.start(), edge.start()]);
-        await cluster.assertOutput({ timeoutMs: 120_000 });
-      }, 400_000);
+          await Promise.all([centre.start(), edge.start()]);
+          await cluster.assertOutput({ timeoutMs: 120_000 });
+        }, 400_000);
+      });
     });
   },
   ['nifi', 'minifi-cpp'],

@@ -26,6 +26,11 @@ export const minifiCpp: Lack = process.env['NIFI_TESTKIT_MINIFI_CPP_IMAGE']
   ? docker
   : 'NIFI_TESTKIT_MINIFI_CPP_IMAGE names no image';
 
+/** Images of MiNiFi C++ differ in their extensions. Without an image, the enclosing suite's need decides. */
+export function agentType(type: string): Lack {
+  return machine.agentTypes?.includes(type) === false ? `this MiNiFi C++ has no ${type}` : undefined;
+}
+
 /** A file or folder, from the root of the repository. */
 export function file(path: string, remedy = ''): Lack {
   return existsSync(resolve(__dirname, '../..', path)) ? undefined : `${path} is absent${remedy && `; ${remedy}`}`;

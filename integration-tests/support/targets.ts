@@ -13,14 +13,23 @@ export interface Target {
   readonly engine: EngineName;
   readonly lack: needs.Lack;
   readonly cluster: (validator?: OutputValidator) => TestCluster;
+  /** Why a suite that needs this processor or service cannot run here. */
+  readonly lackOf: (type: string) => needs.Lack;
 }
 
 function inDocker(engine: EngineName, lack: needs.Lack): Target {
-  return { name: engine, engine, lack, cluster: (validator) => new DockerTestCluster(validator, { engine }) };
+  const lackOf = engine === 'minifi-cpp' ? needs.agentType : () => undefined;
+  return { name: engine, engine, lack, lackOf, cluster: (validator) => new DockerTestCluster(validator, { engine }) };
 }
 
 export const TARGETS: readonly Target[] = [
-  { name: 'local', engine: 'embedded', lack: undefined, cluster: (validator) => new LocalTestCluster(validator) },
+  {
+    name: 'local',
+    engine: 'embedded',
+    lack: undefined,
+    lackOf: () => undefined,
+    cluster: (validator) => new LocalTestCluster(validator),
+  },
   inDocker('embedded', needs.docker),
   inDocker('nifi', needs.nifi),
   inDocker('minifi-cpp', needs.minifiCpp),
@@ -29,9 +38,10 @@ export const TARGETS: readonly Target[] = [
 /** One suite for each target, or for those named. `TEST_TARGETS=local,nifi` narrows a run by hand. */
 export function onEach(body: (target: Target) => void, names = TARGETS.map(({ name }) => name)) {
   const chosen = process.env['TEST_TARGETS']?.split(',') ?? names;
-  for (const target of TARGETS.filter(({ name }) => names.includes(name) && chosen.includes(name))) {
-    needs.suite(`on ${target.name}`, [target.lack], () => body(target));
-  }
+  const targets = TARGETS.filter(({ name }) => names.includes(name) && chosen.includes(name));
+  for (const target of targets) needs.suite(`on ${target.name}`, [target.lack], () => body(target));
+  // Jest fails a file that has no test.
+  if (targets.length === 0) needs.suite(`on ${names.join(', ')}`, ['TEST_TARGETS names none of them'], () => {});
 }
 
 /** For a check that is meant to pass. It returns as soon as it does, and a loaded machine must not fail it. */

@@ -112,8 +112,9 @@ function connection(node: ConnectionNode, source: ComponentNode): Section {
     'max work queue size': node.backPressureObjectThreshold,
     'max work queue data size': node.backPressureDataSizeThreshold,
     'flowfile expiration': node.flowFileExpiration,
-    'drop empty': node.settings?.['dropEmpty'] === 'true' || undefined,
-    'swap threshold': node.settings?.['swapThreshold'],
+    // From JSON, the agent reads these two only as strings.
+    'drop empty': node.settings?.['dropEmpty']?.toString(),
+    'swap threshold': node.settings?.['swapThreshold']?.toString(),
   });
 }
 

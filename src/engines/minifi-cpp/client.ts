@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { fromMinifiCppManifest } from '../../catalog/read-manifest';
 import type { Manifest } from '../../catalog/types';
 import { withDeadline } from '../../common/deadline';
@@ -11,6 +12,22 @@ export const STEP_TIMEOUT_MS = 30_000;
 
 /** JSON is the quickest to write and to read, and the agent takes its YAML keys in either. */
 export const IDLE_CONFIG = JSON.stringify({ 'Flow Controller': { name: 'idle' }, Processors: [] });
+
+/**
+ * A flow that no agent starts. One that reads batch settings stumbles over the count, which is no number; any other gets
+ * as far as the connection, whose id is no UUID.
+ */
+const BATCH_TRIAL = JSON.stringify({
+  'Flow Controller': { name: 'trial' },
+  Processors: [],
+  'Remote Process Groups': [
+    {
+      name: 'trial',
+      'Input Ports': [{ id: randomUUID(), name: 'trial', Properties: {}, 'batch size': { count: [] } }],
+    },
+  ],
+  Connections: [{ id: 'none' }],
+});
 
 export interface Status<Before> {
   /** What the caller noted at a point in the log before anything below was read. */
@@ -46,7 +63,7 @@ export class MinifiClient {
   }
 
   /** Resolves once the agent has booted. Listeners that `log` has already hear the boot too. */
-  static async attach(container: EngineContainer, log = new AgentLog()): Promise<MinifiClient> {
+  static async attach(container: EngineContainer, log = new AgentLog(container.hostname)): Promise<MinifiClient> {
     const started = log.next(({ logger, message }) => logger === 'main' && message === 'MiNiFi started');
     container.onLine((line) => log.hear(line));
     await started;
@@ -55,6 +72,16 @@ export class MinifiClient {
 
   async manifest(): Promise<Manifest> {
     return fromMinifiCppManifest(JSON.parse(await this.#ask('manifest')));
+  }
+
+  /** Agents before 0.99.2 close the socket on this question. Ask it once another has been answered. */
+  async reportsStatus(): Promise<boolean> {
+    return (await this.#askOnce('flowstatus', 'instance:health')) !== undefined;
+  }
+
+  /** Call it while no flow runs. */
+  async readsBatch(): Promise<boolean> {
+    return (await this.swap(BATCH_TRIAL)).some(({ message }) => /bad.optional.access/i.test(message));
   }
 
   /** Puts a flow in the place of the running one, and gives what was logged meanwhile. */
@@ -103,13 +130,19 @@ export class MinifiClient {
     await this.start(processorId);
   }
 
-  /** The agent resets a connection whose command it drops. */
   #ask(...words: readonly string[]): Promise<string> {
-    const attempt = (): Promise<string | undefined> =>
-      command(this.container, 'describe', ...words).catch((error: unknown) => {
-        if (codeOf(error) === 'ENGINE_FAILED') throw error;
-        return undefined;
-      });
-    return poll(attempt, STEP_TIMEOUT_MS, () => 'MiNiFi C++ does not answer on its controller socket.');
+    return poll(
+      () => this.#askOnce(...words),
+      STEP_TIMEOUT_MS,
+      () => 'MiNiFi C++ does not answer on its controller socket.',
+    );
+  }
+
+  /** The agent resets a connection whose command it drops. */
+  #askOnce(...words: readonly string[]): Promise<string | undefined> {
+    return command(this.container, 'describe', ...words).catch((error: unknown) => {
+      if (codeOf(error) === 'ENGINE_FAILED') throw error;
+      return undefined;
+    });
   }
 }

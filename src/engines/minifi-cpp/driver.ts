@@ -6,7 +6,7 @@ import { IDLE_CONFIG } from './client';
 import { CONTROLLER_PORT } from './controller';
 import { MinifiCppEngine } from './engine';
 import { SESSION_LOGGERS } from './session-log';
-import { isChatter, LOG_PATTERN } from './log';
+import { isChatter, logPattern } from './log';
 
 const DEFAULT_VERSION = '0.99.2';
 const OURS = '/opt/nifi-testkit';
@@ -52,8 +52,8 @@ export const minifiCppDriver: EngineDriver = {
   memoryMb: 100,
   isChatter,
 
-  async plan(spec, _hostname, images) {
-    const files = configFiles(spec);
+  async plan(spec, hostname, images) {
+    const files = configFiles(spec, hostname);
     const image = spec.image ?? `apache/nifi-minifi-cpp:${spec.version ?? DEFAULT_VERSION}`;
     await images.ensure(image);
     return {
@@ -69,12 +69,16 @@ export const minifiCppDriver: EngineDriver = {
   attach: (container, spec) => MinifiCppEngine.attach(container, spec),
 };
 
-function configFiles(spec: EngineSpec): ContainerFile[] {
+function configFiles(spec: EngineSpec, hostname: string): ContainerFile[] {
   const loggers = Object.entries({ root: 'INFO,stderr', ...SESSION_LOGGERS }).map(([name, level]) => [
     `logger.${name}`,
     level,
   ]);
-  const log = { 'spdlog.pattern': LOG_PATTERN, 'appender.stderr': 'stderr', 'max.log.entry.length': 'unlimited' };
+  const log = {
+    'spdlog.pattern': logPattern(hostname),
+    'appender.stderr': 'stderr',
+    'max.log.entry.length': 'unlimited',
+  };
   const files = {
     [`${OURS}/minifi.properties`]: propertiesText(agentProperties(spec)),
     [`${OURS}/minifi-log.properties`]: propertiesText({ ...log, ...Object.fromEntries(loggers) }),

@@ -3,6 +3,7 @@ import { outletsOf } from '../../catalog/resolve';
 import { withDeadline } from '../../common/deadline';
 import { messageOf, TestkitError } from '../../common/errors';
 import { Turns } from '../../common/turns';
+import { isRemotePort } from '../../flow/graph';
 import { invalidFlow } from '../../flow/problems';
 import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../../flow/runtime';
 import type { ContainerEngine, EngineContainer } from '../driver';
@@ -45,11 +46,10 @@ export class MinifiCppEngine implements ContainerEngine {
   static async attach(container: EngineContainer, spec: EngineSpec): Promise<MinifiCppEngine> {
     const agent = await MinifiClient.attach(container);
     const vocabulary = new Vocabulary(await agent.manifest());
-    const { version } = vocabulary.agent.manifest;
-    if (version.localeCompare('0.99.2', 'en', { numeric: true }) < 0) {
+    if (!(await agent.reportsStatus())) {
       throw new TestkitError(
         'UNSUPPORTED',
-        `MiNiFi C++ ${version} does not report what its processors do. Use 0.99.2 or later.`,
+        `MiNiFi C++ ${vocabulary.agent.manifest.version} does not report what its processors do. Use 0.99.2 or later.`,
       );
     }
     return new MinifiCppEngine(agent, vocabulary, spec);
@@ -58,7 +58,9 @@ export class MinifiCppEngine implements ContainerEngine {
   async load({ graph, attachments }: LoadRequest): Promise<LoadedFlow> {
     const nar = attachments.find(({ kind }) => kind === 'nar');
     if (nar) throw invalidFlow([{ component: nar.name, explanation: "MiNiFi C++ runs no Java. Use engine: 'nifi'" }]);
-    const { resolved } = (this.#flow = translateFlow(graph, this.#vocabulary, this.#agent.folder));
+    const hasBatch = graph.components.some((node) => isRemotePort(node) && node.batch);
+    const abilities = { readsBatch: hasBatch && (await this.#agent.readsBatch()) };
+    const { resolved } = (this.#flow = translateFlow(graph, this.#vocabulary, this.#agent.folder, abilities));
     return { graph: resolved.graph, outlets: outletsOf(resolved), publicPortIds: {} };
   }
 
@@ -125,7 +127,7 @@ export class MinifiCppEngine implements ContainerEngine {
     this.#wasRestarted = true;
     this.#turns = new Turns();
     this.#running?.restarting(this.#spec.durable ?? false);
-    const log = new AgentLog();
+    const log = new AgentLog(container.hostname);
     log.onRecord((record) => this.#running?.observer.hear(record));
     this.#agent = await MinifiClient.attach(container, log);
     if (this.#running) this.#running.observer.agent = this.#agent;

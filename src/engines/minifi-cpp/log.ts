@@ -5,12 +5,19 @@ export interface LogRecord {
   /** The last part of the logger's name. */
   readonly logger: string;
   readonly level: LogLine['level'];
+  /** The id of the thread that logged it. */
+  readonly thread?: string;
   /** Grows as further lines of the record arrive. */
   message: string;
 }
 
-export const LOG_PATTERN = '[%Y-%m-%d %H:%M:%S.%e] [%n] [%l] %v';
-const HEADER = /^\[\d{4}-[\d :.-]+\] \[(?:[^\]]*::)?([^\]]*)\] \[(trace|debug|info|warning|error|critical)\] /;
+/** A FlowFile may hold lines of some agent's log. The container's unique host name tells this agent's own from those. */
+export function logPattern(hostname: string): string {
+  return `[%Y-%m-%d %H:%M:%S.%e] [%n] [%l] [${hostname} %t] %v`;
+}
+
+const HEADER =
+  /^\[\d{4}-[\d :.-]+\] \[(?:[^\]]*::)?([^\]]*)\] \[(trace|debug|info|warning|error|critical)\] \[(\S+) (\d+)\] /;
 const LEVELS = {
   trace: 'trace',
   debug: 'debug',
@@ -30,16 +37,22 @@ const HARMLESS =
 /** Joins the agent's lines into records, and announces each as soon as its first line is there. */
 export class AgentLog {
   readonly #listeners = new Set<(record: LogRecord) => void>();
+  readonly #hostname: string;
   #last: LogRecord | undefined;
 
+  constructor(hostname: string) {
+    this.#hostname = hostname;
+  }
+
   hear(line: string): void {
-    const header = HEADER.exec(line);
+    const found = HEADER.exec(line);
+    const header = found?.[3] === this.#hostname ? found : undefined;
     if (!header && this.#last) {
       this.#last.message += `\n${line}`;
       return;
     }
-    const level = header ? LEVELS[header[2] as keyof typeof LEVELS] : 'error';
-    this.#last = { logger: header?.[1] ?? '', level, message: line.slice(header?.[0].length) };
+    const level = header ? LEVELS[header[2] as keyof typeof LEVELS] : 'info';
+    this.#last = { logger: header?.[1] ?? '', level, thread: header?.[4], message: line.slice(header?.[0].length) };
     for (const listener of this.#listeners) listener(this.#last);
   }
 

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { TestkitError } from '../../common/errors';
 import { poll } from '../../common/poll';
 import { STEP_TIMEOUT_MS, type MinifiClient } from './client';
 import { SessionLog } from './session-log';
@@ -66,13 +67,24 @@ export class Observer {
     return Reading.take(this.agent, this.#sessionLog, this.#ids, () => this.copies.catchUp());
   }
 
-  /** `what` completes "MiNiFi C++ did not". */
-  until(isReached: (reading: Reading) => boolean, what: string): Promise<Reading> {
+  /**
+   * Reads until a state is reached. Since there may be any number of FlowFiles, the deadline starts anew whenever
+   * `progress` grows. `what` completes "MiNiFi C++ did not".
+   */
+  async until(
+    isReached: (reading: Reading) => boolean,
+    what: string,
+    progress: (reading: Reading) => number = () => 0,
+  ): Promise<Reading> {
+    let [done, movedAt] = [0, performance.now()];
     const probe = async (): Promise<Reading | false> => {
       const reading = await this.reading();
-      return isReached(reading) && reading;
+      if (isReached(reading)) return reading;
+      if (progress(reading) > done) [done, movedAt] = [progress(reading), performance.now()];
+      if (performance.now() - movedAt < STEP_TIMEOUT_MS) return false;
+      throw new TestkitError('TIMEOUT', `MiNiFi C++ did not ${what}, and got no further in ${STEP_TIMEOUT_MS} ms.`);
     };
-    return poll(probe, STEP_TIMEOUT_MS, () => `MiNiFi C++ did not ${what} within ${STEP_TIMEOUT_MS} ms.`);
+    return poll(probe, Infinity, () => what);
   }
 
   #newLedger(): SessionLog {

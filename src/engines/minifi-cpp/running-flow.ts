@@ -10,6 +10,7 @@ import { layOut, type Layout, type Setting } from './layout';
 import { idsIn, startProblems, withoutIds } from './log';
 import type { Reading } from './reading';
 import { Observer } from './observer';
+import { unopenedPorts } from './open-ports';
 import { Counters } from './counters';
 import type { Copy, Tap } from './taps';
 
@@ -39,6 +40,8 @@ export class RunningFlow {
       const input = nodes.find(({ name }) => name === problem.component)?.properties[problem.subject ?? ''];
       return input ? { ...problem, input } : problem;
     });
+    if (problems.length === 0)
+      problems.push(...(await unopenedPorts(this.observer.agent.container, this.#setting.flow.graph)));
     if (problems.length > 0) throw invalidFlow(problems, 'The flow did not start on MiNiFi C++');
   }
 
@@ -144,15 +147,8 @@ export class RunningFlow {
     const isDone = (reading: Reading): boolean =>
       inlets.every(({ id }) => reading.finished(id) > 0) &&
       reading.isStill((id) => id.includes('~inlet') && !delivering.has(id));
-    // The deadline is for each step forward, since there may be any number of FlowFiles.
-    for (let sent = -1, done = false; !done;) {
-      const isComplete = (reading: Reading): boolean => reading.taken(inlet.lastId) >= total && isDone(reading);
-      const reading = await this.observer.until(
-        (each) => each.taken(inlet.lastId) >= sent + 1000 || isComplete(each),
-        'take the FlowFiles',
-      );
-      [sent, done] = [reading.taken(inlet.lastId), isComplete(reading)];
-    }
+    const sent = (reading: Reading): number => reading.taken(inlet.lastId);
+    await this.observer.until((reading) => sent(reading) >= total && isDone(reading), 'take the FlowFiles', sent);
   }
 
   async #drain(tap: Tap): Promise<Copy[]> {
@@ -162,7 +158,7 @@ export class RunningFlow {
     const isCopied = (reading: Reading): boolean =>
       (waiting === 0 || reading.finished(tap.valveId) > first.finished(tap.valveId)) &&
       this.observer.copies.of(tap) !== undefined;
-    if (!isCopied(first)) await this.observer.until(isCopied, 'copy FlowFiles');
+    if (!isCopied(first)) await this.observer.until(isCopied, 'copy FlowFiles', () => this.observer.copies.progress);
     return this.observer.copies.of(tap)!;
   }
 }

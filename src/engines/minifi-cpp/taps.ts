@@ -89,6 +89,11 @@ export class Copies {
     }
   }
 
+  /** Grows with every FlowFile that a valve lets through, and with every copy that is written. */
+  get progress(): number {
+    return [...this.#released.values()].reduce((sum, { size }) => sum + size, this.#written.size);
+  }
+
   releasedBy({ valveId }: Tap): number {
     return this.#released.get(valveId)?.size ?? 0;
   }

@@ -30,17 +30,31 @@ export const DIFFERING_FUNCTIONS: Readonly<Record<string, string>> = {
   unescapeHtml4: 'knows other entities',
 };
 
-type Rewrite = (...args: string[]) => [name: string, ...args: string[]];
+type AgentCall = readonly [name: string, ...args: string[]];
+type Rewrite = (...args: string[]) => readonly AgentCall[];
 
-const ANYTHING = '[\\s\\S]*';
 const withPattern =
   (name: string): Rewrite =>
-  (...patterns) => [name, ...patterns.map((pattern) => translatePattern(pattern, 'posix'))];
+  (...patterns) => [[name, ...patterns.map((pattern) => translatePattern(pattern, 'posix'))]];
 const replacing =
   (name: string): Rewrite =>
-  (pattern, replacement) => [name, translatePattern(pattern, 'ecma'), translateReplacement(replacement, pattern)];
+  (pattern, replacement) => [[name, translatePattern(pattern, 'ecma'), translateReplacement(replacement, pattern)]];
 
-/** Calls whose arguments are constants, in terms that give NiFi's result. */
+/**
+ * If the text is not in the subject, the agent's function still cuts off as many bytes as the text has, less `spared`.
+ * So the subject gets that many in front. A regular expression would recurse on each byte, and overflow musl's stack.
+ */
+const padded =
+  (name: string, spared: number): Rewrite =>
+  (text) =>
+    text === ''
+      ? [['append', '']]
+      : [
+          ['prepend', (text.startsWith('_') ? '-' : '_').repeat(Buffer.byteLength(text) - spared)],
+          [name, text],
+        ];
+
+/** Calls whose arguments are constants, as calls of the agent's that give NiFi's result. */
 export const REWRITES: Readonly<Record<string, Rewrite>> = {
   matches: withPattern('matches'),
   find: withPattern('find'),
@@ -48,17 +62,21 @@ export const REWRITES: Readonly<Record<string, Rewrite>> = {
   anyMatchingAttribute: withPattern('anyMatchingAttribute'),
   replaceAll: replacing('replaceAll'),
   replaceFirst: replacing('replaceFirst'),
-  toNumber: () => ['plus', '0'],
-  toString: (): ReturnType<Rewrite> => ['append', ''],
-  // In 0.99.2 it throws on a subject that is shorter than the suffix.
-  endsWith: (suffix) => ['find', `${literalPattern(suffix)}$`],
-  // The agent's takes a length where NiFi's takes an end.
-  substring: (start, ...end) => ['substring', start, ...end.map((each) => `${Number(each) - Number(start)}`)],
-  // The agent's three cut the subject even if the text is not in it.
-  substringAfter: (text) => ['replaceFirst', `^${ANYTHING}?${literalPattern(text)}`, ''],
-  substringAfterLast: (text) => ['replaceFirst', `^${ANYTHING}${literalPattern(text)}`, ''],
-  substringBeforeLast: (text) => ['replaceFirst', `^(${ANYTHING})${literalPattern(text)}${ANYTHING}`, '$1'],
+  toNumber: () => [['plus', '0']],
+  toString: (): ReturnType<Rewrite> => [['append', '']],
+  // In 0.99.2, endsWith throws on a subject that is shorter than the suffix.
+  endsWith: (suffix) => [['find', `${literalPattern(suffix)}$`]],
+  // The agent's substring takes a length where NiFi's takes an end.
+  substring: (start, ...end) => [['substring', start, ...end.map((each) => `${Number(each) - Number(start)}`)]],
+  substringAfter: padded('substringAfter', 1),
+  substringAfterLast: padded('substringAfterLast', 0),
 };
+
+/** Functions whose second evaluation may give another value than the first. */
+const UNREPEATABLE = /\b(UUID|nextInt|random|now|(any|all)[A-Z]\w+)\(/;
+/** Each `substringBeforeLast` doubles the expression before it. */
+const MAX_REPEATED_CHARACTERS = 10_000;
+const BEYOND_ANY_TEXT = 2 ** 31;
 
 /** NiFi reads these from the FlowFile itself; on the agent they are empty. */
 const MISSING_ATTRIBUTES = /^(uuid|fileSize|entryDate|lineageStartDate|lastQueueDate|queueDateIndex|flowFileId)$/;
@@ -95,7 +113,19 @@ function chain({ subject, calls }: Chain, lookup: ParameterLookup): string {
   ) {
     refuse("MiNiFi C++'s now() is a number, not a date. Write now():toNumber()");
   }
-  return `\${${[subjectOf(subject, lookup), ...calls.map((each) => call(each, lookup))].join(':')}}`;
+  const append = (before: string, next: Call): string =>
+    `${before}:${next.name === 'substringBeforeLast' ? beforeLast(before, next, lookup) : call(next, lookup)}`;
+  return `\${${calls.reduce(append, subjectOf(subject, lookup))}}`;
+}
+
+/** The agent's substringBeforeLast gives nothing if the text is absent, where NiFi's gives the whole subject. */
+function beforeLast(subject: string, { args }: Call, lookup: ParameterLookup): string {
+  if (UNREPEATABLE.test(subject) || subject.length > MAX_REPEATED_CHARACTERS) {
+    refuse('on MiNiFi C++, substringBeforeLast() cannot follow this expression. Put its value in an attribute first');
+  }
+  // The arithmetic turns an index of -1 into a length that keeps all.
+  const index = `${subject}:lastIndexOf(${args.map((each) => argument(each, lookup)).join(',')})`;
+  return `substring(0,\${${index}:plus(${BEYOND_ANY_TEXT}):mod(${BEYOND_ANY_TEXT})})`;
 }
 
 function subjectOf(subject: Syntax, lookup: ParameterLookup): string {
@@ -114,8 +144,9 @@ function call({ name, args }: Call, lookup: ParameterLookup): string {
   const constants = args.map(
     (each) => constant(each, lookup) ?? refuse(`on MiNiFi C++, ${name}() is NiFi's only with constant arguments`),
   );
-  const [rewritten, ...texts] = REWRITES[name]!(...constants);
-  return `${rewritten}(${texts.map(quote).join(',')})`;
+  return REWRITES[name]!(...constants)
+    .map(([rewritten, ...texts]) => `${rewritten}(${texts.map(quote).join(',')})`)
+    .join(':');
 }
 
 function argument(syntax: Syntax, lookup: ParameterLookup): string {

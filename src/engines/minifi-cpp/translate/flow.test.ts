@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { compileJavaRegex } from '../../../embedded/java/regex';
 import { minifiCppManifest, nifiManifest } from '../../../catalog/manifests';
 import * as dsl from '../../../catalog/public';
-import { InputPort, OutputPort, RemoteProcessGroup } from '../../../flow/components';
+import { InputPort, merge, OutputPort, RemoteProcessGroup } from '../../../flow/components';
 import { isProcessor, simpleName, type FlowSource } from '../../../flow/graph';
 import { translateFlow } from './flow';
 import { nativeProblems } from './native';
@@ -11,7 +11,8 @@ import { TRANSLATIONS } from './table';
 import { Vocabulary } from './vocabulary';
 
 const vocabulary = new Vocabulary(minifiCppManifest());
-const translate = (flow: FlowSource, using = vocabulary) => translateFlow(flow.toGraph(), using, '/tmp/derived');
+const translate = (flow: FlowSource, abilities = {}) =>
+  translateFlow(flow.toGraph(), vocabulary, '/tmp/derived', abilities);
 const propertiesOf = (flow: FlowSource) =>
   translate(flow)
     .graph.components.filter(isProcessor)
@@ -21,7 +22,7 @@ const nifi = RemoteProcessGroup('http://nifi:8080/nifi');
 
 test.each<[string, FlowSource]>([
   ['cannot pull over site-to-site', OutputPort('out', nifi).to(dsl.LogAttribute())],
-  ['"compressed": MiNiFi C++ 0.99.2 ignores it', input.to(InputPort('in', nifi, { compressed: true }))],
+  ['"compressed": MiNiFi C++ ignores it', input.to(InputPort('in', nifi, { compressed: true }))],
   ['only a site-to-site client', InputPort('in', nifi).to(dsl.LogAttribute())],
   [
     'does not retry relationships',
@@ -50,6 +51,17 @@ test.each<[string, FlowSource]>([
   ['only with constant arguments', dsl.UpdateAttribute({ a: '${b:endsWith(${c})}' })],
   ['is not a valid expression', dsl.UpdateAttribute({ a: '${b:toUpper(}' })],
   ['drops this attribute from a clone', dsl.UpdateAttribute({ 'discard.reason': 'old' })],
+  ['cannot follow this expression', dsl.UpdateAttribute({ a: "${UUID():substringBeforeLast('-')}" })],
+  ['no word boundaries here', dsl.GetFile('/tmp/input', { fileFilter: '\\b.' })],
+  ['no repeat counts above 2000', dsl.UpdateAttribute({ a: "${b:matches('a{1,9999}')}" })],
+  ['"GET": MiNiFi C++ would also send this request', input.to(dsl.InvokeHTTP('http://a'))],
+  ['"DELETE": MiNiFi C++ would also send this request', input.to(dsl.InvokeHTTP('http://a', { method: 'DELETE' }))],
+  ['"81": is taken by "ListenHTTP"', merge(dsl.ListenHTTP(81), dsl.minifiCpp.ListenTCP({ listeningPort: 81 }))],
+  [
+    '"514": is taken by "ListenSyslog"',
+    merge(dsl.minifiCpp.ListenSyslog(), dsl.minifiCpp.ListenUDP({ listeningPort: 514 })),
+  ],
+  ["is taken by the agent's controller socket", dsl.minifiCpp.ListenTCP({ listeningPort: 9998 })],
   ['a lone "$"', dsl.minifiCpp.UpdateAttribute({ a: '5$' })],
 ])('refuses with "%s"', (message, flow) => {
   expect(() => translate(flow)).toThrow(message);
@@ -61,18 +73,52 @@ test('refuses a disabled component, which the agent would run', () => {
   expect(() => translate({ toGraph: () => ({ ...graph, components }) })).toThrow('GetFile: is disabled');
 });
 
-test('lets version 1.0 send in batches, but not compressed', () => {
-  const newer = new Vocabulary({ ...minifiCppManifest(), version: '1.0.0' });
+test('takes batch settings only for an agent that was seen to read them', () => {
   const batched = input.to(InputPort('in', nifi, { batch: { count: 5 } }));
-  expect(() => translate(batched)).toThrow('"batch": MiNiFi C++ 0.99.2 ignores it');
-  expect(translate(batched, newer).graph.components[1]).toMatchObject({ batch: { count: 5 } });
-  expect(() => translate(input.to(InputPort('in', nifi, { compressed: true })), newer)).toThrow(
-    'fails when it compresses',
+  expect(() => translate(batched)).toThrow('"batch": this MiNiFi C++ ignores it');
+  expect(translate(batched, { readsBatch: true }).graph.components[1]).toMatchObject({ batch: { count: 5 } });
+});
+
+test('lets a TCP and a UDP listener share a port number', () => {
+  const flow = merge(dsl.minifiCpp.ListenTCP({ listeningPort: 514 }), dsl.minifiCpp.ListenSyslog());
+  expect(propertiesOf(flow)).toHaveLength(2);
+});
+
+test.each([
+  ["substringAfter('é.')", "b:prepend('__'):substringAfter('é.')"],
+  ["substringAfterLast('_')", "b:prepend('-'):substringAfterLast('_')"],
+  ["substringBeforeLast('.')", "b:substring(0,${b:lastIndexOf('.'):plus(2147483648):mod(2147483648)})"],
+])("%s needs no regular expression, which would overflow musl's stack", (call, translated) => {
+  expect(propertiesOf(dsl.UpdateAttribute({ a: `\${b:${call}}` }))).toEqual([{ a: `\${${translated}}` }]);
+});
+
+test.each([
+  [String.raw`\b(cat|dog)s?\d+\b`, String.raw`\b(cat|dog)s?[0-9]+\b`],
+  ['^?a$+', 'a$'],
+])('%s keeps its meaning on musl as %s', (pattern, translated) => {
+  expect(translatePattern(pattern, 'posix')).toBe(translated);
+});
+
+test('a long repeat is split into counts that musl takes, and matches the same lengths', () => {
+  const count = fc.integer({ min: 0, max: 700 });
+  fc.assert(
+    fc.property(count, fc.option(count), fc.constantFrom(-1, 0, 1), fc.boolean(), (min, more, step, atMin) => {
+      const max = more === null ? Infinity : min + more;
+      const pattern = translatePattern(`a{${min},${more === null ? '' : max}}`, 'posix');
+      const length = Math.max(0, (atMin || more === null ? min : max) + step);
+      expect(Math.max(0, ...(pattern.match(/\d+/g) ?? []).map(Number))).toBeLessThanOrEqual(255);
+      expect(new RegExp(`^${pattern}`).exec('a'.repeat(length))?.[0].length === length).toBe(
+        length >= min && length <= max,
+      );
+    }),
+    { seed: 1 },
   );
 });
 
 test("keeps the flow's names for relationships, and gives the agent its own", () => {
-  const { resolved, graph } = translate(input.to(dsl.InvokeHTTP('http://a').route({ 'No Retry': dsl.LogAttribute() })));
+  const { resolved, graph } = translate(
+    input.to(dsl.InvokeHTTP('http://a', { method: 'PUT' }).route({ 'No Retry': dsl.LogAttribute() })),
+  );
   expect(
     [resolved.graph, graph].map(({ connections }) => connections.flatMap((each) => each.relationships).sort()),
   ).toEqual([

@@ -8,7 +8,9 @@ import { invalidFlow } from '../../../flow/problems';
 import type { Outlet } from '../../../flow/runtime';
 import { NIFI_DEFAULTS } from '../../../formats/flow-definition';
 import { ExtensionTranslator, type TranslatedExtension } from './extensions';
-import { settingRefusals } from './settings';
+import { endlessRequests } from './http';
+import { portConflicts } from './listeners';
+import { settingRefusals, type Abilities } from './settings';
 import { dataSize, duration, type DerivedFile, type Step } from './translator';
 import type { Vocabulary } from './vocabulary';
 
@@ -39,12 +41,20 @@ export interface TranslatedFlow {
 }
 
 /** Validates a flow and translates it, or throws `INVALID_FLOW`. Derived files are to be put in `folder`. */
-export function translateFlow(source: FlowGraph, vocabulary: Vocabulary, folder: string): TranslatedFlow {
+export function translateFlow(
+  source: FlowGraph,
+  vocabulary: Vocabulary,
+  folder: string,
+  abilities: Abilities = {},
+): TranslatedFlow {
   const resolved = resolveFlow(withListenerThreads(vocabulary.prepare(source)), vocabulary.catalog);
   const { graph } = resolved;
   const { version } = vocabulary.agent.manifest;
   const heading = `The flow cannot run on MiNiFi C++ ${version}`;
-  const problems = [...settingRefusals(graph, vocabulary.catalog), ...findProblems(resolved, vocabulary.catalog)];
+  const problems = [
+    ...settingRefusals(graph, vocabulary.catalog, abilities),
+    ...findProblems(resolved, vocabulary.catalog),
+  ];
   if (problems.length > 0) throw invalidFlow(problems, heading);
 
   const extensions = new ExtensionTranslator(graph, vocabulary, folder);
@@ -96,6 +106,8 @@ export function translateFlow(source: FlowGraph, vocabulary: Vocabulary, folder:
     parameterContexts: [],
     origin: { dialect: 'minifi-cpp' },
   };
+  const misbehaving = [...portConflicts(flat), ...endlessRequests(graph, flat)];
+  if (misbehaving.length > 0) throw invalidFlow(misbehaving, heading);
   return { resolved, graph: flat, entries, exits, files: extensions.files };
 }
 

@@ -1,6 +1,11 @@
+import { byId } from '../../../common/collections';
+import { fedComponents } from '../../../flow/flow-index';
+import { isProcessor, type FlowGraph } from '../../../flow/graph';
+import type { FlowProblem } from '../../../flow/problems';
 import { duration, lowerCase, oneOf, pattern, type DerivedFile, type Translator } from './translator';
 
 const SSL = 'SSL Context Service';
+const NIFI_INVOKE_HTTP = 'org.apache.nifi.processors.standard.InvokeHTTP';
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD', 'OPTIONS'];
 
 export function invokeHttp(t: Translator): void {
@@ -21,6 +26,21 @@ export function invokeHttp(t: Translator): void {
   // NiFi has no use for the service on such a URL, and 0.99.2 refuses it.
   if (t.value('HTTP URL')?.startsWith('http:')) t.ignore(SSL);
   else t.keep(SSL);
+}
+
+/** NiFi's InvokeHTTP waits for a FlowFile once it has a connection. The agent's does so only if its method has a body. */
+export function endlessRequests(written: FlowGraph, translated: FlowGraph): FlowProblem[] {
+  const fed = fedComponents(written.connections);
+  const agentNodes = byId(translated.components.filter(isProcessor));
+  return written.components.filter(isProcessor).flatMap(({ id, name, type }): FlowProblem | [] => {
+    if (type !== NIFI_INVOKE_HTTP || !fed.has(id)) return [];
+    const method = agentNodes.get(id)!.properties['HTTP Method']!;
+    const explanation =
+      'MiNiFi C++ would also send this request whenever the queue is empty, without end. Use POST, PUT or PATCH, or write minifiCpp.InvokeHTTP() with a schedule';
+    return /^(POST|PUT|PATCH)$/.test(method)
+      ? []
+      : { component: name, subject: 'HTTP Method', input: method, explanation };
+  });
 }
 
 /** The agent's listener takes no service, but one file with both certificate and key. */

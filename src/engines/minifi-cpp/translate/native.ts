@@ -9,6 +9,7 @@ import { DIFFERING_FUNCTIONS, REWRITES, SHARED_FUNCTIONS } from './expression';
 const FUNCTIONS = [
   ...SHARED_FUNCTIONS,
   ...Object.keys({ ...DIFFERING_FUNCTIONS, ...REWRITES }).filter((name) => name !== 'toNumber' && name !== 'toString'),
+  'substringBeforeLast',
   'resolve_user_id',
   'reverseDnsLookup',
 ];

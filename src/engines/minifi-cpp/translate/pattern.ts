@@ -1,7 +1,13 @@
 import { lineEnd, wordBoundary } from '../../../embedded/java/pattern/anchors';
 import { PatternParser } from '../../../embedded/java/pattern/parse';
 import { parseReplacement } from '../../../embedded/java/pattern/replacement';
-import type { CharacterNode, PatternNode, RepeatNode } from '../../../embedded/java/pattern/tree';
+import {
+  lengthOf,
+  nodesOf,
+  type CharacterNode,
+  type PatternNode,
+  type RepeatNode,
+} from '../../../embedded/java/pattern/tree';
 import { refuse } from './refusal';
 
 /**
@@ -12,6 +18,11 @@ type Flavour = 'ecma' | 'posix';
 
 const ASCII = Array.from({ length: 127 }, (_, index) => String.fromCharCode(index + 1));
 const BEYOND_ASCII = ['é', 'Ж', '漢', '€', '٣', '😀'];
+
+/** musl, the official image's C library, refuses a larger count in a `posix` repeat. */
+const MAX_COUNT = 255;
+/** The C library writes a counted repeat out, and the memory for optional copies grows with their square. */
+const MAX_POSIX_COUNT = 2000;
 
 const ASSERTIONS: ReadonlyMap<string, string> = new Map([
   ['^', '^'],
@@ -24,8 +35,31 @@ const ASSERTIONS: ReadonlyMap<string, string> = new Map([
 /** A Java pattern in the agent's syntax. Only `ecma` keeps the numbers of its groups. */
 export function translatePattern(pattern: string, flavour: Flavour): string {
   const tree = new PatternParser(pattern, '').parse();
+  if (flavour === 'posix') checkBoundaries(tree);
   // To match a whole text, the agent puts `^` and `$` around a pattern without grouping it.
   return tree.kind === 'choice' && flavour === 'posix' ? grouped(tree, flavour) : print(tree, flavour);
+}
+
+/** To musl both ends of a text are word boundaries. That is right only where a word character must stand beside one. */
+function checkBoundaries(tree: PatternNode): void {
+  const isWord = (node: PatternNode | undefined): boolean => {
+    if (node?.kind === 'character') return !ASCII.some((each) => /\W/.test(each) && matcherOf(node)(each));
+    if (node?.kind === 'capture' || node?.kind === 'repeat') return lengthOf(node)[0] > 0 && isWord(node.body);
+    return node !== undefined && 'items' in node && node.items.length > 0 && node.items.every(isWord);
+  };
+  const nodes = nodesOf(tree);
+  const safe = new Set(
+    nodes.flatMap((node) =>
+      node.kind === 'sequence'
+        ? node.items.filter((_, at) => isWord(node.items[at - 1]) || isWord(node.items[at + 1]))
+        : [],
+    ),
+  );
+  if (
+    nodes.some((node) => node.kind === 'assertion' && ASSERTIONS.get(node.source)?.startsWith('\\') && !safe.has(node))
+  ) {
+    lacks('word boundaries here, except beside a letter or digit');
+  }
 }
 
 /** Java's replacement string for `pattern`, as C++ writes it. */
@@ -85,7 +119,16 @@ function grouped(node: PatternNode, flavour: Flavour): string {
 }
 
 /** `posix` only ever says whether there is a match, and laziness does not change that. */
-function repeat({ body, min, max, lazy }: RepeatNode, flavour: Flavour): string {
+function repeat(node: RepeatNode, flavour: Flavour): string {
+  const { body, min, max, lazy } = node;
+  // musl takes an optional anchor for a required one.
+  if (body.kind === 'assertion') return min === 0 ? '' : print(body, flavour);
+  const count = max === Infinity ? min : max;
+  if (flavour === 'posix' && count > MAX_COUNT) {
+    if (count > MAX_POSIX_COUNT) lacks(`repeat counts above ${MAX_POSIX_COUNT} here`);
+    const first = { ...node, min: Math.min(min, MAX_COUNT), max: MAX_COUNT };
+    return repeat(first, flavour) + repeat({ ...node, min: min - first.min, max: max - MAX_COUNT }, flavour);
+  }
   const printed = print(body, flavour);
   const isUnit = body.kind === 'capture' || (body.kind === 'character' && !/[^\0-\x7f]/.test(printed));
   const bounds = `{${min}${max === min ? '' : `,${max === Infinity ? '' : max}`}}`;

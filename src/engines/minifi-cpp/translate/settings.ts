@@ -15,8 +15,13 @@ type Refusal = readonly [applies: unknown, subject: string | undefined, explanat
 export const UNCLONED_ATTRIBUTES = ['uuid', 'alternate.identifier', 'discard.reason'];
 const ARRIVAL_ORDER = 'FirstInFirstOutPrioritizer';
 
-export function settingRefusals(graph: FlowGraph, catalog: Catalog): FlowProblem[] {
-  const { version } = catalog.manifest;
+/** What an agent's manifest does not tell, and only a trial shows. */
+export interface Abilities {
+  /** Whether it reads the batch settings of a remote port. */
+  readonly readsBatch?: boolean;
+}
+
+export function settingRefusals(graph: FlowGraph, catalog: Catalog, abilities: Abilities): FlowProblem[] {
   const isNative = graph.origin?.dialect === 'minifi-cpp';
   const nodes = byId(graph.components);
   const fed = new Set(graph.connections.map(({ destinationId }) => destinationId));
@@ -25,7 +30,7 @@ export function settingRefusals(graph: FlowGraph, catalog: Catalog): FlowProblem
       applies ? defined({ component, subject, input, explanation }) : [],
     );
   return [
-    ...graph.components.flatMap((node) => of(node.name, componentRefusals(node, fed.has(node.id), version))),
+    ...graph.components.flatMap((node) => of(node.name, componentRefusals(node, fed.has(node.id), abilities))),
     ...sourcesOf(graph, catalog).flatMap(({ id, name }) =>
       of(name, [[fed.has(id), undefined, 'is a source that is connected to itself, so MiNiFi C++ would never run it']]),
     ),
@@ -62,7 +67,7 @@ export function settingRefusals(graph: FlowGraph, catalog: Catalog): FlowProblem
   ];
 }
 
-function componentRefusals(node: ComponentNode, hasInput: boolean, version: string): Refusal[] {
+function componentRefusals(node: ComponentNode, hasInput: boolean, abilities: Abilities): Refusal[] {
   return [
     [
       'disabled' in node && node.disabled,
@@ -75,7 +80,7 @@ function componentRefusals(node: ComponentNode, hasInput: boolean, version: stri
       "is a public port, but MiNiFi C++ is only a site-to-site client. Use engine: 'nifi'",
     ],
     ...(isProcessor(node) ? processorRefusals(node, hasInput) : []),
-    ...(isRemotePort(node) ? clientRefusals(node, version) : []),
+    ...(isRemotePort(node) ? clientRefusals(node, abilities) : []),
   ];
 }
 
@@ -94,18 +99,15 @@ function processorRefusals({ schedule, retry, concurrentTasks = 1 }: ProcessorNo
   ];
 }
 
-/** As seen with 0.99.2 and 1.0.0-RC1, against NiFi 2.3.0. */
-function clientRefusals({ kind, compressed, batch }: RemotePortNode, version: string): Refusal[] {
-  const isOld = version.startsWith('0.');
-  const [pulling, compressing] = isOld
-    ? ['it hangs on raw sockets, and loses FlowFiles over HTTP', 'ignores it, and sends without compression']
-    : [
-        'it replaces each filename, and over HTTP fails on several FlowFiles',
-        'fails when it compresses several FlowFiles at once',
-      ];
+/** Pulling and compressing fail only with certain data, so no trial shows it. Both were seen on 0.99.2 and 1.0.0-RC1. */
+function clientRefusals({ kind, compressed, batch }: RemotePortNode, { readsBatch }: Abilities): Refusal[] {
   return [
-    [kind === 'remote-output-port', undefined, `MiNiFi C++ ${version} cannot pull over site-to-site: ${pulling}`],
-    [compressed, 'compressed', `MiNiFi C++ ${version} ${compressing}`],
-    [isOld && Object.keys(batch ?? {}).length, 'batch', `MiNiFi C++ ${version} ignores it`],
+    [
+      kind === 'remote-output-port',
+      undefined,
+      'MiNiFi C++ cannot pull over site-to-site: it hangs, or loses FlowFiles',
+    ],
+    [compressed, 'compressed', 'MiNiFi C++ ignores it, or fails when it compresses several FlowFiles at once'],
+    [!readsBatch && Object.keys(batch ?? {}).length, 'batch', 'this MiNiFi C++ ignores it'],
   ];
 }
