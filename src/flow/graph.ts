@@ -1,3 +1,5 @@
+import type { FlowProblem } from './problems';
+
 /**
  * A flow as plain data. The DSL and every file format produce it; every engine consumes it.
  * Nodes refer to each other by `id`. An optional setting that is absent takes the engine's default.
@@ -22,6 +24,8 @@ export interface FlowOrigin {
   readonly version?: string;
   /** Services of a parent group, which the flow uses but does not hold: names by id. */
   readonly externalServices?: Readonly<Record<string, string>>;
+  /** Why its own engine would refuse the file, for reasons that the graph no longer shows, such as a bad id. */
+  readonly problems?: readonly FlowProblem[];
 }
 
 export interface GroupNode {

@@ -96,9 +96,14 @@ export class Field {
     return Object.keys(this.#fields).map((key) => [key, this.#child(key)]);
   }
 
+  /** As in `Processors[0].id`. */
+  get path(): string {
+    return this.#path.replace(/^\./, '');
+  }
+
   fail(reason: string): never {
     const line = this.#line;
-    const path = this.#path.replace(/^\./, '') || undefined;
+    const path = this.path || undefined;
     throw unreadable(this.#source.file, line === undefined ? path : `line ${line}, ${path}`, reason);
   }
 

@@ -8,6 +8,7 @@ import { isProcessor, isRemotePort } from '../../flow/graph';
 import type { FlowDocument } from './document';
 import type { Field } from './field';
 import { readMembers } from './members';
+import { agentProblems, checkSectionNames } from './minifi-rules';
 import { nonEmpty, readGroup, readParameterContext, readQueue } from './nodes';
 import { defaultsOf, dialectOf, versionOf, type Dialect } from './origin';
 import { Directory, findEnd, scopesOf, writtenIds, type Scope } from './scope';
@@ -19,6 +20,7 @@ export function readGraph(document: FlowDocument, file: string, given?: Dialect)
   const scopes = scopesOf(document.header, document.root, ids);
   const listed = (key: string): Field[] => scopes.flatMap(({ contents }) => contents.get(key).list());
   const dialect = given ?? dialectOf(document, [...listed('processors'), ...listed('controllerServices')]);
+  if (document.format === 'minifi-yaml') checkSectionNames(scopes);
   const defaults = defaultsOf(document, dialect);
   const members = new Map(scopes.map((scope) => [scope, readMembers(scope, document, ids, defaults)]));
 
@@ -78,6 +80,9 @@ export function readGraph(document: FlowDocument, file: string, given?: Dialect)
   const hasPublicTop = document.format === 'template' && /^(0|1\.\d)\./.test(version ?? '0.');
   const isPublic = ({ kind, groupId }: ComponentNode): boolean =>
     hasPublicTop && kind === 'input-port' && groupId === groups[0]!.id;
+  const isAgentFile =
+    dialect === 'minifi-cpp' && (document.format === 'minifi-yaml' || document.format === 'flow-json');
+  const problems = isAgentFile ? nonEmpty(agentProblems(document, scopes)) : undefined;
   return enableUsedServices({
     groups,
     components: components.map((node) => (isPublic(node) ? { ...node, public: true } : node)),
@@ -85,7 +90,7 @@ export function readGraph(document: FlowDocument, file: string, given?: Dialect)
     services,
     remoteGroups: [...members.values()].flatMap((own) => own.remoteGroups),
     parameterContexts: readParameterContexts(document.top.get('parameterContexts'), groups),
-    origin: defined({ dialect, file, version, externalServices }),
+    origin: defined({ dialect, file, version, externalServices, problems }),
   });
 }
 

@@ -52,6 +52,7 @@ export function translateFlow(
   const { version } = vocabulary.agent.manifest;
   const heading = `The flow cannot run on MiNiFi C++ ${version}`;
   const problems = [
+    ...(source.origin?.problems ?? []),
     ...settingRefusals(graph, vocabulary.catalog, abilities),
     ...findProblems(resolved, vocabulary.catalog),
   ];
