@@ -1,4 +1,5 @@
 import { createHash, type Hash } from 'node:crypto';
+import { nameUuid } from '../../common/java';
 import { UTF_8 } from './charsets';
 import { excerpt, JavaException, refusal } from './errors';
 
@@ -29,12 +30,9 @@ function uuidBytes(text: string): Buffer {
 }
 
 /** A name-based UUID. Without a namespace it uses the nil UUID. */
-export function nameUuid(version: 3 | 5, name: string, namespace: string | null): string {
-  const bytes = createHash(version === 3 ? 'md5' : 'sha1')
-    .update(namespace === null ? Buffer.alloc(16) : uuidBytes(namespace))
-    .update(UTF_8.encode(name))
-    .digest();
-  bytes[6] = (bytes[6]! & 0x0f) | (version << 4);
-  bytes[8] = (bytes[8]! & 0x3f) | 0x80;
-  return bytes.toString('hex', 0, 16).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+export function namespacedUuid(version: 3 | 5, name: string, namespace: string | null): string {
+  return nameUuid(
+    Buffer.concat([namespace === null ? Buffer.alloc(16) : uuidBytes(namespace), UTF_8.encode(name)]),
+    version,
+  );
 }

@@ -1,4 +1,5 @@
 import { excerpt, refusal } from './errors';
+import { bucketOf, hashCode } from '../../common/java';
 
 /** `String.trim`, which drops control characters but no Unicode spaces. */
 export function trim(text: string): string {
@@ -41,18 +42,11 @@ export function equalsIgnoreCase(first: string, second: string): boolean {
   return first.length === second.length && fold(first) === fold(second);
 }
 
-function hashCode(text: string): number {
-  let hash = 0;
-  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
-  return hash;
-}
-
 /** The bucket of `key` in a `HashMap` that grew from the default capacity to `size` entries. */
 export function hashBucket(key: string, size: number): number {
   let capacity = 16;
   while (size > capacity * 0.75) capacity *= 2;
-  const hash = hashCode(key);
-  return (hash ^ (hash >>> 16)) & (capacity - 1);
+  return bucketOf(hashCode(key), capacity);
 }
 
 /** Distinct keys, given in order of insertion, as a default `HashMap` or `HashSet` iterates over them. */

@@ -1,5 +1,5 @@
 import { UTF_8 } from '../../java/charsets';
-import { messageDigest, nameUuid } from '../../java/digests';
+import { messageDigest, namespacedUuid } from '../../java/digests';
 import { excerpt, JavaException } from '../../java/errors';
 import * as escapes from '../../java/escapes';
 import { urlDecode, urlEncode } from '../../java/uri';
@@ -34,6 +34,6 @@ export const ENCODING_METHODS: Record<string, Method> = {
   hash: method(TEXT_AND_TEXT, (text, [algorithm]) =>
     messageDigest(present(algorithm(), 'the algorithm')).update(UTF_8.encode(text)).digest('hex'),
   ),
-  UUID3: method(TEXT_AND_TEXT, (text, [namespace]) => nameUuid(3, text, namespace())),
-  UUID5: method(TEXT_AND_TEXT, (text, [namespace]) => nameUuid(5, text, namespace())),
+  UUID3: method(TEXT_AND_TEXT, (text, [namespace]) => namespacedUuid(3, text, namespace())),
+  UUID5: method(TEXT_AND_TEXT, (text, [namespace]) => namespacedUuid(5, text, namespace())),
 };
