@@ -119,7 +119,7 @@ needs.suite('embedded agrees with NiFi on expressions:', [needs.nifi], () => {
   });
 
   test("what they read from Java's system properties", async () => {
-    const names = ['line.separator', 'file.separator', 'path.separator', 'file.encoding', 'os.name', 'java.io.tmpdir'];
+    const names = ['line.separator', 'file.separator', 'path.separator', 'file.encoding', 'os.name'];
     const { embedded, nifi } = await onBoth(async (cluster) => {
       const all = names.map((name) => `\${${name}}`).join('|');
       const deployment = await cluster.deployFlow(Processor('UpdateAttribute', { all }).named('read'));

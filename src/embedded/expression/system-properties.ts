@@ -7,14 +7,13 @@ const FIXED: ReadonlyMap<string, string> = new Map([
   ['path.separator', ':'],
   ['file.encoding', 'UTF-8'],
   ['os.name', 'Linux'],
-  ['java.io.tmpdir', '/tmp'],
 ]);
 
 /** Set by the JVM or by NiFi's start script, to values that depend on the installation. */
 const INSTALLED = [
   /^user\.(name|home|dir|language|country|timezone)$/,
   /^(os\.(arch|version)|(native|stdout|stderr)\.encoding|jdk\.debug|nifi\.properties\.file\.path)$/,
-  /^java\.(home|version|vendor|class|library|runtime|specification|vm|awt|net|protocol|security)(\.|$)/,
+  /^java\.(home|io|version|vendor|class|library|runtime|specification|vm|awt|net|protocol|security)(\.|$)/,
   /^(sun\.(arch|boot|cpu|io|java|jnu|management|net)|javax\.security|org\.apache\.nifi\.(bootstrap|management))\./,
 ];
 
