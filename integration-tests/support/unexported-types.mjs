@@ -63,7 +63,8 @@ for (const symbol of reached) {
       const [declaration] = used.flags & SymbolFlags.TypeParameter ? [] : ownDeclarations(used);
       if (!declaration || exported.has(used) || missing.has(used) || bases.includes(used)) continue;
       reached.add(used);
-      if (isShorthand(declaration)) continue;
+      // A hand-written type of the same name stands for the generated one that it narrows.
+      if (isShorthand(declaration) || used.name === symbol.name) continue;
       missing.add(used);
       console.log(`${used.name} of ${relative(dist, declaration.getSourceFile().fileName)}, in ${symbol.name}`);
     }
