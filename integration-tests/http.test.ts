@@ -22,7 +22,7 @@ const post = (url: string, tls?: PemFiles) =>
 const listen = (port: number, tls?: PemFiles) => ListenHTTP(port, tls).to(PutFile('/tmp/output'));
 
 function overHttp(target: Target) {
-  test('4: InvokeHTTP posts to ListenHTTP in another deployment', async () => {
+  test('InvokeHTTP posts to ListenHTTP in another deployment', async () => {
     await using cluster = target.cluster(new SingleFileOutputValidator('test'));
     await cluster.deployFlow(listen(8081), { name: 'receiver' });
     await cluster.deployFlow(post(PLAIN_URL));
@@ -30,7 +30,7 @@ function overHttp(target: Target) {
     await cluster.assertOutput(PATIENT);
   });
 
-  test.each(['certificate', 'key'])("5: over TLS, with the user's own PEM file, %s first", async (first) => {
+  test.each(['certificate', 'key'])("over TLS, with the user's own PEM file, %s first", async (first) => {
     const { cert, key, ca } = createAuthority().issue(['receiver']);
     await using cluster = target.cluster(new SingleFileOutputValidator('test'));
     const server = await cluster.putTestResource('server.pem', first === 'key' ? key + cert : cert + key);
@@ -41,7 +41,7 @@ function overHttp(target: Target) {
     await cluster.assertOutput(PATIENT);
   });
 
-  test('5: over mutual TLS, which keeps out a client with no certificate', async () => {
+  test('over mutual TLS, which keeps out a client with no certificate', async () => {
     await using cluster = target.cluster(new SingleFileOutputValidator('test'));
     const [server, client] = [await cluster.certificate('receiver'), await cluster.certificate('sender')];
     await cluster.deployFlow(listen(4430, server.files), { name: 'receiver' });
@@ -53,7 +53,7 @@ function overHttp(target: Target) {
     await cluster.assertOutput(PATIENT);
   });
 
-  test('17: an untrusted server certificate is refused by a live listener', async () => {
+  test('an untrusted server certificate is refused by a live listener', async () => {
     await using cluster = target.cluster(new NamedFilesOutputValidator({ 'failed/order': 'test' }));
     const { files, ca } = await cluster.certificate('receiver', { authority: createAuthority() });
     const { caCert } = (await cluster.certificate('sender')).files;
@@ -71,7 +71,7 @@ function overHttp(target: Target) {
 
   if (target.name === 'local') return;
   needs.suite('to nifi', [needs.nifi], () => {
-    test('16: a 10 MB binary body arrives byte for byte', async () => {
+    test('a 10 MB binary body arrives byte for byte', async () => {
       const body = randomBytes(10_000_000);
       await using cluster = target.cluster(new SingleFileOutputValidator(body));
       await cluster.deployFlow(listen(8081), { name: 'receiver', engine: 'nifi' });
