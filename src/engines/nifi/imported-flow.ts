@@ -11,6 +11,7 @@ import type {
   ProcessorStatus,
   ServiceEntity,
 } from './entities';
+import { isStillLoading } from './internals';
 import type { Rest } from './rest';
 
 export const STEP_TIMEOUT_MS = 60_000;
@@ -76,7 +77,8 @@ export class ImportedFlow {
   /** Reads every group, learns the ids in it, and gives the processors once NiFi has validated them. */
   processors(): Promise<ProcessorEntity[]> {
     const isDecided = ({ component }: ProcessorEntity): boolean =>
-      component.validationStatus !== 'VALIDATING' || component.state === 'DISABLED';
+      (component.validationStatus !== 'VALIDATING' && !component.validationErrors?.some(isStillLoading)) ||
+      component.state === 'DISABLED';
     const read = async (): Promise<ProcessorEntity[] | false> => {
       const processors = await this.#readGroup(this.id);
       return processors.every(isDecided) && processors;

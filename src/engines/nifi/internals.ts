@@ -61,6 +61,13 @@ export function isAboutServiceState(validationError: string): boolean {
   );
 }
 
+/** A Python processor is invalid, with one of these errors, until its process has loaded it. */
+export function isStillLoading(validationError: string): boolean {
+  return /Initializing runtime environment for the Processor|In the process of (downloading third-party|loading Processor)/.test(
+    validationError,
+  );
+}
+
 /** With a UUID in this header, the ids that an import gives follow from that seed. */
 export const ID_SEED_HEADER = 'cluster-id-generation-seed';
 /** The length of a UUID's upper 64 bits as text. */
