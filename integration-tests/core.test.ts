@@ -70,7 +70,7 @@ onEach((target) => {
     await cluster.assertOutput(PATIENT);
 
     const second = await cluster.putTestData('Arizona');
-    await cluster.assertOutput(PATIENT);
+    await cluster.assertOutput({ waiting: ['GetFile'], ...PATIENT });
     expect(String(await cluster.readFile(second))).toBe('Arizona');
   });
 

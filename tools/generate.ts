@@ -8,10 +8,11 @@ import type { Manifest } from '../src/catalog/types';
 import { messageOf } from '../src/common/errors';
 import { readHistory } from './generate-history/history';
 import { generatedFiles, historySource, manifestSource } from './generated-files';
+import { compileAgent } from './jvm-agent';
 import { EMBEDDED_PAGE, withSupportTables } from './support-table';
 
 /**
- * Rewrites src/catalog/generated and the tables of docs/embedded.md. The facts stay as committed, unless these renew them:
+ * Rewrites the JVM agent's classes, src/catalog/generated and the tables of docs/embedded.md. The facts stay as committed, unless these renew them:
  *
  * --nifi             the oldest release's, from the assembled image
  * --minifi-cpp FILE  from an agent's manifest
@@ -20,6 +21,7 @@ import { EMBEDDED_PAGE, withSupportTables } from './support-table';
  * --oldest FILE      for `--history`: a manifest of the oldest release with more bundles than the assembled image
  */
 async function main(): Promise<void> {
+  await compileAgent();
   const path = { type: 'string' } as const;
   const { values } = parseArgs({
     options: { nifi: { type: 'boolean' }, 'minifi-cpp': path, newest: path, history: path, oldest: path },

@@ -35,6 +35,8 @@ export class DockerTestCluster extends TestCluster {
       'keepWarmMs',
       'docker',
       'swarm',
+      'now',
+      'timeZone',
     ]);
     const { NIFI_TESTKIT_KEEP_WARM_MS } = process.env;
     const {
@@ -55,7 +57,8 @@ export class DockerTestCluster extends TestCluster {
         options.keepWarmMs ?? Number(NIFI_TESTKIT_KEEP_WARM_MS || 0),
         'keepWarmMs (NIFI_TESTKIT_KEEP_WARM_MS)',
       ) || undefined;
-    super(validator, { engine, image, version, isolation, swarm, hasDocker: true }, async (events) =>
+    const { now, timeZone } = options;
+    super(validator, { engine, image, version, isolation, swarm, now, timeZone, hasDocker: true }, async (events) =>
       leaseSandbox({ daemon: findDaemon(options.docker), isSwarm: swarm, likelyEngine: engine, keepWarmMs }, events),
     );
   }
@@ -67,13 +70,13 @@ export class LocalTestCluster extends TestCluster {
   constructor(options: LocalClusterOptions);
   constructor(first?: OutputValidator | LocalClusterOptions, second?: LocalClusterOptions) {
     const [validator, options] = validatorAndOptions(first, second);
-    checkOptions('LocalTestCluster', options, ['engine']);
+    checkOptions('LocalTestCluster', options, ['engine', 'now', 'timeZone']);
     if (!CAPABILITIES[engineNamed(options.engine ?? 'embedded', 'The option "engine"')].runsInProcess)
       throw new TestkitError(
         'BAD_ARGUMENT',
         'LocalTestCluster runs only "embedded". For another engine, use DockerTestCluster.',
       );
-    super(validator, { engine: 'embedded', hasDocker: false }, async (events) => {
+    super(validator, { ...options, engine: 'embedded', hasDocker: false }, async (events) => {
       const { LocalSandbox } =
         require('../sandbox/local/local-sandbox') as typeof import('../sandbox/local/local-sandbox');
       const sandbox = new LocalSandbox(events);

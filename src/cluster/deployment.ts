@@ -8,16 +8,16 @@ import { findComponent } from '../flow/edit/find';
 import { isProcessor, type ComponentNode } from '../flow/graph';
 import { outletKey, type LogLine, type Outlet, type ProvenanceEvent } from '../flow/runtime';
 import { counted } from '../common/text';
-import { DEFAULT_TIMEOUT_MS } from './check/check';
 import type { Goal } from './check/goal';
 import { bytesOf } from './state/cluster-files';
 import { FaultControls, type StopOptions } from './deploy/faults';
 import { setInternals } from './state/internals';
 import type { DeployedFlow } from './state/deployed-flow';
 import { describeOutlet } from './state/observation';
-import { milliseconds } from './state/options';
+import { CHECK_LIMITS, type CheckLimits } from './state/options';
 import type { ClusterState } from './state/cluster-state';
 import { awaitedBy } from './links/site-to-site';
+import { queuedAt, runOnce } from './time/controls';
 import { assertGoal } from './assert/assert-goal';
 
 export interface FlowFileInput {
@@ -32,14 +32,13 @@ export interface ReceivedFlowFile {
   readonly text: string;
 }
 
-export interface ReceiveOptions {
+export interface ReceiveOptions extends CheckLimits {
   /** Default: the one that `.to()` follows. */
   readonly relationship?: string;
   /** Exactly this many. With neither this nor `atLeast`: all that there are once the cluster is quiet. */
   readonly count?: number;
   /** For a flow that never goes quiet. */
   readonly atLeast?: number;
-  readonly timeoutMs?: number;
 }
 
 /**
@@ -103,9 +102,9 @@ export class Deployment {
    */
   receive(component: string, options: ReceiveOptions = {}): Promise<ReceivedFlowFile[]> {
     return this.#state.run('receive', async (open) => {
-      checkOptions('receive', options, ['relationship', 'count', 'atLeast', 'timeoutMs']);
+      checkOptions('receive', options, ['relationship', 'count', 'atLeast', ...CHECK_LIMITS]);
       checkKinds('receive', options, { relationship: TEXT, count: COUNT, atLeast: COUNT });
-      const { count, atLeast, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+      const { count, atLeast } = options;
       const node = findComponent(this.#deployed.flow.graph, component);
       const outlet = this.#outletOf(node, options.relationship);
       const key = outletKey(outlet);
@@ -122,7 +121,7 @@ export class Deployment {
           return { mismatch: { expected, received: counted(arrived, 'FlowFile') } };
         },
       };
-      await assertGoal(this.#state, open, 'receive', goal, milliseconds(timeoutMs, 'timeoutMs'));
+      await assertGoal(this.#state, open, 'receive', goal, options);
 
       const flowFiles = arrived === 0 ? [] : (await this.#deployed.engine.flowFiles(outlet, offset)).slice(0, arrived);
       if (flowFiles.length < arrived) {
@@ -134,6 +133,19 @@ export class Deployment {
       this.#received.set(key, offset + arrived);
       return flowFiles.map(({ attributes, content }) => received({ ...attributes }, Buffer.from(content)));
     });
+  }
+
+  /** Copies of the FlowFiles in the queues before a component, and in its bins, once the flows have nothing to do. */
+  queued(component: string): Promise<ReceivedFlowFile[]> {
+    return this.#state.run('queued', async () => {
+      const flowFiles = await queuedAt(this.#state, this.#deployed, component);
+      return flowFiles.map(({ attributes, content }) => received({ ...attributes }, Buffer.from(content)));
+    });
+  }
+
+  /** Has a source run now, whatever its schedule, and resolves when that run has ended. The clock does not move. */
+  runOnce(source: string): Promise<void> {
+    return this.#state.run('runOnce', ({ files }) => runOnce(this.#state, files, this.#deployed, source));
   }
 
   /** What the engine has logged for this flow, with the component's name where it says one. */

@@ -3,7 +3,15 @@ export type { Contents } from './state/cluster-files';
 export { DockerTestCluster, LocalTestCluster } from './clusters';
 export type { Deployment, FlowFileInput, ReceivedFlowFile, ReceiveOptions } from './deployment';
 export type { CheckFailure } from './explain/failure';
-export type { CheckOptions, DeployOptions, DockerClusterOptions, LocalClusterOptions } from './state/options';
+export type { ClockOptions, Duration, Moment } from './state/cluster-time';
+export type { Clock } from './time/clock';
+export type {
+  CheckLimits,
+  CheckOptions,
+  DeployOptions,
+  DockerClusterOptions,
+  LocalClusterOptions,
+} from './state/options';
 export type { TestCluster } from './test-cluster';
 export type { CallOptions } from './network/calls';
 export type { Certificate, CertificateOptions } from './network/certificates';

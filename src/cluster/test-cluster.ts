@@ -8,7 +8,7 @@ import { INPUT, RESOURCES } from '../common/shared-paths';
 import type { SandboxEvents, SandboxLink } from '../sandbox/sandbox';
 import { isValidator, type OutputFile, type OutputValidator } from '../validators/validator';
 import { unreadInputs } from './check/absence';
-import { ANSWER_GRACE_MS, DEFAULT_TIMEOUT_MS, observe } from './check/check';
+import { ANSWER_GRACE_MS, observe } from './check/check';
 import {
   bytesOf,
   explainFileError,
@@ -25,7 +25,15 @@ import { startWhenLinked, removeDeployment, loadDeployment, problemsOf, type Dep
 import { Deployment } from './deployment';
 import { eventually } from './assert/eventually';
 import { setInternals } from './state/internals';
-import { milliseconds, type CheckOptions, type ClusterDefaults, type DeployOptions } from './state/options';
+import { ClusterTime, momentMs, type Moment } from './state/cluster-time';
+import { Clock } from './time/clock';
+import {
+  CHECK_LIMITS,
+  type CheckLimits,
+  type CheckOptions,
+  type ClusterDefaults,
+  type DeployOptions,
+} from './state/options';
 import { ClusterState, type OpenSandbox } from './state/cluster-state';
 import { runCheck, type CheckResult } from './assert/assert-goal';
 import { announce, isWatched } from './assert/events';
@@ -39,6 +47,8 @@ import type { Stub, StubHandler, StubOptions } from './network/stubs';
 
 /** Flows on a private network, with files that they share. Dispose of it with `await using`, or call `dispose()`. */
 export abstract class TestCluster implements AsyncDisposable {
+  /** The time that the cluster's flows see. */
+  readonly clock: Clock;
   readonly #state: ClusterState;
   readonly #network: ClusterNetwork;
   readonly #validator: OutputValidator | undefined;
@@ -52,20 +62,30 @@ export abstract class TestCluster implements AsyncDisposable {
     if (validator !== undefined && !isValidator(validator)) throw notAValidator(new.target.name);
     this.#validator = validator;
     this.#defaults = defaults;
-    const state = (this.#state = new ClusterState({ lease, beforeRelease: () => this.#beforeRelease() }));
+    const hooks = { lease, beforeRelease: (): Promise<unknown> => this.#beforeRelease() };
+    const state = (this.#state = new ClusterState(hooks, new ClusterTime(defaults)));
+    this.clock = new Clock(state);
     this.#network = new ClusterNetwork(state);
     announce({ kind: 'made', state });
     setInternals(this, { kind: 'cluster', state, validator });
   }
 
-  /** Writes a file to /tmp/input, under a random name unless one is given. It appears whole or not at all. Gives its path. */
-  putTestData(contents: Contents, options: { readonly name?: string } = {}): Promise<string> {
+  /**
+   * Writes a file to /tmp/input, under a random name unless one is given. It appears whole or not at all, and has the
+   * cluster's time unless `modifiedAt` gives another. Gives its path.
+   */
+  putTestData(
+    contents: Contents,
+    options: { readonly name?: string; readonly modifiedAt?: Moment } = {},
+  ): Promise<string> {
     holdErrors(contents);
     return this.#state.run('putTestData', (open) => {
       if (typeof options !== 'object')
         throw new TestkitError('BAD_ARGUMENT', 'putTestData takes the contents first, and then { name }.');
-      checkOptions('putTestData', options, ['name']);
-      return this.#write(open, pathIn(INPUT, options.name ?? randomUUID()), contents, false);
+      checkOptions('putTestData', options, ['name', 'modifiedAt']);
+      const { name = randomUUID(), modifiedAt } = options;
+      const modifiedMs = modifiedAt === undefined ? undefined : momentMs(modifiedAt, 'The option "modifiedAt"');
+      return this.#write(open, pathIn(INPUT, name), contents, false, modifiedMs);
     });
   }
 
@@ -79,7 +99,7 @@ export abstract class TestCluster implements AsyncDisposable {
   appendFile(path: string, contents: string | Uint8Array): Promise<void> {
     return this.#state.run('appendFile', ({ files }) =>
       this.#state
-        .input(() => files.append(sharedPath(path), bytesOf(contents)))
+        .input(() => files.append(sharedPath(path), bytesOf(contents), this.#state.time.fileTimeMs))
         .catch(explainFileError('append to', path)),
     );
   }
@@ -160,15 +180,10 @@ export abstract class TestCluster implements AsyncDisposable {
    * Calls the test's own assertion until it returns a truthy value or nothing, and gives that.
    * It is a check: lost data or a dead container fails it at once.
    */
-  eventually<T>(assertion: () => T | Promise<T>, options: Pick<CheckOptions, 'timeoutMs'> = {}): Promise<T> {
+  eventually<T>(assertion: () => T | Promise<T>, options: CheckLimits = {}): Promise<T> {
     return this.#state.run('eventually', (open) => {
-      checkOptions('eventually', options, ['timeoutMs']);
-      return eventually(
-        this.#state,
-        open,
-        assertion,
-        milliseconds(options.timeoutMs ?? DEFAULT_TIMEOUT_MS, 'timeoutMs'),
-      );
+      checkOptions('eventually', options, CHECK_LIMITS);
+      return eventually(this.#state, open, assertion, options);
     });
   }
 
@@ -236,8 +251,16 @@ export abstract class TestCluster implements AsyncDisposable {
     await withDeadline(stopPulling(this.#state.deployments), ANSWER_GRACE_MS, '').catch(() => {});
   }
 
-  async #write({ files }: OpenSandbox, path: string, contents: Contents, replace: boolean): Promise<string> {
-    await this.#state.input(() => writeWhole(files, path, contents, replace)).catch(explainFileError('write', path));
+  async #write(
+    { files }: OpenSandbox,
+    path: string,
+    contents: Contents,
+    replace: boolean,
+    modifiedMs = this.#state.time.fileTimeMs,
+  ): Promise<string> {
+    await this.#state
+      .input(() => writeWhole(files, path, contents, replace, modifiedMs))
+      .catch(explainFileError('write', path));
     return path;
   }
 
@@ -249,10 +272,10 @@ export abstract class TestCluster implements AsyncDisposable {
   ): Promise<CheckResult> {
     const given = isValidator(first) ? { validator: first } : first;
     if (!RECORD.fits(given)) throw notAValidator(call);
-    for (const options of [given, second]) checkOptions(call, options, ['timeoutMs', 'validator']);
-    const { validator = this.#validator, timeoutMs = DEFAULT_TIMEOUT_MS }: CheckOptions = { ...second, ...given };
+    for (const options of [given, second]) checkOptions(call, options, [...CHECK_LIMITS, 'validator']);
+    const { validator = this.#validator, ...wait }: CheckOptions = { ...second, ...given };
     if (!isValidator(validator)) throw notAValidator(call);
-    return runCheck(this.#state, open, call, outputGoal(open, validator), milliseconds(timeoutMs, 'timeoutMs'));
+    return runCheck(this.#state, open, call, outputGoal(open, validator), wait);
   }
 }
 

@@ -12,6 +12,8 @@ export interface Capabilities {
   readonly holdsBackNewFiles: boolean;
   /** It keeps a client's request to a port that has stopped, and logs an error for it 30 s later. */
   readonly keepsOpenPulls: boolean;
+  /** It follows the cluster's clock, and is a `TimedEngine`. */
+  readonly hasClock: boolean;
 }
 
 export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
@@ -21,6 +23,7 @@ export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
     provenance: 'slow',
     holdsBackNewFiles: true,
     keepsOpenPulls: true,
+    hasClock: false,
   },
   'minifi-cpp': {
     runsInProcess: false,
@@ -28,6 +31,7 @@ export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
     provenance: 'none',
     holdsBackNewFiles: false,
     keepsOpenPulls: false,
+    hasClock: false,
   },
   embedded: {
     runsInProcess: true,
@@ -35,5 +39,6 @@ export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
     provenance: 'quick',
     holdsBackNewFiles: false,
     keepsOpenPulls: false,
+    hasClock: true,
   },
 };

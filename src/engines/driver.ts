@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream';
 import type { ContainerFile, ContainerPlan, ExecResult } from '../docker/types';
 import type { TlsIdentity } from '../flow/runtime';
+import type { ClockSetting } from '../flow/time';
 import type { Engine, EngineSpec } from './engine';
 
 /** What differs between engines that run in a container. Drivers run in the keeper, and outlive a test. */
@@ -31,7 +32,7 @@ export interface ContainerEngine extends Engine {
    * Takes up the loaded flow again, after its container was stopped or killed and has started anew.
    * Its logs start anew, and so do its counts unless it is durable.
    */
-  resume(container: EngineContainer): Promise<void>;
+  resume(container: EngineContainer, clock?: ClockSetting): Promise<void>;
   /** Resolves once all that `resume` needs is on the container's disk. */
   persist?(): Promise<void>;
   /** The sockets from `EngineContainer.connect` were closed, and the engine runs on: opens again any that it holds. */

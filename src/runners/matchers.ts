@@ -1,7 +1,6 @@
-import { DEFAULT_TIMEOUT_MS } from '../cluster/check/check';
 import type { Goal } from '../cluster/check/goal';
 import { internalsOf, type Internals } from '../cluster/state/internals';
-import { milliseconds } from '../cluster/state/options';
+import { CHECK_LIMITS } from '../cluster/state/options';
 import type { OpenSandbox } from '../cluster/state/cluster-state';
 import { runCheck } from '../cluster/assert/assert-goal';
 import { announce } from '../cluster/assert/events';
@@ -26,7 +25,7 @@ export const flowMatchers = {
     options: MatcherOptions = {},
   ): MatcherResult {
     const internals = subjectOf('toHaveOutput', cluster, ['cluster']);
-    checkOptions('toHaveOutput', options, ['timeoutMs']);
+    checkOptions('toHaveOutput', options, CHECK_LIMITS);
     const validator =
       expected === undefined
         ? internals.validator
@@ -55,7 +54,7 @@ export const flowMatchers = {
         'BAD_ARGUMENT',
         "toHaveFlowFile takes a component's name, and then { content, attributes }.",
       );
-    checkOptions('toHaveFlowFile', expected, ['relationship', 'content', 'attributes', 'count', 'timeoutMs']);
+    checkOptions('toHaveFlowFile', expected, ['relationship', 'content', 'attributes', 'count', ...CHECK_LIMITS]);
     return match(this, 'toHaveFlowFile', internals, expected, (_, isNot) =>
       flowFileGoal(
         internals.state,
@@ -74,7 +73,7 @@ export const flowMatchers = {
     options: LogExpectation = {},
   ): MatcherResult {
     const internals = subjectOf('toHaveLogged', subject, ['cluster', 'deployment']);
-    checkOptions('toHaveLogged', options, ['level', 'component', 'timeoutMs']);
+    checkOptions('toHaveLogged', options, ['level', 'component', ...CHECK_LIMITS]);
     const deployments = internals.kind === 'cluster' ? internals.state.deployments : [internals.deployed];
     return match(this, 'toHaveLogged', internals, options, (_, isNot) =>
       logGoal(internals.state, deployments, pattern, options, isNot),
@@ -98,12 +97,12 @@ function match(
   { isNot = false }: MatcherContext,
   matcher: string,
   { state }: Internals,
-  { timeoutMs = DEFAULT_TIMEOUT_MS }: MatcherOptions,
+  options: MatcherOptions,
   goalOf: (open: OpenSandbox, isNot: boolean) => Goal,
 ): MatcherResult {
   const call = isNot ? `not.${matcher}` : matcher;
   const result = state.run(call, async (open) => {
-    const checked = await runCheck(state, open, call, goalOf(open, isNot), milliseconds(timeoutMs, 'timeoutMs'));
+    const checked = await runCheck(state, open, call, goalOf(open, isNot), options);
     // The goal is already negated, and the runner negates `pass` once more.
     return { pass: checked.pass !== isNot, message: () => (checked.pass ? '' : checked.error.message) };
   });

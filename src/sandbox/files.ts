@@ -10,6 +10,8 @@ import { FolderWatcher } from './folder-watcher';
 
 const FOLDERS = [INPUT, OUTPUT, RESOURCES, STAGING];
 
+/** A file whose content changed this near to its last change of any kind has the time that the system gave it. */
+const SYSTEM_TIME_MS = 10_000;
 const INLINE_FILE_BYTES = 64 * 1024;
 const INLINE_TOTAL_BYTES = 32 * 1024 * 1024;
 
@@ -19,6 +21,13 @@ export interface FileEntry {
   readonly size: number;
   /** Small files come with the listing, which saves a round trip for each. */
   readonly content?: Uint8Array;
+}
+
+export interface FileTime {
+  /** Relative to the listed folder. */
+  readonly name: string;
+  readonly size: number;
+  readonly modifiedMs: number;
 }
 
 export interface Upload {
@@ -48,26 +57,27 @@ export class SharedFiles {
   }
 
   /** The file appears whole. Unless it may `replace` one, an existing file gives `EEXIST`. */
-  async write(path: string, content: Uint8Array, replace = true): Promise<void> {
+  async write(path: string, content: Uint8Array, replace = true, modifiedMs?: number): Promise<void> {
     const staged = this.#stagingPath();
     fs.writeFileSync(staged, content);
-    this.#publish(staged, path, replace);
+    this.#publish(staged, path, replace, modifiedMs);
   }
 
   /** Like `write`, for content that comes in pieces. */
-  async upload(path: string, replace: boolean): Promise<Upload> {
+  async upload(path: string, replace: boolean, modifiedMs?: number): Promise<Upload> {
     const staged = this.#stagingPath();
     const file = await open(staged, 'wx');
     return byReference({
       write: (chunk) => file.appendFile(chunk),
-      commit: () => file.close().then(() => this.#publish(staged, path, replace)),
+      commit: () => file.close().then(() => this.#publish(staged, path, replace, modifiedMs)),
       abort: () => file.close().then(() => rm(staged, { force: true })),
     });
   }
 
-  async append(path: string, content: Uint8Array): Promise<void> {
+  async append(path: string, content: Uint8Array, modifiedMs?: number): Promise<void> {
     const file = await open(this.#real(path), fs.constants.O_WRONLY | fs.constants.O_APPEND);
     await file.appendFile(content).finally(() => file.close());
+    setTime(this.#real(path), modifiedMs);
   }
 
   async rename(from: string, to: string): Promise<void> {
@@ -104,6 +114,21 @@ export class SharedFiles {
         (entry) => (entry.isDirectory() ? walk(`${prefix}${entry.name}/`) : prefix + entry.name),
       );
     return walk('').sort();
+  }
+
+  /**
+   * When the files at any depth were modified. NiFi writes a file with the real time, and no source would read it if that
+   * is later than the cluster's `nowMs`, so such a file gets the cluster's time first.
+   */
+  async times(folder: string, nowMs: number): Promise<FileTime[]> {
+    const describe = (name: string): FileTime => {
+      const path = join(this.#real(folder), name);
+      const { size, mtimeMs, ctimeMs } = fs.lstatSync(path);
+      const isAhead = mtimeMs > nowMs + SYSTEM_TIME_MS && Math.abs(ctimeMs - mtimeMs) < SYSTEM_TIME_MS;
+      if (isAhead) setTime(path, nowMs);
+      return { name, size, modifiedMs: Math.round(isAhead ? nowMs : mtimeMs) };
+    };
+    return (await this.names(folder)).flatMap((name) => unlessGone(() => describe(name)) ?? []);
   }
 
   async list(folder: string): Promise<FileEntry[]> {
@@ -146,8 +171,9 @@ export class SharedFiles {
     return join(this.#real(STAGING), randomUUID());
   }
 
-  #publish(staged: string, path: string, replace: boolean): void {
+  #publish(staged: string, path: string, replace: boolean, modifiedMs?: number): void {
     try {
+      setTime(staged, modifiedMs);
       this.#own(staged);
       this.#makeFolder(dirname(this.#real(path)));
       (replace ? fs.renameSync : fs.linkSync)(staged, this.#real(path));
@@ -168,6 +194,11 @@ export class SharedFiles {
   #own(path: string): void {
     if (this.#uid !== undefined) fs.chownSync(path, this.#uid, this.#uid);
   }
+}
+
+function setTime(path: string, modifiedMs: number | undefined): void {
+  // The fraction keeps a rounding error in the seconds from giving the millisecond before.
+  if (typeof modifiedMs === 'number') fs.lutimesSync(path, (modifiedMs + 0.4) / 1000, (modifiedMs + 0.4) / 1000);
 }
 
 /** A flow may move or delete a file between our listing and our reading it. */

@@ -1,9 +1,8 @@
 import { createHash, generateKeyPairSync, type KeyObject, randomBytes, sign, X509Certificate } from 'node:crypto';
 import { isIPv4 } from 'node:net';
 import { TestkitError } from '../common/errors';
-import { epochMs } from '../common/real-time';
 import type { TlsIdentity } from '../flow/runtime';
-import { objectId, sequence, tagged, TRUE, utcTime } from './der';
+import { ANY_TIME, objectId, sequence, tagged, TRUE } from './der';
 
 /** A certificate authority that lives in memory, for one test. */
 export interface Authority {
@@ -20,7 +19,6 @@ interface Party {
   readonly privateKey: KeyObject;
 }
 
-const DAY_MS = 86_400_000;
 const ECDSA_WITH_SHA256 = sequence(objectId('1.2.840.10045.4.3.2'));
 const SERVER_AND_CLIENT = sequence(objectId('1.3.6.1.5.5.7.3.1'), objectId('1.3.6.1.5.5.7.3.2'));
 const SIGNS_DATA = tagged(0x03, Buffer.of(7, 0x80));
@@ -62,8 +60,6 @@ function party(commonName: string): Party {
 function certify(subject: Party, issuer: Party, extensions: readonly Buffer[]): string {
   const version3 = tagged(0xa0, tagged(0x02, Buffer.of(2)));
   const serial = tagged(0x02, Buffer.of(1), randomBytes(15));
-  // A container's clock may lag behind the test's.
-  const validity = sequence(utcTime(epochMs() - DAY_MS), utcTime(epochMs() + 30 * DAY_MS));
   const keyIds = [
     extension('2.5.29.14', tagged(0x04, subject.keyId)),
     extension('2.5.29.35', sequence(tagged(0x80, issuer.keyId))),
@@ -73,7 +69,7 @@ function certify(subject: Party, issuer: Party, extensions: readonly Buffer[]): 
     serial,
     ECDSA_WITH_SHA256,
     issuer.name,
-    validity,
+    ANY_TIME,
     subject.name,
     subject.publicKey,
     tagged(0xa3, sequence(...extensions, ...keyIds)),

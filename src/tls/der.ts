@@ -19,9 +19,11 @@ export function objectId(dotted: string): Buffer {
   );
 }
 
-export function utcTime(timeMs: number): Buffer {
-  return tagged(0x17, Buffer.from(`${new Date(timeMs).toISOString().slice(2, 19).replace(/\D/g, '')}Z`));
-}
+/** From 1950 to the date that RFC 5280 gives for no end, since a cluster's clock may tell any time. */
+export const ANY_TIME = sequence(
+  tagged(0x17, Buffer.from('500101000000Z')),
+  tagged(0x18, Buffer.from('99991231235959Z')),
+);
 
 export const TRUE = tagged(0x01, Buffer.of(0xff));
 

@@ -6,6 +6,7 @@ import { explainFailure } from '../explain/explain';
 import { gatherFailure } from '../explain/failure';
 import { recordOf } from '../explain/record';
 import type { OpenSandbox, ClusterState } from '../state/cluster-state';
+import type { CheckLimits } from '../state/options';
 import { announce, isWatched } from './events';
 
 export type CheckResult = { readonly pass: true } | { readonly pass: false; readonly error: TestkitError };
@@ -16,9 +17,9 @@ export async function runCheck(
   open: OpenSandbox,
   call: string,
   goal: Goal,
-  timeoutMs: number,
+  options: CheckLimits,
 ): Promise<CheckResult> {
-  const outcome = await Check.run(state, open.files, goal, timeoutMs);
+  const outcome = await Check.run(state, open.files, goal, options);
   state.trace('check', `${call} ${outcome.pass ? 'passed' : 'failed'}`);
   const failed = outcome.pass ? undefined : await explainShortfall(state, open, call, outcome.shortfall);
   announce({ kind: 'checked', state, failed });

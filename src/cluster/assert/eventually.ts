@@ -3,8 +3,10 @@ import { withDeadline } from '../../common/deadline';
 import { messageOf, TestkitError } from '../../common/errors';
 import { monotonicMs } from '../../common/real-time';
 import type { Mismatch } from '../../validators/validator';
+import { DEFAULT_TIMEOUT_MS } from '../check/check';
 import type { Goal } from '../check/goal';
 import type { OpenSandbox, ClusterState } from '../state/cluster-state';
+import type { CheckLimits } from '../state/options';
 import { assertGoal } from './assert-goal';
 
 /** An attempt that begins at the deadline still gets this long. */
@@ -15,7 +17,7 @@ export async function eventually<T>(
   state: ClusterState,
   open: OpenSandbox,
   assertion: () => T | Promise<T>,
-  timeoutMs: number,
+  options: CheckLimits,
 ): Promise<T> {
   if (typeof assertion !== 'function') {
     throw new TestkitError('BAD_ARGUMENT', 'eventually takes a function, which it calls until it no longer throws.');
@@ -38,7 +40,7 @@ export async function eventually<T>(
     atLeast: true,
     needsNoFlow: true,
     async judge(): Promise<{ mismatch?: Mismatch }> {
-      deadline ??= monotonicMs() + timeoutMs;
+      deadline ??= monotonicMs() + (options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
       if (!isHung && !state.death) {
         const limitMs = Math.max(0, deadline - monotonicMs()) + LAST_ATTEMPT_MS;
         const outcome = Promise.race([attempt(), state.ended.then(() => received ?? 'it was cut short')]);
@@ -49,6 +51,6 @@ export async function eventually<T>(
       return received === undefined ? {} : { mismatch: { expected: 'the assertion to hold', received } };
     },
   };
-  await assertGoal(state, open, 'eventually', goal, timeoutMs);
+  await assertGoal(state, open, 'eventually', goal, options);
   return value as T;
 }

@@ -1,9 +1,7 @@
 import type { ExpectedContent } from '../../validators/content';
+import type { CheckLimits } from '../state/options';
 
-export interface MatcherOptions {
-  /** Default 5,000. */
-  readonly timeoutMs?: number;
-}
+export type MatcherOptions = CheckLimits;
 
 export interface FlowFileExpectation extends MatcherOptions {
   /** Default: the one that `.to()` follows. */

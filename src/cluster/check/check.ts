@@ -1,5 +1,6 @@
 import { withDeadline } from '../../common/deadline';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
+import { checkKinds, TEXTS } from '../../common/options';
 import { monotonicMs } from '../../common/real-time';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { Mismatch } from '../../validators/validator';
@@ -7,6 +8,10 @@ import { pullUnderWay } from '../links/pulls';
 import { awaitedBy } from '../links/site-to-site';
 import type { ClusterState } from '../state/cluster-state';
 import { describeEnd, endsOf, isLoss, type FlowFileEnd, type Observation } from '../state/observation';
+import { durationMs } from '../state/cluster-time';
+import { milliseconds, type CheckLimits } from '../state/options';
+import { Skipper } from '../time/skipper';
+import { Waiting } from '../time/waiting';
 import { doubtAboutAbsence } from './absence';
 import type { Goal, Judgement } from './goal';
 import { Pacer } from './pacer';
@@ -14,6 +19,9 @@ import { QuietProof } from './quiet';
 import { verdictOf, type Findings } from './verdict';
 
 export const DEFAULT_TIMEOUT_MS = 5000;
+const DEFAULT_MAX_SKIP = '1 hour';
+/** Skipping takes real time too, so each skip moves the deadline by this share of its length. */
+const DEADLINE_SHARE_OF_SKIP = 1 / 200;
 /** An engine has this long past the deadline to answer the last round. */
 export const ANSWER_GRACE_MS = 10_000;
 
@@ -34,16 +42,18 @@ export class Check {
   readonly #files: SandboxFiles;
   readonly #goal: Goal;
   readonly #timeoutMs: number;
-  readonly #deadline: number;
+  readonly #waiting: Waiting;
+  readonly #skipper: Skipper;
   readonly #proof: QuietProof;
+  #deadline: number;
   #observations: readonly Observation[] = [];
   #judged: Judgement | undefined;
   #metAt: number | undefined;
 
   /** The time-out starts when the flows are running. */
-  static async run(state: ClusterState, files: SandboxFiles, goal: Goal, timeoutMs: number): Promise<Outcome> {
+  static async run(state: ClusterState, files: SandboxFiles, goal: Goal, options: CheckLimits): Promise<Outcome> {
     while (state.deploying.size > 0) await Promise.allSettled(state.deploying);
-    const check = new Check(state, files, goal, timeoutMs);
+    const check = new Check(state, files, goal, options);
     try {
       return await check.#untilVerdict();
     } catch (error) {
@@ -53,23 +63,42 @@ export class Check {
     }
   }
 
-  private constructor(state: ClusterState, files: SandboxFiles, goal: Goal, timeoutMs: number) {
+  private constructor(state: ClusterState, files: SandboxFiles, goal: Goal, options: CheckLimits) {
+    checkKinds('A check', options, { waiting: TEXTS });
+    const { timeoutMs = DEFAULT_TIMEOUT_MS, waiting = [], maxSkip = DEFAULT_MAX_SKIP } = options;
     this.#state = state;
     this.#files = files;
     this.#goal = goal;
-    this.#timeoutMs = timeoutMs;
+    this.#timeoutMs = milliseconds(timeoutMs, 'timeoutMs');
     this.#deadline = monotonicMs() + timeoutMs;
-    this.#proof = new QuietProof(timeoutMs);
+    this.#waiting = new Waiting(waiting, state.deployments);
+    this.#skipper = new Skipper(state, files, this.#waiting, durationMs(maxSkip, 'maxSkip'));
+    this.#proof = new QuietProof(timeoutMs, (deployed, node) => this.#skipper.answersFor(deployed, node));
   }
 
   async #untilVerdict(): Promise<Outcome> {
     const pacer = new Pacer(this.#files, this.#state.ended);
     for (let lastReason = ''; ;) {
       if (this.#state.isDisposed) throw new TestkitError('DISCONNECTED', 'The cluster was disposed during a check.');
-      const verdict = verdictOf(await this.#round());
+      const findings = await this.#round();
+      const verdict = verdictOf(findings);
       if (verdict.kind === 'pass') return { pass: true };
       if (verdict.kind === 'fail') return this.#fail(verdict.cause);
       if (verdict.reason !== lastReason) this.#state.trace('check', `waiting: ${(lastReason = verdict.reason)}`);
+      const skip =
+        findings.notReady !== undefined
+          ? undefined
+          : await this.#skipper.next({
+              observations: this.#observations,
+              isSatisfied: findings.atLeast && findings.isMet,
+              lacksInput: findings.unrest === undefined && !findings.isMet,
+              leftMs: this.#deadline - monotonicMs(),
+            });
+      if (skip?.kind === 'too far') return this.#fail(skip.cause);
+      if (skip) {
+        this.#deadline += skip.byMs * DEADLINE_SHARE_OF_SKIP;
+        continue;
+      }
       await pacer.rest({
         stillSince: this.#proof.movedAt,
         isBusy: this.#observations.some(({ snapshot }) => snapshot.queues.length > 0),
@@ -94,7 +123,10 @@ export class Check {
     const notReady = whyNotReady(state, this.#goal);
     if (damage !== undefined || notReady !== undefined) return { ...unmet, damage, notReady };
 
-    const unrest = (await this.#proof.findUnrest(observations, inputs)) ?? pullUnderWay(observations);
+    const unrest =
+      (await this.#proof.findUnrest(this.#waiting.leaveOut(observations), inputs)) ??
+      pullUnderWay(observations) ??
+      (await this.#skipper.findUnrest(observations));
     const isQuiet = unrest === undefined;
     const motion = { unrest, isSettling: !isQuiet && this.#proof.isStill };
     if (!isQuiet && !atLeast) return { ...unmet, ...motion };
@@ -102,7 +134,10 @@ export class Check {
     const { mismatch, isEmpty } = (this.#judged = await this.#goal.judge({ isQuiet }));
     const isMet = mismatch === undefined;
     const doubt = isMet && isEmpty ? (unrest ?? (await doubtAboutAbsence(observations, this.#files))) : undefined;
-    const metForMs = this.#metAt === undefined ? undefined : monotonicMs() - this.#metAt;
+    // Flows that only wait for a later time can lose nothing now, so there is nothing to watch for.
+    const watchedMs = (since: number): number =>
+      this.#skipper.isAtRest(observations) ? Infinity : monotonicMs() - since;
+    const metForMs = this.#metAt === undefined ? undefined : watchedMs(this.#metAt);
     if (isMet && doubt === undefined) this.#metAt ??= monotonicMs();
     // A container may have died while the goal was judged.
     return { ...unmet, ...motion, isMet, doubt, metForMs, damage: state.damage };

@@ -1,9 +1,8 @@
-import { parseCron } from '../../flow/cron';
+import { isListener } from '../../catalog/sources';
+import { nextCronMs, restMsOf, takesNewInput } from '../../catalog/waiting';
 import { pickUpDelayMs, readsFiles, watchedFolder } from '../../catalog/file-processors';
 import type { FlowGraph, ProcessorNode } from '../../flow/graph';
-import { withParameterValues } from '../../flow/parameters';
 import type { SourceStatus } from '../../flow/runtime';
-import { parseDurationMs } from '../../flow/units';
 import { INPUT } from '../../common/shared-paths';
 import { epochMs, monotonicMs } from '../../common/real-time';
 import type { DeployedFlow } from '../state/deployed-flow';
@@ -14,6 +13,8 @@ import type { Inputs } from '../state/cluster-state';
 const STILL_ROUNDS = 3;
 /** A source that runs this often is taken to run all the time. */
 const ALWAYS_DUE_MS = 100;
+/** A source that produces this often would make a count depend on the machine's speed, so it is never taken as done. */
+const FREQUENT_MS = 5000;
 /** A run on a cron schedule may begin this long after its time. */
 const CRON_LAG_MS = 1000;
 
@@ -31,6 +32,7 @@ interface Mark {
  */
 export class QuietProof {
   readonly #patienceMs: number;
+  readonly #isLeftOut: (deployed: DeployedFlow, source: ProcessorNode) => boolean;
   readonly #startedAt = monotonicMs();
   readonly #marks = new Map<string, Mark>();
   /** Sources that were seen to have files. One that takes its file just after a snapshot must not seem to have none. */
@@ -40,8 +42,12 @@ export class QuietProof {
   /** When anything last moved. */
   movedAt = monotonicMs();
 
-  /** A source on a schedule is waited for only if it has input to read, and runs again within `patienceMs`. */
-  constructor(patienceMs: number) {
+  /**
+   * A source on a schedule is waited for only if it has input to read, and runs again within `patienceMs`.
+   * `isLeftOut` names the file sources whose unread input is not this proof's concern.
+   */
+  constructor(patienceMs: number, isLeftOut: (deployed: DeployedFlow, source: ProcessorNode) => boolean = () => false) {
+    this.#isLeftOut = isLeftOut;
     this.#patienceMs = patienceMs;
   }
 
@@ -86,7 +92,11 @@ export class QuietProof {
     const intervalMs = intervalOf(node, graph);
     const delayMs = readsFiles(node) ? pickUpDelayMs(node, graph) : 0;
     const patienceMs = isCron ? this.#patienceMs - (monotonicMs() - this.#startedAt) : this.#patienceMs;
-    const mayWait = readsFiles(node) && intervalMs + delayMs > 0 && intervalMs + delayMs < patienceMs;
+    const mayWait =
+      readsFiles(node) &&
+      intervalMs + delayMs > 0 &&
+      intervalMs + delayMs < patienceMs &&
+      !this.#isLeftOut(deployed, node);
     const folder = mayWait ? watchedFolder(node, graph) : undefined;
     const key = `${deployed.name} ${node.id}`;
     if (mayWait && !this.#owed.has(key) && (!folder?.startsWith('/tmp/') || (await inputs.areLeft(folder))))
@@ -104,7 +114,8 @@ export class QuietProof {
     mark.wasIdle ||= !status.active;
     this.#marks.set(key, mark);
 
-    const isDue = intervalMs === 0 || isWorthWaiting;
+    const isFrequent = !isCron && intervalMs < FREQUENT_MS && !takesNewInput(node) && !isListener(node);
+    const isDue = intervalMs === 0 || isWorthWaiting || isFrequent;
     // Engines count runs over a window of minutes, so in a long test the count can also fall.
     const hasRun = Math.abs(status.runs - mark.status.runs) >= mark.runsNeeded;
     if (isDue && !hasRun) return status.active ? `${node.name} is still at work` : `${node.name} has yet to run again`;
@@ -112,21 +123,11 @@ export class QuietProof {
   }
 }
 
-/** The longest that an idle source rests between runs, as far as the flow says. Engines keep an unset yield short. */
-function intervalOf({ schedule, yieldDuration = '', groupId }: ProcessorNode, graph: FlowGraph): number {
-  const resolved = (text: string): string => withParameterValues(text, graph, groupId);
-  if (schedule?.strategy === 'cron') return untilNextRunMs(resolved(schedule.expression));
-  const periodMs = schedule?.strategy === 'timer' ? (parseDurationMs(resolved(schedule.period)) ?? Infinity) : 0;
-  const restMs = Math.max(periodMs, parseDurationMs(resolved(yieldDuration)) ?? 0);
-  return restMs <= ALWAYS_DUE_MS ? 0 : restMs;
-}
-
-function untilNextRunMs(cron: string): number {
+/** The longest that an idle source rests until its next run. */
+function intervalOf(node: ProcessorNode, graph: FlowGraph): number {
   const now = epochMs();
-  try {
-    return Math.max(1, parseCron(cron, 'UTC')(now - CRON_LAG_MS) - now);
-  } catch {
-    // MiNiFi C++ has forms of its own.
-    return Infinity;
-  }
+  const cronMs = nextCronMs(node, graph, now - CRON_LAG_MS);
+  if (cronMs !== undefined) return Math.max(1, cronMs - now);
+  const restMs = restMsOf(node, graph);
+  return restMs <= ALWAYS_DUE_MS ? 0 : restMs;
 }

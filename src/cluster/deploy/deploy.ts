@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { nearestRelease } from '../../catalog/releases';
-import { listingLagMs } from '../../catalog/file-processors';
+import { keepsFiles, listingLagMs } from '../../catalog/file-processors';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkKinds, checkOptions, defined, FLAG, oneOf, RECORD, TEXTS } from '../../common/options';
 import { monotonicMs, sleep } from '../../common/real-time';
@@ -15,6 +15,7 @@ import { isProcessor, type FlowGraph, type FlowSource } from '../../flow/graph';
 import { invalidFlow, type FlowProblem } from '../../flow/problems';
 import type { Sandbox } from '../../sandbox/sandbox';
 import { identityOf } from '../network/certificates';
+import { fileWaits } from '../state/polled-files';
 import { withExits } from './exits';
 import { DeployedFlow, type Refusal } from '../state/deployed-flow';
 import { claimName } from '../state/names';
@@ -22,7 +23,7 @@ import { engineNamed, imageFromEnvironment, type ClusterDefaults, type DeployOpt
 import { isPulled } from '../links/pulls';
 import type { ClusterState } from '../state/cluster-state';
 import { aimed, checkSchemes, startable, targetIdsOf } from '../links/site-to-site';
-import { withTestTimings } from './timings';
+import { clockFor, withTimings } from './timings';
 import { withTrace } from './traced-engine';
 
 export type Deployable = FlowSource | readonly AnyFlow[];
@@ -67,7 +68,7 @@ export async function loadDeployment(
   );
   const written = graphOf(flow, 'deployFlow');
   const edited = applyEdits(written, edits);
-  const graph = options.timings === 'as-written' ? edited : withTestTimings(edited);
+  const graph = withTimings(edited, spec.engine, options, state.time);
   state.secrets.learn(graph);
   const nifiVersion = nearestRelease(spec.version ?? graph.origin?.version);
 
@@ -87,6 +88,7 @@ export async function loadDeployment(
         name,
         attachments,
         nifiVersion,
+        clock: clockFor(spec.engine, options, state.time),
       });
       state.secrets.learn(loaded.graph);
       const { engine, flow: whole } = withExits(traced, loaded, (portId) =>
@@ -100,6 +102,7 @@ export async function loadDeployment(
         tls !== undefined,
         written,
       );
+      deployed.isTimed = deployed.capabilities.hasClock && options.timings !== 'as-written';
       checkSchemes([...state.deployments, deployed]);
       return deployed;
     } catch (error) {
@@ -160,6 +163,9 @@ async function start(
 ): Promise<void> {
   try {
     await ageInput(state, deployed);
+    // A source on a timer runs at its start, and so polls the files that are there.
+    for (const wait of await fileWaits([deployed], (await state.open()).files, state.time))
+      if (wait.node.schedule?.strategy !== 'cron' && keepsFiles(wait.node, deployed.index.graph)) wait.notePoll();
     await deployed.engine.start(targetIds);
     deployed.isRunning = true;
   } catch (error) {
@@ -170,9 +176,11 @@ async function start(
 }
 
 /** NiFi's ListFile would pass over a file that was put a moment ago, and by default look again only after a minute. */
-async function ageInput({ lastInputAt }: ClusterState, { capabilities, flow }: DeployedFlow): Promise<void> {
+async function ageInput({ lastInputAt, time }: ClusterState, { capabilities, flow }: DeployedFlow): Promise<void> {
   const lagMs = flow.graph.components.filter(isProcessor).reduce((most, node) => Math.max(most, listingLagMs(node)), 0);
-  const restMs = lastInputAt + lagMs - monotonicMs();
+  // A file does not age while the clock is held at its start.
+  const restMs =
+    (lastInputAt === -Infinity ? lastInputAt : Math.max(lastInputAt, time.startedAt)) + lagMs - monotonicMs();
   if (capabilities.holdsBackNewFiles && restMs > 0) await sleep(restMs);
 }
 

@@ -1,5 +1,11 @@
+import { TestkitError } from '../../common/errors';
+import { CAPABILITIES } from '../../engines/capabilities';
+import type { EngineName } from '../../engines/engine';
 import { isProcessor, type FlowGraph } from '../../flow/graph';
 import { parseDurationMs } from '../../flow/units';
+import type { ClockSetting } from '../../flow/time';
+import type { ClusterTime } from '../state/cluster-time';
+import type { DeployOptions } from '../state/options';
 
 const SHORT_PENALTY = '50 millis';
 const NIFI_PENALTY_MS = 30_000;
@@ -9,17 +15,29 @@ const SHORT_REMOTE_YIELD = '20 millis';
 const NIFI_REMOTE_YIELD_MS = 10_000;
 
 /**
- * Shortens the waits that the flow's author never chose. NiFi's default penalty would hold every failure branch for
- * 30 s. An export spells its defaults out, so there a default value counts as not chosen. An unset yield is left to the engine.
+ * Lets idle sources and remote ports look again soon, unless the flow's author chose their yield. On an engine whose
+ * clock cannot jump, it shortens the default penalty too, which would hold every failure branch for 30 s.
+ * An export spells its defaults out, so there a default value counts as not chosen. An unset yield is left to the engine.
  */
-export function withTestTimings(graph: FlowGraph): FlowGraph {
+export function withTimings(
+  graph: FlowGraph,
+  engine: EngineName,
+  { timings }: DeployOptions,
+  time: ClusterTime,
+): FlowGraph {
+  const { hasClock } = CAPABILITIES[engine];
+  if (!hasClock && time.wasSet) {
+    const message = `The clock of the engine "${engine}" cannot be set. Leave out the cluster's options "now" and "timeZone", or use "nifi" or "embedded".`;
+    throw new TestkitError('UNSUPPORTED', message);
+  }
+  if (timings === 'as-written') return graph;
   const chosen = (value: string | undefined, defaultMs: number): string | undefined =>
     graph.origin && parseDurationMs(value ?? '') === defaultMs ? undefined : value;
   const components = graph.components.map((node) =>
     isProcessor(node)
       ? {
           ...node,
-          penaltyDuration: chosen(node.penaltyDuration, NIFI_PENALTY_MS) ?? SHORT_PENALTY,
+          ...(!hasClock && { penaltyDuration: chosen(node.penaltyDuration, NIFI_PENALTY_MS) ?? SHORT_PENALTY }),
           yieldDuration: chosen(node.yieldDuration, NIFI_YIELD_MS),
         }
       : node,
@@ -29,4 +47,9 @@ export function withTestTimings(graph: FlowGraph): FlowGraph {
     yieldDuration: chosen(group.yieldDuration, NIFI_REMOTE_YIELD_MS) ?? SHORT_REMOTE_YIELD,
   }));
   return { ...graph, components, remoteGroups };
+}
+
+/** A flow in real time needs no clock of ours, unless the cluster's tells another time. */
+export function clockFor(engine: EngineName, { timings }: DeployOptions, time: ClusterTime): ClockSetting | undefined {
+  return CAPABILITIES[engine].hasClock && !(timings === 'as-written' && time.isReal) ? time.start() : undefined;
 }

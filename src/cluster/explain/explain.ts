@@ -35,6 +35,7 @@ export function explainFailure(failure: CheckFailure): string {
     ...(mismatch ? [`Expected: ${mismatch.expected}`, `Received: ${mismatch.received}`] : []),
     ...(difference ? [`Differs: ${difference}`] : []),
     ...(unreadInputs.length > 0 ? [`Not read: ${listed(unreadInputs)}${reading}`] : []),
+    ...(failure.skipped ? [`Time skipped: ${failure.skipped}`] : []),
     ...unknownHostsOf(failure),
     // The bar keeps a test runner from taking a container's stack trace for the test's.
     ...section(

@@ -12,6 +12,7 @@ import { isLoss, type FlowFileEnd } from '../state/observation';
 import { terminatedOn } from './paths';
 import { ifAvailable, type DeploymentRecord } from './record';
 import type { OpenSandbox, ClusterState } from '../state/cluster-state';
+import { describeSkipped } from '../time/describe';
 
 /** With no provenance, names come with the content, which is fetched only for a few FlowFiles. */
 const MAX_FETCHED = 5;
@@ -27,6 +28,8 @@ export interface CheckFailure {
   readonly call: string;
   readonly timeoutMs: number;
   readonly cause?: string;
+  /** The time that the cluster's checks have skipped, and for what. */
+  readonly skipped?: string;
   readonly mismatch?: Mismatch;
   /** Where the contents first differ. */
   readonly difference?: string;
@@ -73,6 +76,7 @@ export async function gatherFailure(
   return secrets.mask({
     call,
     ...verdict,
+    skipped: describeSkipped(state.time),
     difference: verdict.mismatch?.contents && describeDifference(verdict.mismatch.contents),
     ends,
     unreadInputs: unread,

@@ -56,9 +56,18 @@ export class ClusterNetwork {
     return this.#state.run('stub', async ({ sandbox }) => {
       checkOptions('stub', options, ['tls']);
       const own = [names].flat().map((name) => String(name).toLowerCase());
+      const answer = checkHandler('stub', handler);
+      const { time } = this.#state;
       const { stub, serve } = stubServer({
         address: `${own[0]}:${port}`,
-        handler: checkHandler('stub', handler),
+        handler: async (request) => {
+          time.openCalls++;
+          try {
+            return await answer(request);
+          } finally {
+            time.openCalls--;
+          }
+        },
         tls: options.tls === true ? this.#state.authority.issue(own) : options.tls || undefined,
         isForeign: (name) => !own.includes(name) && this.#router.has(name),
         onError: (message) => this.#fail(message),

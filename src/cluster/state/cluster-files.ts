@@ -47,12 +47,14 @@ export async function writeWhole(
   path: string,
   contents: Contents,
   replace: boolean,
+  modifiedMs?: number,
 ): Promise<void> {
   const isStream = typeof contents === 'object' && contents !== null && Symbol.asyncIterator in contents;
   const source = isStream ? contents : [bytesOf(contents)];
-  if (Array.isArray(source) && source[0]!.length <= CHUNK_BYTES) return files.write(path, source[0]!, replace);
+  if (Array.isArray(source) && source[0]!.length <= CHUNK_BYTES)
+    return files.write(path, source[0]!, replace, modifiedMs);
 
-  const upload = await files.upload(path, replace);
+  const upload = await files.upload(path, replace, modifiedMs);
   try {
     for await (const chunk of evenChunks(source)) await upload.write(chunk);
   } catch (error) {

@@ -5,6 +5,7 @@ import { withoutOwnFrames } from '../../common/stack';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { Death, Sandbox, SandboxEvents, SandboxLink } from '../../sandbox/sandbox';
 import { createAuthority, type Authority } from '../../tls/authority';
+import type { ClusterTime } from './cluster-time';
 import type { DeployedFlow, Refusal } from './deployed-flow';
 import { Secrets } from './secrets';
 import { printerOf, type Trace } from '../../common/trace';
@@ -41,6 +42,7 @@ export class ClusterState {
   readonly deployments: DeployedFlow[] = [];
   readonly refusals: Refusal[] = [];
   readonly secrets = new Secrets();
+  readonly time: ClusterTime;
   /** The DNS names in use, in lower case. */
   readonly names = new Set<string>();
   /** Deployments under way. A check waits for them. */
@@ -62,7 +64,8 @@ export class ClusterState {
   #isDisposed = false;
   #disposal: Promise<void> | undefined;
 
-  constructor(hooks: ClusterHooks) {
+  constructor(hooks: ClusterHooks, time: ClusterTime) {
+    this.time = time;
     this.#hooks = hooks;
     this.ended = new Promise((resolve) => (this.#end = resolve));
   }
@@ -73,6 +76,15 @@ export class ClusterState {
 
   get lastInputAt(): number {
     return this.#lastInputAt;
+  }
+
+  get inputVersion(): number {
+    return this.#inputVersion;
+  }
+
+  /** The test is writing input or deploying, or a stub has yet to answer. */
+  get isBusy(): boolean {
+    return this.#writes > 0 || this.deploying.size > 0 || this.time.openCalls > 0;
   }
 
   get death(): Death | undefined {

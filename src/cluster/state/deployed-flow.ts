@@ -31,6 +31,8 @@ export class DeployedFlow {
   /** Set once the flow has been told to start. Until then it waits for a site-to-site port. */
   starting: Promise<void> | undefined;
   isRunning = false;
+  /** It follows the jumps of the cluster's clock. */
+  isTimed = false;
   lastSnapshot: Snapshot | undefined;
 
   constructor(

@@ -1,4 +1,5 @@
 import { MAX_MS } from '../../common/deadline';
+import type { ClockOptions, Duration } from './cluster-time';
 import { TestkitError } from '../../common/errors';
 import { didYouMean, quoted } from '../../common/suggest';
 import type { DockerClient } from '../../docker/daemon';
@@ -6,7 +7,7 @@ import { ENGINE_NAMES, type EngineName, type EngineSpec } from '../../engines/en
 import type { FlowEdits } from '../../flow/edit/edits';
 import type { OutputValidator } from '../../validators/validator';
 
-export interface DockerClusterOptions extends Pick<EngineSpec, 'image' | 'version'> {
+export interface DockerClusterOptions extends ClockOptions, Pick<EngineSpec, 'image' | 'version'> {
   /** For deployments that name none. Default: `NIFI_TESTKIT_ENGINE`, else `nifi`. */
   readonly engine?: EngineName;
   /** `fresh` gives each deployment a new container. By default a running engine is emptied and used again. */
@@ -19,7 +20,7 @@ export interface DockerClusterOptions extends Pick<EngineSpec, 'image' | 'versio
   readonly swarm?: boolean;
 }
 
-export interface LocalClusterOptions {
+export interface LocalClusterOptions extends ClockOptions {
   readonly engine?: 'embedded';
 }
 
@@ -37,18 +38,29 @@ export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls'
   readonly placement?: string | readonly string[];
   /** Paths of NAR files to load into NiFi. */
   readonly nars?: readonly string[];
-  /** `as-written` keeps NiFi's default penalty of 30 s, which is otherwise 50 ms. */
+  /** `as-written` runs the flow in real time: no check skips any, and no wait is shortened. */
   readonly timings?: 'short' | 'as-written';
 }
 
-export interface CheckOptions {
-  /** Default 5000, counted from when the flows are running. */
+/** What every check and matcher takes. */
+export interface CheckLimits {
+  /** In real time. Default 5000, counted from when the flows are running. */
   readonly timeoutMs?: number;
+  /** The components at which FlowFiles or unread input may stay. No time is skipped for them. */
+  readonly waiting?: readonly string[];
+  /** The most time that the check skips for data that waits. Default: an hour. */
+  readonly maxSkip?: Duration;
+}
+
+export const CHECK_LIMITS = ['timeoutMs', 'waiting', 'maxSkip'] as const;
+
+export interface CheckOptions extends CheckLimits {
   /** In place of the cluster's own. */
   readonly validator?: OutputValidator;
 }
 
-export interface ClusterDefaults extends Pick<DockerClusterOptions, 'image' | 'version' | 'isolation' | 'swarm'> {
+export interface ClusterDefaults
+  extends ClockOptions, Pick<DockerClusterOptions, 'image' | 'version' | 'isolation' | 'swarm'> {
   readonly engine: EngineName;
   readonly hasDocker: boolean;
 }

@@ -47,7 +47,7 @@ export class EngineFaults implements Faults {
       const { running, engine, container, spec } = this.#warm;
       await running.startAgain();
       this.#state = 'running';
-      await running.untilReady(`"${this.#name}"`, engine.resume(container));
+      await running.untilReady(`"${this.#name}"`, engine.resume(container, this.#leasedEngine.clock));
       await this.#leasedEngine.thawAfterRestart({ keptCounts: spec.durable === true });
     });
   }

@@ -1,6 +1,7 @@
 import { groupBy } from '../../common/collections';
 import { withDeadline } from '../../common/deadline';
 import { TestkitError } from '../../common/errors';
+import { monotonicMs } from '../../common/real-time';
 import type { Engine, LoadedFlow, LoadRequest } from '../../engines/engine';
 import {
   outletKey,
@@ -10,6 +11,7 @@ import {
   type ProvenanceEvent,
   type Snapshot,
 } from '../../flow/runtime';
+import type { Agenda, ClockSetting, Jump } from '../../flow/time';
 import { byReference } from '../../rpc/peer';
 
 /** An engine that has hung must not hold up the fault that is meant to end it. */
@@ -32,6 +34,10 @@ export class LeasedEngine implements Engine {
   readonly #onLoad: (flow: LoadedFlow) => Promise<void>;
   #beforeRestarts: EngineState = { snapshot: NOTHING, logs: [] };
   #latest = NOTHING;
+  /** The cluster's clock, as it stood at `at` on the monotonic one. */
+  #clock: (ClockSetting & { readonly at: number }) | undefined;
+  #hasMissedJump = false;
+  #catchingUp: Promise<unknown> = Promise.resolve();
   #frozen: { readonly state: string; readonly lastState: Promise<EngineState> } | undefined;
 
   constructor(name: string, engine: Engine, onLoad: (flow: LoadedFlow) => Promise<void>) {
@@ -52,8 +58,19 @@ export class LeasedEngine implements Engine {
     return (await seen).snapshot.queues.reduce((sum, { count }) => sum + count, 0);
   }
 
+  /** For an engine that starts anew. */
+  get clock(): ClockSetting | undefined {
+    const clock = this.#clock;
+    return clock && { timeZone: clock.timeZone, nowMs: Math.floor(clock.nowMs + monotonicMs() - clock.at) };
+  }
+
   thaw(): void {
     this.#frozen = undefined;
+    if (!this.#hasMissedJump) return;
+    this.#hasMissedJump = false;
+    const jump = this.#engine.jump!({ toMs: this.clock!.nowMs, postponed: [] });
+    // An engine that cannot jump cannot answer the next call either.
+    this.#catchingUp = jump.catch(() => {});
   }
 
   async thawAfterRestart({ keptCounts }: { readonly keptCounts: boolean }): Promise<void> {
@@ -67,6 +84,7 @@ export class LeasedEngine implements Engine {
   }
 
   async load(request: LoadRequest): Promise<LoadedFlow> {
+    this.#clock = request.clock && { ...request.clock, at: monotonicMs() };
     const flow = await this.#engine.load(request);
     await this.#onLoad(flow);
     return flow;
@@ -85,6 +103,7 @@ export class LeasedEngine implements Engine {
   }
 
   async send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
+    await this.#catchingUp;
     return this.#running('take FlowFiles').send(componentId, flowFiles);
   }
 
@@ -108,6 +127,26 @@ export class LeasedEngine implements Engine {
 
   async config(): Promise<string> {
     return this.#running('give its configuration').config();
+  }
+
+  async settle(limitMs: number): Promise<Agenda | undefined> {
+    await this.#catchingUp;
+    return this.#frozen ? { progress: '', due: [] } : this.#engine.settle!(limitMs);
+  }
+
+  async jump(jump: Jump): Promise<void> {
+    const clock = this.clock!;
+    this.#clock = { ...clock, nowMs: Math.max(clock.nowMs, jump.toMs), at: monotonicMs() };
+    if (this.#frozen) this.#hasMissedJump = true;
+    else await this.#engine.jump!(jump);
+  }
+
+  async queued(componentId: string): Promise<FlowFileData[]> {
+    return this.#running('list a queue').queued!(componentId);
+  }
+
+  async runOnce(componentId: string): Promise<void> {
+    return this.#running('run a source').runOnce!(componentId);
   }
 
   unload(): Promise<boolean> {

@@ -4,7 +4,7 @@ import { groupBy } from '../../../common/collections';
 import { codeOf, TestkitError } from '../../../common/errors';
 import type { FlowGraph } from '../../../flow/graph';
 import { STAGING } from '../../../common/shared-paths';
-import type { FileEntry, SandboxFiles, Upload } from '../../../sandbox/files';
+import type { FileEntry, FileTime, SandboxFiles, Upload } from '../../../sandbox/files';
 import { byReference } from '../../../rpc/peer';
 import { fileUsesOf, isWithin, type FileUse } from './file-use';
 import { Turns } from '../../../common/turns';
@@ -22,6 +22,8 @@ export class SpreadFiles implements SandboxFiles {
   readonly #uses = new Map<object, readonly (FileUse & { readonly node: SandboxFiles })[]>();
   /** The nodes that got each of the test's files. */
   readonly #holders = new Map<string, readonly SandboxFiles[]>();
+  /** The times that the test gave its files, which their copies keep. */
+  readonly #times = new Map<string, number | undefined>();
   readonly #turns = new Turns();
   readonly #watches = new Map<SandboxFiles, { version: number; next?: Promise<void> }>();
   #version = 0;
@@ -55,14 +57,17 @@ export class SpreadFiles implements SandboxFiles {
     this.#uses.delete(deployment);
   }
 
-  write(path: string, content: Uint8Array, replace = true): Promise<void> {
-    return this.#turns.take(() => this.#place(path, (node) => node.write(path, content, replace)));
+  write(path: string, content: Uint8Array, replace = true, modifiedMs?: number): Promise<void> {
+    this.#times.set(path, modifiedMs);
+    return this.#turns.take(() => this.#place(path, (node) => node.write(path, content, replace, modifiedMs)));
   }
 
-  async upload(path: string, replace: boolean): Promise<Upload> {
+  async upload(path: string, replace: boolean, modifiedMs?: number): Promise<Upload> {
+    this.#times.set(path, modifiedMs);
     const staged = `${STAGING}/${randomUUID()}`;
     const upload = await this.#home.upload(staged, true);
-    const deliver = (): Promise<void> => this.#place(path, (node) => copy(this.#home, staged, node, path, replace));
+    const deliver = (): Promise<void> =>
+      this.#place(path, (node) => copy(this.#home, staged, node, path, replace, modifiedMs));
     return byReference<Upload>({
       write: (chunk) => upload.write(chunk),
       abort: () => upload.abort(),
@@ -73,13 +78,15 @@ export class SpreadFiles implements SandboxFiles {
     });
   }
 
-  async append(path: string, content: Uint8Array): Promise<void> {
-    await this.#turns.take(() => this.#wherever((node) => node.append(path, content)));
+  async append(path: string, content: Uint8Array, modifiedMs?: number): Promise<void> {
+    this.#times.set(path, modifiedMs);
+    await this.#turns.take(() => this.#wherever((node) => node.append(path, content, modifiedMs)));
   }
 
   rename(from: string, to: string): Promise<void> {
     return this.#turns.take(async () => {
       const holders = await this.#wherever((node) => node.rename(from, to).then(() => node));
+      this.#times.set(to, this.#times.get(from));
       this.#holders.delete(from);
       this.#holders.set(to, holders);
       await this.#redistribute();
@@ -105,6 +112,10 @@ export class SpreadFiles implements SandboxFiles {
   async names(folder: string): Promise<string[]> {
     const entries = await this.#merged(folder, async (node) => (await node.names(folder)).map((name) => ({ name })));
     return entries.map(({ name }) => name);
+  }
+
+  times(folder: string, nowMs: number): Promise<FileTime[]> {
+    return this.#merged(folder, (node) => node.times(folder, nowMs));
   }
 
   list(folder: string): Promise<FileEntry[]> {
@@ -149,7 +160,7 @@ export class SpreadFiles implements SandboxFiles {
       if (missing.length + surplus.length === 0) continue;
       try {
         await Promise.all(holders.map((node) => node.readRange(path, 0, 0)));
-        await Promise.all(missing.map((node) => copy(holders[0]!, path, node, path, true)));
+        await Promise.all(missing.map((node) => copy(holders[0]!, path, node, path, true, this.#times.get(path))));
         await Promise.all(surplus.map((node) => node.remove(path)));
         this.#holders.set(path, wanted);
       } catch (error) {
@@ -188,8 +199,9 @@ async function copy(
   to: SandboxFiles,
   target: string,
   replace: boolean,
+  modifiedMs: number | undefined,
 ): Promise<void> {
-  const upload = await to.upload(target, replace);
+  const upload = await to.upload(target, replace, modifiedMs);
   for (let position = 0, length = CHUNK_BYTES; length === CHUNK_BYTES; position += length) {
     const chunk = await from.readRange(source, position, CHUNK_BYTES);
     length = chunk.length;

@@ -1,0 +1,99 @@
+package nifitestkit;
+
+import java.io.ByteArrayOutputStream;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Points a class's calls of the JVM's clocks at TestkitClock. It changes the constant pool and no bytecode. */
+final class ClockRedirector implements ClassFileTransformer {
+  private static final int UTF8 = 1, LONG = 5, DOUBLE = 6, CLASS = 7, METHOD = 10;
+  /** The size of a constant after its tag, by tag. */
+  private static final int[] SIZES = {0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+  private static final int COUNT_AT = 8;
+  private static final byte[] CLOCK = ascii("java/lang/TestkitClock");
+  private static final byte[][] OWNERS = {ascii("java/lang/System"), ascii("jdk/internal/misc/VM")};
+  private static final byte[][] METHODS = {ascii("currentTimeMillis"), ascii("nanoTime"), ascii("getNanoTimeAdjustment")};
+
+  private final String[] moved;
+  private final String[] real;
+
+  /** Each is a list of prefixes of class names. The longest prefix decides, and a class with none is moved. */
+  ClockRedirector(String moved, String real) {
+    this.moved = moved.split(" ");
+    this.real = real.split(" ");
+  }
+
+  void install(Instrumentation instrumentation) throws Exception {
+    List<Class<?>> loaded = new ArrayList<>();
+    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+      if (instrumentation.isModifiableClass(type) && isMoved(type.getName().replace('.', '/'))) loaded.add(type);
+    }
+    instrumentation.addTransformer(this, true);
+    instrumentation.retransformClasses(loaded.toArray(new Class<?>[0]));
+  }
+
+  @Override
+  public byte[] transform(ClassLoader loader, String name, Class<?> type, ProtectionDomain domain, byte[] bytes) {
+    return name != null && isMoved(name) ? redirected(bytes) : null;
+  }
+
+  private boolean isMoved(String name) {
+    return longestPrefix(moved, name) >= longestPrefix(real, name);
+  }
+
+  private static int longestPrefix(String[] prefixes, String name) {
+    int longest = 0;
+    for (String prefix : prefixes) if (name.startsWith(prefix)) longest = Math.max(longest, prefix.length());
+    return longest;
+  }
+
+  /** Null if the class reads no clock. */
+  private static byte[] redirected(byte[] bytes) {
+    ByteBuffer file = ByteBuffer.wrap(bytes);
+    int count = file.getChar(COUNT_AT);
+    int[] starts = new int[count];
+    int end = COUNT_AT + 2;
+    for (int index = 1; index < count; index++) {
+      int tag = bytes[end];
+      starts[index] = end + 1;
+      end += 1 + SIZES[tag] + (tag == UTF8 ? file.getChar(end + 1) : 0);
+      if (tag == LONG || tag == DOUBLE) index++;
+    }
+
+    ByteBuffer changed = null;
+    for (int start : starts) {
+      if (start == 0 || bytes[start - 1] != METHOD) continue;
+      int owner = starts[file.getChar(starts[file.getChar(start)])];
+      int method = starts[file.getChar(starts[file.getChar(start + 2)])];
+      if (!isOneOf(file, owner, OWNERS) || !isOneOf(file, method, METHODS)) continue;
+      if (changed == null) changed = ByteBuffer.wrap(bytes.clone());
+      changed.putChar(start, (char) (count + 1));
+    }
+    if (changed == null) return null;
+
+    changed.putChar(COUNT_AT, (char) (count + 2));
+    ByteBuffer added = ByteBuffer.allocate(CLOCK.length + 6);
+    added.put((byte) UTF8).putChar((char) CLOCK.length).put(CLOCK).put((byte) CLASS).putChar((char) count);
+    ByteArrayOutputStream result = new ByteArrayOutputStream(bytes.length + added.capacity());
+    result.write(changed.array(), 0, end);
+    result.writeBytes(added.array());
+    result.write(bytes, end, bytes.length - end);
+    return result.toByteArray();
+  }
+
+  private static boolean isOneOf(ByteBuffer file, int start, byte[][] texts) {
+    int end = start + 2 + file.getChar(start);
+    for (byte[] text : texts) if (Arrays.equals(file.array(), start + 2, end, text, 0, text.length)) return true;
+    return false;
+  }
+
+  private static byte[] ascii(String text) {
+    return text.getBytes(StandardCharsets.US_ASCII);
+  }
+}

@@ -1,0 +1,39 @@
+package nifitestkit;
+
+import java.util.Base64;
+import java.util.Map;
+
+/** Writes maps, collections, numbers and booleans as such, bytes as base64, and anything else as its text. */
+final class Json {
+  static String of(Object value) {
+    return write(new StringBuilder(), value).toString();
+  }
+
+  private static StringBuilder write(StringBuilder json, Object value) {
+    if (value == null || value instanceof Number || value instanceof Boolean) return json.append(value);
+    if (value instanceof byte[] bytes) return write(json, Base64.getEncoder().encodeToString(bytes));
+    String comma = "";
+    if (value instanceof Map<?, ?> map) {
+      json.append('{');
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        write(write(json.append(comma), entry.getKey().toString()).append(':'), entry.getValue());
+        comma = ",";
+      }
+      return json.append('}');
+    }
+    if (value instanceof Iterable<?> items) {
+      json.append('[');
+      for (Object item : items) {
+        write(json.append(comma), item);
+        comma = ",";
+      }
+      return json.append(']');
+    }
+    json.append('"');
+    for (char unit : value.toString().toCharArray()) {
+      if (unit >= ' ' && unit <= '~' && unit != '"' && unit != '\\') json.append(unit);
+      else json.append("\\u").append(Integer.toHexString(0x10000 | unit), 1, 5);
+    }
+    return json.append('"');
+  }
+}

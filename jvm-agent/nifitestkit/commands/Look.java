@@ -1,0 +1,68 @@
+package nifitestkit.commands;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static nifitestkit.Reflect.call;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import nifitestkit.Command;
+import nifitestkit.Nifi;
+import nifitestkit.Reflect;
+import nifitestkit.Timer;
+
+/** The running components, and then the queues that hold anything. In that order, a counted run's output is seen. */
+public final class Look implements Command {
+  @Override
+  public Object run(List<String> arguments) throws Exception {
+    long now = TestkitClock.currentTimeMillis();
+    Object statistics = call(Nifi.controller(), "getFlowFileEventRepository");
+    List<Object> components = new ArrayList<>();
+    for (Object component : Nifi.components()) {
+      Object lifecycle = Nifi.lifecycle(component);
+      if (lifecycle != null && Reflect.<Boolean>call(lifecycle, "isScheduled")) {
+        components.add(component(component, lifecycle, statistics));
+      }
+    }
+    List<Object> queues = new ArrayList<>();
+    for (Object connection : Reflect.list(Nifi.rootGroup(), "findAllConnections")) {
+      Object queue = call(connection, "getFlowFileQueue");
+      if (!Reflect.<Boolean>call(queue, "isEmpty")) queues.add(queue(connection, queue));
+    }
+    return Map.of("nowMs", now, "components", components, "queues", queues);
+  }
+
+  private static Object component(Object component, Object lifecycle, Object statistics) throws Exception {
+    List<Timer> timers = Timer.of(lifecycle);
+    long restNanos = timers.isEmpty() ? 0 : Long.MAX_VALUE;
+    for (Timer timer : timers) restNanos = Math.min(restNanos, timer.future().getDelay(NANOSECONDS));
+    String id = call(component, "getIdentifier");
+    Map<String, Object> facts = new HashMap<>();
+    facts.put("id", id);
+    facts.put("nextRunMs", TestkitClock.currentTimeMillis() + Math.ceilDiv(restNanos, 1_000_000) + 1);
+    facts.put("yieldEndMs", call(component, "getYieldExpiration"));
+    facts.put("threads", call(lifecycle, "getActiveThreadCount"));
+    facts.put("needsNoInput", call(component, "isTriggerWhenEmpty"));
+    // The statistics stay on real time.
+    Object counts = call(statistics, "reportTransferEvents", id, System.currentTimeMillis());
+    facts.put("runs", count(counts, "getInvocations"));
+    facts.put("moved", count(counts, "getFlowFilesIn") + count(counts, "getFlowFilesOut"));
+    return facts;
+  }
+
+  private static long count(Object counts, String getter) throws Exception {
+    return counts == null ? 0 : Reflect.<Number>call(counts, getter).longValue();
+  }
+
+  private static Object queue(Object connection, Object queue) throws Exception {
+    Map<String, Object> facts = new HashMap<>();
+    facts.put("id", call(connection, "getIdentifier"));
+    facts.put("sourceId", call(call(connection, "getSource"), "getIdentifier"));
+    facts.put("destinationId", call(call(connection, "getDestination"), "getIdentifier"));
+    facts.put("count", call(call(queue, "size"), "getObjectCount"));
+    facts.put("availability", call(queue, "getFlowFileAvailability"));
+    facts.put("isFull", call(queue, "isFull"));
+    return facts;
+  }
+}

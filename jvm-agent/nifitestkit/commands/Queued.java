@@ -1,0 +1,43 @@
+package nifitestkit.commands;
+
+import static nifitestkit.Reflect.call;
+
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import nifitestkit.Command;
+import nifitestkit.Nifi;
+import nifitestkit.Reflect;
+import nifitestkit.Walk;
+
+/** The FlowFiles before a component, oldest first, with those that its open sessions hold, which REST cannot list. */
+public final class Queued implements Command {
+  private static final String QUEUED = "getIncomingConnections()/*/getFlowFileQueue()/queue";
+  private static final String HELD = "activeProcessSessionFactories/*keys/sessionMap/*keys/unacknowledgedFlowFiles/*/*";
+
+  @Override
+  public Object run(List<String> arguments) throws Exception {
+    Object component = Nifi.component(arguments.get(0));
+    Object lifecycle = Nifi.lifecycle(component);
+    List<Object> records = Walk.from(component, QUEUED + "/getActiveFlowFiles()/*");
+    records.addAll(Walk.from(component, QUEUED + "/swapQueue/*"));
+    if (lifecycle != null) records.addAll(Walk.from(lifecycle, HELD));
+
+    Map<Long, Object> flowFiles = new TreeMap<>();
+    for (Object record : records) {
+      flowFiles.put(call(record, "getId"), Map.of("attributes", call(record, "getAttributes"), "content", content(record)));
+    }
+    return new ArrayList<>(flowFiles.values());
+  }
+
+  private static byte[] content(Object record) throws Exception {
+    Object claim = call(record, "getContentClaim");
+    if (claim == null) return new byte[0];
+    try (InputStream content = call(call(Nifi.controller(), "getContentRepository"), "read", claim)) {
+      content.skipNBytes(Reflect.<Long>call(record, "getContentClaimOffset"));
+      return content.readNBytes(Math.toIntExact(Reflect.<Long>call(record, "getSize")));
+    }
+  }
+}

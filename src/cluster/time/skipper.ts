@@ -1,0 +1,223 @@
+import { isListener } from '../../catalog/sources';
+import { nextCronMs, takesNewInput } from '../../catalog/waiting';
+import { monotonicMs } from '../../common/real-time';
+import type { ProcessorNode } from '../../flow/graph';
+import { BRIEF_REST_MS } from '../../flow/time';
+import type { SandboxFiles } from '../../sandbox/files';
+import type { ClusterState } from '../state/cluster-state';
+import type { DeployedFlow } from '../state/deployed-flow';
+import type { Observation } from '../state/observation';
+import { describeDuration, describeStop } from './describe';
+import { fileWaits, keyOf, slowFileSources, type FileWait } from '../state/polled-files';
+import { jump, Stops, type Stop } from './stops';
+import { destinationOf, type Waiting } from './waiting';
+
+/** An engine that is slow to settle is asked for ever longer, so that the check still looks at its goal in between. */
+const SHORTEST_SETTLE_MS = 20;
+
+/** What a round of a check found, as far as skipping goes. */
+export interface Round {
+  readonly observations: readonly Observation[];
+  /** An at-least check has what it wants, so no data needs serving. */
+  readonly isSatisfied: boolean;
+  /** All is quiet, and the goal is not met. */
+  readonly lacksInput: boolean;
+  /** The real time that the check has left. */
+  readonly leftMs: number;
+}
+
+export type Skip =
+  | { readonly kind: 'skipped'; readonly byMs: number }
+  /** What the data waits for lies beyond both the time that may be skipped and the time-out. */
+  | { readonly kind: 'too far'; readonly cause: string };
+
+/** Skips time for one check, when all that is left is data that waits for a moment to come. */
+export class Skipper {
+  readonly #state: ClusterState;
+  readonly #files: SandboxFiles;
+  readonly #waiting: Waiting;
+  readonly #maxSkipMs: number;
+  readonly #finder: Stops;
+  /** The sources that this check has let poll for input that it cannot see, such as rows in a table. */
+  readonly #polled = new Set<string>();
+  #skippedMs = 0;
+  #isSettled = true;
+  /** The queues of the last round, since when they have been so, and all counts when the flows last had nothing to do. */
+  #queues = '';
+  #queuesSince = 0;
+  #countsAtRest: string | undefined;
+
+  constructor(state: ClusterState, files: SandboxFiles, waiting: Waiting, maxSkipMs: number) {
+    this.#state = state;
+    this.#files = files;
+    this.#waiting = waiting;
+    const isRealTime = state.deployments.some(({ isTimed, capabilities }) => capabilities.hasClock && !isTimed);
+    this.#maxSkipMs = isRealTime ? 0 : maxSkipMs;
+    this.#finder = new Stops(state);
+  }
+
+  /** Whether the proof of quiet can leave a file source's unread input to this skipper, or to the test. */
+  answersFor(deployed: DeployedFlow, node: ProcessorNode): boolean {
+    if (this.#waiting.has(deployed, node.id)) return true;
+    return this.#maxSkipMs > 0 && slowFileSources(deployed, this.#state.time).has(node);
+  }
+
+  /** Why a cluster whose snapshots look quiet is not. */
+  async findUnrest(observations: readonly Observation[]): Promise<string | undefined> {
+    if (!this.#isSettled) return 'the flows have yet to do what was due when time was skipped';
+    // FlowFiles that a processor is working on look the same in a snapshot as those that wait.
+    const holds = observations.some(
+      ({ deployed, snapshot }) => deployed.capabilities.hasClock && snapshot.queues.length > 0,
+    );
+    if (holds && !this.isAtRest(observations)) return 'FlowFiles that may stay are still being worked on';
+    const unread = (await this.#fileWaits()).find((wait) => this.#isServed(wait) && (wait.isOwed || wait.ripeAtMs));
+    return unread && `${unread.node.name} has yet to read its input`;
+  }
+
+  /** Whether the flows have been seen with nothing to do, and are as they were then. */
+  isAtRest(observations: readonly Observation[]): boolean {
+    return this.#countsAtRest === this.#countsOf(observations);
+  }
+
+  async next(round: Round): Promise<Skip | undefined> {
+    const { observations, lacksInput } = round;
+    const queues = JSON.stringify(
+      observations.map(({ snapshot }) => snapshot.queues.map((each) => [each.connectionId, each.count])),
+    );
+    const isStill = queues === this.#queues;
+    if (!isStill) [this.#queues, this.#queuesSince] = [queues, monotonicMs()];
+    if (!isStill || observations.some(isBusyInRealTime)) return undefined;
+
+    const timed = observations.filter(({ deployed }) => deployed.capabilities.hasClock);
+    const pollers = lacksInput && this.#maxSkipMs > 0 ? timed.flatMap((each) => this.#unpolledIn(each)) : [];
+    const mayHelp =
+      !this.#isSettled ||
+      pollers.length > 0 ||
+      timed.some(({ snapshot }) => snapshot.queues.length > 0) ||
+      (await this.#fileWaits()).some((wait) => wait.isOwed || wait.ripeAtMs);
+    return mayHelp ? this.#state.time.turns.take(() => this.#skip(round, new Set(pollers))) : undefined;
+  }
+
+  async #skip({ observations, isSatisfied, leftMs }: Round, pollers: ReadonlySet<string>): Promise<Skip | undefined> {
+    const { time } = this.#state;
+    let waits: readonly FileWait[] = [];
+    const limitMs = Math.max(SHORTEST_SETTLE_MS, Math.min(leftMs, monotonicMs() - this.#queuesSince));
+    const stops = await this.#finder.find(limitMs, async () => (waits = await this.#fileWaits()));
+    if (!stops) return undefined;
+    this.#isSettled = true;
+
+    const { nowMs } = time;
+    const keyOfStop = ({ deployed, componentId }: Stop): string => keyOf(deployed, componentId);
+    const owed = new Map(
+      waits
+        .filter((each) => each.isOwed && this.#isServed(each))
+        .map((each) => [keyOf(each.deployed, each.node.id), each]),
+    );
+    for (const [key, { deployed, node }] of owed) {
+      // A source that polls with a brief rest is on no agenda.
+      if (!stops.some((stop) => keyOfStop(stop) === key && stop.reason !== 'file age'))
+        stops.push({ deployed, componentId: node.id, atMs: nowMs + BRIEF_REST_MS, reason: 'schedule' });
+    }
+    stops.sort((first, second) => first.atMs - second.atMs);
+
+    const fed = new Set(
+      observations.flatMap(({ deployed, snapshot }) =>
+        snapshot.queues.map(({ connectionId }) => keyOf(deployed, destinationOf(deployed, connectionId))),
+      ),
+    );
+    const serves = (stop: Stop): boolean => {
+      const key = keyOfStop(stop);
+      // Where data may stay, its processor still gets one look at it.
+      if (this.#waiting.has(stop.deployed, stop.componentId))
+        return fed.has(key) && stop.reason === 'yield' && stop.atMs <= nowMs + BRIEF_REST_MS + 2;
+      return stop.reason === 'file age' || fed.has(key) || owed.has(key) || pollers.has(key);
+    };
+    const goal = isSatisfied ? undefined : stops.find(serves);
+    this.#countsAtRest = goal ? undefined : this.#countsOf(observations);
+    if (!goal || this.#maxSkipMs === 0) for (const key of pollers) this.#polled.add(key);
+    if (!goal || this.#maxSkipMs === 0) return undefined;
+    if (goal.atMs - nowMs > this.#maxSkipMs - this.#skippedMs) return this.#tooFar(goal, pollers, leftMs);
+
+    const generating = stops.filter((stop) => isGenerator(stop, observations));
+    const { atMs: toMs } = stops.find((stop) => !generating.includes(stop) || stop === goal)!;
+    for (const stop of stops.filter(({ atMs, reason }) => atMs <= toMs && reason !== 'file age')) {
+      this.#polled.add(keyOfStop(stop));
+      owed.get(keyOfStop(stop))?.notePoll();
+    }
+    const postponed = generating
+      .filter(({ reason }) => reason !== 'unknown')
+      .map((stop) => this.#postponed(stop, toMs));
+    this.#isSettled = false;
+    const byMs = await jump(this.#state, toMs, postponed);
+    const subject = describeStop(goal);
+    this.#state.trace('check', `skipped ${describeDuration(byMs)} for ${subject}`);
+    this.#skippedMs += byMs;
+    if (byMs > 0) time.skipped.set(subject, (time.skipped.get(subject) ?? 0) + byMs);
+    return { kind: 'skipped', byMs };
+  }
+
+  /** An unknown wait may be for something real, and a poll is only a hope, so neither ends the check. */
+  #tooFar(goal: Stop, pollers: ReadonlySet<string>, leftMs: number): Skip | undefined {
+    const inMs = goal.atMs - this.#state.time.nowMs;
+    for (const key of pollers) this.#polled.add(key);
+    const isHope = pollers.has(keyOf(goal.deployed, goal.componentId));
+    if (goal.reason === 'unknown' || isHope || (inMs < leftMs && this.#skippedMs < this.#maxSkipMs / 2))
+      return undefined;
+    const { name } = goal.deployed.index.components.get(goal.componentId)!;
+    const cause =
+      `data still waits for ${describeStop(goal)}, which is ${describeDuration(inMs)} away, and a check skips ` +
+      `${describeDuration(this.#maxSkipMs)} at most. Raise maxSkip, or let the data stay with waiting: [${JSON.stringify(name)}]`;
+    return { kind: 'too far', cause };
+  }
+
+  /** A timer does not see skipped time. A cron leaves out the runs that fall in it. */
+  #postponed(stop: Stop, toMs: number): Stop {
+    const { nowMs, timeZone } = this.#state.time;
+    const { graph, components } = stop.deployed.index;
+    const cronMs = nextCronMs(components.get(stop.componentId) as ProcessorNode, graph, toMs + BRIEF_REST_MS, timeZone);
+    if (cronMs === undefined) return { ...stop, atMs: stop.atMs + Math.max(0, toMs - nowMs) };
+    return { ...stop, atMs: stop.atMs > toMs + BRIEF_REST_MS ? stop.atMs : Math.min(cronMs, toMs * 2) };
+  }
+
+  #unpolledIn({ deployed, snapshot }: Observation): string[] {
+    const slow = slowFileSources(deployed, this.#state.time);
+    return snapshot.sources
+      .map(({ componentId }) => deployed.index.components.get(componentId) as ProcessorNode)
+      .filter((node) => takesNewInput(node) && !slow.has(node))
+      .map(({ id }) => keyOf(deployed, id))
+      .filter((key) => !this.#polled.has(key));
+  }
+
+  #isServed({ deployed, node }: FileWait): boolean {
+    return !this.#waiting.has(deployed, node.id);
+  }
+
+  async #fileWaits(): Promise<FileWait[]> {
+    const { deployments, time } = this.#state;
+    return this.#maxSkipMs === 0
+      ? []
+      : fileWaits(
+          deployments.filter(({ isRunning }) => isRunning),
+          this.#files,
+          time,
+        );
+  }
+
+  #countsOf(observations: readonly Observation[]): string {
+    const outlets = this.#waiting.leaveOut(observations).map(({ snapshot }) => snapshot.outlets);
+    const queued = observations.map(({ snapshot }) => snapshot.queues.reduce((sum, { count }) => sum + count, 0));
+    return JSON.stringify([this.#state.inputVersion, outlets, queued]);
+  }
+}
+
+/** A source that may produce in any run, so that skipped time would make it produce more than the test asked for. */
+function isGenerator({ deployed, componentId }: Stop, observations: readonly Observation[]): boolean {
+  const node = deployed.index.components.get(componentId) as ProcessorNode;
+  const { sources = [] } = observations.find((each) => each.deployed === deployed)?.snapshot ?? {};
+  return sources.some((each) => each.componentId === componentId) && !takesNewInput(node) && !isListener(node);
+}
+
+/** An engine with no clock cannot say whether it is at work, so anything that it holds counts. */
+function isBusyInRealTime({ deployed, snapshot }: Observation): boolean {
+  return !deployed.capabilities.hasClock && snapshot.queues.some(({ state }) => state !== 'penalized');
+}

@@ -1,0 +1,56 @@
+import { circlesWhileWaiting } from '../../catalog/waiting';
+import { messageOf, TestkitError } from '../../common/errors';
+import { findComponent } from '../../flow/edit/find';
+import { outletsFeeding } from '../../flow/flow-index';
+import { outletKey } from '../../flow/runtime';
+import type { DeployedFlow } from '../state/deployed-flow';
+import type { Observation } from '../state/observation';
+import { keyOf } from '../state/polled-files';
+
+/** The components at which a check lets FlowFiles or unread input stay. */
+export class Waiting {
+  readonly #keys = new Set<string>();
+
+  /** A name stands for that component in every deployment that has it. */
+  constructor(names: readonly string[], deployments: readonly DeployedFlow[]) {
+    for (const name of deployments.length > 0 ? names : []) {
+      const errors: unknown[] = [];
+      for (const deployed of deployments) {
+        try {
+          this.#keys.add(keyOf(deployed, findComponent(deployed.flow.graph, name).id));
+        } catch (error) {
+          errors.push(error);
+        }
+      }
+      if (errors.length === deployments.length)
+        throw new TestkitError('BAD_ARGUMENT', `The option "waiting": ${errors.map(messageOf).join(' ')}`);
+    }
+  }
+
+  has(deployed: DeployedFlow, componentId: string): boolean {
+    return this.#keys.has(keyOf(deployed, componentId));
+  }
+
+  /** The observations without what may stay. */
+  leaveOut(observations: readonly Observation[]): readonly Observation[] {
+    if (this.#keys.size === 0) return observations;
+    return observations.map((observation) => {
+      const { deployed, snapshot } = observation;
+      const { graph, components } = deployed.index;
+      const circling = graph.connections
+        .filter((each) => this.has(deployed, each.sourceId) && circlesWhileWaiting(each, components.get(each.sourceId)))
+        .flatMap(outletsFeeding)
+        .map(outletKey);
+      const queues = snapshot.queues.filter(
+        ({ connectionId }) => !this.has(deployed, destinationOf(deployed, connectionId)),
+      );
+      const outlets = snapshot.outlets.filter((outlet) => !circling.includes(outletKey(outlet)));
+      return { ...observation, snapshot: { ...snapshot, queues, outlets } };
+    });
+  }
+}
+
+/** What the test sent waits in a queue that has the id of its destination. */
+export function destinationOf({ index }: DeployedFlow, connectionId: string): string {
+  return index.connections.get(connectionId)?.destinationId ?? connectionId;
+}

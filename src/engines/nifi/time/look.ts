@@ -1,0 +1,33 @@
+/** What the agent's command `Look` gives. Ids are NiFi's. */
+export interface Look {
+  readonly nowMs: number;
+  /** Those that are started. */
+  readonly components: readonly ComponentLook[];
+  /** Those that hold FlowFiles. */
+  readonly queues: readonly QueueLook[];
+}
+
+export interface ComponentLook {
+  readonly id: string;
+  readonly nextRunMs: number;
+  readonly yieldEndMs: number;
+  readonly threads: number;
+  readonly needsNoInput: boolean;
+  /** These two are counted over the last five minutes of real time, so they can fall too. */
+  readonly runs: number;
+  readonly moved: number;
+}
+
+export interface QueueLook {
+  readonly id: string;
+  readonly sourceId: string;
+  readonly destinationId: string;
+  readonly count: number;
+  readonly availability: 'FLOWFILE_AVAILABLE' | 'HEAD_OF_QUEUE_PENALIZED' | 'ACTIVE_QUEUE_EMPTY';
+  readonly isFull: boolean;
+}
+
+/** Whether a run has surely begun and ended between two looks. */
+export function hasRun(before: ComponentLook, after: ComponentLook, times = 1): boolean {
+  return Math.abs(after.runs - before.runs) >= before.threads + times;
+}
