@@ -4,6 +4,8 @@ export interface LogRecord {
   /** The last part of the logger's name. */
   readonly logger: string;
   readonly level: LogLine['level'];
+  /** The thread that logged it, where the engine's lines tell. */
+  readonly thread?: string;
   /** Grows as further lines of the record arrive. */
   message: string;
 }

@@ -6,7 +6,8 @@ import { codeOf } from '../../common/errors';
 import { poll } from '../../common/poll';
 import type { EngineContainer } from '../driver';
 import { command } from './controller';
-import { AgentLog, type LogRecord } from './log';
+import type { LogRecord, LogRecords } from '../log-records';
+import { agentLog } from './log';
 
 export const STEP_TIMEOUT_MS = 30_000;
 
@@ -30,9 +31,9 @@ const BATCH_TRIAL = JSON.stringify({
 });
 
 export interface Status<Before> {
-  /** What the caller noted at a point in the log before anything below was read. */
+  /** What the caller noted at a point in the log that comes before the queues and processors were read. */
   readonly before: Before;
-  /** By connection id. They were read before the processors. */
+  /** By connection id. The agent reads the queues before the processors. */
   readonly queues: ReadonlyMap<string, { readonly queuedCount: number; readonly queuedBytes: number }>;
   /** By processor id. `invocations` are the runs that have begun. */
   readonly processors: ReadonlyMap<string, { readonly invocations: number; readonly flowfilesReceived: number }>;
@@ -50,20 +51,20 @@ interface FlowStatus {
 
 /** One run of the agent's process, by its controller socket and its log. */
 export class MinifiClient {
-  readonly log: AgentLog;
+  readonly log: LogRecords;
   readonly container: EngineContainer;
-  /** Ours on the shared volume. */
+  /** The folder on the shared volume for the files that we exchange with this agent. */
   readonly folder: string;
   #marks = 0;
 
-  private constructor(container: EngineContainer, log: AgentLog) {
+  private constructor(container: EngineContainer, log: LogRecords) {
     this.container = container;
     this.log = log;
     this.folder = `/tmp/.${container.hostname}`;
   }
 
   /** Resolves once the agent has booted. Listeners that `log` has already hear the boot too. */
-  static async attach(container: EngineContainer, log = new AgentLog(container.hostname)): Promise<MinifiClient> {
+  static async attach(container: EngineContainer, log = agentLog(container.hostname)): Promise<MinifiClient> {
     const started = log.next(({ logger, message }) => logger === 'main' && message === 'MiNiFi started');
     container.onLine((line) => log.hear(line));
     await started;

@@ -8,7 +8,7 @@ import type { Tap } from './taps';
 
 type Queue = Layout['queues'][number];
 
-/** Makes snapshots of looks. The agent's counts start anew with each swap or restart; these go on. */
+/** Turns readings into snapshots, whose counts go on where the agent's start anew, at each swap or restart. */
 export class Counters {
   readonly #userIds: ReadonlySet<string>;
   /** ListenHTTP keeps the bodies of its answers for good. */
@@ -35,20 +35,20 @@ export class Counters {
     return this.#userIds.has(id) ? id : cut < 0 ? undefined : this.ownerOf(id.slice(0, cut));
   }
 
-  /** `gone` gives how many of a tap's FlowFiles the agent will not count again. */
+  /** Call it before the agent's counts start anew. `gone` gives how many of a tap's FlowFiles it will not count again. */
   carryOver(taps: readonly Tap[], gone: (tap: Tap, count: number) => number): void {
     for (const tap of taps) this.#earlier.set(tap.valveId, gone(tap, this.#counts.get(tap.valveId) ?? 0));
     this.#earlierRuns = new Map(this.#runs);
   }
 
-  /** No valve may be busy in `look`. `isPenalizing` tells of a processor whether a penalty that it gave still runs. */
+  /** No valve may be busy in `reading`. `isPenalizing` tells of a processor whether a penalty that it gave still runs. */
   snapshot(reading: Reading, layout: Layout, isPenalizing: (processorId: string) => boolean): Snapshot {
     for (const tap of layout.taps) this.#count(reading, tap);
     for (const { id } of layout.sources) this.#runs.set(id, (this.#earlierRuns.get(id) ?? 0) + reading.finished(id));
     const inputs = groupBy(layout.queues, ({ destinationId }) => destinationId);
     this.#findExpired(reading, layout, inputs);
     const kept = groupBy(
-      reading.keepers.filter((id) => !this.#listeners.has(id)),
+      reading.holders.filter((id) => !this.#listeners.has(id)),
       (id) => id,
     );
     return {
@@ -67,7 +67,7 @@ export class Counters {
     };
   }
 
-  /** A busy relay's FlowFile may be counted twice or not at all. It shows as held, so the count can wait. */
+  /** A busy relay's FlowFile may be counted twice or not at all. The FlowFile shows as held, so the count can wait. */
   #count(reading: Reading, tap: Tap): void {
     if (tap.relay && reading.busy(tap.relay.id) > 0) return;
     const count =
@@ -97,7 +97,7 @@ export class Counters {
 
   /**
    * The agent drops an expired FlowFile without a trace, but it has then entered a queue, and is neither there nor taken.
-   * A source may commit between the reading of two queues, so a gap counts once two looks in a row show it.
+   * A source may commit between the reading of two queues, so a gap counts once two readings in a row show it.
    */
   #findExpired(reading: Reading, { taps }: Layout, inputs: ReadonlyMap<string, readonly Queue[]>): void {
     const missing = new Map<string, number>();

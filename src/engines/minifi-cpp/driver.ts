@@ -9,16 +9,16 @@ import { SESSION_LOGGERS } from './session-log';
 import { isChatter, logPattern } from './log';
 
 const DEFAULT_VERSION = '0.99.2';
-const OURS = '/opt/nifi-testkit';
-/** Not the image's own, so that a flow that it ships stays out of the test. The agent saves each new flow there. */
+const CONFIG_FOLDER = '/opt/nifi-testkit';
+/** The agent saves each new flow here. It is not the image's flow file, so a flow that the image ships never runs. */
 const FLOW_FILE = './conf/nifi-testkit.json';
 
 /** Of two entries for one property the later wins. A restart finds the flow that was running. */
 const BOOT = `set -e
 if [ ! -e ${FLOW_FILE} ]; then
-  cat ${OURS}/minifi.properties >> conf/minifi.properties
-  cat ${OURS}/minifi-log.properties > conf/minifi-log.properties
-  cat ${OURS}/idle.json > ${FLOW_FILE}
+  cat ${CONFIG_FOLDER}/minifi.properties >> conf/minifi.properties
+  cat ${CONFIG_FOLDER}/minifi-log.properties > conf/minifi-log.properties
+  cat ${CONFIG_FOLDER}/idle.json > ${FLOW_FILE}
 fi
 exec ./bin/minifi.sh run`;
 
@@ -35,7 +35,7 @@ const FIXED_PROPERTIES: Readonly<Record<string, string>> = {
   'controller.socket.port': String(CONTROLLER_PORT),
   'controller.socket.local.any.interface': 'true',
   'nifi.flow.configuration.file': FLOW_FILE,
-  // It would put the controller socket behind TLS too.
+  // Secure input would put the controller socket behind TLS too.
   'nifi.remote.input.secure': 'false',
 };
 
@@ -80,9 +80,9 @@ function configFiles(spec: EngineSpec, hostname: string): ContainerFile[] {
     'max.log.entry.length': 'unlimited',
   };
   const files = {
-    [`${OURS}/minifi.properties`]: propertiesText(agentProperties(spec)),
-    [`${OURS}/minifi-log.properties`]: propertiesText({ ...log, ...Object.fromEntries(loggers) }),
-    [`${OURS}/idle.json`]: IDLE_CONFIG,
+    [`${CONFIG_FOLDER}/minifi.properties`]: propertiesText(agentProperties(spec)),
+    [`${CONFIG_FOLDER}/minifi-log.properties`]: propertiesText({ ...log, ...Object.fromEntries(loggers) }),
+    [`${CONFIG_FOLDER}/idle.json`]: IDLE_CONFIG,
   };
   return Object.entries(files).map(([path, content]) => ({ path, content }));
 }

@@ -4,7 +4,7 @@ import type { ProcessorNode, ServiceNode } from '../../flow/graph';
 import { stepOf } from './translate/flow';
 import type { Step } from './translate/translator';
 
-/** Such a processor runs when the flow starts, and after that only when it is started anew. */
+/** A processor on this schedule runs when the flow starts, and after that only when it is started anew. */
 export const ON_DEMAND = { schedule: { strategy: 'timer', period: '1000 days' } } as const;
 
 const UNBOUNDED = { backPressureObjectThreshold: 0, backPressureDataSizeThreshold: '0 B' } as const;
@@ -78,7 +78,10 @@ export class EditableFlow {
     return ids.slice(1).map((id, index) => this.link(ids[index]!, 'success', id));
   }
 
-  /** For each connection the agent revisits all that lies upstream, so those far downstream go first. */
+  /**
+   * Gives the graph in the agent's ids. The agent revisits all that is upstream of each connection that it loads, so it
+   * loads fastest with the connections in reverse.
+   */
   finish(ids: AgentIds): FlowGraph {
     const serviceIds = new Set(this.services.map(({ id }) => id));
     const withIds = <Node extends ComponentNode | ServiceNode>(node: Node): Node => {
@@ -110,5 +113,5 @@ export class EditableFlow {
   }
 }
 
-/** Without one, the agent retries a raw connection with no pause. */
+/** Without a yield period, the agent retries a raw connection with no pause. */
 const REMOTE_YIELD = '50 ms';

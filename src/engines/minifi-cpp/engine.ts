@@ -11,7 +11,7 @@ import type { EngineSpec, LoadedFlow, LoadRequest } from '../engine';
 import { MinifiClient, IDLE_CONFIG } from './client';
 import { shownConfig } from './export';
 import type { TlsFiles } from './instrument';
-import { AgentLog } from './log';
+import { agentLog } from './log';
 import { AgentIds } from './editable-flow';
 import { RunningFlow } from './running-flow';
 import { translateFlow, type TranslatedFlow } from './translate/flow';
@@ -112,7 +112,7 @@ export class MinifiCppEngine implements ContainerEngine {
     return shownConfig(this.#flow!);
   }
 
-  /** A durable agent takes longer to stop a flow than another does to boot. */
+  /** A durable agent is not reused, since stopping its flow takes longer than booting a new agent. */
   async unload(): Promise<boolean> {
     const [flow, running] = [this.#flow, this.#running];
     if (running && (this.#spec.durable || this.#wasRestarted || !isContained(flow!.resolved.graph))) return false;
@@ -127,7 +127,7 @@ export class MinifiCppEngine implements ContainerEngine {
     this.#wasRestarted = true;
     this.#turns = new Turns();
     this.#running?.restarting(this.#spec.durable ?? false);
-    const log = new AgentLog(container.hostname);
+    const log = agentLog(container.hostname);
     log.onRecord((record) => this.#running?.observer.hear(record));
     this.#agent = await MinifiClient.attach(container, log);
     if (this.#running) this.#running.observer.agent = this.#agent;

@@ -21,7 +21,10 @@ export function exportConfig(graph: FlowGraph): string {
   return yamlOf(isNative ? graph : withOwnFiles(translateFlow(graph, new Vocabulary(minifiCppManifest()), '/derived')));
 }
 
-/** The flow in the agent's spelling, without what we add to watch it. Translating may change a secret past recognition. */
+/**
+ * The flow in the agent's spelling, without what we add to watch it. Secrets are masked here, since
+ * translating may change one so much that the cluster would not recognize it.
+ */
 export function shownConfig(flow: TranslatedFlow): string {
   const { graph } = flow.resolved;
   const sources = byId(extensionsOf(graph));

@@ -107,7 +107,7 @@ export function schedule(
   const sources = unfed.filter(isProcessor).filter((node) => agent.processor(node)!.input !== 'required');
   const sourceIds = new Set(sources.map(({ id }) => id));
 
-  // The agent refuses such a processor unless something is connected to it, and a remote port would run all the time.
+  // The agent refuses a processor that needs input unless something is connected to it, and a remote port would run all the time.
   const waiting = unfed.filter(({ id }) => !sourceIds.has(id));
   if (waiting.length > 0)
     editable.add('~nothing', { type: 'GenerateFlowFile', properties: { 'Batch Size': '0' } }, ON_DEMAND);
@@ -119,7 +119,7 @@ export function schedule(
   return sources;
 }
 
-/** Driven by events, a processor commits many runs at once, and the ledger could not count them. */
+/** Driven by events, a processor commits many runs at once, and the session log could not count them. */
 function onTimer(node: ProcessorNode, isSource: boolean): ProcessorNode {
   const { schedule: wanted } = node;
   const isPaced = wanted?.strategy === 'cron' || (wanted?.strategy === 'timer' && parseDurationMs(wanted.period)! > 0);

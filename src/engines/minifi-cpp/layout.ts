@@ -6,7 +6,7 @@ import { EditableFlow, type AgentIds } from './editable-flow';
 import { addCopier, type Tap } from './taps';
 import type { TranslatedFlow } from './translate/flow';
 
-export interface Setting {
+export interface LayoutInput {
   readonly flow: TranslatedFlow;
   readonly catalog: Catalog;
   readonly ids: AgentIds;
@@ -28,7 +28,10 @@ export interface Layout {
   >[];
 }
 
-export function layOut({ flow, catalog, ids, copyFolder, targetIds, tls }: Setting, inlets: readonly Inlet[]): Layout {
+export function layOut(
+  { flow, catalog, ids, copyFolder, targetIds, tls }: LayoutInput,
+  inlets: readonly Inlet[],
+): Layout {
   const editable = new EditableFlow(flow.graph);
   addCopier(editable, copyFolder);
   const taps = tapExits(editable, flow);

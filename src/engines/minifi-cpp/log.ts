@@ -1,15 +1,5 @@
 import type { FlowProblem } from '../../flow/problems';
-import type { LogLine } from '../../flow/runtime';
-
-export interface LogRecord {
-  /** The last part of the logger's name. */
-  readonly logger: string;
-  readonly level: LogLine['level'];
-  /** The id of the thread that logged it. */
-  readonly thread?: string;
-  /** Grows as further lines of the record arrive. */
-  message: string;
-}
+import { LogRecords, type LogRecord } from '../log-records';
 
 /** A FlowFile may hold lines of some agent's log. The container's unique host name tells this agent's own from those. */
 export function logPattern(hostname: string): string {
@@ -34,45 +24,13 @@ const ID_IN_BRACKETS = new RegExp(String.raw` \((?:uuid: )?(${UUID})\)`, 'g');
 const HARMLESS =
   /^(Received property .* but is not one of|Dynamic property .* has been set|Property .* found in flow definition does not exist|ListenHTTP buffer is NOT full|Service .* cannot be enabled|Cannot unschedule threads|Future status already cleared|Trigger and commit failed|Caught Exception during SchedulingAgent::onTrigger|Unable to get processorStatus)/;
 
-/** Joins the agent's lines into records, and announces each as soon as its first line is there. */
-export class AgentLog {
-  readonly #listeners = new Set<(record: LogRecord) => void>();
-  readonly #hostname: string;
-  #last: LogRecord | undefined;
-
-  constructor(hostname: string) {
-    this.#hostname = hostname;
-  }
-
-  hear(line: string): void {
-    const found = HEADER.exec(line);
-    const header = found?.[3] === this.#hostname ? found : undefined;
-    if (!header && this.#last) {
-      this.#last.message += `\n${line}`;
-      return;
-    }
-    const level = header ? LEVELS[header[2] as keyof typeof LEVELS] : 'info';
-    this.#last = { logger: header?.[1] ?? '', level, thread: header?.[4], message: line.slice(header?.[0].length) };
-    for (const listener of this.#listeners) listener(this.#last);
-  }
-
-  /** Returns how to stop. */
-  onRecord(listener: (record: LogRecord) => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
-  }
-
-  /** What `read` first makes something of. It runs as the record arrives, before any later one is heard. */
-  next<T>(read: (record: LogRecord) => T | undefined | false): Promise<T> {
-    return new Promise((resolve) => {
-      const stop = this.onRecord((record) => {
-        const result = read(record);
-        if (result === undefined || result === false) return;
-        stop();
-        resolve(result);
-      });
-    });
-  }
+/** The log of the agent in the container with this host name. */
+export function agentLog(hostname: string): LogRecords {
+  return new LogRecords((line) => {
+    const [header = '', logger = '', level, host, thread] = HEADER.exec(line) ?? [];
+    if (host !== hostname) return undefined;
+    return { logger, level: LEVELS[level as keyof typeof LEVELS], thread, message: line.slice(header.length) };
+  }, 'info');
 }
 
 /** Whether a line is one of those that we make the agent print, or one that tells nothing. */
@@ -97,10 +55,10 @@ export function isOfInterest({ level, message }: LogRecord): boolean {
     : level === 'info' && idsIn(message).length > 0;
 }
 
-type Reading = readonly [RegExp, (...found: string[]) => FlowProblem];
+type FailurePattern = readonly [RegExp, (...found: string[]) => FlowProblem];
 
-/** In order of how much they tell. The agent goes on to log "Started" after the last three. */
-const FAILURES: readonly Reading[] = [
+/** How the agent logs a flow that does not run, the most telling first. After the last three it still logs "Started". */
+const FAILURES: readonly FailurePattern[] = [
   [
     /^Invalid value was set for property '(.*)' creating component '(.*)'$/,
     (subject, component) => ({ component, subject, explanation: 'is not a valid value' }),

@@ -3,7 +3,8 @@ import { TestkitError } from '../../common/errors';
 import { poll } from '../../common/poll';
 import { STEP_TIMEOUT_MS, type MinifiClient } from './client';
 import { SessionLog } from './session-log';
-import { isOfInterest, type LogRecord } from './log';
+import type { LogRecord } from '../log-records';
+import { isOfInterest } from './log';
 import { Reading } from './reading';
 import type { AgentIds } from './editable-flow';
 import { Copies } from './taps';
@@ -25,10 +26,10 @@ export class Observer {
     this.#ids = ids;
     this.#copyFolder = copyFolder;
     this.copies = new Copies(ids, copyFolder);
-    this.#sessionLog = this.#newLedger();
+    this.#sessionLog = this.#newSessionLog();
   }
 
-  /** The agent's counts begin anew when it starts a flow, and the ledger must too, at that very line. */
+  /** The agent's counts begin anew when it starts a flow, and the session log must too, at that very line. */
   expectStart(): void {
     this.#expectsStart = true;
   }
@@ -43,7 +44,7 @@ export class Observer {
   hear(record: LogRecord): void {
     if (this.#expectsStart && record.message === 'Starting Flow Controller') {
       this.#expectsStart = false;
-      this.#sessionLog = this.#newLedger();
+      this.#sessionLog = this.#newSessionLog();
     }
     this.#sessionLog.hear(record);
     if (record.level === 'debug' || record.level === 'trace') return;
@@ -53,7 +54,7 @@ export class Observer {
     if (!isRepeat && (record.level === 'info' || isOfInterest(record))) this.#records.push(record);
   }
 
-  /** As of the last look. */
+  /** The records that a user would want to read, up to the last reading at least. */
   records(): LogRecord[] {
     return this.#records.filter(isOfInterest);
   }
@@ -87,7 +88,7 @@ export class Observer {
     return poll(probe, Infinity, () => what);
   }
 
-  #newLedger(): SessionLog {
+  #newSessionLog(): SessionLog {
     return new SessionLog({
       transferred: (flowFile, processorId) => this.copies.transferred(flowFile, processorId),
       writing: (folder) => (this.wroteOutside ||= !posix.normalize(`${folder}/`).startsWith('/tmp/')),

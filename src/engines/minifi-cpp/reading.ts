@@ -5,8 +5,8 @@ import type { AgentIds } from './editable-flow';
 type Noted = Pick<SessionLog, 'finished' | 'returned' | 'kept'>;
 
 /**
- * One look at the agent, by the translated flow's ids. The ledger is noted first, then the queues are read, then the runs
- * that have begun. So a processor that is not busy was at rest all the while, and took from no queue and added to none.
+ * The agent's status at one moment, by the translated flow's ids. The session log is noted first, then the queues are read,
+ * then the runs that have begun. So a processor that is not busy was at rest all the while, and took from no queue and added to none.
  */
 export class Reading {
   readonly #status: Status<Noted>;
@@ -41,9 +41,9 @@ export class Reading {
     return this.#status.before.finished.get(this.#ids.of(processorId)) ?? 0;
   }
 
-  /** How many of the processor's runs had not ended, or had not begun, when the look began. */
+  /** How many of the processor's runs had not ended, or had not begun, when the reading began. */
   busy(processorId: string): number {
-    // Should the ledger ever count too many, that must not hide a run.
+    // Should the session log ever count too many runs, that must not hide a run.
     return Math.abs(this.#status.processors.get(this.#ids.of(processorId))!.invocations - this.finished(processorId));
   }
 
@@ -54,7 +54,7 @@ export class Reading {
   }
 
   /** The processor of each FlowFile that is kept from one run to the next. */
-  get keepers(): string[] {
+  get holders(): string[] {
     return [...this.#status.before.kept.values()].map((id) => this.#ids.keyOf(id)!);
   }
 

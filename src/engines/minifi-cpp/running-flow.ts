@@ -6,7 +6,7 @@ import { parseDurationMs } from '../../flow/units';
 import { writeMinifiCppConfig } from '../../formats/minifi-cpp-config';
 import type { MinifiClient } from './client';
 import { Inlet } from './inlets';
-import { layOut, type Layout, type Setting } from './layout';
+import { layOut, type Layout, type LayoutInput } from './layout';
 import { idsIn, startProblems, withoutIds } from './log';
 import type { Reading } from './reading';
 import { Observer } from './observer';
@@ -20,28 +20,28 @@ const FREQUENT_MS = 1000;
 /** A translated flow on an agent: starts it, watches it, and feeds it. Calls must not overlap. */
 export class RunningFlow {
   readonly observer: Observer;
-  readonly #setting: Setting;
+  readonly #input: LayoutInput;
   readonly #inlets = new Map<string, Inlet>();
   #counters: Counters;
   #layout: Layout;
 
-  constructor(agent: MinifiClient, setting: Setting) {
-    this.observer = new Observer(agent, setting.ids, setting.copyFolder);
-    this.#setting = setting;
-    this.#counters = new Counters(setting.flow.resolved.graph);
-    this.#layout = layOut(setting, []);
+  constructor(agent: MinifiClient, input: LayoutInput) {
+    this.observer = new Observer(agent, input.ids, input.copyFolder);
+    this.#input = input;
+    this.#counters = new Counters(input.flow.resolved.graph);
+    this.#layout = layOut(input, []);
   }
 
   async start(): Promise<void> {
     this.observer.expectStart();
     const records = await this.observer.agent.swap(JSON.stringify(writeMinifiCppConfig(this.#layout.graph)));
-    const nodes = this.#setting.flow.graph.components.filter(isProcessor);
+    const nodes = this.#input.flow.graph.components.filter(isProcessor);
     const problems = startProblems(records).map((problem) => {
-      const input = nodes.find(({ name }) => name === problem.component)?.properties[problem.subject ?? ''];
-      return input ? { ...problem, input } : problem;
+      const value = nodes.find(({ name }) => name === problem.component)?.properties[problem.subject ?? ''];
+      return value ? { ...problem, input: value } : problem;
     });
     if (problems.length === 0)
-      problems.push(...(await unopenedPorts(this.observer.agent.container, this.#setting.flow.graph)));
+      problems.push(...(await unopenedPorts(this.observer.agent.container, this.#input.flow.graph)));
     if (problems.length > 0) throw invalidFlow(problems, 'The flow did not start on MiNiFi C++');
   }
 
@@ -49,7 +49,7 @@ export class RunningFlow {
   restarting(keptQueues: boolean): void {
     this.observer.expectBoot(keptQueues);
     if (keptQueues) this.#counters.carryOver(this.#layout.taps, (tap) => this.observer.copies.releasedBy(tap));
-    else this.#counters = new Counters(this.#setting.flow.resolved.graph);
+    else this.#counters = new Counters(this.#input.flow.resolved.graph);
   }
 
   async snapshot(): Promise<Snapshot> {
@@ -76,7 +76,7 @@ export class RunningFlow {
     const { shared } = this.observer.agent.container;
     const known = this.#inlets.get(componentId);
     const inlet =
-      known ?? new Inlet(this.#inlets.size, this.#setting.flow.entries.get(componentId)!, this.observer.agent.folder);
+      known ?? new Inlet(this.#inlets.size, this.#input.flow.entries.get(componentId)!, this.observer.agent.folder);
     const isReady = inlet.knows(flowFiles) && known !== undefined;
     if (!isReady) {
       await this.#settle(componentId);
@@ -86,20 +86,20 @@ export class RunningFlow {
     const sentBefore = isReady ? (await this.observer.reading()).taken(inlet.lastId) : 0;
     const { folder, files } = inlet.filesFor(flowFiles);
     await Promise.all(files.map(([path, content]) => shared.write(path, content)));
-    if (isReady) await this.observer.agent.runOnce(this.#setting.ids.of(inlet.id));
+    if (isReady) await this.observer.agent.runOnce(this.#input.ids.of(inlet.id));
     else {
-      this.#layout = layOut(this.#setting, [...this.#inlets.values()]);
+      this.#layout = layOut(this.#input, [...this.#inlets.values()]);
       await this.start();
     }
     await this.#awaitInlets(inlet, sentBefore + flowFiles.length);
     await shared.remove(folder);
   }
 
-  /** The log as of the last look. */
+  /** The agent's log in the user's ids, without what it says of the processors that we added. */
   logs(): LogLine[] {
     return this.observer.records().flatMap(({ level, message }) => {
       const key = idsIn(message)
-        .map((id) => this.#setting.ids.keyOf(id))
+        .map((id) => this.#input.ids.keyOf(id))
         .findLast(Boolean);
       if (level === 'info' && (key === undefined || key.startsWith('~'))) return [];
       const componentId = key && this.#counters.ownerOf(key);
@@ -109,7 +109,7 @@ export class RunningFlow {
 
   /** A new inlet takes a swap, which empties every queue. So the flow first finishes what it has, and the taps are read. */
   async #settle(componentId: string): Promise<void> {
-    const { flow, ids } = this.#setting;
+    const { flow, ids } = this.#input;
     const target = flow.resolved.graph.components.find(({ id }) => id === componentId)!;
     const refusal = (reason: string): TestkitError =>
       new TestkitError(
@@ -126,7 +126,7 @@ export class RunningFlow {
     const flowing = new Set(queues.flatMap(({ id, destinationId }) => [id, destinationId]));
     try {
       await this.observer.until(
-        (reading) => reading.isStill((id) => flowing.has(id)) && reading.keepers.length === 0,
+        (reading) => reading.isStill((id) => flowing.has(id)) && reading.holders.length === 0,
         'finish',
       );
     } catch (error) {
@@ -154,7 +154,7 @@ export class RunningFlow {
   async #drain(tap: Tap): Promise<Copy[]> {
     const first = await this.observer.until((reading) => reading.busy(tap.valveId) === 0, 'copy FlowFiles');
     const waiting = first.queued(tap.queueId);
-    if (waiting > 0) await this.observer.agent.runOnce(this.#setting.ids.of(tap.valveId));
+    if (waiting > 0) await this.observer.agent.runOnce(this.#input.ids.of(tap.valveId));
     const isCopied = (reading: Reading): boolean =>
       (waiting === 0 || reading.finished(tap.valveId) > first.finished(tap.valveId)) &&
       this.observer.copies.of(tap) !== undefined;

@@ -1,6 +1,7 @@
-import { UUID, type LogRecord } from './log';
+import type { LogRecord } from '../log-records';
+import { UUID } from './log';
 
-/** The loggers that the ledger reads, with the levels that it needs. */
+/** The loggers that `SessionLog` reads, with the levels that it needs. */
 export const SESSION_LOGGERS = {
   'org::apache::nifi::minifi::core::ProcessSession': 'DEBUG',
   'org::apache::nifi::minifi::processors::PutFile': 'TRACE',
@@ -31,9 +32,9 @@ export class SessionLog {
   readonly penalizedUntil = new Map<string, number>();
   /** By FlowFile: the processor that keeps it from one run to the next, as MergeContent does. */
   readonly kept = new Map<string, string>();
-  readonly #listener: LedgerListener;
+  readonly #listener: SessionListener;
 
-  constructor(listener: LedgerListener) {
+  constructor(listener: SessionListener) {
     this.#listener = listener;
   }
 
@@ -55,7 +56,7 @@ export class SessionLog {
   }
 }
 
-interface LedgerListener {
+interface SessionListener {
   transferred(flowFile: string, processorId: string): void;
   /** PutFile is about to write there. */
   writing(folder: string): void;

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Outlet } from '../../flow/runtime';
-import { idsIn, type LogRecord } from './log';
+import type { LogRecord } from '../log-records';
+import { idsIn } from './log';
 import { ON_DEMAND, type AgentIds, type EditableFlow } from './editable-flow';
 
 /**
@@ -98,7 +99,7 @@ export class Copies {
     return this.#released.get(valveId)?.size ?? 0;
   }
 
-  /** Nothing while some are still on their way. */
+  /** The tap's copies, or undefined while some are still being written. */
   of({ valveId }: Tap): Copy[] | undefined {
     const copies = [...(this.#released.get(valveId) ?? [])].map((flowFile) => this.#written.get(flowFile));
     return copies.every((copy) => copy !== undefined) ? copies : undefined;

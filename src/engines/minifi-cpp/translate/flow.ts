@@ -14,7 +14,7 @@ import { settingRefusals, type Abilities } from './settings';
 import { dataSize, duration, type DerivedFile, type Step } from './translator';
 import type { Vocabulary } from './vocabulary';
 
-/** More would overrun ListenHTTP's buffer of five requests. */
+/** More threads would overrun ListenHTTP's buffer of five requests. */
 const LISTENER_THREADS = 5;
 
 /** Where FlowFiles leave one of the user's components, and where that is on the agent. */

@@ -21,7 +21,7 @@ export function invokeHttp(t: Translator): void {
   t.move('Response Body Attribute Name', 'Put Response Body in Attribute');
   t.move('Response Redirects Enabled', 'Follow Redirects', lowerCase);
   t.ignore('HTTP/2 Disabled', 'Socket Write Timeout', 'Socket Idle Timeout', 'Socket Idle Connections');
-  // The agent's is a constant, which by default is what NiFi sends for a FlowFile without a type.
+  // The agent's content type is a constant, which by default is what NiFi sends for a FlowFile without a type.
   if (t.value('Request Content-Type') !== '${mime.type}') t.move('Request Content-Type', 'Content-type');
   // NiFi has no use for the service on such a URL, and 0.99.2 refuses it.
   if (t.value('HTTP URL')?.startsWith('http:')) t.ignore(SSL);
@@ -43,7 +43,7 @@ export function endlessRequests(written: FlowGraph, translated: FlowGraph): Flow
   });
 }
 
-/** The agent's listener takes no service, but one file with both certificate and key. */
+/** The agent's ListenHTTP takes no SSL service, but one file with both certificate and key. */
 export function listenHttp(t: Translator): void {
   t.keep('Base Path', 'Listening Port');
   t.convert(pattern, 'HTTP Headers to receive as Attributes (Regex)');

@@ -26,13 +26,13 @@ export function nativeProblems(
   const name = simpleName(type.type);
   const isRegexReplace =
     name === 'ReplaceText' && (values['Replacement Strategy'] ?? 'Regex Replace') === 'Regex Replace';
-  const faultOf = (subject: string, value: string): string | undefined => {
-    if (isRegexReplace) return subject === 'Search Value' ? patternFault(value) : undefined;
+  const problemOf = (subject: string, value: string): string | undefined => {
+    if (isRegexReplace) return subject === 'Search Value' ? patternProblem(value) : undefined;
     const declared = type.properties.find((property) => property.name === subject);
-    return (declared ? declared.expressions : EVALUATING_TYPES.test(name)) ? expressionFault(value) : undefined;
+    return (declared ? declared.expressions : EVALUATING_TYPES.test(name)) ? expressionProblem(value) : undefined;
   };
   const problems = Object.entries(values).flatMap(([subject, value]): FlowProblem | [] => {
-    const explanation = faultOf(subject, value);
+    const explanation = problemOf(subject, value);
     const isShown = !node.sensitiveProperties?.includes(subject);
     return explanation
       ? { component: node.name, subject, ...(isShown && { input: node.properties[subject]! }), explanation }
@@ -44,12 +44,12 @@ export function nativeProblems(
     : problems;
 }
 
-function patternFault(pattern: string): string | undefined {
+function patternProblem(pattern: string): string | undefined {
   const opener = /\(\?[^:=!]=?/.exec(pattern.replace(/\\[^]|\[[^\]]*\]/g, ''))?.[0];
   return opener && `MiNiFi C++'s regular expressions have no "${opener}"`;
 }
 
-function expressionFault(text: string): string | undefined {
+function expressionProblem(text: string): string | undefined {
   const closers: string[] = [];
   const outside = /\$\$|\$\{?/g;
   const inside = /'(?:\\[^]|[^'\\])*'|"(?:\\[^]|[^"\\])*"|\$\{|(\w+)\s*\(|[)}'"]/g;

@@ -135,7 +135,7 @@ export class Translator {
     this.#problems.push({ component: this.#node.name, subject, ...(isShown && input && { input }), explanation });
   }
 
-  /** Call it last. */
+  /** Call it after the translation, since it refuses each property that has not been read. */
   problems(): FlowProblem[] {
     for (const name of Object.keys(this.#node.properties).filter((each) => !this.#read.has(each))) {
       const usual = find(this.#from, name)?.default;
