@@ -26,10 +26,12 @@ import {
   toMinifiCppConfig,
   UpdateAttribute,
   type AnyFlow,
+  type Deployment,
   type DeployOptions,
   type OutputValidator,
   type TestCluster,
 } from 'nifi-testkit';
+import { poll } from '../src/common/poll';
 import * as needs from './support/needs';
 import { BRIEF, failureOf, PATIENT } from './support/targets';
 
@@ -297,6 +299,109 @@ needs.suite('the proof of quiet on MiNiFi C++', [needs.minifiCpp], () => {
 
     expect(await failureOf(cluster.assertOutput({ timeoutMs: 1500 }))).toMatch(/penalized/);
     expect(await cluster.readOutput()).toEqual([]);
+  });
+});
+
+needs.suite('input on MiNiFi C++', [needs.minifiCpp], () => {
+  test('counts as read once TailFile has read it', async () => {
+    await using cluster = agentCluster(new NoOutputValidator());
+    await cluster.putTestData('one\n', { name: 'app.log' });
+    await cluster.deployFlow(minifiCpp.TailFile({ fileToTail: '/tmp/input/app.log' }).to(LogAttribute()));
+    await cluster.assertOutput(PATIENT);
+  });
+});
+
+needs.suite('taps on MiNiFi C++', [needs.minifiCpp], () => {
+  test('leave a FlowFile its age, so that it expires in a later queue', async () => {
+    await using cluster = agentCluster();
+    const steps = ['a', 'b', 'c', 'd', 'e'].map((name) => UpdateAttribute({ [name]: '1' }).named(name));
+    const wait = minifiCpp.RetryFlowFile().configure({ penaltyDuration: '1200 ms' }).named('Wait');
+    const after = steps.reduceRight<AnyFlow>(
+      (rest, step) => step.to(rest),
+      LogAttribute().named('Last').to(output, { flowFileExpiration: '1 sec' }),
+    );
+    const deployment = await cluster.deployFlow(
+      Funnel()
+        .named('In')
+        .to(wait.route({ retry: after })),
+    );
+    await deployment.send('In', { attributes: { filename: 'old' } });
+
+    expect(await failureOf(cluster.assertOutput(new NoOutputValidator(), PATIENT))).toMatch(/expired/);
+  });
+
+  test('give whole copies of FlowFiles that could expire', async () => {
+    await using cluster = agentCluster();
+    const deployment = await cluster.deployFlow(LogAttribute().to(output, { flowFileExpiration: '1 hour' }));
+    const contents = [randomBytes(100_000), Buffer.alloc(0), Buffer.from(' a\r\n')];
+    await deployment.send(
+      'LogAttribute',
+      contents.map((content, n) => ({ content, attributes: { filename: `${n}` } })),
+    );
+
+    const received = await deployment.receive('LogAttribute', { count: 3, ...PATIENT });
+    expect(received.map(({ content }, n) => content.equals(contents[n]!))).toEqual([true, true, true]);
+    expect(received.map(({ attributes: { 'flow.id': _, ...rest } }) => rest)).toEqual(
+      ['0', '1', '2'].map((filename) => ({ filename })),
+    );
+    await cluster.assertOutput(new MultiFileOutputValidator(contents), PATIENT);
+  });
+
+  test.each([{}, { flowFileExpiration: '1 hour' }])(
+    'let back pressure stop a source at the threshold, with %j',
+    async (settings) => {
+      await using cluster = agentCluster();
+      const never = LogAttribute().schedule({ cron: '0 0 0 1 1 ? 2099' });
+      const source = GenerateFlowFile().schedule({ period: '1 ms' });
+      const deployment = await cluster.deployFlow(source.to(never, { backPressureObjectThreshold: 5, ...settings }));
+      await deployment.receive('GenerateFlowFile', { atLeast: 5, ...PATIENT });
+
+      expect(await failureOf(cluster.assertOutput(new NoOutputValidator(), BRIEF))).toMatch(/GenerateFlowFile.*\b5\b/);
+    },
+  );
+});
+
+needs.suite('an error on MiNiFi C++', [needs.minifiCpp], () => {
+  const errorsOf = (deployment: Deployment) =>
+    poll(
+      async () => {
+        const errors = (await deployment.logs()).filter(({ level }) => level === 'error');
+        return (
+          errors.some(({ component }) => component) &&
+          errors.map(({ component, message }) => `${component}: ${message}`)
+        );
+      },
+      PATIENT.timeoutMs,
+      () => 'No component logged an error.',
+    );
+
+  test.each<[string, AnyFlow, RegExp]>([
+    [
+      'its HTTP client',
+      InvokeHTTP('http://localhost:9/', { method: 'POST' }).named('Step'),
+      /^Step: curl_easy_perform/,
+    ],
+    [
+      'an exception',
+      minifiCpp.PutFile({ directory: '${filename:substring(99)}' }).named('Step'),
+      /^Step: Caught Exception/,
+    ],
+  ])('from %s names the processor', async (_, flow, message) => {
+    await using cluster = agentCluster();
+    await cluster.putTestData('data', { name: 'in' });
+    const deployment = await cluster.deployFlow(input.to(flow));
+    expect(await errorsOf(deployment)).toContainEqual(expect.stringMatching(message));
+    expect(await failureOf(cluster.assertOutput(new NoOutputValidator(), BRIEF))).toContain('Step');
+  });
+
+  test('is logged for a message that a listener drops', async () => {
+    await using cluster = agentCluster();
+    const listener = minifiCpp
+      .ListenTCP({ listeningPort: 7000, maxSizeOfMessageQueue: 1 })
+      .schedule({ period: '1 day' });
+    const deployment = await cluster.deployFlow(listener.to(output), { name: 'edge' });
+    (await cluster.connect('edge', 7000)).end('a\nb\nc\n');
+    expect(await errorsOf(deployment)).toEqual(['ListenTCP: Queue is full. TCP message ignored.']);
   });
 });
 

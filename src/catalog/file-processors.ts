@@ -80,8 +80,10 @@ export function selectionOf(node: Extension, graph: FlowGraph): { filter: string
 
 /** The file of which a source made the FlowFile with these attributes. */
 export function sourceFileOf(attributes: Readonly<Record<string, string>>): string {
+  // The TailFile of MiNiFi C++ has the whole path here, and the range of bytes in `filename`.
+  const tailedByAgent = 'TextFragmentAttribute.offset' in attributes ? attributes['absolute.path'] : undefined;
   return posix.normalize(
-    attributes['tailfile.original.path'] ?? `${attributes['absolute.path']}/${attributes['filename']}`,
+    attributes['tailfile.original.path'] ?? tailedByAgent ?? `${attributes['absolute.path']}/${attributes['filename']}`,
   );
 }
 

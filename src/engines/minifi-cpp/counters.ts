@@ -24,7 +24,7 @@ export class Counters {
   #earlierRuns = new Map<string, number>();
 
   constructor(graph: FlowGraph) {
-    this.#userIds = new Set([...graph.components, ...graph.connections].map(({ id }) => id));
+    this.#userIds = new Set([...graph.components, ...graph.connections, ...graph.services].map(({ id }) => id));
     const listeners = graph.components.filter(isProcessor).filter(({ type }) => simpleName(type) === 'ListenHTTP');
     this.#listeners = new Set(listeners.map(({ id }) => id));
   }

@@ -1,64 +1,16 @@
 import type { Catalog } from '../../catalog/catalog';
-import { byId, groupBy } from '../../common/collections';
 import { isProcessor, isRemotePort, type ProcessorNode } from '../../flow/graph';
 import type { TlsIdentity } from '../../flow/runtime';
 import { siteAddresses } from '../../flow/site-to-site';
 import { parseDurationMs } from '../../flow/units';
 import { ON_DEMAND, EditableFlow } from './editable-flow';
-import { addTap, type Tap } from './taps';
-import { PASS_ON, type Exit, type TranslatedFlow } from './translate/flow';
+import { type TranslatedFlow } from './translate/flow';
 
 /** An idle source rests this long, in place of the agent's second. */
 const SOURCE_YIELD = '3 ms';
 
 /** The paths of a deployment's own PEM files. */
 export type TlsFiles = Readonly<Record<keyof TlsIdentity, string>>;
-
-/** Adds a tap to every exit, without changing where or when FlowFiles go. */
-export function tapExits(editable: EditableFlow, flow: TranslatedFlow): Tap[] {
-  const outgoing = groupBy(editable.connections, ({ sourceId }) => sourceId);
-  const nodes = byId(editable.components);
-  const linksOf = ({ sourceId, relationship }: Exit): typeof editable.connections =>
-    outgoing.get(sourceId)?.filter(({ relationships }) => relationships.includes(relationship)) ?? [];
-  const relayed = new Set(flow.exits.filter((exit) => exit.isFailure && linksOf(exit).length > 0));
-
-  // A penalty that delays nothing in the flow would only keep the tap from being read.
-  const penalizing = new Set([...relayed].map(({ sourceId }) => sourceId));
-  editable.components = editable.components.map((node) =>
-    isProcessor(node) && !penalizing.has(node.id) ? { ...node, penaltyDuration: '0 ms' } : node,
-  );
-  const diverted = groupBy(relayed, ({ sourceId }) => sourceId);
-  editable.connections = editable.connections.flatMap((link) => {
-    const relationships = link.relationships.filter(
-      (name) => !diverted.get(link.sourceId)?.some((exit) => exit.relationship === name),
-    );
-    return relationships.length > 0 ? { ...link, relationships } : [];
-  });
-
-  return flow.exits.map((exit, index) => {
-    if (!relayed.has(exit)) return addTap(editable, `~tap${index}`, exit.outlet, exit);
-    // Of several connections on one relationship, any one gets the penalized FlowFile, and the others clones without
-    // a penalty. So the penalty is served in one queue, before the ways part.
-    const links = linksOf(exit);
-    const relayId = editable.add(`${exit.outlet.componentId}/relay${index}`, PASS_ON, {
-      name: nodes.get(exit.sourceId)!.name,
-    });
-    const queueId = `${links[0]!.id}/queue${index}`;
-    editable.connections.push(
-      { ...links[0]!, id: queueId, relationships: [exit.relationship], destinationId: relayId },
-      ...links.map((link) => ({
-        ...link,
-        id: `${link.id}/relayed${index}`,
-        sourceId: relayId,
-        relationships: ['success'],
-      })),
-    );
-    return {
-      ...addTap(editable, `~tap${index}`, exit.outlet, { sourceId: relayId, relationship: 'success' }),
-      relay: { id: relayId, queueId },
-    };
-  });
-}
 
 /** Aims each remote port at its port on the other engine, with the deployment's certificate if the URL is secure. */
 export function aimRemotePorts(

@@ -1,8 +1,9 @@
 import type { Catalog } from '../../catalog/catalog';
 import type { ConnectionNode, FlowGraph, ProcessorNode } from '../../flow/graph';
 import type { Inlet } from './inlets';
-import { aimRemotePorts, schedule, tapExits, type TlsFiles } from './instrument';
+import { aimRemotePorts, schedule, type TlsFiles } from './instrument';
 import { EditableFlow, type AgentIds } from './editable-flow';
+import { tapExits } from './tap-exits';
 import { addCopier, type Tap } from './taps';
 import type { TranslatedFlow } from './translate/flow';
 

@@ -1,4 +1,5 @@
 import type { FlowProblem } from '../../flow/problems';
+import type { LogLine } from '../../flow/runtime';
 import { LogRecords, type LogRecord } from '../log-records';
 
 /** A FlowFile may hold lines of some agent's log. The container's unique host name tells this agent's own from those. */
@@ -22,7 +23,7 @@ const ID_IN_BRACKETS = new RegExp(String.raw` \((?:uuid: )?(${UUID})\)`, 'g');
 
 /** Warnings and errors that a healthy flow causes too. */
 const HARMLESS =
-  /^(Received property .* but is not one of|Dynamic property .* has been set|Property .* found in flow definition does not exist|ListenHTTP buffer is NOT full|Service .* cannot be enabled|Cannot unschedule threads|Future status already cleared|Trigger and commit failed|Caught Exception during SchedulingAgent::onTrigger|Unable to get processorStatus)/;
+  /^(Received property .* but is not one of|Dynamic property .* has been set|Property .* found in flow definition does not exist|ListenHTTP buffer is NOT full|Service .* cannot be enabled|Cannot unschedule threads|Future status already cleared|Trigger and commit failed|Caught .* during Processor::onTrigger|Unable to get processorStatus)/;
 
 /** The log of the agent in the container with this host name. */
 export function agentLog(hostname: string): LogRecords {
@@ -31,6 +32,15 @@ export function agentLog(hostname: string): LogRecords {
     if (host !== hostname) return undefined;
     return { logger, level: LEVELS[level as keyof typeof LEVELS], thread, message: line.slice(header.length) };
   }, 'info');
+}
+
+/** The agent only warns of a run that failed, and of a request or message that a listener turned away. */
+const UNDERSTATED =
+  /^(Caught Exception during SchedulingAgent::onTrigger|ListenHTTP (buffer is full|client DN not authorized)|Queue is full\. \w+ message ignored|Handshake with .* failed|Error during receive)/;
+
+/** The level that NiFi would give the record. */
+export function levelOf({ level, message }: LogRecord): LogLine['level'] {
+  return level === 'warn' && UNDERSTATED.test(message) ? 'error' : level;
 }
 
 /** Whether a line is one of those that we make the agent print, or one that tells nothing. */

@@ -4,7 +4,7 @@ import { poll } from '../../common/poll';
 import { STEP_TIMEOUT_MS, type MinifiClient } from './client';
 import { SessionLog } from './session-log';
 import type { LogRecord } from '../log-records';
-import { isOfInterest } from './log';
+import { idsIn, isOfInterest } from './log';
 import { Reading } from './reading';
 import type { AgentIds } from './editable-flow';
 import { Copies } from './taps';
@@ -18,6 +18,9 @@ export class Observer {
   readonly #ids: AgentIds;
   readonly #copyFolder: string;
   #records: LogRecord[] = [];
+  /** By thread: the warnings and errors of a run that has not ended. */
+  readonly #ofOpenRuns = new Map<string | undefined, LogRecord[]>();
+  readonly #runners = new WeakMap<LogRecord, string>();
   #sessionLog: SessionLog;
   #expectsStart = false;
 
@@ -50,8 +53,24 @@ export class Observer {
     if (record.level === 'debug' || record.level === 'trace') return;
     this.copies.hear(record);
     // An idle source may say the same at every run.
-    const isRepeat = record.logger !== 'LogAttribute' && record.message === this.#records.at(-1)?.message;
-    if (!isRepeat && (record.level === 'info' || isOfInterest(record))) this.#records.push(record);
+    const isRepeat =
+      record.logger !== 'LogAttribute' &&
+      record.message === this.#records.at(-1)?.message &&
+      (record.level === 'info' || idsIn(record.message).length > 0);
+    if (isRepeat || (record.level !== 'info' && !isOfInterest(record))) return;
+    this.#records.push(record);
+    if (record.level === 'info') return;
+    if (!this.#ofOpenRuns.get(record.thread)?.push(record)) this.#ofOpenRuns.set(record.thread, [record]);
+  }
+
+  /**
+   * The translated flow's id of the component that a record is about. Shared code, such as the HTTP client, names no
+   * component, but logs on the thread of the processor that called it.
+   */
+  subjectOf(record: LogRecord): string | undefined {
+    return [this.#runners.get(record) ?? '', ...idsIn(record.message)]
+      .map((id) => this.#ids.keyOf(id))
+      .findLast(Boolean);
   }
 
   /** The records that a user would want to read, up to the last reading at least. */
@@ -91,6 +110,10 @@ export class Observer {
   #newSessionLog(): SessionLog {
     return new SessionLog({
       transferred: (flowFile, processorId) => this.copies.transferred(flowFile, processorId),
+      ended: (processorId, thread) => {
+        for (const record of this.#ofOpenRuns.get(thread) ?? []) this.#runners.set(record, processorId);
+        this.#ofOpenRuns.delete(thread);
+      },
       writing: (folder) => (this.wroteOutside ||= !posix.normalize(`${folder}/`).startsWith('/tmp/')),
     });
   }

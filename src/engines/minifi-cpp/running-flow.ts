@@ -1,5 +1,6 @@
+import { groupBy } from '../../common/collections';
 import { codeOf, TestkitError } from '../../common/errors';
-import { isProcessor } from '../../flow/graph';
+import { isProcessor, simpleName } from '../../flow/graph';
 import { invalidFlow } from '../../flow/problems';
 import type { FlowFileData, LogLine, Outlet, Snapshot } from '../../flow/runtime';
 import { parseDurationMs } from '../../flow/units';
@@ -7,7 +8,7 @@ import { writeMinifiCppConfig } from '../../formats/minifi-cpp-config';
 import type { MinifiClient } from './client';
 import { Inlet } from './inlets';
 import { layOut, type Layout, type LayoutInput } from './layout';
-import { idsIn, startProblems, withoutIds } from './log';
+import { levelOf, startProblems, withoutIds } from './log';
 import type { Reading } from './reading';
 import { Observer } from './observer';
 import { unopenedPorts } from './open-ports';
@@ -66,7 +67,9 @@ export class RunningFlow {
     );
     const copies = tap ? await this.#drain(tap) : [];
     const read = async ({ path, attributes }: Copy): Promise<FlowFileData> => ({
-      attributes,
+      attributes: Object.fromEntries(
+        Object.entries(attributes).filter(([name]) => name !== tap?.relay?.addedAttribute),
+      ),
       content: await this.observer.agent.container.shared.read(path),
     });
     return Promise.all(copies.slice(offset).map(read));
@@ -97,10 +100,12 @@ export class RunningFlow {
 
   /** The agent's log in the user's ids, without what it says of the processors that we added. */
   logs(): LogLine[] {
-    return this.observer.records().flatMap(({ level, message }) => {
-      const key = idsIn(message)
-        .map((id) => this.#input.ids.keyOf(id))
-        .findLast(Boolean);
+    const byType = groupBy(this.#input.flow.graph.components.filter(isProcessor), ({ type }) => simpleName(type));
+    return this.observer.records().flatMap((record) => {
+      const [level, { logger, message }] = [levelOf(record), record];
+      // ListenHTTP's server has threads and a logger of its own, which tell only the processor's type.
+      const [only, second] = level === 'info' ? [] : (byType.get(logger) ?? []);
+      const key = this.observer.subjectOf(record) ?? (second ? undefined : only?.id);
       if (level === 'info' && (key === undefined || key.startsWith('~'))) return [];
       const componentId = key && this.#counters.ownerOf(key);
       return { level, message: withoutIds(message), ...(componentId && { componentId }) };

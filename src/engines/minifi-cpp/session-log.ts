@@ -38,15 +38,20 @@ export class SessionLog {
     this.#listener = listener;
   }
 
-  hear({ message }: LogRecord): void {
+  hear({ message, thread }: LogRecord): void {
     let found: RegExpExecArray | null;
-    if ((found = COMMITTED.exec(message) ?? THREW.exec(message))) increment(this.finished, found[1]!);
+    if ((found = COMMITTED.exec(message) ?? THREW.exec(message))) this.#ended(found[1]!, thread);
     else if ((found = TRANSFERRED.exec(message))) this.#transferred(found[1]!, found[2]!, found[3]!);
     else if ((found = REMOVED.exec(message))) this.kept.delete(found[1]!);
     else if ((found = RETURNED.exec(message))) increment(this.returned, found[1]!);
     else if ((found = PENALIZED.exec(message)))
       this.penalizedUntil.set(found[2]!, performance.now() + Number(found[1]));
     else if ((found = WRITING.exec(message))) this.#listener.writing(found[1]!);
+  }
+
+  #ended(processorId: string, thread: string | undefined): void {
+    increment(this.finished, processorId);
+    this.#listener.ended(processorId, thread);
   }
 
   #transferred(flowFile: string, processorId: string, relationship: string): void {
@@ -58,6 +63,8 @@ export class SessionLog {
 
 interface SessionListener {
   transferred(flowFile: string, processorId: string): void;
+  /** A run has ended, on the thread that it had to itself. */
+  ended(processorId: string, thread: string | undefined): void;
   /** PutFile is about to write there. */
   writing(folder: string): void;
 }

@@ -10,13 +10,13 @@ import { ON_DEMAND, type AgentIds, type EditableFlow } from './editable-flow';
  */
 export interface Tap {
   readonly outlet: Outlet;
-  /** The processor and relationship that the queue is connected to. */
+  /** The processor and relationship by which the FlowFiles that the queue has copies of go on. */
   readonly sourceId: string;
   readonly relationship: string;
   readonly queueId: string;
   readonly valveId: string;
   /** A processor between the outlet and the tap, with the queue before it. */
-  readonly relay?: { readonly id: string; readonly queueId: string };
+  readonly relay?: { readonly id: string; readonly queueId: string; readonly addedAttribute?: string };
 }
 
 export interface Copy {
