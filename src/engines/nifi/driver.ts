@@ -3,9 +3,10 @@ import type { ContainerFile } from '../../docker/types';
 import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
 import type { EngineDriver, ImageSource } from '../driver';
 import type { EngineSpec } from '../engine';
+import { agentFiles } from './agent/boot';
 import { NifiEngine } from './engine';
 import { BOOT_LOGGERS, bootFlags, EMPTY_PULL_LOGGER, PHRASE_LOGGERS } from './internals';
-import { CONFIG, DATA, entrypointFor, EXTENSION_PROPERTIES, PROPERTIES_FILE, RUN_NIFI } from './launch';
+import { CONFIG, DATA, entrypointFor, EXTENSION_PROPERTIES, PROPERTIES_FILE, RUN_NIFI_WITH_AGENT } from './launch';
 import { LOG_PATTERN } from './log';
 import { prime, PRIMED_JVM_FLAGS, PRIMING_SCRIPT } from './primer';
 import { FLOW_FILE } from './restart';
@@ -19,11 +20,12 @@ export const nifiDriver: EngineDriver = {
     const secured = spec.tls && securedPlan(spec.tls, DATA);
     return {
       image: await imageFor(spec, images),
-      entrypoint: entrypointFor(`exec ${RUN_NIFI}`),
+      entrypoint: entrypointFor(RUN_NIFI_WITH_AGENT),
       command: [...JVM_FLAGS, ...PRIMED_JVM_FLAGS, ...(secured?.jvmFlags ?? [])],
       env: { LANG: 'C.UTF-8', ...spec.env },
       files: [
         ...configFiles({ ...spec, properties: { ...secured?.properties, ...spec.properties } }, hostname),
+        ...agentFiles(hostname),
         ...(secured?.files ?? []),
       ],
       volumes: spec.volumes,

@@ -12,6 +12,8 @@ import { writeFlowDefinition } from '../../formats/flow-definition-writer';
 import type { ContainerEngine, EngineContainer } from '../driver';
 import type { EngineSpec, LoadedFlow, LoadRequest } from '../engine';
 import { TestkitError } from '../../common/errors';
+import type { Agenda, ClockSetting, Jump } from '../../flow/time';
+import { AgentChannel } from './agent/channel';
 import type { ImportedFlow } from './imported-flow';
 import { PHRASES } from './internals';
 import { importAndValidate, type Loaded } from './load';
@@ -25,6 +27,8 @@ import { removeFlow } from './removal';
 import { refusal, Rest } from './rest';
 import { awaitSaved } from './restart';
 import { RunningFlow } from './running-flow';
+import { setClock, setClockAtBoot } from './time/jvm-clock';
+import { TimedFlow } from './time/timed-flow';
 import { rekey, securedRest } from './tls';
 
 /** A NiFi that is paused or cut off must not hold up whoever wants its log. */
@@ -38,9 +42,11 @@ export class NifiEngine implements ContainerEngine {
   #container!: EngineContainer;
   #tls: TlsIdentity | undefined;
   #rest!: Rest;
+  #agent!: AgentChannel;
   #catalog!: Catalog;
   #imported: ImportedFlow | undefined;
-  #flow: (Loaded & { readonly running: RunningFlow; readonly request: LoadRequest }) | undefined;
+  #flow:
+    (Loaded & { readonly running: RunningFlow; readonly timed: TimedFlow; readonly request: LoadRequest }) | undefined;
   #wasStarted = false;
   #isImporting = false;
   #isTainted = false;
@@ -61,6 +67,7 @@ export class NifiEngine implements ContainerEngine {
 
   async load(request: LoadRequest): Promise<LoadedFlow> {
     this.#log.clear();
+    await setClock(this.#agent, request.clock);
     const nars = request.attachments.filter(({ kind }) => kind === 'nar');
     if (nars.length > 0) {
       this.#isTainted = true;
@@ -91,6 +98,7 @@ export class NifiEngine implements ContainerEngine {
       ...loaded,
       request,
       running: new RunningFlow(imported, instrumented, this.#catalog, grant),
+      timed: new TimedFlow(this.#agent, imported),
     };
     return {
       graph: resolved.graph,
@@ -133,6 +141,22 @@ export class NifiEngine implements ContainerEngine {
     return this.#flow!.running.provenance();
   }
 
+  settle(limitMs: number): Promise<Agenda | undefined> {
+    return this.#flow!.timed.settle(limitMs);
+  }
+
+  jump(jump: Jump): Promise<void> {
+    return this.#flow!.timed.jump(jump);
+  }
+
+  queued(componentId: string): Promise<FlowFileData[]> {
+    return this.#flow!.timed.queued(componentId);
+  }
+
+  runOnce(componentId: string): Promise<void> {
+    return this.#flow!.timed.runOnce(componentId);
+  }
+
   async config(): Promise<string> {
     return JSON.stringify(writeFlowDefinition(this.#flow!.resolved.graph), undefined, 2);
   }
@@ -154,9 +178,9 @@ export class NifiEngine implements ContainerEngine {
     this.#savedEdits = this.#rest.edits;
   }
 
-  async resume(container: EngineContainer): Promise<void> {
+  async resume(container: EngineContainer, clock?: ClockSetting): Promise<void> {
     this.#log.clear();
-    await this.#awaitBoot(container);
+    await Promise.all([this.#awaitBoot(container), clock && setClockAtBoot(this.#agent, clock)]);
     await this.#flow?.running.resume({ isDurable: this.#isDurable, wasStarted: this.#wasStarted });
   }
 
@@ -177,6 +201,7 @@ export class NifiEngine implements ContainerEngine {
     const agent = new DialingAgent((_, port) => container.connect(port));
     const apiUrl = `http://${container.hostname}:${SITE_TO_SITE_PORTS.http}/nifi-api`;
     this.#container = container;
+    this.#agent = new AgentChannel(container);
     this.#rest = this.#tls ? securedRest(container, this.#tls) : new Rest({ agent, apiUrl });
     if (this.#tls) await grantAll(this.#rest);
     if (manifest) this.#catalog = new Catalog(manifest);

@@ -1,3 +1,4 @@
+import { AGENT_FLAG } from './agent/boot';
 import { MAIN_CLASS } from './internals';
 
 /**
@@ -36,6 +37,8 @@ const PREPARE = `mkdir -p ${DATA}/tmp && cat ${CONFIG}/nifi.properties > ${PROPE
   heap="-Xms\${NIFI_JVM_HEAP_INIT:-256m} -Xmx\${NIFI_JVM_HEAP_MAX:-\${most:-1g}}"`;
 
 export const RUN_NIFI = `$java $heap "$@" ${MAIN_CLASS}`;
+/** A JVM with an agent cannot write an archive of its classes, so priming runs without. It can read one. */
+export const RUN_NIFI_WITH_AGENT = `set -- ${AGENT_FLAG} "$@"; exec ${RUN_NIFI}`;
 
 export function entrypointFor(script: string): string[] {
   return ['sh', '-c', `${PREPARE}\n${script}`, 'java'];
