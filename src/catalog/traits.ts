@@ -1,15 +1,10 @@
 import { simpleName, type ProcessorNode } from '../flow/graph';
+import { isFailure } from './failures';
 import type { ExtensionType, ProcessorType } from './types';
 
 /** What manifests do not say about processors, and the harness must know. */
 
-const FAILURE =
-  /fail|error|^(no[ ._-])?retry$|^retries.exceeded$|^reject$|^not\.found$|^permission\.denied$|^nonzero status$|^timeout$|^expired$/i;
-
-/** Whether a FlowFile that ends on this relationship is lost. A route that the user named never is. */
-export function isFailure(processor: ProcessorNode, relationship: string): boolean {
-  return FAILURE.test(relationship) && !processor.routes?.includes(relationship);
-}
+export { isFailure };
 
 /** For processors that have no `success`, in order of preference. */
 const MAIN = [

@@ -112,7 +112,7 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
 
   get provenance(): ProvenanceEvent[] {
     // Nothing is connected here, and the drop that follows from that says nothing about the processor.
-    return this.#running.runtime.provenance().filter(({ details }) => !details?.startsWith('Auto-Terminated by '));
+    return this.#running.runtime.provenance().filter(({ terminatedOn }) => terminatedOn === undefined);
   }
 
   get logs(): readonly LogLine[] {

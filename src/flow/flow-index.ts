@@ -31,4 +31,10 @@ export class FlowIndex {
   isConnected(outlet: Outlet): boolean {
     return this.#connected.has(outletKey(outlet));
   }
+
+  /** NiFi never runs a funnel that has no way out, so what reaches it stays queued. */
+  isDeadEnd(componentId: string): boolean {
+    const node = this.components.get(componentId);
+    return node?.kind === 'funnel' && !node.standIn && !this.isConnected({ componentId, relationship: '' });
+  }
 }

@@ -119,6 +119,8 @@ export interface Retry {
 
 export interface FunnelNode extends DeployedFlow {
   readonly kind: 'funnel';
+  /** Put in place of a component that a test removed. It takes FlowFiles even if it has no way out. */
+  readonly standIn?: boolean;
 }
 
 export interface PortNode extends DeployedFlow {

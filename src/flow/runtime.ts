@@ -25,9 +25,46 @@ export interface Snapshot {
   readonly sources: readonly SourceStatus[];
   /** FlowFiles that expired in a queue. */
   readonly expired: readonly { readonly connectionId: string; readonly count: number }[];
+  /** FlowFiles that failed and have not been written, sent or retried with success. Absent where the engine cannot tell. */
+  readonly failures?: readonly FailureStatus[];
+  /** Every error that was logged before this look. Absent where only the engine's log has them. */
+  readonly errors?: readonly ErrorStatus[];
+}
+
+/** FlowFiles whose latest failure was at this outlet, and which went the same way from there, descendants included. */
+export interface FailureStatus extends Outlet {
+  readonly count: number;
+  /** Of the first few. */
+  readonly filenames: readonly string[];
+  /** Each, or a descendant, is still in the flow, and not before a dead-end funnel. */
+  readonly isMoving: boolean;
+  /** Where they left the flow. The relationship is `''` for a port, a removal or an expiry. */
+  readonly ends: readonly Outlet[];
+  /** The dead-end funnels before which they stay. */
+  readonly parkedAt: readonly string[];
+  /** The outlets that they took, from this one on. `position` is that of the last of them there, from zero. */
+  readonly trail: readonly (Outlet & { readonly position: number })[];
+}
+
+/** The errors of one component, or of none, whose FlowFiles fared alike. */
+export interface ErrorStatus {
+  readonly componentId?: string;
+  /**
+   * - `failed`: the FlowFile then took a failure relationship there. So it is for an error that names no FlowFile, once
+   *   the component has sent any that way.
+   * - `passed`: the FlowFile then left the component in another way, as after a rollback.
+   * - `pending`: the FlowFile has not left the component.
+   * - `none`: the error names no FlowFile. It can still become `failed` while the component is at work.
+   */
+  readonly flowFile: 'failed' | 'passed' | 'pending' | 'none';
+  readonly count: number;
+  /** Of the first. */
+  readonly message: string;
+  readonly flowFileUuid?: string;
 }
 
 export interface QueueStatus {
+  /** A component's id stands for what the test sent to it, and for what it holds as a source or a listener. */
   readonly connectionId: string;
   readonly count: number;
   readonly bytes: number;
@@ -59,6 +96,8 @@ export interface ProvenanceEvent {
   readonly parentUuids: readonly string[];
   readonly childUuids: readonly string[];
   readonly relationship?: string;
+  /** On a `DROP`, the relationship on which the FlowFile was auto-terminated. */
+  readonly terminatedOn?: string;
   readonly transitUri?: string;
   readonly details?: string;
 }

@@ -1,5 +1,5 @@
 import { isWarning, logText } from '../cluster/explain/log-digest';
-import { terminatedOn, type FlowFilePath } from '../cluster/explain/paths';
+import type { FlowFilePath } from '../cluster/explain/paths';
 import type { DeploymentRecord } from '../cluster/explain/record';
 import { byId } from '../common/collections';
 import type { FlowGraph } from '../flow/graph';
@@ -73,7 +73,7 @@ function pathRow(
   const origin =
     parents.length > 0 && markup`<li class="note">from ${parents.map((parent) => `#${parent + 1}`).join(', ')}</li>`;
   const trail = steps.map((step) => {
-    const remark = step.relationship ?? step.transitUri ?? terminatedOn(step) ?? step.details;
+    const remark = step.relationship ?? step.transitUri ?? step.terminatedOn ?? step.details;
     return markup`<li><b>${nameOf(step.componentId)}</b> ${step.type.toLowerCase().replaceAll('_', ' ')} <span class="note">${remark}</span></li>`;
   });
   const values = Object.entries(attributes).map(([name, value]) => markup`<dt>${name}</dt><dd>${value}</dd>`);

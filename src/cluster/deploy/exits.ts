@@ -2,11 +2,12 @@ import { groupBy } from '../../common/collections';
 import type { Engine, LoadedFlow } from '../../engines/engine';
 import { leavesEngine, type ConnectionNode } from '../../flow/graph';
 import { outletKey, type FlowFileData, type Outlet, type Snapshot } from '../../flow/runtime';
-import { outletsFeeding } from '../../flow/flow-index';
+import { FlowIndex, outletsFeeding } from '../../flow/flow-index';
 
 /**
  * Gives an outlet to each port by which FlowFiles leave the engine, so that a test can receive from it as from any other.
  * What waits at an output port that nobody pulls from has come to its end, and does not keep the cluster from being quiet.
+ * A dead-end funnel is read in the same way, while its FlowFiles stay in their queue.
  */
 export function withExits(
   engine: Engine,
@@ -14,9 +15,13 @@ export function withExits(
   isPulled: (portId: string) => boolean,
 ): { engine: Engine; flow: LoadedFlow } {
   const incoming = groupBy(flow.graph.connections, ({ destinationId }) => destinationId);
+  const index = new FlowIndex(flow.graph);
   const exits = flow.graph.components
-    .filter(leavesEngine)
-    .map(({ id, kind }) => new Exit(id, incoming.get(id) ?? [], () => kind === 'output-port' && !isPulled(id)));
+    .filter((node) => leavesEngine(node) || index.isDeadEnd(node.id))
+    .map(
+      ({ id, kind }) =>
+        new Exit(id, incoming.get(id) ?? [], () => kind === 'funnel' || (kind === 'output-port' && !isPulled(id))),
+    );
   if (exits.length === 0) return { engine, flow };
 
   const overrides: Partial<Engine> = {
@@ -25,10 +30,11 @@ export function withExits(
       exits.find((exit) => exit.outlet.componentId === outlet.componentId)?.flowFiles(engine, offset) ??
       engine.flowFiles(outlet, offset),
   };
+  const others = flow.outlets.filter(({ componentId }) => !index.isDeadEnd(componentId));
   const get = (_: Engine, method: keyof Engine): unknown => overrides[method] ?? engine[method]?.bind(engine);
   return {
     engine: new Proxy(engine, { get }),
-    flow: { ...flow, outlets: [...flow.outlets, ...exits.map(({ outlet }) => outlet)] },
+    flow: { ...flow, outlets: [...others, ...exits.map(({ outlet }) => outlet)] },
   };
 }
 
@@ -52,11 +58,8 @@ class Exit {
     const counts = new Map(snapshot.outlets.map((outlet) => [outletKey(outlet), outlet.count]));
     const fed = this.#feeds.reduce((sum, { outlet }) => sum + (counts.get(outletKey(outlet)) ?? 0), 0);
     const count = [...queues, ...snapshot.expired].filter(isOurs).reduce((rest, each) => rest - each.count, fed);
-    return {
-      ...snapshot,
-      queues,
-      outlets: count > 0 ? [...snapshot.outlets, { ...this.outlet, count }] : snapshot.outlets,
-    };
+    const others = snapshot.outlets.filter(({ componentId }) => componentId !== this.outlet.componentId);
+    return { ...snapshot, queues, outlets: count > 0 ? [...others, { ...this.outlet, count }] : others };
   }
 
   async flowFiles(engine: Engine, offset: number): Promise<FlowFileData[]> {

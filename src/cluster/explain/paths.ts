@@ -1,6 +1,9 @@
 import type { ProvenanceEvent } from '../../flow/runtime';
 
-export type Step = Pick<ProvenanceEvent, 'type' | 'componentId' | 'relationship' | 'transitUri' | 'details'>;
+export type Step = Pick<
+  ProvenanceEvent,
+  'type' | 'componentId' | 'relationship' | 'terminatedOn' | 'transitUri' | 'details'
+>;
 
 /** One FlowFile, from its source or from the fork that made it. */
 export interface FlowFilePath {
@@ -16,20 +19,19 @@ export interface FlowFilePath {
 export function pathsOf(events: readonly ProvenanceEvent[]): FlowFilePath[] {
   const paths = new Map<string, FlowFilePath & { place: number; steps: Step[]; parents: number[] }>();
   for (const event of events) {
-    const { type, componentId, relationship, transitUri, details, attributes, childUuids } = event;
+    const { type, componentId, relationship, terminatedOn, transitUri, details, attributes, childUuids } = event;
     for (const flowFileUuid of new Set([event.flowFileUuid, ...childUuids])) {
       const parents = childUuids.includes(flowFileUuid)
         ? event.parentUuids.flatMap((uuid) => paths.get(uuid)?.place ?? [])
         : [];
       const path = paths.get(flowFileUuid) ?? { flowFileUuid, place: paths.size, parents, attributes, steps: [] };
-      path.steps.push({ type, componentId, relationship, transitUri, details });
+      path.steps.push({ type, componentId, relationship, terminatedOn, transitUri, details });
       paths.set(flowFileUuid, flowFileUuid === event.flowFileUuid ? { ...path, attributes } : path);
     }
   }
   return [...paths.values()].map(({ place: _place, ...path }) => path);
 }
 
-/** The unconnected relationship on which a FlowFile ended at this step, if it did. */
-export function terminatedOn({ details = '' }: Step): string | undefined {
-  return /^Auto-Terminated by (.*) Relationship$/.exec(details)?.[1];
+export function terminatedOn(step: Step): string | undefined {
+  return step.terminatedOn;
 }

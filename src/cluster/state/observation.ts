@@ -1,4 +1,4 @@
-import { isFailure } from '../../catalog/traits';
+import { isFailure } from '../../catalog/failures';
 import { isProcessor } from '../../flow/graph';
 import type { Snapshot } from '../../flow/runtime';
 import { counted } from '../../common/text';

@@ -1,5 +1,6 @@
 import type { Handle } from './handle';
 import { publishNotes } from './provenance';
+import type { Queue } from './queue';
 import { cloneRecord, type FlowFileRecord } from './record';
 import type { ComponentSlot } from './component-slot';
 
@@ -10,7 +11,8 @@ export function commit(slot: ComponentSlot, handles: ReadonlySet<Handle>): void 
   for (const handle of kept) publishNotes(slot, handle);
   for (const { fate, record, origin } of kept) {
     if (fate === 'requeued') origin!.queue.put(record);
-    else if (fate !== 'removed') leave(slot, record, fate!.relationship);
+    else if (fate === 'removed') slot.resources.ledger.removed(slot.id, record.attributes.uuid!);
+    else leave(slot, record, fate!.relationship);
     origin?.queue.release(origin.queued);
   }
   for (const handle of retried) retry(slot, handle);
@@ -19,15 +21,25 @@ export function commit(slot: ComponentSlot, handles: ReadonlySet<Handle>): void 
 function leave(slot: ComponentSlot, current: FlowFileRecord, relationship: string): void {
   const record = current.retries === 0 ? current : { ...current, retries: 0 };
   const { queues, history } = slot.exits.get(relationship)!;
+  const { ledger } = slot.resources;
+  const { uuid = '', filename = '' } = record.attributes;
+  const put = (queue: Queue, each: FlowFileRecord): void => {
+    ledger.queued(each.attributes.uuid!, queue.id);
+    queue.put(each);
+  };
+  ledger.left({ componentId: slot.id, relationship }, history.length, uuid, filename);
   history.push(record);
-  queues[0]?.put(record);
+  if (queues[0]) put(queues[0], record);
   for (const queue of queues.slice(1)) {
     const clone = cloneRecord(record);
-    slot.report('CLONE', record, { parentUuids: [record.attributes.uuid!], childUuids: [clone.attributes.uuid!] });
-    queue.put(clone);
+    slot.report('CLONE', record, { parentUuids: [uuid], childUuids: [clone.attributes.uuid!] });
+    put(queue, clone);
   }
   if (queues.length === 0 && relationship !== '') {
-    slot.report('DROP', record, { details: `Auto-Terminated by ${relationship} Relationship` });
+    slot.report('DROP', record, {
+      terminatedOn: relationship,
+      details: `Auto-Terminated by ${relationship} Relationship`,
+    });
   }
 }
 

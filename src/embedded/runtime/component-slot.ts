@@ -1,3 +1,4 @@
+import type { FailureLedger } from '../../catalog/failure-ledger';
 import type { Retry } from '../../flow/graph';
 import type { LogLine, ProvenanceEvent } from '../../flow/runtime';
 import type { DueReason } from '../../flow/time';
@@ -15,6 +16,7 @@ export interface FlowResources {
   readonly contents: ContentStore;
   readonly logs: Journal<LogLine>;
   readonly provenance: Journal<ProvenanceEvent>;
+  readonly ledger: FailureLedger;
   readonly signal: AbortSignal;
   /** Hears each log line as it is written. */
   readonly echo?: (line: LogLine, componentName: string) => void;
@@ -100,8 +102,19 @@ export class ComponentSlot {
   }
 
   report(type: string, { attributes }: FlowFileRecord, more: Partial<ProvenanceEvent> = {}): void {
-    const event = { type, componentId: this.id, flowFileUuid: attributes.uuid!, attributes };
-    this.resources.provenance.push({ ...event, parentUuids: NONE, childUuids: NONE, ...more });
+    const flowFileUuid = attributes.uuid!;
+    const event = {
+      type,
+      componentId: this.id,
+      flowFileUuid,
+      attributes,
+      parentUuids: NONE,
+      childUuids: NONE,
+      ...more,
+    };
+    this.resources.provenance.push(event);
+    this.resources.ledger.happened(event);
+    if (type === 'EXPIRE') this.resources.ledger.removed(this.id, flowFileUuid);
   }
 }
 

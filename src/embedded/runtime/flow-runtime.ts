@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import { FailureLedger } from '../../catalog/failure-ledger';
 import { withDeadline } from '../../common/deadline';
 import { TestkitError } from '../../common/errors';
 import { defined } from '../../common/options';
 import { monotonicMs, sleep } from '../../common/real-time';
+import { FlowIndex } from '../../flow/flow-index';
 import { isProcessor, type ComponentNode } from '../../flow/graph';
 import type { FlowFileData, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../../flow/runtime';
 import type { Agenda, Due, Jump } from '../../flow/time';
@@ -55,6 +57,7 @@ export class FlowRuntime {
       contents,
       logs: new Journal(contents),
       provenance: new Journal(contents),
+      ledger: new FailureLedger(flow.graph),
       signal,
       echo,
     };
@@ -74,9 +77,10 @@ export class FlowRuntime {
 
   /** Runs every component on its schedule. */
   run(): void {
+    const index = new FlowIndex(this.#flow.graph);
     for (const node of this.#flow.graph.components) {
       const worker = this.lifecycle.workers.get(node.id);
-      if (!worker) continue;
+      if (!worker || index.isDeadEnd(node.id)) continue;
       const scheduler = new Scheduler(worker, this.#timingOf(node, worker), this.#activity);
       this.#schedulers.set(node.id, scheduler);
       if (isProcessor(node) && worker.isSource) this.#sources.push(scheduler);
@@ -134,6 +138,7 @@ export class FlowRuntime {
       outlets: outlets.filter(({ count }) => count > 0),
       sources: this.#sources.map((source) => source.status()),
       expired: expired.filter(({ count }) => count > 0),
+      ...this.resources.ledger.status(),
     };
   }
 

@@ -79,6 +79,7 @@ export function withoutTaps(events: readonly ProvenanceEvent[], tapped: Readonly
       attributes,
       parentUuids: [],
       childUuids: [],
+      terminatedOn: outlet.relationship,
       details,
     };
   });

@@ -55,10 +55,11 @@ export function removeNodes(graph: FlowGraph, nodes: readonly NamedNode[]): Flow
 
 function placeholder(node: ComponentNode | GroupNode): ComponentNode {
   const { id, name } = node;
-  if (!('kind' in node)) return { kind: 'funnel', id, name, groupId: node.parentId! };
+  if (!('kind' in node)) return { kind: 'funnel', id, name, groupId: node.parentId!, standIn: true };
   // Only a port can be reached from outside its group.
   const isBorder = (node.kind === 'input-port' || node.kind === 'output-port') && !node.public;
-  return { kind: isBorder ? node.kind : 'funnel', id, name, groupId: node.groupId };
+  const { groupId } = node;
+  return isBorder ? { kind: node.kind, id, name, groupId } : { kind: 'funnel', id, name, groupId, standIn: true };
 }
 
 /** Keeps one group. The groups around it stay, empty, so that their services and variables remain in scope. */

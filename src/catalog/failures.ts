@@ -1,0 +1,47 @@
+import { isProcessor, simpleName, type ComponentNode, type ProcessorNode } from '../flow/graph';
+
+/** Manifests do not say which relationships are failures. These rules read a name as lower-case words. */
+
+const FAILED =
+  /fail|error|^(no ?)?retry$|\b(retries exceeded|reject(ed)?|not ?found|permission denied|non ?zero status|timed? ?out|expired|throttled|rate (limited|exceeded)|unprocessed|unacknowledged|bad chunk|invalid)$/;
+
+/** Names that are a failure elsewhere, on the types whose job is to give that answer. */
+const ANSWERS: Readonly<Record<string, RegExp>> = {
+  invalid: /^Validate/,
+  'not found': /^(Delete|GetS3Object)/,
+};
+
+/** Steps of a flow's normal course, such as a cache miss. Data is lost there only if nothing is connected. */
+const DETOURS: Readonly<Record<string, RegExp>> = {
+  retry: /^RetryFlowFile$/,
+  'not found': /^(FetchDistributedMapCache|GetDynamoDB|GetElasticsearch)$/,
+  'rate exceeded': /^ControlRate$/,
+};
+
+/** Whether a FlowFile that ends on this relationship is lost. A route that the user named never is. */
+export function isFailure(processor: ProcessorNode, relationship: string): boolean {
+  return (
+    FAILED.test(wordsOf(relationship)) &&
+    !processor.routes?.includes(relationship) &&
+    !isListedIn(ANSWERS, processor, relationship)
+  );
+}
+
+/** Whether a FlowFile that takes this relationship must later be written, sent or received. */
+export function needsHandling(node: ComponentNode, relationship: string): boolean {
+  return isProcessor(node) && isFailure(node, relationship) && !isListedIn(DETOURS, node, relationship);
+}
+
+/** Whether the component's type says that a FlowFile on this relationship was written. Not all report a SEND. */
+export function isWritten(node: ComponentNode, relationship: string): boolean {
+  return isProcessor(node) && /^(Put|Publish)[A-Z]/.test(simpleName(node.type)) && /^success/i.test(relationship);
+}
+
+function isListedIn(table: Readonly<Record<string, RegExp>>, { type }: ProcessorNode, relationship: string): boolean {
+  const words = wordsOf(relationship);
+  return Object.hasOwn(table, words) && table[words]!.test(simpleName(type));
+}
+
+function wordsOf(relationship: string): string {
+  return relationship.toLowerCase().replace(/[\s._-]+/g, ' ');
+}
