@@ -33,7 +33,7 @@ const SPLITS: Partial<Record<string, Split>> = {
 
 /** The history of a name that the type does not declare, unless the name is that of a dynamic property. */
 function historyOfUndeclared(node: Extension, type: ExtensionType, name: string): PropertyHistory | undefined {
-  if (type.properties.some((property) => property.name === name)) return undefined;
+  if (node.implementation || type.properties.some((property) => property.name === name)) return undefined;
   const history = historyOf(type.type, name);
   // In a file from a release that did not have the name yet, the name is the author's own.
   const exporter = node.fromFile && !node.editedProperties?.includes(name) ? node.bundle?.version : undefined;
