@@ -1,7 +1,7 @@
 import type { Catalog } from '../../catalog/catalog';
 import { nameProblems } from '../../catalog/validate-properties';
 import { poll } from '../../common/poll';
-import { extensionsOf } from '../../flow/edit/usage';
+import { extensionsOf } from '../../flow/extensions';
 import type { FlowProblem } from '../../flow/problems';
 import type { Entity, ProcessorEntity, ServiceEntity, Validated } from './entities';
 import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';

@@ -12,8 +12,6 @@ export function isWithheld(value: string | null | undefined): boolean {
   return value?.startsWith('enc{') === true && value.endsWith('}');
 }
 
-export { extensionsOf, mapExtensions } from '../extensions';
-
 export interface ParameterUse {
   readonly name: string;
   /** The property or setting that refers to the parameter. */

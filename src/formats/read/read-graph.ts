@@ -76,7 +76,7 @@ export function readGraph(document: FlowDocument, file: string, given?: Dialect)
 
   const groups = scopes.map(groupOf);
   const version = versionOf(extensions);
-  // Before NiFi 1.10 nothing marked a port as public: those at the top were.
+  // Before NiFi 1.10 nothing marked a port as public: every port of the root group was.
   const hasPublicTop = document.format === 'template' && /^(0|1\.\d)\./.test(version ?? '0.');
   const isPublic = ({ kind, groupId }: ComponentNode): boolean =>
     hasPublicTop && kind === 'input-port' && groupId === groups[0]!.id;

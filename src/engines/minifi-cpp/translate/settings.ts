@@ -2,7 +2,7 @@ import type { Catalog } from '../../../catalog/catalog';
 import { sourcesOf } from '../../../catalog/sources';
 import { byId } from '../../../common/collections';
 import { defined } from '../../../common/options';
-import { extensionsOf } from '../../../flow/edit/usage';
+import { extensionsOf } from '../../../flow/extensions';
 import { isProcessor, isRemotePort, simpleName } from '../../../flow/graph';
 import type { ComponentNode, FlowGraph, ProcessorNode, RemotePortNode } from '../../../flow/graph';
 import type { FlowProblem } from '../../../flow/problems';
