@@ -1,8 +1,8 @@
 import { listingLagMs, pickUpDelayMs, readsFiles, watchedFolder } from '../../catalog/file-processors';
+import { propertyValue } from '../../catalog/property-history';
 import { restMsOf } from '../../catalog/waiting';
 import { INPUT } from '../../common/shared-paths';
 import { isProcessor, type ProcessorNode } from '../../flow/graph';
-import { propertyText } from '../../flow/parameters';
 import { BRIEF_REST_MS } from '../../flow/time';
 import { parseDurationMs } from '../../flow/units';
 import type { SandboxFiles } from '../../sandbox/files';
@@ -46,7 +46,7 @@ export async function fileWaits(
   time: ClusterTime,
 ): Promise<FileWait[]> {
   const waitOf = async (deployed: DeployedFlow, node: ProcessorNode, folder: string): Promise<FileWait> => {
-    const ageMs = parseDurationMs(propertyText(node, deployed.index.graph, 'Minimum File Age')) ?? 0;
+    const ageMs = parseDurationMs(propertyValue(node, deployed.index.graph, 'Minimum File Age')) ?? 0;
     const entries = await files.times(folder, time.nowMs);
     const nowMs = time.nowMs + 1;
     const delayMs = ageMs + (deployed.capabilities.holdsBackNewFiles ? listingLagMs(node) : 0);

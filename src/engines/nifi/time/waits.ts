@@ -1,5 +1,5 @@
+import { propertyValue } from '../../../catalog/property-history';
 import { simpleName, type FlowGraph, type ProcessorNode } from '../../../flow/graph';
-import { propertyText } from '../../../flow/parameters';
 import { BRIEF_REST_MS, type DueReason } from '../../../flow/time';
 import { parseDurationMs } from '../../../flow/units';
 
@@ -41,8 +41,7 @@ const BIN_WAITS: readonly Wait[] = [
 ];
 
 export function waitsOf(node: ProcessorNode, graph: FlowGraph, hasInput: boolean): readonly Wait[] {
-  const duration = (...names: string[]): number | undefined =>
-    parseDurationMs(names.map((name) => propertyText(node, graph, name)).join(''));
+  const duration = (name: string): number | undefined => parseDurationMs(propertyValue(node, graph, name));
   switch (simpleName(node.type)) {
     case 'GetFile': {
       const length = duration('Polling Interval') ?? 0;
@@ -65,7 +64,7 @@ export function waitsOf(node: ProcessorNode, graph: FlowGraph, hasInput: boolean
       ]);
     case 'Wait': {
       const since = `${QUEUES}/${FLOW_FILES}/attributes/wait.start.timestamp`;
-      const length = duration('expiration-duration', 'Expiration Duration') ?? 600_000;
+      const length = duration('Expiration Duration') ?? 600_000;
       const penalties: Wait = { reason: 'signal', since: `${OWN}/signalIdPenalties/*`, length: 0 };
       return hasInput ? [{ reason: 'signal', since, length }, penalties] : [];
     }
