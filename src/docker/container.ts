@@ -1,6 +1,6 @@
 import { json, text } from 'node:stream/consumers';
 import type Dockerode from 'dockerode';
-import { TestkitError } from '../common/errors';
+import { messageOf, TestkitError } from '../common/errors';
 import { allow, LIBPOD, statusOf, type Api } from './api';
 import { archive } from './archive';
 import { Attachment } from './attachment';
@@ -164,14 +164,30 @@ export class DockerContainer implements Container {
     return this.removal;
   }
 
-  protected async launch(): Promise<Attachment> {
-    // Podman attaches to a container that has exited only after it is initialised again.
-    if (this.options.facts.podman) {
-      await this.api
-        .call(`prepare ${this.name}`, this.api.post(`${LIBPOD}/containers/${this.id}/init`).then(text))
-        .catch(allow(304));
+  protected launch(): Promise<Attachment> {
+    return this.options.facts.podman ? this.launchOnPodman() : startAttached(this.api, this.id, this.name);
+  }
+
+  /**
+   * Podman attaches to a container that has exited only after it is initialised again. Its clean-up after that exit
+   * runs in the background and can undo this. The attach then fails, or a process starts that we are not attached to.
+   */
+  private async launchOnPodman(attemptsLeft = 5): Promise<Attachment> {
+    const what = `prepare ${this.name}`;
+    const pid = async (): Promise<number> => (await this.api.call(what, this.handle.inspect())).State.Pid;
+    await this.api.call(what, this.api.post(`${LIBPOD}/containers/${this.id}/init`).then(text)).catch(allow(304));
+    try {
+      const prepared = await pid();
+      const attachment = await startAttached(this.api, this.id, this.name);
+      // A process that has exited already has the id 0.
+      if ([prepared, 0].includes(await pid())) return attachment;
+      attachment.close();
+      await this.stop({ graceMs: 0 });
+      throw new TestkitError('ENGINE_FAILED', `Could not ${what}: Podman reset it, and its state is improper.`);
+    } catch (error) {
+      if (attemptsLeft === 1 || !/state (is )?improper/.test(messageOf(error))) throw error;
+      return this.launchOnPodman(attemptsLeft - 1);
     }
-    return startAttached(this.api, this.id, this.name);
   }
 
   private async awaitExit(attachment: Attachment): Promise<ContainerExit> {
