@@ -36,7 +36,7 @@ export interface StubPlan {
   readonly address: string;
   readonly handler: StubHandler;
   readonly tls: Pick<TlsIdentity, 'cert' | 'key'> | undefined;
-  /** The name is another server's, which in Docker has the same address. */
+  /** For a request that names another server, which in Docker has the same address. */
   readonly isForeign: (name: string) => boolean;
   readonly onError: (message: string) => void;
 }

@@ -16,13 +16,13 @@ const WORKING_DIRECTORY = '/opt/nifi/nifi-current';
 /** What Docker reports for a killed container. */
 const KILLED = 137;
 
-/** A site in this process. As in Docker, deployments share /tmp and have the rest of a file system to themselves. */
+/** A sandbox in this process. As in Docker, deployments share /tmp and have the rest of a file system to themselves. */
 export class LocalSandbox implements Sandbox {
   readonly #folder = localFolder();
   readonly #files = new SharedFiles(this.#folder);
   readonly #network = new LocalNetwork();
   readonly #events: SandboxEvents;
-  readonly #boxes = new Set<ContainerHandle>();
+  readonly #containers = new Set<ContainerHandle>();
   readonly #stubs: Listener[] = [];
   #count = 0;
 
@@ -52,13 +52,13 @@ export class LocalSandbox implements Sandbox {
         await container.release();
       },
       release: async () => {
-        if (!this.#boxes.delete(container)) return;
+        if (!this.#containers.delete(container)) return;
         await engine.unload();
         this.#network.removeHost(name);
       },
     };
     this.#network.addHost(name);
-    this.#boxes.add(container);
+    this.#containers.add(container);
     return { engine, container };
   }
 
@@ -86,8 +86,8 @@ export class LocalSandbox implements Sandbox {
   }
 
   async release(): Promise<void> {
-    const boxes = [...this.#boxes].map((container) => container.release());
-    await Promise.allSettled([...boxes, ...this.#stubs.splice(0).map((stub) => stub.close()), this.#files.close()]);
+    const releases = [...this.#containers].map((container) => container.release());
+    await Promise.allSettled([...releases, ...this.#stubs.splice(0).map((stub) => stub.close()), this.#files.close()]);
     rmSync(this.#folder, { recursive: true, force: true });
   }
 
@@ -98,7 +98,7 @@ export class LocalSandbox implements Sandbox {
       env,
       workFolder: join(own, 'work'),
       realPath: (path) => {
-        // Resolving against a root of its own is what keeps `..` inside.
+        // Resolving the path against `/` first keeps `..` from leaving the folder.
         const absolute = posix.resolve(
           WORKING_DIRECTORY,
           process.platform === 'win32' ? path.replaceAll('\\', '/') : path,
