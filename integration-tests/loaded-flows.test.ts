@@ -9,7 +9,9 @@ const files = existsSync(FOLDER)
   ? readdirSync(FOLDER, { recursive: true, encoding: 'utf8' }).filter((file) => /^(?!minifi-cpp).*\//.test(file))
   : [];
 const load = (name) => loadFlow(`${FOLDER}/${files.find((file) => file.endsWith(name))}`);
-const newCluster = () => new DockerTestCluster(undefined, { engine: 'nifi' });
+// Some of the flows are from a later NiFi than CI has.
+const version = process.env['NIFI_TESTKIT_NIFI_IMAGE'] ? undefined : '2.3.0';
+const newCluster = () => new DockerTestCluster({ engine: 'nifi', version });
 const texts = (flowFiles) => flowFiles.map(({ text }) => text);
 
 /** The flows that need no other bundle, no value from the user and no file or folder of their own machine. */

@@ -94,10 +94,13 @@ export function listingLagMs({ type }: Extension): number {
   return simpleName(type) === 'ListFile' ? LISTING_LAG_MS : 0;
 }
 
+/** How long GetFile rests between two listings of its folder. */
+export function pollingMs(node: Extension, graph: FlowGraph): number {
+  return parseDurationMs(propertyValue(node, graph, 'Polling Interval')) ?? 0;
+}
+
 /** How long after a file has appeared a running source may still pass it over. */
 export function pickUpDelayMs(node: Extension, graph: FlowGraph): number {
-  const [polling = 0, age = 0] = ['Polling Interval', 'Minimum File Age'].map((name) =>
-    parseDurationMs(propertyValue(node, graph, name)),
-  );
-  return polling + age + listingLagMs(node);
+  const age = parseDurationMs(propertyValue(node, graph, 'Minimum File Age')) ?? 0;
+  return pollingMs(node, graph) + age + listingLagMs(node);
 }

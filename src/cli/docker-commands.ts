@@ -1,8 +1,10 @@
 import { GetFile, InvokeHTTP, ListenHTTP, PutFile } from '../catalog/public';
 import { DockerTestCluster } from '../cluster/clusters';
-import { engineFromEnvironment, engineNamed, imageFromEnvironment } from '../cluster/state/options';
+import { chooseVersion } from '../cluster/deploy/version';
+import { engineFromEnvironment, engineNamed } from '../cluster/state/options';
 import { TestkitError } from '../common/errors';
 import { DRIVERS } from '../engines/drivers';
+import type { EngineName, EngineSpec } from '../engines/engine';
 import { Funnel } from '../flow/components';
 import { INPUT, OUTPUT } from '../common/shared-paths';
 import { imagesFor } from '../keeper/server/images';
@@ -11,6 +13,11 @@ import { counted } from '../common/text';
 import { SingleFileOutputValidator } from '../validators/files';
 import { say } from './flow-options';
 
+/** What a flow in the DSL runs on in this project. */
+function defaultSpec(engine: EngineName): EngineSpec {
+  return { engine, ...chooseVersion(engine, {}, {}, { engine, hasDocker: true }) };
+}
+
 /** Prints the name of each image once the daemon has it, and primes NiFi's, also in CI. */
 export async function images(names: readonly string[]): Promise<void> {
   const engines = names.length > 0 ? names.map((name) => engineNamed(name, 'The argument')) : [engineFromEnvironment()];
@@ -18,8 +25,7 @@ export async function images(names: readonly string[]): Promise<void> {
   try {
     const source = imagesFor(docker, say);
     const needed = new Set([await source.runtime()]);
-    for (const engine of engines)
-      needed.add((await DRIVERS[engine]().plan({ engine, image: imageFromEnvironment(engine) }, engine, source)).image);
+    for (const engine of engines) needed.add((await DRIVERS[engine]().plan(defaultSpec(engine), engine, source)).image);
     for (const image of needed) console.log(image);
   } finally {
     await docker.removeAll();
@@ -40,7 +46,7 @@ export async function doctor(): Promise<void> {
   );
 
   const engine = engineFromEnvironment();
-  const { image } = await DRIVERS[engine]().plan({ engine, image: imageFromEnvironment(engine) }, engine, {
+  const { image } = await DRIVERS[engine]().plan(defaultSpec(engine), engine, {
     ...imagesFor(docker, say),
     ensure: async () => {},
   });

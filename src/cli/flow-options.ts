@@ -1,4 +1,5 @@
 import { DockerTestCluster, LocalTestCluster } from '../cluster/clusters';
+import { HOW_TO_CHOOSE } from '../cluster/deploy/version';
 import { engineFromEnvironment, type DeployOptions } from '../cluster/state/options';
 import type { TestCluster } from '../cluster/test-cluster';
 import { TestkitError } from '../common/errors';
@@ -15,6 +16,7 @@ import { copyIn, filesIn } from './folders';
 export interface FlowOptions {
   readonly engine?: EngineName;
   readonly image?: string;
+  readonly nifiVersion?: string;
   readonly param?: readonly string[];
   readonly secret?: readonly string[];
   readonly without?: readonly string[];
@@ -64,9 +66,17 @@ export async function withCluster(
 ): Promise<void> {
   const engine = options.engine ?? engineFromEnvironment();
   const resources = options.resources === undefined ? [] : filesIn(options.resources, '--resources');
-  const { runsInProcess } = CAPABILITIES[engine];
+  const { runsInProcess, versionOf } = CAPABILITIES[engine];
+  if (options.nifiVersion !== undefined && versionOf === 'itself')
+    throw new TestkitError('BAD_ARGUMENT', `--nifi-version does not apply to the engine "${engine}". Use --image.`);
   if (!runsInProcess) say(`Starting ${engine}...`);
   await using cluster = runsInProcess ? new LocalTestCluster() : new DockerTestCluster({ engine });
   await copyIn(resources, (name, content) => cluster.putTestResource(name, content));
-  await work(cluster, defined({ image: options.image, nars: options.nar }));
+  try {
+    await work(cluster, defined({ image: options.image, version: options.nifiVersion, nars: options.nar }));
+  } catch (error) {
+    if (error instanceof TestkitError && error.code === 'NO_IMAGE')
+      error.message = error.message.replace(HOW_TO_CHOOSE, 'use --nifi-version or --image');
+    throw error;
+  }
 }

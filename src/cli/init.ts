@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { messageOf, TestkitError } from '../common/errors';
+import { AUTO, checkedNifiVersion, readPackageJson, SETTINGS_KEY } from '../cluster/state/project';
+import { TestkitError } from '../common/errors';
 import { connectDocker } from '../keeper/client/maintenance';
 import { say } from './flow-options';
 import { install, jestCommand, packageManagerOf, packInto } from './package-manager';
@@ -11,24 +12,29 @@ const TOOLS = { '@types/jest': '^30', '@types/node': '^20', jest: '^30', typescr
 interface Manifest {
   scripts?: Record<string, string>;
   jest?: object;
+  [SETTINGS_KEY]?: object;
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
 }
 
 /** Adds what is missing, and overwrites nothing. */
-export async function init(dir = '.'): Promise<void> {
+export async function init(dir = '.', options: { readonly nifiVersion?: string } = {}): Promise<void> {
+  const nifiVersion = checkedNifiVersion(options.nifiVersion ?? AUTO, '--nifi-version');
   const folder = resolve(dir);
   const at = (name: string): string => join(folder, name);
   if (existsSync(at(TEST_FILE)))
     throw new TestkitError('BAD_ARGUMENT', `${at(TEST_FILE)} exists, so this project seems to be set up.`);
   mkdirSync(folder, { recursive: true });
-  const manifest = existsSync(at('package.json')) ? readManifest(at('package.json')) : ({ private: true } as Manifest);
+  const manifest = (
+    existsSync(at('package.json')) ? readPackageJson(at('package.json')) : { private: true }
+  ) as Manifest;
   const hasJestConfig =
     manifest.jest !== undefined || readdirSync(folder).some((name) => name.startsWith('jest.config.'));
   const hasTestScript = !/^$|no test specified/.test(manifest.scripts?.['test'] ?? '');
   if (hasJestConfig) say("Your Jest configuration is left as it is. Make sure that it has preset: 'nifi-testkit'.");
   else manifest.jest = { preset: 'nifi-testkit' };
   if (!hasTestScript) manifest.scripts = { ...manifest.scripts, test: 'jest' };
+  manifest[SETTINGS_KEY] = { nifiVersion, ...manifest[SETTINGS_KEY], ...(options.nifiVersion && { nifiVersion }) };
 
   const known = { ...manifest.dependencies, ...manifest.devDependencies };
   const wanted = { ...TOOLS, ...(!('nifi-testkit' in known) && { 'nifi-testkit': await packInto(folder) }) };
@@ -62,14 +68,6 @@ export async function init(dir = '.'): Promise<void> {
   console.log(
     `Wrote ${join(dir, TEST_FILE)}. Run it with: ${hasTestScript ? jestCommand(manager) : `${manager} test`}`,
   );
-}
-
-function readManifest(path: string): Manifest {
-  try {
-    return JSON.parse(new TextDecoder().decode(readFileSync(path))) as Manifest;
-  } catch (cause) {
-    throw new TestkitError('BAD_ARGUMENT', `${path} is not JSON: ${messageOf(cause)}`, { cause });
-  }
 }
 
 function firstTest(cluster: string): string {

@@ -45,6 +45,7 @@ function program(): Command {
         ),
       )
       .option('--image <image>', "the engine's image")
+      .option('--nifi-version <version>', "default: the project's, else the one that exported the flow")
       .option('--param <name=value>', 'a parameter; repeatable', many)
       .option('--secret <name=VARIABLE>', 'a sensitive parameter, read from an environment variable; repeatable', many)
       .option('--without <component>', 'leave a component out; repeatable', many)
@@ -89,7 +90,11 @@ function program(): Command {
     .action(images);
   cli.command('doctor').description('check that this machine can run tests').action(doctor);
   cli.command('prune').description('end warm engines, and remove what dead runs left').action(prune);
-  cli.command('init [dir]').description('set up a project with a first test').action(init);
+  cli
+    .command('init [dir]')
+    .description('set up a project with a first test')
+    .option('--nifi-version <version>', 'the NiFi for all flows; default: auto, each export on its own')
+    .action(init);
   return cli;
 }
 

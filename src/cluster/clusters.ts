@@ -70,7 +70,7 @@ export class LocalTestCluster extends TestCluster {
   constructor(options: LocalClusterOptions);
   constructor(first?: OutputValidator | LocalClusterOptions, second?: LocalClusterOptions) {
     const [validator, options] = validatorAndOptions(first, second);
-    checkOptions('LocalTestCluster', options, ['engine', 'now', 'timeZone']);
+    checkOptions('LocalTestCluster', options, ['engine', 'version', 'now', 'timeZone']);
     if (!CAPABILITIES[engineNamed(options.engine ?? 'embedded', 'The option "engine"')].runsInProcess)
       throw new TestkitError(
         'BAD_ARGUMENT',

@@ -4,6 +4,8 @@ import type { EngineName } from './engine';
 export interface Capabilities {
   /** It needs no container, so a `LocalTestCluster` can run it. */
   readonly runsInProcess: boolean;
+  /** What the option `version` names: the release of NiFi that runs, the one that is imitated, or the engine's own. */
+  readonly versionOf: 'nifi' | 'imitated-nifi' | 'itself';
   /** The form in which a flow brings components of its own. */
   readonly customComponents: 'nar' | 'module' | 'none';
   /** A `slow` query takes so long that it is made only when the test has a use for the answer. */
@@ -19,6 +21,7 @@ export interface Capabilities {
 export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
   nifi: {
     runsInProcess: false,
+    versionOf: 'nifi',
     customComponents: 'nar',
     provenance: 'slow',
     holdsBackNewFiles: true,
@@ -27,6 +30,7 @@ export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
   },
   'minifi-cpp': {
     runsInProcess: false,
+    versionOf: 'itself',
     customComponents: 'none',
     provenance: 'none',
     holdsBackNewFiles: false,
@@ -35,6 +39,7 @@ export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
   },
   embedded: {
     runsInProcess: true,
+    versionOf: 'imitated-nifi',
     customComponents: 'module',
     provenance: 'quick',
     holdsBackNewFiles: false,

@@ -1,6 +1,6 @@
 import { isListener } from '../../catalog/sources';
 import { nextCronMs, restMsOf, takesNewInput } from '../../catalog/waiting';
-import { pickUpDelayMs, readsFiles, watchedFolder } from '../../catalog/file-processors';
+import { keepsFiles, pickUpDelayMs, pollingMs, readsFiles, watchedFolder } from '../../catalog/file-processors';
 import type { FlowGraph, ProcessorNode } from '../../flow/graph';
 import type { SourceStatus } from '../../flow/runtime';
 import { INPUT } from '../../common/shared-paths';
@@ -92,12 +92,14 @@ export class QuietProof {
     const intervalMs = intervalOf(node, graph);
     const delayMs = readsFiles(node) ? pickUpDelayMs(node, graph) : 0;
     const patienceMs = isCron ? this.#patienceMs - (monotonicMs() - this.#startedAt) : this.#patienceMs;
+    const folder = readsFiles(node) ? watchedFolder(node, graph) : undefined;
+    // A polling interval is often just NiFi's default, so it is no reason to pass over input, however long it is.
+    const isPolling = folder?.startsWith('/tmp/') && !keepsFiles(node, graph) && pollingMs(node, graph) > 0;
     const mayWait =
       readsFiles(node) &&
       intervalMs + delayMs > 0 &&
-      intervalMs + delayMs < patienceMs &&
+      (isPolling || intervalMs + delayMs < patienceMs) &&
       !this.#isLeftOut(deployed, node);
-    const folder = mayWait ? watchedFolder(node, graph) : undefined;
     const key = `${deployed.name} ${node.id}`;
     if (mayWait && !this.#owed.has(key) && (!folder?.startsWith('/tmp/') || (await inputs.areLeft(folder))))
       this.#owed.add(key);

@@ -1,14 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { nearestRelease } from '../../catalog/releases';
 import { keepsFiles, listingLagMs } from '../../catalog/file-processors';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
-import { checkKinds, checkOptions, defined, FLAG, oneOf, RECORD, TEXTS } from '../../common/options';
+import { checkKinds, checkOptions, defined, FLAG, oneOf, RECORD, TEXT, TEXTS } from '../../common/options';
 import { monotonicMs, sleep } from '../../common/real-time';
 import { attachmentsFor } from '../../engines/embedded/in-test/attachments';
 import { CAPABILITIES } from '../../engines/capabilities';
-import type { Attachment, EngineSpec } from '../../engines/engine';
+import type { Attachment, EngineName, EngineSpec } from '../../engines/engine';
 import { applyEdits, FLOW_EDIT_KEYS } from '../../flow/edit/edits';
 import { graphOf, type AnyFlow } from '../../flow/flow';
 import { isProcessor, type FlowGraph, type FlowSource } from '../../flow/graph';
@@ -19,12 +18,13 @@ import { fileWaits } from '../state/polled-files';
 import { withExits } from './exits';
 import { DeployedFlow, type Refusal } from '../state/deployed-flow';
 import { claimName } from '../state/names';
-import { engineNamed, imageFromEnvironment, type ClusterDefaults, type DeployOptions } from '../state/options';
+import { engineNamed, type ClusterDefaults, type DeployOptions } from '../state/options';
 import { isPulled } from '../links/pulls';
 import type { ClusterState } from '../state/cluster-state';
 import { aimed, checkSchemes, startable, targetIdsOf } from '../links/site-to-site';
 import { clockFor, withTimings } from './timings';
 import { withTrace } from './traced-engine';
+import { chooseVersion, olderEngineNote, withReason, type VersionChoice } from './version';
 
 export type Deployable = FlowSource | readonly AnyFlow[];
 
@@ -44,6 +44,8 @@ const OPTIONS = [
 ];
 
 const KINDS = {
+  image: TEXT,
+  version: TEXT,
   env: RECORD,
   engineProperties: RECORD,
   volumes: RECORD,
@@ -62,15 +64,16 @@ export async function loadDeployment(
 ): Promise<DeployedFlow> {
   checkOptions('deployFlow', options, [...OPTIONS, ...FLOW_EDIT_KEYS]);
   checkKinds('deployFlow', options, KINDS);
-  const spec = specOf(options, defaults);
+  const engineName = engineNamed(options.engine ?? defaults.engine, 'The option "engine"');
   const edits = Object.fromEntries(
     Object.entries(options).filter(([key]) => (FLOW_EDIT_KEYS as readonly string[]).includes(key)),
   );
   const written = graphOf(flow, 'deployFlow');
+  const choice = chooseVersion(engineName, written, options, defaults);
+  const spec = specOf(engineName, choice, options);
   const edited = applyEdits(written, edits);
   const graph = withTimings(edited, spec.engine, options, state.time);
   state.secrets.learn(graph);
-  const nifiVersion = nearestRelease(spec.version ?? graph.origin?.version);
 
   const name = options.name ?? `${spec.engine}-${randomBytes(3).toString('hex')}`;
   const freeName = claimName(state, name);
@@ -87,7 +90,7 @@ export async function loadDeployment(
         graph: aimed(graph, state.deployments),
         name,
         attachments,
-        nifiVersion,
+        nifiVersion: choice.nifiVersion,
         clock: clockFor(spec.engine, options, state.time),
       });
       state.secrets.learn(loaded.graph);
@@ -103,25 +106,28 @@ export async function loadDeployment(
         written,
       );
       deployed.isTimed = deployed.capabilities.hasClock && options.timings !== 'as-written';
+      deployed.versionNote = olderEngineNote(graph, loaded.nifiVersion ?? choice.running);
       checkSchemes([...state.deployments, deployed]);
       return deployed;
     } catch (error) {
       if (!(await state.mayHaveDied(error))) await parts.container.release();
-      throw withOrigin(error, graph);
+      throw withOrigin(error, graph, choice);
     }
   } catch (error) {
     freeName();
     noteRefusal(state, { name, engine: spec.engine, graph }, error);
-    throw error;
+    throw withReason(error, choice);
   }
 }
 
 /** Names the file and its version in a refusal, since a flow from another version is a common cause. */
-function withOrigin(error: unknown, { origin }: FlowGraph): unknown {
+function withOrigin(error: unknown, graph: FlowGraph, { running }: VersionChoice): unknown {
+  const { origin } = graph;
   const problems = problemsOf(error);
   if (!origin || !problems) return error;
   const exporter = origin.version === undefined ? '' : `, exported by version ${origin.version},`;
-  return invalidFlow(problems, `The flow from ${origin.file}${exporter} cannot run as it is`);
+  const older = olderEngineNote(graph, running) ? ` on the older NiFi ${running}` : '';
+  return invalidFlow(problems, `The flow from ${origin.file}${exporter} cannot run as it is${older}`);
 }
 
 /** The problems of a refused flow, or nothing for any other error. */
@@ -190,22 +196,9 @@ function placementOf({ placement = [] }: DeployOptions, { swarm }: ClusterDefaul
   throw new TestkitError('BAD_ARGUMENT', 'The option "placement" needs a DockerTestCluster with { swarm: true }.');
 }
 
-function specOf(options: DeployOptions, defaults: ClusterDefaults): EngineSpec {
-  const engine = engineNamed(options.engine ?? defaults.engine, 'The option "engine"');
-  // The cluster's image is that of its own engine, and the deployment's own choice replaces it whole.
-  const isOwn = options.image !== undefined || options.version !== undefined;
-  const { image, version } = isOwn ? options : engine === defaults.engine ? defaults : {};
-  const fromEnvironment = version === undefined ? imageFromEnvironment(engine) : undefined;
+function specOf(engine: EngineName, { image, version }: VersionChoice, options: DeployOptions): EngineSpec {
   const { env, engineProperties: properties, volumes, durable } = options;
-  return defined({
-    engine,
-    image: image ?? (defaults.hasDocker ? fromEnvironment : undefined),
-    version,
-    env,
-    properties,
-    volumes,
-    durable,
-  });
+  return defined({ engine, image, version, env, properties, volumes, durable });
 }
 
 async function attachmentsOf(

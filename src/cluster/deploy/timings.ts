@@ -1,7 +1,8 @@
+import { keepsFiles, pollingMs } from '../../catalog/file-processors';
 import { TestkitError } from '../../common/errors';
 import { CAPABILITIES } from '../../engines/capabilities';
 import type { EngineName } from '../../engines/engine';
-import { isProcessor, type FlowGraph } from '../../flow/graph';
+import { isProcessor, type FlowGraph, type ProcessorNode } from '../../flow/graph';
 import { parseDurationMs } from '../../flow/units';
 import type { ClockSetting } from '../../flow/time';
 import type { ClusterTime } from '../state/cluster-time';
@@ -39,6 +40,7 @@ export function withTimings(
           ...node,
           ...(!hasClock && { penaltyDuration: chosen(node.penaltyDuration, NIFI_PENALTY_MS) ?? SHORT_PENALTY }),
           yieldDuration: chosen(node.yieldDuration, NIFI_YIELD_MS),
+          ...(!hasClock && { properties: withPromptPolling(node, graph) }),
         }
       : node,
   );
@@ -52,4 +54,11 @@ export function withTimings(
 /** A flow in real time needs no clock of ours, unless the cluster's tells another time. */
 export function clockFor(engine: EngineName, { timings }: DeployOptions, time: ClusterTime): ClockSetting | undefined {
   return CAPABILITIES[engine].hasClock && !(timings === 'as-written' && time.isReal) ? time.start() : undefined;
+}
+
+/** An export spells out GetFile's default, which is 30 s in later releases. One that keeps its files needs the pause. */
+function withPromptPolling(node: ProcessorNode, graph: FlowGraph): ProcessorNode['properties'] {
+  const defaultMs = pollingMs({ ...node, properties: {} }, graph);
+  const isUnchosen = defaultMs > 0 && pollingMs(node, graph) === defaultMs && !keepsFiles(node, graph);
+  return isUnchosen ? { ...node.properties, 'Polling Interval': '0 sec' } : node.properties;
 }

@@ -47,6 +47,7 @@ export function explainFailure(failure: CheckFailure): string {
     ...section('Log', otherLogs.slice(0, SHOWN_LINES), otherLogs.length),
     ...(cause === undefined ? [] : diff),
     ...(ends.some(isLoss) ? ['If a loss is expected, say so with .terminate().'] : []),
+    ...new Set(failure.versionNotes),
   ];
   return printable(lines.join('\n'));
 }

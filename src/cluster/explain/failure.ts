@@ -40,6 +40,8 @@ export interface CheckFailure {
   /** Host names that a flow looked up, and that the cluster does not have. */
   readonly unknownHosts: readonly string[];
   readonly hosts: readonly string[];
+  /** A sentence for each export that ran on an older NiFi than its own. */
+  readonly versionNotes: readonly string[];
   /** Warnings, errors, and lines that name a lost FlowFile. */
   readonly logs: readonly (LogLine & { readonly deployment: string; readonly component?: string })[];
   /** What a container printed before it died. */
@@ -83,6 +85,7 @@ export async function gatherFailure(
     readers: deployments.flatMap(readersOf),
     unknownHosts: unknownHosts.filter((name) => !state.names.has(name.toLowerCase())),
     hosts: [...state.names],
+    versionNotes: records.flatMap(({ versionNote }) => versionNote ?? []),
     logs: records.flatMap(({ name, logs }) => logs.filter(matters).map((line) => ({ ...line, deployment: name }))),
     lastLines: death?.lastLines ?? [],
   });

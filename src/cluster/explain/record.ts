@@ -18,6 +18,7 @@ export interface DeploymentRecord extends Omit<Refusal, 'problems'> {
   /** Only a refused flow has any. */
   readonly problems: readonly (FlowProblem & { readonly componentIds: readonly string[] })[];
   readonly death?: string;
+  readonly versionNote?: string;
   readonly outlets: Snapshot['outlets'];
   readonly ends: readonly FlowFileEnd[];
   readonly logs: readonly NamedLogLine[];
@@ -63,6 +64,7 @@ async function recordDeployment(
   const facts = {
     name,
     engine: deployed.engineName,
+    versionNote: deployed.versionNote,
     graph: outlineOf(index.graph),
     problems: [],
     outlets,

@@ -31,6 +31,8 @@ export class DeployedFlow {
   /** Set once the flow has been told to start. Until then it waits for a site-to-site port. */
   starting: Promise<void> | undefined;
   isRunning = false;
+  /** Says that the engine is older than the NiFi that exported the flow, if it is. */
+  versionNote: string | undefined;
   /** It follows the jumps of the cluster's clock. */
   isTimed = false;
   lastSnapshot: Snapshot | undefined;

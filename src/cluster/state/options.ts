@@ -22,6 +22,8 @@ export interface DockerClusterOptions extends ClockOptions, Pick<EngineSpec, 'im
 
 export interface LocalClusterOptions extends ClockOptions {
   readonly engine?: 'embedded';
+  /** The release of NiFi to imitate. Default: the project's, else the one that exported the flow, else 2.3.0. */
+  readonly version?: string;
 }
 
 export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls' | 'properties'>> {
