@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { CONFIGS, HOSTNAME, type Recording } from '../fixtures/minifi-cpp/configs';
 import { logPattern } from '../src/engines/minifi-cpp/log';
@@ -17,12 +17,16 @@ sleep 0.3; kill -0 $! || echo EXITED
 [ -n "$(ls /tmp/output)" ] && echo WROTE
 cat /tmp/log`;
 
+function hashOf(config: string): string {
+  return createHash('sha256').update(config).digest('hex');
+}
+
 function record(image: string, config: string): Recording {
   const options = ['--rm', '-i', '--network', 'none', '-e', `PATTERN=${logPattern(HOSTNAME)}`, '--entrypoint', 'sh'];
   const printed = execFileSync('docker', ['run', ...options, image, '-c', RUN], { input: config, stdio: 'pipe' });
   const lines = printed.toString().split('\n');
   return {
-    sha256: createHash('sha256').update(config).digest('hex'),
+    sha256: hashOf(config),
     exited: lines.includes('EXITED'),
     wroteOutput: lines.includes('WROTE'),
     log: lines.filter((line) => /\] \[(warning|error|critical)\] |\] MiNiFi started$/.test(line)),
@@ -31,6 +35,10 @@ function record(image: string, config: string): Recording {
 
 const image = process.env['NIFI_TESTKIT_MINIFI_CPP_IMAGE'];
 if (!image) throw new Error('Set NIFI_TESTKIT_MINIFI_CPP_IMAGE to an image of MiNiFi C++.');
-const recordings = Object.entries(CONFIGS).map(([name, config]) => [name, record(image, config)]);
 const file = resolve(__dirname, '../fixtures/minifi-cpp/recordings.json');
+const earlier = (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {}) as Record<string, Recording>;
+const recordings = Object.entries(CONFIGS).map(([name, config]) => [
+  name,
+  earlier[name]?.sha256 === hashOf(config) ? earlier[name] : record(image, config),
+]);
 writeFileSync(file, `${JSON.stringify(Object.fromEntries(recordings), undefined, 2)}\n`);
