@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import {
   DockerTestCluster,
   Funnel,
@@ -303,6 +304,41 @@ needs.suite('the proof of quiet on MiNiFi C++', [needs.minifiCpp], () => {
 });
 
 needs.suite('input on MiNiFi C++', [needs.minifiCpp], () => {
+  test('is waited for while a listener holds it until its next run', async () => {
+    await using cluster = agentCluster();
+    const listener = minifiCpp.ListenTCP({ listeningPort: 7000 }).schedule({ period: '1 sec' });
+    const deployment = await cluster.deployFlow(listener.to(output), { name: 'edge' });
+    (await cluster.connect('edge', 7000)).end('one\n');
+    expect((await deployment.receive('PutFile', PATIENT)).map(({ text }) => text)).toEqual(['one']);
+  });
+
+  needs.suite('with ListenHTTP', [needs.agentType('ListenHTTP')], () => {
+    test('fails an exact check while half an upload is open', async () => {
+      await using cluster = agentCluster();
+      await cluster.deployFlow(ListenHTTP(8081).to(output), { name: 'edge' });
+      const socket = await cluster.connect('edge', 8081);
+      socket.write('POST /contentListener HTTP/1.1\r\nHost: edge\r\nConnection: close\r\nContent-Length: 4\r\n\r\nda');
+      // The agent answers "100 Continue" just before it reads the body.
+      await once(socket, 'data');
+      expect(await failureOf(cluster.assertOutput(new NoOutputValidator(), BRIEF))).toMatch(
+        /held by ListenHTTP|ListenHTTP.*held/,
+      );
+
+      socket.write('ta');
+      await cluster.assertOutput(new SingleFileOutputValidator('data'), PATIENT);
+    });
+  });
+
+  test('is read when a tailed file has grown', async () => {
+    await using cluster = agentCluster();
+    await cluster.putTestData('one\n', { name: 'app.log' });
+    const tail = minifiCpp.TailFile({ fileToTail: '/tmp/input/app.log' }).schedule({ period: '1 sec' });
+    const deployment = await cluster.deployFlow(tail.to(output));
+    await deployment.receive('PutFile', { count: 1, ...PATIENT });
+    await cluster.appendFile('/tmp/input/app.log', 'two\n');
+    expect((await deployment.receive('PutFile', PATIENT)).map(({ text }) => text)).toEqual(['two\n']);
+  });
+
   test('counts as read once TailFile has read it', async () => {
     await using cluster = agentCluster(new NoOutputValidator());
     await cluster.putTestData('one\n', { name: 'app.log' });

@@ -77,6 +77,8 @@ export interface SourceStatus {
   /** Finished runs, with or without output. What a run emitted is in `outlets` by the time that the run counts. */
   readonly runs: number;
   readonly active: boolean;
+  /** It may hold input that the engine cannot show, so only its next run tells. */
+  readonly buffers?: boolean;
 }
 
 export interface LogLine {

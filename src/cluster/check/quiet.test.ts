@@ -9,11 +9,11 @@ async function verdicts(source, rounds, { areLeft = false } = {}) {
   const componentId = graph.components[0].id;
   const proof = new QuietProof(5000);
   const results = [];
-  for (const { runs, active = false, moved = 0, queued = 0, version = 0, isTaken = false } of rounds) {
+  for (const { runs, active = false, buffers = false, moved = 0, queued = 0, version = 0, isTaken = false } of rounds) {
     const snapshot = {
       queues: queued ? [{ connectionId: graph.connections[0].id, count: queued, bytes: 1, state: 'waiting' }] : [],
       outlets: [{ componentId, relationship: 'success', count: moved }],
-      sources: [{ componentId, runs, active }],
+      sources: [{ componentId, runs, active, buffers }],
       expired: [],
     };
     const inputs = { version, isWriting: false, lastAt: -Infinity, areLeft: async () => areLeft && !isTaken };
@@ -37,6 +37,11 @@ test('a run that was under way at the first round does not count', async () => {
 test.each([{ queued: 1 }, { moved: 1 }, { version: 1 }])('%j starts the proof again', async (change) => {
   const after = runs(7, 9, 11).map((round) => ({ ...round, ...change, queued: 0 }));
   expect(await verdicts(always, [...runs(1, 3), { runs: 5, ...change }, ...after])).toBeGreaterThanOrEqual(4);
+});
+
+test('a scheduled source that may hold input unseen must run again', async () => {
+  const rounds = runs(1, 1, 1, 1, 2).map((round) => ({ ...round, buffers: true }));
+  expect(await verdicts(always.schedule({ period: '1 day' }), rounds)).toBe(4);
 });
 
 test('a scheduled source must have had its first run, and be idle', async () => {

@@ -117,7 +117,8 @@ export class QuietProof {
     this.#marks.set(key, mark);
 
     const isFrequent = !isCron && intervalMs < FREQUENT_MS && !takesNewInput(node) && !isListener(node);
-    const isDue = intervalMs === 0 || isWorthWaiting || isFrequent;
+    const mayHold = status.buffers && !this.#isLeftOut(deployed, node);
+    const isDue = intervalMs === 0 || mayHold || isWorthWaiting || isFrequent;
     // Engines count runs over a window of minutes, so in a long test the count can also fall.
     const hasRun = Math.abs(status.runs - mark.status.runs) >= mark.runsNeeded;
     if (isDue && !hasRun) return status.active ? `${node.name} is still at work` : `${node.name} has yet to run again`;

@@ -8,6 +8,9 @@ import type { Tap } from './taps';
 
 type Queue = Layout['queues'][number];
 
+/** Sources that receive on a thread of their own, into a buffer that neither the status nor the log shows. */
+const BUFFERING_SOURCES = /^(Listen(?!HTTP$)|GetTCP$|ConsumeMQTT$)/;
+
 /** Turns readings into snapshots, whose counts go on where the agent's start anew, at each swap or restart. */
 export class Counters {
   readonly #userIds: ReadonlySet<string>;
@@ -52,19 +55,31 @@ export class Counters {
       (id) => id,
     );
     return {
-      queues: [...inputs].flatMap(([id, queues]) =>
-        this.#queuesOf(reading, queues, kept.get(id)?.length ?? 0, isPenalizing),
-      ),
+      queues: [
+        ...[...inputs].flatMap(([id, queues]) =>
+          this.#queuesOf(reading, queues, kept.get(id)?.length ?? 0, isPenalizing),
+        ),
+        ...this.#openRequests(reading),
+      ],
       outlets: layout.taps
         .map(({ outlet, valveId }) => ({ ...outlet, count: this.#counts.get(valveId) ?? 0 }))
         .filter(({ count }) => count > 0),
-      sources: layout.sources.map(({ id }) => ({
+      sources: layout.sources.map(({ id, type }) => ({
         componentId: id,
         runs: this.#runs.get(id)!,
         active: reading.busy(id) > 0,
+        buffers: BUFFERING_SOURCES.test(simpleName(type)),
       })),
       expired: [...this.#expired].map(([id, count]) => ({ connectionId: this.ownerOf(id)!, count })),
     };
+  }
+
+  /** The log does not tell which ListenHTTP has accepted a request, but one that is reading a body is busy. */
+  #openRequests(reading: Reading): QueueStatus[] {
+    const ids = [...this.#listeners];
+    const count = reading.openRequests(ids);
+    const connectionId = ids.find((id) => reading.busy(id) > 0) ?? ids[0];
+    return count > 0 && connectionId ? [{ connectionId, count, bytes: 0, state: 'held' }] : [];
   }
 
   /** A busy relay's FlowFile may be counted twice or not at all. The FlowFile shows as held, so the count can wait. */

@@ -2,7 +2,7 @@ import type { MinifiClient, Status } from './client';
 import type { SessionLog } from './session-log';
 import type { AgentIds } from './editable-flow';
 
-type Noted = Pick<SessionLog, 'finished' | 'returned' | 'kept'>;
+type Noted = Pick<SessionLog, 'finished' | 'returned' | 'kept' | 'succeeded' | 'requests'>;
 
 /**
  * The agent's status at one moment, by the translated flow's ids. The session log is noted first, then the queues are read,
@@ -23,6 +23,8 @@ export class Reading {
       return {
         finished: new Map(sessionLog.finished),
         returned: new Map(sessionLog.returned),
+        succeeded: new Map(sessionLog.succeeded),
+        requests: sessionLog.requests,
         kept: new Map(sessionLog.kept),
       };
     };
@@ -51,6 +53,12 @@ export class Reading {
   taken(processorId: string): number {
     const id = this.#ids.of(processorId);
     return this.#status.processors.get(id)!.flowfilesReceived - (this.#status.before.returned.get(id) ?? 0);
+  }
+
+  /** The requests that wait for a run, or whose body is still coming. `listenerIds` are of all ListenHTTP processors. */
+  openRequests(listenerIds: readonly string[]): number {
+    const { requests, succeeded } = this.#status.before;
+    return listenerIds.reduce((open, id) => open - (succeeded.get(this.#ids.of(id)) ?? 0), requests);
   }
 
   /** The processor of each FlowFile that is kept from one run to the next. */

@@ -16,6 +16,8 @@ const TRANSFERRED = new RegExp(`^Transferring (${UUID}) from .*? ${ID} to relati
 const REMOVED = new RegExp(`^Removing flow file with UUID: (${UUID})`);
 const RETURNED = new RegExp(`^ProcessSession rollback for .* ${ID}, record `);
 const PENALIZED = new RegExp(String.raw`^Penalizing \S+ for (\d+)ms at .* ${ID}$`);
+/** Whatever the words say, ListenHTTP logs this for each request that it accepts. */
+const ACCEPTED = 'ListenHTTP buffer is NOT full';
 const WRITING = /^PutFile writing file .* into directory "?(.*?)"? \(/;
 
 /**
@@ -32,6 +34,10 @@ export class SessionLog {
   readonly penalizedUntil = new Map<string, number>();
   /** By FlowFile: the processor that keeps it from one run to the next, as MergeContent does. */
   readonly kept = new Map<string, string>();
+  /** By processor: the FlowFiles that it has sent to `success`. */
+  readonly succeeded = new Map<string, number>();
+  /** The requests that all ListenHTTP processors together have accepted. */
+  requests = 0;
   readonly #listener: SessionListener;
 
   constructor(listener: SessionListener) {
@@ -47,6 +53,7 @@ export class SessionLog {
     else if ((found = PENALIZED.exec(message)))
       this.penalizedUntil.set(found[2]!, performance.now() + Number(found[1]));
     else if ((found = WRITING.exec(message))) this.#listener.writing(found[1]!);
+    else if (message.startsWith(ACCEPTED)) this.requests++;
   }
 
   #ended(processorId: string, thread: string | undefined): void {
@@ -57,6 +64,7 @@ export class SessionLog {
   #transferred(flowFile: string, processorId: string, relationship: string): void {
     if (relationship === '__self__') this.kept.set(flowFile, processorId);
     else this.kept.delete(flowFile);
+    if (relationship === 'success') increment(this.succeeded, processorId);
     this.#listener.transferred(flowFile, processorId);
   }
 }
