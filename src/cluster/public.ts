@@ -3,7 +3,7 @@ export type { Contents } from './state/cluster-files';
 export { DockerTestCluster, LocalTestCluster } from './clusters';
 export type { Deployment, FlowFileInput, ReceivedFlowFile, ReceiveOptions } from './deployment';
 export type { CheckFailure } from './explain/failure';
-export type { ClockOptions, Duration, Moment } from './state/cluster-time';
+export type { ClockOptions, Duration, Moment } from '../flow/moments';
 export type { Clock } from './time/clock';
 export type {
   CheckLimits,

@@ -25,7 +25,8 @@ import { startWhenLinked, removeDeployment, loadDeployment, problemsOf, type Dep
 import { Deployment } from './deployment';
 import { eventually } from './assert/eventually';
 import { setInternals } from './state/internals';
-import { ClusterTime, momentMs, type Moment } from './state/cluster-time';
+import { momentMs, type Moment } from '../flow/moments';
+import { ClusterTime } from './state/cluster-time';
 import { Clock } from './time/clock';
 import {
   CHECK_LIMITS,

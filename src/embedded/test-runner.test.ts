@@ -1,4 +1,4 @@
-import { LogAttribute } from '../catalog/public';
+import { LogAttribute, Processor } from '../catalog/public';
 import { Secret } from '../flow/public';
 import { defineProcessor, defineService, StandardValidators, TestRunner } from './public';
 
@@ -152,6 +152,20 @@ test('a service that fails to stop does not leave another running', async () => 
   await runner.run();
   await expect(runner.dispose()).rejects.toThrow('a is stuck');
   expect(disabled).toEqual(['a', 'b']);
+});
+
+test('a runner starts at the given time and zone, and can advance past a bin age', async () => {
+  const merge = Processor('MergeContent', {
+    'Minimum Number of Entries': 9,
+    'Max Bin Age': '5 min',
+    'Delimiter Strategy': 'Text',
+    'Header File': "${now():format('HH:mm')} ",
+  });
+  await using runner = new TestRunner(merge, { now: '2026-03-28T23:00:00Z', timeZone: 'asia/tokyo' });
+  await runner.enqueue('a').run({ times: 2 });
+  expect(await runner.flowFiles('merged')).toEqual([]);
+  await runner.advance('5 min').run();
+  expect(await runner.flowFiles('merged')).toMatchObject([{ text: '08:05 a' }]);
 });
 
 describe('validation', () => {

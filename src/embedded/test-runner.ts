@@ -3,6 +3,7 @@ import { TestkitError } from '../common/errors';
 import { checkOptions, COUNT } from '../common/options';
 import { didYouMean, quoted } from '../common/suggest';
 import { isProcessor, type FlowSource, type ProcessorNode } from '../flow/graph';
+import { durationMs, momentMs, zoneNamed, type ClockOptions, type Duration } from '../flow/moments';
 import { invalidFlow, type FlowProblem } from '../flow/problems';
 import type { LogLine, ProvenanceEvent } from '../flow/runtime';
 import type { Flow } from '../flow/flow';
@@ -33,12 +34,13 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
   readonly #source: FlowSource;
   readonly #node: ProcessorNode;
   readonly #host = nativeHost(tmpdir());
-  readonly #clock = new Clock(this.#host);
+  readonly #clock: Clock;
   readonly #properties: Record<string, string | null> = {};
   #inputs: { readonly content: Uint8Array; readonly attributes: Readonly<Record<string, string>> }[] = [];
   #started: { readonly runtime: FlowRuntime; readonly worker: Worker } | undefined;
 
-  constructor(processor: Flow<Relationship>) {
+  constructor(processor: Flow<Relationship>, options: ClockOptions = {}) {
+    checkOptions('TestRunner', options, ['now', 'timeZone']);
     const [node, ...others] = processor?.toGraph?.().components ?? [];
     if (!node || !isProcessor(node) || others.length > 0) {
       throw new TestkitError(
@@ -48,6 +50,17 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
     }
     this.#source = processor;
     this.#node = node;
+    const { now, timeZone } = options;
+    this.#clock = new Clock(this.#host, {
+      nowMs: now === undefined ? undefined : momentMs(now, 'The option "now"'),
+      timeZone: timeZone === undefined ? undefined : zoneNamed(timeZone),
+    });
+  }
+
+  /** Moves the processor's clock forward, as past a penalty or a bin's age. Nothing runs until the next `run`. */
+  advance(duration: Duration): this {
+    this.#clock.jumpTo(this.#clock.now() + durationMs(duration, 'The time to advance'));
+    return this;
   }
 
   /** Sets a property by its name, before the first run. Null clears it. */

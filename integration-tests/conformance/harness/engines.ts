@@ -1,4 +1,4 @@
-import { DockerTestCluster, LocalTestCluster, type TestCluster } from 'nifi-testkit';
+import { DockerTestCluster, LocalTestCluster, type ClockOptions, type TestCluster } from 'nifi-testkit';
 import { compareVersions, nearestRelease, type NifiRelease } from '../../../src/catalog/releases';
 
 /** The release of the NiFi that the suite runs against, by the tag of its image. The embedded engine follows it. */
@@ -16,13 +16,13 @@ class VersionedCluster extends LocalTestCluster {
   }
 }
 
-export async function onBoth<T>(run: (cluster: TestCluster) => Promise<T>) {
+export async function onBoth<T>(run: (cluster: TestCluster) => Promise<T>, clock: ClockOptions = {}) {
   const on = async (made: TestCluster) => {
     await using cluster = made;
     return await run(cluster);
   };
   return {
-    embedded: await on(new VersionedCluster()),
-    nifi: await on(new DockerTestCluster(undefined, { engine: 'nifi' })),
+    embedded: await on(new VersionedCluster(clock)),
+    nifi: await on(new DockerTestCluster({ ...clock, engine: 'nifi' })),
   };
 }

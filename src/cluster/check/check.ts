@@ -8,7 +8,7 @@ import { pullUnderWay } from '../links/pulls';
 import { awaitedBy } from '../links/site-to-site';
 import type { ClusterState } from '../state/cluster-state';
 import { describeEnd, endsOf, isLoss, type FlowFileEnd, type Observation } from '../state/observation';
-import { durationMs } from '../state/cluster-time';
+import { durationMs } from '../../flow/moments';
 import { milliseconds, type CheckLimits } from '../state/options';
 import { Skipper } from '../time/skipper';
 import { Waiting } from '../time/waiting';

@@ -4,7 +4,7 @@ import { monotonicMs, sleep } from '../../common/real-time';
 import { BRIEF_REST_MS } from '../../flow/time';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { ClusterState } from '../state/cluster-state';
-import { durationMs, LAST_MOMENT_MS, type Duration } from '../state/cluster-time';
+import { durationMs, LAST_MOMENT_MS, type Duration } from '../../flow/moments';
 import { milliseconds } from '../state/options';
 import { describeDuration } from './describe';
 import { fileWaits, type FileWait } from '../state/polled-files';

@@ -1,6 +1,7 @@
-import { clearTimeout, monotonicMs, nextTurn, setTimeout } from '../../common/real-time';
+import { monotonicMs, nextTurn, sleep } from '../../common/real-time';
 
 const SLICE_MS = 4;
+const SHORT_TIMER_MS = 10;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A wait on real time that `ring` can end early. */
@@ -8,16 +9,19 @@ export class Wakeup {
   readonly #waiters = new Set<() => void>();
 
   /** `onEnd` runs in the very turn of the event loop in which the wait ends. */
-  wait(timeoutMs: number, onEnd?: () => void): Promise<void> {
+  wait(timeoutMs: number, onEnd: () => void, { keepsAlive = false } = {}): Promise<void> {
     return new Promise((resolve) => {
+      // Cancelling a timer costs more than letting a short one run out.
+      const cancel = timeoutMs > SHORT_TIMER_MS && timeoutMs < Infinity ? new AbortController() : undefined;
       const end = (): void => {
-        clearTimeout(timer);
-        this.#waiters.delete(end);
-        onEnd?.();
+        if (!this.#waiters.delete(end)) return;
+        cancel?.abort('ended');
+        onEnd();
         resolve();
       };
       // A flow that a test forgot must not keep its process alive.
-      const timer = timeoutMs === Infinity ? undefined : setTimeout(end, Math.min(timeoutMs, LONGEST_TIMER_MS)).unref();
+      const options = { signal: cancel?.signal, ref: keepsAlive };
+      if (timeoutMs < Infinity) sleep(Math.min(timeoutMs, LONGEST_TIMER_MS), options).then(end, () => {});
       this.#waiters.add(end);
     });
   }
@@ -44,11 +48,8 @@ export class Activity {
   /** Resolves with true once every task waits, or with false after the time. */
   async settle(timeoutMs: number): Promise<boolean> {
     if (this.#busy === 0) return true;
-    // The timer in `Wakeup` does not keep the process alive for the caller.
-    const keepAlive = setTimeout(() => {}, LONGEST_TIMER_MS);
     let isIdle = false;
-    await this.#settled.wait(timeoutMs, () => (isIdle = this.#busy === 0));
-    clearTimeout(keepAlive);
+    await this.#settled.wait(timeoutMs, () => (isIdle = this.#busy === 0), { keepsAlive: true });
     return isIdle;
   }
 
