@@ -8,6 +8,7 @@ export type Trace = (topic: Topic, line: string) => void;
 
 const printers = new Map<Topic, createDebug.Debugger>();
 
+/** @internal Users do not have the types of `debug`. */
 export function printerOf(topic: Topic): createDebug.Debugger {
   if (!printers.has(topic)) printers.set(topic, createDebug(`nifi-testkit:${topic}`));
   return printers.get(topic)!;
