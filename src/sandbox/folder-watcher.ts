@@ -6,6 +6,12 @@ import { FSWatcher, type Throttler, type ThrottleType } from 'chokidar';
  */
 class TimerlessWatcher extends FSWatcher {
   readonly #reading = new Map<string, { count: number }>();
+  #readyCalls = 0;
+
+  // chokidar's own goes through `process.nextTick`, which Jest fakes.
+  override _emitReady = (): void => {
+    if (++this.#readyCalls >= this._readyCount) this.emit('ready');
+  };
 
   override _throttle(type: ThrottleType, path: string): Throttler | false {
     const running = type === 'readdir' ? this.#reading.get(path) : undefined;
