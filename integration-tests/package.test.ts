@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -24,6 +24,7 @@ async function run(cwd, command, more = {}) {
 
 /** The README's first example, as it stands there. */
 const example = /```ts\n(.*?)```/s.exec(readFileSync('README.md', 'utf8'))![1];
+const STRICT = '--noEmit --strict --target es2022 --module nodenext';
 const INSTALL = 'npm install --save-dev --no-audit --no-fund --prefer-offline';
 
 async function project(name, packages) {
@@ -51,24 +52,42 @@ needs.suite('installed from npm pack', [needs.docker], () => {
     });
   });
 
-  test('it compiles under strict settings', async () => {
-    expect(
-      await run(folder, 'npx tsc --noEmit --strict --target es2022 --module nodenext --skipLibCheck flow.test.ts'),
-    ).toBe('');
+  test('it compiles under strict settings, with the declarations checked too', async () => {
+    expect(await run(folder, `npx tsc ${STRICT} flow.test.ts`)).toBe('');
+  });
+
+  test("its types need no runner's types, nor any other package's but Node's", async () => {
+    const bare = join(root, 'bare');
+    for (const name of ['nifi-testkit', '@types/node', 'undici-types'])
+      cpSync(join(folder, 'node_modules', name), join(bare, 'node_modules', name), { recursive: true });
+    const entries = ['', '/reporter', '/vitest', '/node-test'].map((path) => `import 'nifi-testkit${path}';`);
+    writeFileSync(join(bare, 'all.mts'), entries.join('\n'));
+    expect(await run(bare, `node ${folder}/node_modules/typescript/bin/tsc ${STRICT} all.mts`)).toBe('');
+  });
+
+  test('a stack leads to a line of the source that is installed', async () => {
+    const program = "try { require('nifi-testkit').toDslSource() } catch ({ stack }) { console.log(stack) }";
+    const stack = await run(folder, `node --enable-source-maps -e "${program}"`);
+    const [, file, line] = /\((.*node_modules.*\.ts):(\d+):/.exec(stack)!;
+    expect(readFileSync(file, 'utf8').split('\n')[line - 1]).toContain('TestkitError');
   });
 
   test('it passes in Vitest', async () => {
-    expect(
-      await run(folder, 'npx vitest run --globals --testTimeout 120000 flow.test', { ...onEmbedded, NO_COLOR: '1' }),
-    ).toMatch(/Tests +1 passed/);
+    writeFileSync(
+      join(folder, 'vitest.config.ts'),
+      "import { flowTests } from 'nifi-testkit/vitest';\nexport default { plugins: [flowTests()] };",
+    );
+    expect(await run(folder, 'npx vitest run --globals flow.test', { ...onEmbedded, NO_COLOR: '1' })).toMatch(
+      /Tests +1 passed[^]*Report: /,
+    );
   });
 
   test('it passes in node:test, as an ES module', async () => {
     const preamble = `import assert from 'node:assert';\nimport { test } from 'node:test';\nconst expect = (a) => ({ toBe: (b) => assert.strictEqual(a, b) });\n`;
     writeFileSync(join(folder, 'plain.mts'), preamble + example);
-    expect(await run(folder, 'node --import tsx --test --test-reporter tap plain.mts', onEmbedded)).toMatch(
-      /^# pass 1$/m,
-    );
+    expect(
+      await run(folder, 'node --import tsx --test --test-reporter nifi-testkit/node-test plain.mts', onEmbedded),
+    ).toMatch(/ pass 1$[^]*\(100%\)[^]*Report: /m);
   });
 });
 
