@@ -43,6 +43,7 @@ export class Sections {
     const rows = paths.map((path, index) => pathRow(path, index, (id) => components.get(id)?.name));
     const faults = problems.map((problem) => markup`<p class="problem">${describeProblem(problem)}</p>`);
     return markup`<section><h4>${name} <span class="note">${problems.length > 0 ? 'refused by' : 'on'} ${engine}</span></h4>
+${record.versionNote !== undefined && markup`<p class="note">${record.versionNote}</p>`}
 ${death !== undefined && markup`<p class="problem">It ${death}.</p>`}
 ${faults.length > 0 && fold(counted(faults.length, 'problem'), faults, !hasFailed)}
 ${this.graph(graph, runMarks(record, hasFailed))}
