@@ -136,7 +136,12 @@ onEach(
 
     test('is refused with all that it lacks, in one error', async () => {
       await using cluster = newCluster();
-      await expect(cluster.deployFlow(await loadOrders())).rejects.toThrow(
+      // The official image has Apache's ConsumeKafka.
+      const text = readFileSync('fixtures/flows/orders.json', 'utf8').replace(
+        'org.apache.nifi.kafka.processors',
+        'com.example',
+      );
+      await expect(cluster.deployFlow(parseFlow(text))).rejects.toThrow(
         /prices\.password.*Shared reader.*kafka\.password.*ConsumeKafka.*1\.28\.1/s,
       );
     });
