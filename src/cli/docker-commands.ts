@@ -7,7 +7,7 @@ import { DRIVERS } from '../engines/drivers';
 import type { EngineName, EngineSpec } from '../engines/engine';
 import { Funnel } from '../flow/components';
 import { INPUT, OUTPUT } from '../common/shared-paths';
-import { imagesFor } from '../keeper/server/images';
+import { imagesFor } from '../keeper/images';
 import { connectDocker, prune as pruneDaemon } from '../keeper/client/maintenance';
 import { counted } from '../common/text';
 import { SingleFileOutputValidator } from '../validators/files';

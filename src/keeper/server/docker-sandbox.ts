@@ -9,7 +9,7 @@ import type { EngineSpec } from '../../engines/engine';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { Helper } from '../../sandbox/helper/helper';
 import { Peer } from '../../rpc/peer';
-import { imagesFor } from './images';
+import { imagesFor } from '../images';
 import { SandboxContainer } from './engine-container';
 import { primed, type WithContainer } from './priming';
 import { RunningContainer } from './running-container';

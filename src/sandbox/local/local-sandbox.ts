@@ -3,6 +3,7 @@ import { join, posix } from 'node:path';
 import type { Listener } from '../../common/socket-like';
 import type { EngineHost } from '../../embedded/host';
 import { TestkitError } from '../../common/errors';
+import { CAPABILITIES } from '../../engines/capabilities';
 import { EmbeddedEngine } from '../../engines/embedded/engine';
 import type { Engine, EngineSpec } from '../../engines/engine';
 import { SharedFiles, type SandboxFiles } from '../files';
@@ -36,7 +37,7 @@ export class LocalSandbox implements Sandbox {
 
   async startEngine(name: string, spec: EngineSpec): Promise<{ engine: Engine; container: ContainerHandle }> {
     const needsDocker = (['image', 'volumes'] as const).find((option) => spec[option] !== undefined);
-    if (spec.engine !== 'embedded') throw onlyInDocker(`The engine "${spec.engine}"`);
+    if (!CAPABILITIES[spec.engine].runsInProcess) throw onlyInDocker(`The engine "${spec.engine}"`);
     if (needsDocker) throw onlyInDocker(`The option "${needsDocker}"`);
     const engine = new EmbeddedEngine(this.#host(name, spec), spec);
     const output = async (): Promise<string[]> =>

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Docker } from '../../docker/docker';
-import type { Progress } from '../../docker/types';
-import { RUNTIME_FOLDER, type ImageSource } from '../../engines/driver';
+import type { Docker } from '../docker/docker';
+import type { Progress } from '../docker/types';
+import { RUNTIME_FOLDER, type ImageSource } from '../engines/driver';
 
 /** The build bundles these into `dist/runtime`. */
 const PROGRAMS = ['helper.js', 'embedded.js'];
@@ -11,7 +11,7 @@ const PROGRAMS = ['helper.js', 'embedded.js'];
 export function imagesFor(docker: Docker, progress: Progress): ImageSource {
   const read = async (name: string): Promise<{ path: string; content: Buffer }> => ({
     path: `${RUNTIME_FOLDER}/${name}`,
-    content: await readFile(join(__dirname, '..', '..', 'runtime', name)),
+    content: await readFile(join(__dirname, '..', 'runtime', name)),
   });
   return {
     has: (image) => docker.hasImage(image),
