@@ -6,23 +6,13 @@ export const NIFI_VERSION = nearestRelease(process.env['NIFI_TESTKIT_NIFI_IMAGE'
 
 export const isSince = (release: NifiRelease) => compareVersions(NIFI_VERSION, release) >= 0;
 
-class VersionedCluster extends LocalTestCluster {
-  override deployFlow(flow, options = {}) {
-    return super.deployFlow(flow, { ...options, version: NIFI_VERSION });
-  }
-
-  override validateFlow(flow) {
-    return super.validateFlow(flow, { version: NIFI_VERSION });
-  }
-}
-
 export async function onBoth<T>(run: (cluster: TestCluster) => Promise<T>, clock: ClockOptions = {}) {
   const on = async (made: TestCluster) => {
     await using cluster = made;
     return await run(cluster);
   };
   return {
-    embedded: await on(new VersionedCluster(clock)),
+    embedded: await on(new LocalTestCluster({ ...clock, version: NIFI_VERSION })),
     nifi: await on(new DockerTestCluster({ ...clock, engine: 'nifi' })),
   };
 }

@@ -60,5 +60,3 @@ export class ClusterTime {
     return byMs;
   }
 }
-
-export type { ClockOptions, Duration } from '../../flow/moments';

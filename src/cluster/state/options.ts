@@ -1,5 +1,5 @@
 import { MAX_MS } from '../../common/deadline';
-import type { ClockOptions, Duration } from './cluster-time';
+import type { ClockOptions, Duration } from '../../flow/moments';
 import { TestkitError } from '../../common/errors';
 import { didYouMean, quoted } from '../../common/suggest';
 import type { DockerClient } from '../../docker/daemon';
