@@ -37,6 +37,7 @@ import {
 } from './state/options';
 import { ClusterState, type OpenSandbox } from './state/cluster-state';
 import { runCheck, type CheckResult } from './assert/assert-goal';
+import { droppedResult, isResultDropped } from './assert/dropped-result';
 import { announce, isWatched } from './assert/events';
 import { outputGoal } from './assert/goals';
 import { stopPulling } from './links/pulls';
@@ -155,12 +156,14 @@ export abstract class TestCluster implements AsyncDisposable {
     });
   }
 
-  /** Whether the output is right, nothing was lost and nothing has died. */
+  /** Whether the output is right, nothing was lost and nothing has died. If nothing reads a `false`, it throws. */
   checkOutput(options?: CheckOptions): Promise<boolean>;
   checkOutput(validator: OutputValidator, options?: CheckOptions): Promise<boolean>;
   checkOutput(first?: OutputValidator | CheckOptions, second?: CheckOptions): Promise<boolean> {
+    const caller = new Error();
     return this.#state.run('checkOutput', async (open) => {
       const result = await this.#check(open, 'checkOutput', first, second);
+      if (!result.pass && (await isResultDropped(caller))) throw droppedResult(result.error);
       // A bare `false` explains nothing, so the explanation is printed where no test runner adds it to the failure.
       if (!result.pass && !isWatched()) console.error(result.error.message);
       return result.pass;
@@ -178,7 +181,7 @@ export abstract class TestCluster implements AsyncDisposable {
   }
 
   /**
-   * Calls the test's own assertion until it returns a truthy value or nothing, and gives that.
+   * Calls the test's own assertion until an `expect` in it holds, or it returns something true or not empty, and gives that.
    * It is a check: lost data or a dead container fails it at once.
    */
   eventually<T>(assertion: () => T | Promise<T>, options: CheckLimits = {}): Promise<T> {

@@ -8,9 +8,12 @@ import type { Goal } from '../check/goal';
 import type { OpenSandbox, ClusterState } from '../state/cluster-state';
 import type { CheckLimits } from '../state/options';
 import { assertGoal } from './assert-goal';
+import { assertionCount } from './assertion-count';
 
 /** An attempt that begins at the deadline still gets this long. */
 const LAST_ATTEMPT_MS = 5000;
+const NO_EVIDENCE =
+  'it returned undefined, and no expect() ran in it. If it uses another kind of assertion, end it with `return true`';
 
 /** Retries an assertion as an at-least check, and gives what it last returned. */
 export async function eventually<T>(
@@ -29,9 +32,11 @@ export async function eventually<T>(
 
   const attempt = async (): Promise<string | undefined> => {
     try {
+      const countBefore = assertionCount();
       value = await assertion();
-      // An `expect` that holds gives undefined. A `null`, as from a pattern that did not match, means no.
-      return value || value === undefined ? undefined : `it returned ${inspect(value)}`;
+      if (value !== undefined) return isEvidence(value) ? undefined : `it returned ${inspect(value)}`;
+      // An `expect` that holds gives undefined, but so does a `find` that found nothing.
+      return assertionCount() > countBefore ? undefined : NO_EVIDENCE;
     } catch (error) {
       return stripVTControlCharacters(messageOf(error)).replaceAll('\n', '\n  ');
     }
@@ -53,4 +58,11 @@ export async function eventually<T>(
   };
   await assertGoal(state, open, 'eventually', goal, options);
   return value as T;
+}
+
+/** An empty array, set, map or buffer is truthy, and is still what a search gives when it finds nothing. */
+function isEvidence(value: unknown): boolean {
+  if (!value) return false;
+  const { length, size } = value as { length?: unknown; size?: unknown };
+  return !(Symbol.iterator in Object(value) && (length ?? size) === 0);
 }
