@@ -1,5 +1,9 @@
+import { execFile } from 'node:child_process';
 import { resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { GetFile, loadFlow, PutFile, SingleFileOutputValidator } from 'nifi-testkit';
+import { serveRegistry } from './docker/registry';
+import * as needs from './support/needs';
 import { failureOf, onEach, PATIENT } from './support/targets';
 
 /** GetFile, ReplaceText, LogAttribute and PutFile at their defaults, as NiFi 2.11.0 exports them. */
@@ -54,3 +58,27 @@ onEach(
   },
   ['local'],
 );
+
+needs.suite('on the command line', [needs.docker], () => {
+  const validate = (env, ...args) =>
+    promisify(execFile)(
+      process.execPath,
+      ['dist/cli/main.js', 'validate', 'fixtures/flows/exported-by-2.11.0.json', ...args],
+      {
+        env: { ...process.env, NIFI_TESTKIT_NIFI_IMAGE: '', ...env },
+      },
+    );
+
+  test("the export's image is pulled, and the error says how to choose another", async () => {
+    const registry = await serveRegistry();
+    const message = await failureOf(validate({ NIFI_TESTKIT_IMAGE_MIRROR: registry.host }, '--engine', 'nifi')).finally(
+      () => registry.close(),
+    );
+    expect(message).toMatch(/exported by NiFi 2\.11\.0.*apache\/nifi:2\.11\.0.*use --nifi-version or --image/s);
+  });
+
+  test('--nifi-version reaches the engine', async () => {
+    expect((await validate({}, '--engine', 'embedded', '--nifi-version', '2.3.0')).stdout).toContain('is valid');
+    expect(await failureOf(validate({}, '--engine', 'embedded', '--nifi-version', '1.0.0'))).toContain('1.0.0');
+  });
+});
