@@ -107,6 +107,7 @@ test('the demo turns Arizona into Florida', async () => {
 test('init leaves a project whose first test passes', async () => {
   const hidden = { DOCKER_HOST: `unix://${root}/none.sock`, npm_config_prefer_offline: 'true' };
   expect(await run(root, `node ${process.cwd()}/dist/cli/main.js init "new project"`, hidden)).toContain('npm test');
+  expect(await run(join(root, 'new project'), 'npm pkg get nifi-testkit.nifiVersion')).toContain('"auto"');
   expect(await run(join(root, 'new project'), 'npm test')).toMatch(/Tests: +1 passed, 1 total/);
   expect(await run(join(root, 'new project'), 'npx nifi-testkit --version')).toMatch(/^\d+\.\d+\.\d+$/m);
 }, 600_000);
