@@ -31,6 +31,12 @@ describe('eventually', () => {
   });
 });
 
+test("eventually passes on a value that, like Vitest's assertions, refuses unknown properties", async () => {
+  await using cluster = new LocalTestCluster();
+  const strict = new Proxy({}, { get: (_, name) => assert.ok(name === 'then') });
+  expect((await cluster.eventually(() => strict)) === strict).toBe(true);
+});
+
 test('a failed checkOutput throws if its result is ignored, and not if it is read', async () => {
   await using cluster = new LocalTestCluster(new SingleFileOutputValidator('a'));
   await cluster.deployFlow(GetFile('/tmp/input').to(PutFile('/tmp/output')));

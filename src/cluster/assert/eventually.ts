@@ -63,6 +63,8 @@ export async function eventually<T>(
 /** An empty array, set, map or buffer is truthy, and is still what a search gives when it finds nothing. */
 function isEvidence(value: unknown): boolean {
   if (!value) return false;
+  // Vitest's assertions give an object that throws if it is asked for a size.
+  if (!(Symbol.iterator in Object(value))) return true;
   const { length, size } = value as { length?: unknown; size?: unknown };
-  return !(Symbol.iterator in Object(value) && (length ?? size) === 0);
+  return (length ?? size) !== 0;
 }
