@@ -16,7 +16,7 @@ const SMALLEST_SCALE = 0.8;
 const OPEN_CANVASES = 3;
 const OPEN_ROWS = 10;
 
-/** The parts of one page. It remembers what many tests have in common. */
+/** Makes the parts of one page. Layouts and configs that many tests share are made once. */
 export class Sections {
   readonly #layouts = new Map<string, Layout>();
   readonly #configs = new Map<string, number>();
