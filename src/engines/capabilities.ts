@@ -26,7 +26,7 @@ export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
     provenance: 'slow',
     holdsBackNewFiles: true,
     keepsOpenPulls: true,
-    hasClock: false,
+    hasClock: true,
   },
   'minifi-cpp': {
     runsInProcess: false,

@@ -6,6 +6,7 @@ import { bareContainer, minifiBaseline, nifiBaseline } from './baseline';
 import type { FirstTest } from './first-test';
 import { ourTest, type Target } from './ours';
 import { printComparison, printRow, rounded, timed } from './samples';
+import { timeRows } from './time';
 import { wakeTimes } from './wake';
 import { WORKLOADS, type Input, type WorkloadName } from './workloads';
 
@@ -92,6 +93,7 @@ async function main(): Promise<void> {
   }
   for (const target of TARGETS) {
     for (const name of Object.keys(WORKLOADS) as WorkloadName[]) await warm(target, name);
+    if (target !== 'minifi-cpp') await timeRows(target, pattern);
     if (!pattern.test(`${target}, output to verdict`)) continue;
     const samples = [];
     for (let turn = 0; turn < 20; turn++) samples.push(await wakeTimes(target));
