@@ -15,6 +15,7 @@ import { dirname, join, resolve } from 'node:path';
 import {
   GetFile,
   InputPort,
+  MergeContent,
   OutputPort,
   Processor,
   PutFile,
@@ -96,6 +97,19 @@ describe('run', () => {
   test('an input that the flow passes over exits with 1', () => {
     put({ 'in/.hidden': 'x' });
     expect(cli(RUN)).toMatchObject({ status: 1, stderr: expect.stringContaining('did not read /tmp/input/.hidden') });
+  });
+
+  test('the flow runs at --now, and a wait past --max-skip exits with 1', () => {
+    const merge = MergeContent({ minimumNumberOfEntries: 9, maxBinAge: '2 hours' });
+    const name = UpdateAttribute({ filename: "${now():format('yyyy-MM-dd-HH')}" });
+    put({ 'flow.json': GetFile('/in').to(merge).to(name).to(PutFile('/out')) });
+    expect(cli(RUN)).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/--max-skip.*--waiting "MergeContent"/),
+    });
+    const clock = '--now 2026-03-28T23:00:00Z --time-zone Europe/Berlin --max-skip 3h';
+    expect(cli(`run flow.json --input in --output again --engine embedded ${clock}`).status).toBe(0);
+    expect(read('again')).toEqual({ '2026-03-29-03': 'Florida' });
   });
 
   test('a loss exits with 1, unless it is excused', () => {

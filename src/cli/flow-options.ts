@@ -1,6 +1,7 @@
 import { DockerTestCluster, LocalTestCluster } from '../cluster/clusters';
 import { HOW_TO_CHOOSE } from '../cluster/deploy/version';
 import { engineFromEnvironment, type DeployOptions } from '../cluster/state/options';
+import type { ClockOptions } from '../flow/moments';
 import type { TestCluster } from '../cluster/test-cluster';
 import { TestkitError } from '../common/errors';
 import { defined } from '../common/options';
@@ -13,7 +14,7 @@ import { loadFlow } from '../formats/load';
 import { copyIn, filesIn } from './folders';
 
 /** The options that `run` and `validate` share. */
-export interface FlowOptions {
+export interface FlowOptions extends ClockOptions {
   readonly engine?: EngineName;
   readonly image?: string;
   readonly nifiVersion?: string;
@@ -70,13 +71,16 @@ export async function withCluster(
   if (options.nifiVersion !== undefined && versionOf === 'itself')
     throw new TestkitError('BAD_ARGUMENT', `--nifi-version does not apply to the engine "${engine}". Use --image.`);
   if (!runsInProcess) say(`Starting ${engine}...`);
-  await using cluster = runsInProcess ? new LocalTestCluster() : new DockerTestCluster({ engine });
+  const clock = { now: options.now, timeZone: options.timeZone };
+  await using cluster = runsInProcess ? new LocalTestCluster(clock) : new DockerTestCluster({ engine, ...clock });
   await copyIn(resources, (name, content) => cluster.putTestResource(name, content));
   try {
     await work(cluster, defined({ image: options.image, version: options.nifiVersion, nars: options.nar }));
   } catch (error) {
     if (error instanceof TestkitError && error.code === 'NO_IMAGE')
       error.message = error.message.replace(HOW_TO_CHOOSE, 'use --nifi-version or --image');
+    if (error instanceof TestkitError && error.code === 'CHECK_FAILED')
+      error.message = error.message.replace(/Raise maxSkip(, .*)waiting: \[(.*)\]/, 'Raise --max-skip$1--waiting $2');
     throw error;
   }
 }

@@ -61,6 +61,10 @@ function program(): Command {
     .option('--into <component>', "send the input here, in place of the flow's file source or input port")
     .option('--from <component[:relationship]>', 'also take results from here; repeatable', many)
     .option('--terminate <component:relationship>', 'FlowFiles may end here; repeatable', many)
+    .option('--waiting <component>', 'FlowFiles may stay before this component; repeatable', many)
+    .option('--now <time>', "where the flow's clock starts, such as 2026-03-28T23:00:00Z")
+    .option('--time-zone <zone>', 'the zone of crons and dates, such as Europe/Berlin; default: UTC')
+    .option('--max-skip <duration>', 'the most time to skip for data that waits; default: "1 hour"')
     .option('--timeout <seconds>', 'how long the flow may take', seconds, 60)
     .action(run);
   flowCommand('validate <flow>').description('ask an engine whether it would run a flow').action(validate);

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 import type { Deployment } from '../cluster/deployment';
+import type { CheckLimits } from '../cluster/state/options';
 import type { TestCluster } from '../cluster/test-cluster';
 import { groupBy } from '../common/collections';
 import { TestkitError } from '../common/errors';
@@ -68,7 +69,7 @@ export async function collect(
   cluster: TestCluster,
   deployment: Deployment,
   places: readonly Place[],
-  timeoutMs: number,
+  limits: CheckLimits,
 ): Promise<void> {
   const taken = new Set((await cluster.readOutput()).map(({ name }) => name));
   const plain = (name: string): string => name.replace(/[/\\\0]|^\.\.?$|^$/g, '_');
@@ -76,7 +77,7 @@ export async function collect(
   for (const { component, relationship } of places) {
     const folder =
       places.length > 1 ? `${plain([component.replace(/^\//, ''), relationship ?? []].flat().join('-'))}/` : '';
-    const flowFiles = await deployment.receive(component, { relationship, timeoutMs });
+    const flowFiles = await deployment.receive(component, { relationship, ...limits });
     for (const [filename, namesakes] of groupBy(
       flowFiles,
       ({ attributes }) => folder + plain(attributes['filename'] ?? ''),

@@ -26,6 +26,8 @@ export interface RunOptions extends FlowOptions {
   readonly into?: string;
   readonly from?: readonly string[];
   readonly terminate?: readonly string[];
+  readonly waiting?: readonly string[];
+  readonly maxSkip?: string;
   readonly timeout: number;
 }
 
@@ -54,7 +56,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
       own.map(({ relationship }) => relationship!),
     ]),
   );
-  const timeoutMs = options.timeout * 1000;
+  const limits = { timeoutMs: options.timeout * 1000, waiting: options.waiting, maxSkip: options.maxSkip };
 
   await withCluster(options, async (cluster, deploy) => {
     await makeFolders(cluster, inputFolders);
@@ -65,13 +67,13 @@ export async function run(path: string, options: RunOptions): Promise<void> {
       if (into !== undefined) await sendAll(deployment, into, inputs);
       await cluster.assertOutput(
         outputValidator('any output', () => true),
-        { timeoutMs },
+        limits,
       );
       const unread = await cluster.unreadInput();
       if (unread.length > 0) throw new TestkitError('CHECK_FAILED', `The flow did not read ${listed(unread)}.`);
       await checkWrites(deployment, rovingIds);
-      await collect(cluster, deployment, from, timeoutMs);
-      if (expected) await cluster.assertOutput(expected, { timeoutMs: COMPARE_TIMEOUT_MS });
+      await collect(cluster, deployment, from, limits);
+      if (expected) await cluster.assertOutput(expected, { ...limits, timeoutMs: COMPARE_TIMEOUT_MS });
     } catch (error) {
       // What there is helps to find the fault. A cluster that has died has nothing to give.
       await saveOutput(cluster, options.output).catch(() => {});
