@@ -1,4 +1,4 @@
-import { isProcessor, simpleName, type ComponentNode, type ProcessorNode } from '../flow/graph';
+import { isProcessor, leavesEngine, simpleName, type ComponentNode, type ProcessorNode } from '../flow/graph';
 
 /** Manifests do not say which relationships are failures. These rules read a name as lower-case words. */
 
@@ -35,6 +35,11 @@ export function needsHandling(node: ComponentNode, relationship: string): boolea
 /** Whether the component's type says that a FlowFile on this relationship was written. Not all report a SEND. */
 export function isWritten(node: ComponentNode, relationship: string): boolean {
   return isProcessor(node) && /^(Put|Publish)[A-Z]/.test(simpleName(node.type)) && /^success/i.test(relationship);
+}
+
+/** Whether a component could write or send a FlowFile, for an engine that does not report when one does. */
+export function maySend(node: ComponentNode): boolean {
+  return isProcessor(node) ? /^(Put|Publish|Post|Push|Invoke|Execute)/.test(simpleName(node.type)) : leavesEngine(node);
 }
 
 function isListedIn(table: Readonly<Record<string, RegExp>>, { type }: ProcessorNode, relationship: string): boolean {

@@ -52,7 +52,6 @@ export class Deployment {
   readonly #state: ClusterState;
   readonly #deployed: DeployedFlow;
   readonly #faults: FaultControls;
-  readonly #received = new Map<string, number>();
 
   constructor(state: ClusterState, deployed: DeployedFlow) {
     this.#faults = new FaultControls(state, deployed);
@@ -108,7 +107,7 @@ export class Deployment {
       const node = findComponent(this.#deployed.flow.graph, component);
       const outlet = this.#outletOf(node, options.relationship);
       const key = outletKey(outlet);
-      const offset = this.#received.get(key) ?? 0;
+      const offset = this.#deployed.received.get(key) ?? 0;
       const place = describeOutlet(node.name, outlet.relationship);
       let arrived = 0;
       const goal: Goal = {
@@ -130,7 +129,7 @@ export class Deployment {
           `${counted(arrived, 'FlowFile')} left by ${place}, but the engine gave out only ${flowFiles.length}. The rest may be penalized, or have left before a fault: receive them before it.`,
         );
       }
-      this.#received.set(key, offset + arrived);
+      this.#deployed.received.set(key, offset + arrived);
       return flowFiles.map(({ attributes, content }) => received({ ...attributes }, Buffer.from(content)));
     });
   }
@@ -223,6 +222,7 @@ export class Deployment {
     const names = outlets.map(({ relationship }) => relationship);
     const name = wanted ?? (isProcessor(node) ? mainRelationship(node, names) : '');
     const outlet = outlets.find(({ relationship }) => relationship === name);
+    this.#deployed.named(node.id);
     if (outlet) return outlet;
     if (!isProcessor(node))
       throw new TestkitError('BAD_ARGUMENT', `"${node.name}" has no relationships, so leave that option out.`);

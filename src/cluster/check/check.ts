@@ -2,6 +2,7 @@ import { withDeadline } from '../../common/deadline';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkKinds, TEXTS } from '../../common/options';
 import { monotonicMs } from '../../common/real-time';
+import { outletKey } from '../../flow/runtime';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { Mismatch } from '../../validators/validator';
 import { pullUnderWay } from '../links/pulls';
@@ -152,12 +153,12 @@ export class Check {
   }
 }
 
-function isReceivedBy({ receives }: Goal, { deployment, componentId, relationship = '' }: FlowFileEnd): boolean {
-  return (
-    deployment === receives?.deployed.name &&
-    componentId === receives.outlet.componentId &&
-    relationship === receives.outlet.relationship
-  );
+function isReceivedBy(
+  { receives }: Goal,
+  { deployment, componentId, relationship = '', afterwards }: FlowFileEnd,
+): boolean {
+  const outlets = afterwards?.passed ?? [{ componentId, relationship }];
+  return deployment === receives?.deployed.name && outlets.map(outletKey).includes(outletKey(receives.outlet));
 }
 
 function whyNotReady({ deployments, deploying }: ClusterState, { needsNoFlow }: Goal): string | undefined {

@@ -94,8 +94,8 @@ export async function loadDeployment(
         clock: clockFor(spec.engine, options, state.time),
       });
       state.secrets.learn(loaded.graph);
-      const { engine, flow: whole } = withExits(traced, loaded, (portId) =>
-        isPulled(deployed, portId, state.deployments),
+      const { engine, flow: whole } = withExits(traced, loaded, (id) =>
+        deployed.index.isDeadEnd(id) ? deployed.namedDeadEnds.has(id) : !isPulled(deployed, id, state.deployments),
       );
       const deployed: DeployedFlow = new DeployedFlow(
         name,

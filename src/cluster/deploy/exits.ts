@@ -7,21 +7,18 @@ import { FlowIndex, outletsFeeding } from '../../flow/flow-index';
 /**
  * Gives an outlet to each port by which FlowFiles leave the engine, so that a test can receive from it as from any other.
  * What waits at an output port that nobody pulls from has come to its end, and does not keep the cluster from being quiet.
- * A dead-end funnel is read in the same way, while its FlowFiles stay in their queue.
+ * So it is at a dead-end funnel, once the test has named it. In the engine, both keep their queues.
  */
 export function withExits(
   engine: Engine,
   flow: LoadedFlow,
-  isPulled: (portId: string) => boolean,
+  isEnd: (portOrFunnelId: string) => boolean,
 ): { engine: Engine; flow: LoadedFlow } {
   const incoming = groupBy(flow.graph.connections, ({ destinationId }) => destinationId);
   const index = new FlowIndex(flow.graph);
   const exits = flow.graph.components
     .filter((node) => leavesEngine(node) || index.isDeadEnd(node.id))
-    .map(
-      ({ id, kind }) =>
-        new Exit(id, incoming.get(id) ?? [], () => kind === 'funnel' || (kind === 'output-port' && !isPulled(id))),
-    );
+    .map(({ id, kind }) => new Exit(id, incoming.get(id) ?? [], () => kind !== 'remote-input-port' && isEnd(id)));
   if (exits.length === 0) return { engine, flow };
 
   const overrides: Partial<Engine> = {

@@ -46,10 +46,25 @@ export function explainFailure(failure: CheckFailure): string {
     ...section('FlowFiles', endLines, ends.length),
     ...section('Log', otherLogs.slice(0, SHOWN_LINES), otherLogs.length),
     ...(cause === undefined ? [] : diff),
-    ...(ends.some(isLoss) ? ['If a loss is expected, say so with .terminate().'] : []),
+    ...adviceOn(ends),
     ...new Set(failure.versionNotes),
   ];
   return printable(lines.join('\n'));
+}
+
+function adviceOn(ends: readonly TracedEnd[]): string[] {
+  const unhandled = ends.find(({ afterwards }) => afterwards);
+  if (unhandled) {
+    const [component, relationship] = [unhandled.component, unhandled.relationship].map((name) => JSON.stringify(name));
+    return [
+      'A FlowFile that failed is lost unless it is written, sent, or received by the test. A log line or a funnel with no way out does not handle it.',
+      `If this loss is expected, deploy with { terminate: { ${component}: ${relationship} } }.`,
+    ];
+  }
+  if (ends.some(isLoss)) return ['If a loss is expected, say so with .terminate().'];
+  const parked = [...new Set(ends.filter(({ isDeadEnd }) => isDeadEnd).map(({ component }) => component))];
+  const advice = `NiFi never empties a funnel that has no way out. If FlowFiles may stay there, check with { waiting: ${JSON.stringify(parked)} }.`;
+  return parked.length > 0 ? [advice] : [];
 }
 
 function section(title: string, lines: readonly string[], total = 0): string[] {

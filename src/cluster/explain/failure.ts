@@ -9,7 +9,6 @@ import { describeDifference } from './difference';
 import { gist, isWarning } from './log-digest';
 import type { DeployedFlow } from '../state/deployed-flow';
 import { isLoss, type FlowFileEnd } from '../state/observation';
-import { terminatedOn } from './paths';
 import { ifAvailable, type DeploymentRecord } from './record';
 import type { OpenSandbox, ClusterState } from '../state/cluster-state';
 import { describeSkipped } from '../time/describe';
@@ -93,12 +92,14 @@ export async function gatherFailure(
 
 async function trace(deployed: DeployedFlow, record: DeploymentRecord, end: FlowFileEnd): Promise<TracedEnd> {
   const { componentId, relationship, fate } = end;
+  if (end.afterwards)
+    return { ...end, flowFiles: end.afterwards.filenames.map((filename) => ({ attributes: { filename } })) };
   if (relationship === undefined || record.death !== undefined) return { ...end, flowFiles: [] };
   const isOut = fate === 'ended' && relationship === 'success';
   if (record.untraced === undefined) {
     const flowFiles = record.paths.flatMap(({ attributes, steps }) => {
       const last = steps.at(-1)!;
-      if (last.componentId !== componentId || terminatedOn(last) !== relationship) return [];
+      if (last.componentId !== componentId || last.terminatedOn !== relationship) return [];
       const sent = steps.findLast((step) => step.type === 'SEND' && step.componentId === componentId);
       return {
         attributes,

@@ -31,7 +31,3 @@ export function pathsOf(events: readonly ProvenanceEvent[]): FlowFilePath[] {
   }
   return [...paths.values()].map(({ place: _place, ...path }) => path);
 }
-
-export function terminatedOn(step: Step): string | undefined {
-  return step.terminatedOn;
-}

@@ -36,6 +36,10 @@ export class DeployedFlow {
   /** It follows the jumps of the cluster's clock. */
   isTimed = false;
   lastSnapshot: Snapshot | undefined;
+  /** How many FlowFiles the test has received from each outlet, by its key. */
+  readonly received = new Map<string, number>();
+  /** The dead-end funnels that the test has looked at, or has let FlowFiles wait at. They are the flow's ends from then on. */
+  readonly namedDeadEnds = new Set<string>();
 
   constructor(
     name: string,
@@ -55,6 +59,11 @@ export class DeployedFlow {
     this.written = written;
     this.isSecured = isSecured;
     this.index = new FlowIndex(flow.graph);
+  }
+
+  /** Notes that the test has named a component in a check. */
+  named(componentId: string): void {
+    if (this.index.isDeadEnd(componentId)) this.namedDeadEnds.add(componentId);
   }
 
   /** How many FlowFiles had left by an outlet at the last snapshot. */

@@ -1,8 +1,9 @@
 import { isFailure } from '../../catalog/failures';
 import { isProcessor } from '../../flow/graph';
-import type { Snapshot } from '../../flow/runtime';
-import { counted } from '../../common/text';
+import { outletKey, type Snapshot } from '../../flow/runtime';
+import { counted, listed } from '../../common/text';
 import type { DeployedFlow } from './deployed-flow';
+import { unhandledFailures } from './unhandled';
 
 /** One deployment at one moment. */
 export interface Observation {
@@ -23,6 +24,17 @@ export interface FlowFileEnd {
   readonly fate: 'lost' | 'ended' | 'expired' | 'waiting' | 'penalized' | 'held';
   /** For `lost` and `ended`. */
   readonly relationship?: string;
+  /** For FlowFiles that were lost after a failure relationship that has a connection. */
+  readonly afterwards?: {
+    /** The names of the components at which they ended, or stay. */
+    readonly endedAt: readonly string[];
+    /** The outlets at which the test could still receive them. */
+    readonly passed: readonly { readonly componentId: string; readonly relationship: string }[];
+    /** Of the first few. */
+    readonly filenames: readonly string[];
+  };
+  /** The component is a funnel with no way out, so what is queued before it stays there. */
+  readonly isDeadEnd?: boolean;
 }
 
 export function endsOf({ deployed, snapshot }: Observation): FlowFileEnd[] {
@@ -39,11 +51,23 @@ export function endsOf({ deployed, snapshot }: Observation): FlowFileEnd[] {
   };
   const terminated = snapshot.outlets
     .filter((outlet) => !deployed.index.isConnected(outlet))
-    .map(({ componentId, relationship, count }): FlowFileEnd => {
+    .flatMap(({ componentId, relationship, count }): FlowFileEnd[] => {
       const node = components.get(componentId)!;
       const isLost = isProcessor(node) && isFailure(node, relationship) && !isExcused(componentId, [relationship]);
-      return { ...at(componentId, count), relationship, fate: isLost ? 'lost' : 'ended' };
+      const ended = isLost ? (deployed.received.get(outletKey({ componentId, relationship })) ?? 0) : count;
+      const ends: FlowFileEnd[] = [
+        { ...at(componentId, count - ended), relationship, fate: 'lost' },
+        { ...at(componentId, ended), relationship, fate: 'ended' },
+      ];
+      return ends.filter((end) => end.count > 0);
     });
+  const unhandled = unhandledFailures(deployed, snapshot).map((failure): FlowFileEnd => {
+    const { componentId, relationship, count, ends, parkedAt, trail, filenames } = failure;
+    const places = new Set([...ends.map((end) => end.componentId), ...parkedAt]);
+    const endedAt = [...places].map((id) => components.get(id)!.name);
+    const passed = trail.map(({ position: _position, ...outlet }) => outlet);
+    return { ...at(componentId, count), relationship, fate: 'lost', afterwards: { endedAt, passed, filenames } };
+  });
   const expired = snapshot.expired.map(({ connectionId, count }): FlowFileEnd => {
     const { sourceId, destinationId, relationships } = connections.get(connectionId)!;
     return isExcused(sourceId, relationships)
@@ -51,11 +75,15 @@ export function endsOf({ deployed, snapshot }: Observation): FlowFileEnd[] {
       : { ...at(destinationId, count), fate: 'expired' };
   });
   // What the test sent waits in a queue that has the id of its destination.
-  const queued = snapshot.queues.map(({ connectionId, count, state }) => ({
-    ...at(connections.get(connectionId)?.destinationId ?? connectionId, count),
-    fate: state,
-  }));
-  return [...terminated, ...expired, ...queued];
+  const queued = snapshot.queues.map(({ connectionId, count, state }): FlowFileEnd => {
+    const destinationId = connections.get(connectionId)?.destinationId ?? connectionId;
+    return {
+      ...at(destinationId, count),
+      fate: state,
+      ...(deployed.index.isDeadEnd(destinationId) && { isDeadEnd: true }),
+    };
+  });
+  return [...terminated, ...unhandled, ...expired, ...queued];
 }
 
 export function isLoss({ fate }: FlowFileEnd): boolean {
@@ -66,18 +94,18 @@ export function describeOutlet(component: string, relationship: string | undefin
   return relationship ? `"${relationship}" of ${component}` : component;
 }
 
-export function describeEnd({ component, count, fate, relationship }: FlowFileEnd): string {
+export function describeEnd({ component, count, fate, relationship, afterwards, isDeadEnd }: FlowFileEnd): string {
   const flowFiles = counted(count, 'FlowFile');
   const outlet = describeOutlet(component, relationship);
   switch (fate) {
     case 'lost':
-      return `${flowFiles} lost on ${outlet}`;
+      return `${flowFiles} lost on ${outlet}${afterwards ? `, which led only to ${listed(afterwards.endedAt)}` : ''}`;
     case 'ended':
       return `${flowFiles} ended ${relationship ? 'on' : 'at'} ${outlet}`;
     case 'expired':
       return `${flowFiles} expired in the queue before ${component}`;
     case 'waiting':
-      return `${flowFiles} queued before ${component}`;
+      return `${flowFiles} queued before ${component}${isDeadEnd ? ', a funnel with no way out' : ''}`;
     case 'penalized':
       return `${flowFiles} penalized before ${component}`;
     case 'held':

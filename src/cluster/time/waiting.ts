@@ -17,7 +17,9 @@ export class Waiting {
       const errors: unknown[] = [];
       for (const deployed of deployments) {
         try {
-          this.#keys.add(keyOf(deployed, findComponent(deployed.flow.graph, name).id));
+          const { id } = findComponent(deployed.flow.graph, name);
+          this.#keys.add(keyOf(deployed, id));
+          deployed.named(id);
         } catch (error) {
           errors.push(error);
         }
