@@ -109,7 +109,7 @@ describe('run', () => {
     });
     const clock = '--now 2026-03-28T23:00:00Z --time-zone Europe/Berlin --max-skip 3h';
     expect(cli(`run flow.json --input in --output again --engine embedded ${clock}`).status).toBe(0);
-    expect(read('again')).toEqual({ '2026-03-29-03': 'Florida' });
+    expect(read('again')).toEqual({ '2026-03-29-03': 'Arizona' });
   });
 
   test('a loss exits with 1, unless it is excused', () => {

@@ -1,5 +1,4 @@
-import { isListener } from '../../catalog/sources';
-import { nextCronMs, takesNewInput } from '../../catalog/waiting';
+import { takesNewInput } from '../../catalog/waiting';
 import { monotonicMs } from '../../common/real-time';
 import type { ProcessorNode } from '../../flow/graph';
 import { BRIEF_REST_MS } from '../../flow/time';
@@ -9,8 +8,9 @@ import type { DeployedFlow } from '../state/deployed-flow';
 import type { Observation } from '../state/observation';
 import { describeDuration, describeStop } from './describe';
 import { fileWaits, keyOf, slowFileSources, type FileWait } from '../state/polled-files';
+import { isGenerator, postponedRun } from './generators';
 import { jump, Stops, type Stop } from './stops';
-import { destinationOf, type Waiting } from './waiting';
+import { destinationOf, withoutCircling, type Waiting } from './waiting';
 
 /** An engine that is slow to settle is asked for ever longer, so that the check still looks at its goal in between. */
 const SHORTEST_SETTLE_MS = 20;
@@ -100,60 +100,65 @@ export class Skipper {
 
   async #skip({ observations, isSatisfied, leftMs }: Round, pollers: ReadonlySet<string>): Promise<Skip | undefined> {
     const { time } = this.#state;
+    const counts = this.#countsOf(observations);
     let waits: readonly FileWait[] = [];
     const limitMs = Math.max(SHORTEST_SETTLE_MS, Math.min(leftMs, monotonicMs() - this.#queuesSince));
-    const stops = await this.#finder.find(limitMs, async () => (waits = await this.#fileWaits()));
-    if (!stops) return undefined;
+    const found = await this.#finder.find(limitMs, async () => (waits = await this.#fileWaits()));
+    if (!found) return undefined;
     this.#isSettled = true;
 
-    const { nowMs } = time;
-    const keyOfStop = ({ deployed, componentId }: Stop): string => keyOf(deployed, componentId);
-    const owed = new Map(
-      waits
-        .filter((each) => each.isOwed && this.#isServed(each))
-        .map((each) => [keyOf(each.deployed, each.node.id), each]),
-    );
-    for (const [key, { deployed, node }] of owed) {
-      // A source that polls with a brief rest is on no agenda.
-      if (!stops.some((stop) => keyOfStop(stop) === key && stop.reason !== 'file age'))
-        stops.push({ deployed, componentId: node.id, atMs: nowMs + BRIEF_REST_MS, reason: 'schedule' });
-    }
-    stops.sort((first, second) => first.atMs - second.atMs);
-
-    const fed = new Set(
-      observations.flatMap(({ deployed, snapshot }) =>
-        snapshot.queues.map(({ connectionId }) => keyOf(deployed, destinationOf(deployed, connectionId))),
-      ),
-    );
-    const serves = (stop: Stop): boolean => {
-      const key = keyOfStop(stop);
-      // Where data may stay, its processor still gets one look at it.
-      if (this.#waiting.has(stop.deployed, stop.componentId))
-        return fed.has(key) && stop.reason === 'yield' && stop.atMs <= nowMs + BRIEF_REST_MS + 2;
-      return stop.reason === 'file age' || fed.has(key) || owed.has(key) || pollers.has(key);
-    };
-    const goal = isSatisfied ? undefined : stops.find(serves);
-    this.#countsAtRest = goal ? undefined : this.#countsOf(observations);
-    if (!goal || this.#maxSkipMs === 0) for (const key of pollers) this.#polled.add(key);
+    const owedWaits = waits.filter((wait) => wait.isOwed && this.#isServed(wait));
+    const owed = new Map(owedWaits.map((wait) => [keyOf(wait.deployed, wait.node.id), wait]));
+    const stops = withBriefPolls(found, owedWaits, time.nowMs);
+    const wanted = new Set([...owed.keys(), ...pollers]);
+    const goal = isSatisfied ? undefined : this.#firstThatServes(stops, observations, wanted);
+    this.#countsAtRest = goal ? undefined : counts;
+    if (!goal) for (const key of pollers) this.#polled.add(key);
     if (!goal || this.#maxSkipMs === 0) return undefined;
-    if (goal.atMs - nowMs > this.#maxSkipMs - this.#skippedMs) return this.#tooFar(goal, pollers, leftMs);
+
+    // The round's snapshots are older than the agenda. The data may have gone since, or have met the goal.
+    const fresh = observations.map(async ({ deployed }) => ({ deployed, snapshot: await deployed.engine.snapshot() }));
+    if (this.#countsOf(await this.#state.untilEnded(Promise.all(fresh))) !== counts) return undefined;
+    if (goal.atMs - time.nowMs > this.#maxSkipMs - this.#skippedMs) return this.#tooFar(goal, pollers, leftMs);
 
     const generating = stops.filter((stop) => isGenerator(stop, observations));
     const { atMs: toMs } = stops.find((stop) => !generating.includes(stop) || stop === goal)!;
-    for (const stop of stops.filter(({ atMs, reason }) => atMs <= toMs && reason !== 'file age')) {
-      this.#polled.add(keyOfStop(stop));
-      owed.get(keyOfStop(stop))?.notePoll();
+    for (const key of stops.filter(({ atMs, reason }) => atMs <= toMs && reason !== 'file age').map(keyOfStop)) {
+      this.#polled.add(key);
+      owed.get(key)?.notePoll();
     }
-    const postponed = generating
-      .filter(({ reason }) => reason !== 'unknown')
-      .map((stop) => this.#postponed(stop, toMs));
+    const postponed = generating.filter((stop) => stop.reason !== 'unknown' && stop !== goal);
     this.#isSettled = false;
-    const byMs = await jump(this.#state, toMs, postponed);
+    const byMs = await jump(
+      this.#state,
+      toMs,
+      postponed.map((stop) => postponedRun(stop, toMs, time)),
+    );
     const subject = describeStop(goal);
     this.#state.trace('check', `skipped ${describeDuration(byMs)} for ${subject}`);
     this.#skippedMs += byMs;
     if (byMs > 0) time.skipped.set(subject, (time.skipped.get(subject) ?? 0) + byMs);
     return { kind: 'skipped', byMs };
+  }
+
+  /** `polls` are the sources whose next run is wanted. */
+  #firstThatServes(
+    stops: readonly Stop[],
+    observations: readonly Observation[],
+    polls: ReadonlySet<string>,
+  ): Stop | undefined {
+    const fed = new Set(
+      observations.flatMap(({ deployed, snapshot }) =>
+        snapshot.queues.map(({ connectionId }) => keyOf(deployed, destinationOf(deployed, connectionId))),
+      ),
+    );
+    return stops.find((stop) => {
+      const key = keyOfStop(stop);
+      if (!this.#waiting.has(stop.deployed, stop.componentId))
+        return stop.reason === 'file age' || fed.has(key) || polls.has(key);
+      // Where data may stay, its processor still gets one look at it. Engines round a moment up.
+      return fed.has(key) && stop.reason === 'yield' && stop.atMs <= this.#state.time.nowMs + BRIEF_REST_MS * 1.1;
+    });
   }
 
   /** An unknown wait may be for something real, and a poll is only a hope, so neither ends the check. */
@@ -168,15 +173,6 @@ export class Skipper {
       `data still waits for ${describeStop(goal)}, which is ${describeDuration(inMs)} away, and a check skips ` +
       `${describeDuration(this.#maxSkipMs)} at most. Raise maxSkip, or let the data stay with waiting: [${JSON.stringify(name)}]`;
     return { kind: 'too far', cause };
-  }
-
-  /** A timer does not see skipped time. A cron leaves out the runs that fall in it. */
-  #postponed(stop: Stop, toMs: number): Stop {
-    const { nowMs, timeZone } = this.#state.time;
-    const { graph, components } = stop.deployed.index;
-    const cronMs = nextCronMs(components.get(stop.componentId) as ProcessorNode, graph, toMs + BRIEF_REST_MS, timeZone);
-    if (cronMs === undefined) return { ...stop, atMs: stop.atMs + Math.max(0, toMs - nowMs) };
-    return { ...stop, atMs: stop.atMs > toMs + BRIEF_REST_MS ? stop.atMs : Math.min(cronMs, toMs * 2) };
   }
 
   #unpolledIn({ deployed, snapshot }: Observation): string[] {
@@ -204,20 +200,31 @@ export class Skipper {
   }
 
   #countsOf(observations: readonly Observation[]): string {
-    const outlets = this.#waiting.leaveOut(observations).map(({ snapshot }) => snapshot.outlets);
+    const outlets = observations.map((each) => withoutCircling(each));
     const queued = observations.map(({ snapshot }) => snapshot.queues.reduce((sum, { count }) => sum + count, 0));
     return JSON.stringify([this.#state.inputVersion, outlets, queued]);
   }
 }
 
-/** A source that may produce in any run, so that skipped time would make it produce more than the test asked for. */
-function isGenerator({ deployed, componentId }: Stop, observations: readonly Observation[]): boolean {
-  const node = deployed.index.components.get(componentId) as ProcessorNode;
-  const { sources = [] } = observations.find((each) => each.deployed === deployed)?.snapshot ?? {};
-  return sources.some((each) => each.componentId === componentId) && !takesNewInput(node) && !isListener(node);
-}
-
 /** An engine with no clock cannot say whether it is at work, so anything that it holds counts. */
 function isBusyInRealTime({ deployed, snapshot }: Observation): boolean {
   return !deployed.capabilities.hasClock && snapshot.queues.some(({ state }) => state !== 'penalized');
+}
+
+function keyOfStop({ deployed, componentId }: Stop): string {
+  return keyOf(deployed, componentId);
+}
+
+/** A source that polls with a brief rest is on no agenda, so one that has files to read gets a stop here. */
+function withBriefPolls(stops: readonly Stop[], owed: readonly FileWait[], nowMs: number): Stop[] {
+  const listed = new Set(stops.filter(({ reason }) => reason !== 'file age').map(keyOfStop));
+  const polls = owed
+    .map(({ deployed, node }): Stop => ({
+      deployed,
+      componentId: node.id,
+      atMs: nowMs + BRIEF_REST_MS,
+      reason: 'schedule',
+    }))
+    .filter((stop) => !listed.has(keyOfStop(stop)));
+  return [...stops, ...polls].sort((first, second) => first.atMs - second.atMs);
 }

@@ -2,7 +2,7 @@ import { circlesWhileWaiting } from '../../catalog/waiting';
 import { messageOf, TestkitError } from '../../common/errors';
 import { findComponent } from '../../flow/edit/find';
 import { outletsFeeding } from '../../flow/flow-index';
-import { outletKey } from '../../flow/runtime';
+import { outletKey, type Snapshot } from '../../flow/runtime';
 import type { DeployedFlow } from '../state/deployed-flow';
 import type { Observation } from '../state/observation';
 import { keyOf } from '../state/polled-files';
@@ -38,15 +38,10 @@ export class Waiting {
     if (this.#keys.size === 0) return observations;
     return observations.map((observation) => {
       const { deployed, snapshot } = observation;
-      const { graph, components } = deployed.index;
-      const circling = graph.connections
-        .filter((each) => this.has(deployed, each.sourceId) && circlesWhileWaiting(each, components.get(each.sourceId)))
-        .flatMap(outletsFeeding)
-        .map(outletKey);
       const queues = snapshot.queues.filter(
         ({ connectionId }) => !this.has(deployed, destinationOf(deployed, connectionId)),
       );
-      const outlets = snapshot.outlets.filter((outlet) => !circling.includes(outletKey(outlet)));
+      const outlets = withoutCircling(observation, (id) => this.has(deployed, id));
       return { ...observation, snapshot: { ...snapshot, queues, outlets } };
     });
   }
@@ -55,4 +50,17 @@ export class Waiting {
 /** What the test sent waits in a queue that has the id of its destination. */
 export function destinationOf({ index }: DeployedFlow, connectionId: string): string {
   return index.connections.get(connectionId)?.destinationId ?? connectionId;
+}
+
+/** The counts of outlets, without those by which a waiting FlowFile goes round and round at the chosen components. */
+export function withoutCircling(
+  { deployed, snapshot }: Observation,
+  isChosen: (componentId: string) => boolean = () => true,
+): Snapshot['outlets'] {
+  const { graph, components } = deployed.index;
+  const circling = graph.connections
+    .filter((each) => circlesWhileWaiting(each, components.get(each.sourceId)) && isChosen(each.sourceId))
+    .flatMap(outletsFeeding)
+    .map(outletKey);
+  return snapshot.outlets.filter((outlet) => !circling.includes(outletKey(outlet)));
 }
