@@ -185,7 +185,7 @@ onEach(
       expect(await outcomeWith({})).toEqual(real);
     });
   },
-  ['local', 'embedded'],
+  ['local', 'embedded', 'nifi'],
 );
 
 describe('what the clock refuses', () => {

@@ -27,7 +27,8 @@ public final class Queued implements Command {
 
     Map<Long, Object> flowFiles = new TreeMap<>();
     for (Object record : records) {
-      flowFiles.put(call(record, "getId"), Map.of("attributes", call(record, "getAttributes"), "content", content(record)));
+      Object attributes = call(record, "getAttributes");
+      flowFiles.put(call(record, "getId"), Map.of("attributes", attributes, "content", content(record)));
     }
     return new ArrayList<>(flowFiles.values());
   }

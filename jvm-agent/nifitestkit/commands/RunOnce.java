@@ -21,7 +21,8 @@ public final class RunOnce implements Command {
   public Object run(List<String> arguments) throws Exception {
     Object processor = Nifi.component(arguments.get(0));
     Object lifecycle = Nifi.lifecycle(processor);
-    Object scheduler = call(call(Nifi.controller(), "getProcessScheduler"), "getSchedulingAgent", processor);
+    Object strategy = call(processor, "getSchedulingStrategy");
+    Object scheduler = call(call(Nifi.controller(), "getProcessScheduler"), "getSchedulingAgent", strategy);
     AtomicLong yieldEnd = Reflect.get(processor, "yieldExpiration");
     Set<Timer> held = new HashSet<>();
     synchronized (Jump.class) {
