@@ -56,9 +56,12 @@ needs.suite('PostgreSQL', [needs.nifi, needs.image(POSTGRES), needs.file(JDBC_DR
     await cluster.putTestData(readFileSync('fixtures/employees.csv'));
     await cluster.eventually(arizona, PATIENT);
 
+    // The pool's connection must outlive a jump, or the second file would fail for another reason.
+    await cluster.clock.advance('2 days');
     await cluster.putTestData(readFileSync('fixtures/employees.csv'));
     const duplicate = await failureOf(cluster.eventually(() => false, PATIENT));
     expect(duplicate).toContain('1 FlowFile lost on "failure" of PutDatabaseRecord');
+    expect(duplicate).toContain('duplicate key');
   });
 });
 

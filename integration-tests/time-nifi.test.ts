@@ -6,11 +6,13 @@ import {
   CSVRecordSetWriter,
   DockerTestCluster,
   GenerateFlowFile,
+  InputPort,
   MapCacheClientService,
   MapCacheServer,
   MergeRecord,
   MonitorActivity,
   Notify,
+  RemoteProcessGroup,
   RouteOnAttribute,
   UpdateAttribute,
   Wait,
@@ -60,6 +62,15 @@ needs.suite("waits that only NiFi's own processors have", [needs.nifi], () => {
     ).not.toContain('result');
     await flow.send('Stamp', {});
     expect(await flow.receive('Stamp', PATIENT)).toMatchObject([{ attributes: { at: '23:00' } }]);
+  });
+
+  test('secured site-to-site works in another decade, and between jumps', async () => {
+    await using cluster = new DockerTestCluster({ engine: 'nifi', now: '2061-01-01T00:00:00Z' });
+    const port = InputPort('in', RemoteProcessGroup('https://centre:8443/nifi'));
+    const centre = await cluster.deployFlow(port.to(stamp()), { name: 'centre', tls: true });
+    await cluster.deployFlow(GenerateFlowFile().schedule({ cron: '0 0 1-3 * * ?' }).to(port), { engine: 'embedded' });
+    await cluster.clock.advance('4 hours');
+    expect(times(await centre.receive('Stamp', PATIENT))).toEqual(['01:00', '02:00', '03:00']);
   });
 
   test('Wait expires, MergeRecord closes its bin, and a restart keeps the time', async () => {

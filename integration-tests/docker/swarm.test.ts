@@ -27,6 +27,15 @@ const WORKER = { placement: ['node.hostname==worker'] };
 const copy = GetFile('/tmp/input').to(PutFile('/tmp/output'));
 
 needs.suite('a Swarm', [extraDaemons], () => {
+  test("a file keeps its time on its way to another node, where the flow follows the cluster's clock", async () => {
+    await using cluster = onSwarm(new SingleFileOutputValidator('test'));
+    const modifiedAt = Date.now() + 20 * 60_000;
+    await cluster.putTestData('test', { modifiedAt });
+    await cluster.deployFlow(GetFile('/tmp/input', { minimumFileAge: '10 min' }).to(PutFile('/tmp/output')), WORKER);
+    await cluster.assertOutput(PATIENT);
+    expect(Math.floor((cluster.clock.now().getTime() - modifiedAt) / 60_000)).toBe(10);
+  });
+
   test('site-to-site goes from one node to NiFi on another, each as a service', async () => {
     const large = randomBytes(3_000_000);
     await using cluster = onSwarm(new MultiFileOutputValidator(['before', large]));

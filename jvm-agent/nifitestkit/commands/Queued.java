@@ -36,7 +36,7 @@ public final class Queued implements Command {
   private static byte[] content(Object record) throws Exception {
     Object claim = call(record, "getContentClaim");
     if (claim == null) return new byte[0];
-    try (InputStream content = call(call(Nifi.controller(), "getContentRepository"), "read", claim)) {
+    try (InputStream content = call(Reflect.get(Nifi.controller(), "contentRepository"), "read", claim)) {
       content.skipNBytes(Reflect.<Long>call(record, "getContentClaimOffset"));
       return content.readNBytes(Math.toIntExact(Reflect.<Long>call(record, "getSize")));
     }
