@@ -390,9 +390,11 @@ needs.suite('taps on MiNiFi C++', [needs.minifiCpp], () => {
       const never = LogAttribute().schedule({ cron: '0 0 0 1 1 ? 2099' });
       const source = GenerateFlowFile().schedule({ period: '1 ms' });
       const deployment = await cluster.deployFlow(source.to(never, { backPressureObjectThreshold: 5, ...settings }));
-      await deployment.receive('GenerateFlowFile', { atLeast: 5, ...PATIENT });
+      await deployment.receive('GenerateFlowFile', { atLeast: 4, ...PATIENT });
 
-      expect(await failureOf(cluster.assertOutput(new NoOutputValidator(), BRIEF))).toMatch(/GenerateFlowFile.*\b5\b/);
+      expect(await failureOf(cluster.assertOutput(new NoOutputValidator(), BRIEF))).toMatch(
+        '5 FlowFiles queued before LogAttribute',
+      );
     },
   );
 });

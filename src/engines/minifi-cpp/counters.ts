@@ -88,7 +88,7 @@ export class Counters {
     const count =
       (this.#earlier.get(tap.valveId) ?? 0) +
       tapped(reading, tap) +
-      (tap.relay ? reading.queued(tap.relay.queueId) : 0);
+      (tap.relay?.servesPenalty ? reading.queued(tap.relay.queueId) : 0);
     this.#counts.set(tap.valveId, Math.max(count, this.#counts.get(tap.valveId) ?? 0));
   }
 

@@ -76,7 +76,7 @@ export function tapExits(editable: EditableFlow, flow: TranslatedFlow): Tap[] {
     });
     // On a loop, a full queue makes the agent ignore back pressure, so no queue there may fill sooner than as written.
     const upstream = withUpstream(incoming.get(exit.sourceId) ?? []);
-    const share = links.some((link) => upstream.has(link)) ? undefined : relayShare(links);
+    const share = links.some((link) => upstream.has(link)) ? undefined : relayShare(links, exit.isFailure);
     const queueId = `${links[0]!.id}/queue${index}`;
     editable.connections.push(
       {
@@ -100,13 +100,16 @@ export function tapExits(editable: EditableFlow, flow: TranslatedFlow): Tap[] {
     return {
       ...addTap(editable, `~tap${index}`, exit.outlet, { sourceId: relayId, relationship: relay.tapped }),
       relationship: relay.onward,
-      relay: { id: relayId, queueId, addedAttribute: relay.addedAttribute },
+      relay: { id: relayId, queueId, servesPenalty: exit.isFailure, addedAttribute: relay.addedAttribute },
     };
   });
 }
 
-/** How many of the FlowFiles that these connections hold may wait before the relay. The rest wait after it. */
-function relayShare(links: readonly ConnectionNode[]): number | undefined {
+/**
+ * How many of the FlowFiles that these connections hold may wait before the relay, where they cannot be received yet.
+ * Only those that serve a penalty have a reason to.
+ */
+function relayShare(links: readonly ConnectionNode[], servesPenalty: boolean): number | undefined {
   const limits = links.flatMap(({ backPressureObjectThreshold: limit }) => limit || []);
-  return limits.length === 0 ? undefined : Math.max(1, Math.min(...limits) - 1);
+  return limits.length === 0 ? undefined : servesPenalty ? Math.ceil(Math.min(...limits) / 2) : 1;
 }

@@ -16,7 +16,12 @@ export interface Tap {
   readonly queueId: string;
   readonly valveId: string;
   /** A processor between the outlet and the tap, with the queue before it. */
-  readonly relay?: { readonly id: string; readonly queueId: string; readonly addedAttribute?: string };
+  readonly relay?: {
+    readonly id: string;
+    readonly queueId: string;
+    readonly servesPenalty: boolean;
+    readonly addedAttribute?: string;
+  };
 }
 
 export interface Copy {
