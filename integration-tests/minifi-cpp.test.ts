@@ -366,6 +366,14 @@ needs.suite('taps on MiNiFi C++', [needs.minifiCpp], () => {
     expect(await failureOf(cluster.assertOutput(new NoOutputValidator(), PATIENT))).toMatch(/expired/);
   });
 
+  test('leave FlowFiles before a dead-end funnel, where they hold a source back', async () => {
+    await using cluster = agentCluster();
+    const source = GenerateFlowFile().schedule({ period: '1 ms' });
+    const deployment = await cluster.deployFlow(source.to(Funnel(), { backPressureObjectThreshold: 3 }));
+    await deployment.receive('GenerateFlowFile', { atLeast: 3, ...PATIENT });
+    expect(await failureOf(deployment.receive('GenerateFlowFile', { atLeast: 1, ...BRIEF }))).toContain('0 FlowFiles');
+  });
+
   test('give whole copies of FlowFiles that could expire', async () => {
     await using cluster = agentCluster();
     const deployment = await cluster.deployFlow(LogAttribute().to(output, { flowFileExpiration: '1 hour' }));
@@ -469,7 +477,9 @@ needs.suite('probes on MiNiFi C++', [needs.minifiCpp], () => {
     await using cluster = agentCluster();
     await cluster.putTestData('data');
     const deployment = await cluster.deployFlow(
-      ListFile({ inputDirectory: '/tmp/input' }).schedule({ period: '0 sec' }).to(Funnel().named('All')),
+      ListFile({ inputDirectory: '/tmp/input' })
+        .schedule({ period: '0 sec' })
+        .to(Funnel().named('All').to(LogAttribute())),
     );
     await deployment.receive('ListFile', { count: 1, ...PATIENT });
     for (const name of ['a', 'a', 'b']) await deployment.send('All', { content: name, attributes: { [name]: '1' } });
@@ -494,7 +504,7 @@ needs.suite('a restarted MiNiFi C++', [needs.minifiCpp], () => {
     await using cluster = agentCluster();
     await cluster.putTestData('one\n', { name: 'log' });
     const deployment = await cluster.deployFlow(
-      minifiCpp.TailFile({ fileToTail: '/tmp/input/log' }).to(Funnel().named('All')),
+      minifiCpp.TailFile({ fileToTail: '/tmp/input/log' }).to(Funnel().named('All').to(LogAttribute())),
     );
     await deployment.send('All', { content: 'sent' });
     await deployment.receive('All', { count: 2, ...PATIENT });

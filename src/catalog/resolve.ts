@@ -13,11 +13,14 @@ import type { Catalog } from './catalog';
 import { historyOf } from './property-history';
 import { mainRelationship, predictRelationships } from './traits';
 import type { ExtensionType } from './types';
+import { unterminatedOf } from './wiring';
 
 export interface ResolvedFlow {
   readonly graph: FlowGraph;
   /** By processor id. A processor of an unknown type has no entry. */
   readonly relationships: ReadonlyMap<string, readonly string[]>;
+  /** By processor id: the relationships that `graph` auto-terminates although its file did not. */
+  readonly unterminated: ReadonlyMap<string, readonly string[]>;
 }
 
 /**
@@ -49,11 +52,13 @@ export function resolveFlow(
   });
 
   const outgoing = groupBy(connections, ({ sourceId }) => sourceId);
+  const unterminated = new Map<string, readonly string[]>();
   const components = graph.components.map((component): ComponentNode => {
     const type = isProcessor(component) && catalog.processor(component);
     if (!type) return component;
     const connected = new Set(outgoing.get(component.id)?.flatMap((connection) => connection.relationships));
     const autoTerminated = relationships.get(component.id)!.filter((name) => !connected.has(name));
+    unterminated.set(component.id, unterminatedOf(component, type, autoTerminated));
     const period = type.defaultPeriod;
     const schedule = component.schedule ?? (period === undefined ? undefined : { strategy: 'timer', period });
     return {
@@ -67,7 +72,7 @@ export function resolveFlow(
     const type = catalog.service(service);
     return type ? withType(service, type) : service;
   });
-  return { graph: { ...graph, components, connections, services }, relationships };
+  return { graph: { ...graph, components, connections, services }, relationships, unterminated };
 }
 
 /** The properties that refer to a service, or are sensitive: those that the flow marks, and those that the type does. */

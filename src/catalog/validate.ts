@@ -8,6 +8,7 @@ import { parseDataSizeBytes, parseDurationMs } from '../flow/units';
 import type { Catalog } from './catalog';
 import type { ResolvedFlow } from './resolve';
 import { propertyProblems } from './validate-properties';
+import { looseEnds } from './wiring';
 
 /** All that a catalog can tell about a resolved flow. An engine adds what its own validators find. */
 export function findProblems(flow: ResolvedFlow, catalog: Catalog): FlowProblem[] {
@@ -84,8 +85,11 @@ export function settingProblems(graph: FlowGraph): FlowProblem[] {
   return problems;
 }
 
-export function connectionProblems({ graph, relationships }: ResolvedFlow, catalog: Catalog): FlowProblem[] {
-  const problems: FlowProblem[] = [];
+export function connectionProblems(
+  { graph, relationships, unterminated }: ResolvedFlow,
+  catalog: Catalog,
+): FlowProblem[] {
+  const problems = looseEnds(graph, unterminated);
   const checkNames = (processor: ProcessorNode, names: readonly string[] = []): void => {
     const known = relationships.get(processor.id);
     for (const input of names.filter((name) => known && !known.includes(name))) {

@@ -129,6 +129,8 @@ export interface PortNode extends DeployedFlow {
   readonly public?: boolean;
   /** In a stateless group, a FlowFile that reaches this port fails the whole transaction. */
   readonly failure?: boolean;
+  /** Left in the place of a port that the test removed. */
+  readonly standIn?: boolean;
   readonly concurrentTasks?: number;
   readonly disabled?: boolean;
 }

@@ -128,7 +128,9 @@ export class RunningFlow {
     if (rare) throw refusal(`"${rare.name}" would then run again before its time. Deploy the flow \`without\` it`);
 
     for (const { id } of sources) await this.observer.agent.stop(ids.of(id));
-    const flowing = new Set(queues.flatMap(({ id, destinationId }) => [id, destinationId]));
+    // What waits before a dead-end funnel will never move, and the taps have its copies.
+    const moving = queues.filter(({ destinationId }) => !flow.deadEnds.has(destinationId));
+    const flowing = new Set(moving.flatMap(({ id, destinationId }) => [id, destinationId]));
     try {
       await this.observer.until(
         (reading) => reading.isStill((id) => flowing.has(id)) && reading.holders.length === 0,

@@ -59,7 +59,7 @@ function placeholder(node: ComponentNode | GroupNode): ComponentNode {
   // Only a port can be reached from outside its group.
   const isBorder = (node.kind === 'input-port' || node.kind === 'output-port') && !node.public;
   const { groupId } = node;
-  return isBorder ? { kind: node.kind, id, name, groupId } : { kind: 'funnel', id, name, groupId, standIn: true };
+  return { kind: isBorder ? node.kind : 'funnel', id, name, groupId, standIn: true };
 }
 
 /** Keeps one group. The groups around it stay, empty, so that their services and variables remain in scope. */

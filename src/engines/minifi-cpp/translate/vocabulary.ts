@@ -12,6 +12,7 @@ export class Vocabulary {
   readonly agent: Catalog;
   /** Both kinds. A simple name that both have is NiFi's, as everywhere in the DSL. */
   readonly catalog: Catalog;
+  readonly #withAddedFailure = new Set<string>();
 
   constructor(manifest: Manifest) {
     const agent = (this.agent = new Catalog(manifest));
@@ -21,6 +22,7 @@ export class Vocabulary {
       // Where NiFi rolls back, as on a failed expression, the agent has a relationship.
       const extra =
         own?.relationships.includes('failure') && !type.relationships.some((name) => /^failure$/i.test(name));
+      if (extra) this.#withAddedFailure.add(type.type);
       return own ? { ...type, relationships: extra ? [...type.relationships, 'failure'] : type.relationships } : [];
     });
     const services = nifi.services.flatMap((type) => {
@@ -38,7 +40,17 @@ export class Vocabulary {
   prepare(graph: FlowGraph): FlowGraph {
     return graph.origin?.dialect === 'minifi-cpp'
       ? prepareFlow(this.#qualify(graph), this.agent)
-      : prepareFlow(graph, this.catalog);
+      : prepareFlow(this.#terminateAdded(graph), this.catalog);
+  }
+
+  /** A NiFi export cannot have terminated a `failure` that only the agent's processor has. */
+  #terminateAdded(graph: FlowGraph): FlowGraph {
+    const components = graph.components.map((node) =>
+      isProcessor(node) && this.#withAddedFailure.has(this.catalog.processor(node)?.type ?? '')
+        ? { ...node, autoTerminated: [...(node.autoTerminated ?? []), 'failure'] }
+        : node,
+    );
+    return { ...graph, components };
   }
 
   /** In the agent's own files only the last part of a class name counts. This gives them the agent's full names. */
