@@ -51,15 +51,17 @@ onEach((target) => {
   const problemsOf = async (flow, options: DeployOptions = {}) => {
     await using cluster = target.cluster();
     const problems = await cluster.validateFlow(flow, options);
-    return problems.map(({ component, input = '', explanation }) => `${component} ${input} ${explanation}`);
+    return problems.map(
+      ({ component, subject, input = subject, explanation }) => `${component} ${input} ${explanation}`,
+    );
   };
 
   test('an export is refused for each loose end', async () => {
     const flow = exported((root) => [unterminated, withoutSource, withBlockedPort].forEach((change) => change(root)));
     expect((await problemsOf(flow)).toSorted()).toEqual([
-      expect.stringMatching(/^Out .*no outgoing connection/),
+      expect.stringMatching(/^Out outgoing connection/),
       expect.stringMatching(/^PutFile failure is neither connected nor auto-terminated.*"terminate"/),
-      expect.stringMatching(/^UpdateAttribute .*no upstream connection.*"without"/),
+      expect.stringMatching(/^UpdateAttribute upstream connection.*"without"/),
     ]);
   });
 

@@ -105,6 +105,7 @@ onEach(
           'HTTP URL': 'https://prices:4430/contentListener',
           'SSL Context Service': 'tls',
         },
+        autoTerminatedRelationships: ['Original', 'Response', 'Retry', 'No Retry', 'Failure'],
         propertyDescriptors: { 'SSL Context Service': { identifiesControllerService: true } },
       };
       const flowContents = {

@@ -32,12 +32,13 @@ export function looseEnds(graph: FlowGraph, unterminated: ReadonlyMap<string, re
         explanation: 'is neither connected nor auto-terminated. Correct the flow, or name it in "terminate"',
       })),
       ...(input === 'required' && !fed.has(id)
-        ? [{ component: name, explanation: `needs input, but has no upstream connection. Connect it, ${leaveOut}` }]
+        ? [{ component: name, subject: 'upstream connection', explanation: `it needs one. Connect it, ${leaveOut}` }]
         : []),
     ]),
     ...blockedPorts(graph, fed).map(({ name }) => ({
       component: name,
-      explanation: `this port has no outgoing connection, so it would never run. Connect it, ${leaveOut}`,
+      subject: 'outgoing connection',
+      explanation: `without one, this port never runs. Connect it, ${leaveOut}`,
     })),
   ];
 }

@@ -112,7 +112,7 @@ test('a template keeps text exactly, and its relationships and schedules', () =>
   expect(findComponent(graph, 'Greet')).toMatchObject({
     properties: { 'Replacement Value': '#{greeting}, ', 'Character Set': null },
     schedule: { strategy: 'event' },
-    autoTerminated: ['success'],
+    autoTerminated: ['success', 'failure'],
     retry: { relationships: ['failure'], count: 2 },
   });
   expect(graph.connections).toMatchObject([{ relationships: ['success'], backPressureObjectThreshold: 5 }]);

@@ -47,7 +47,8 @@ function yamlOf(graph: FlowGraph): string {
 }
 
 /** With no taps, relationships must be terminated; and with no schedule, the agent would run a processor once a second. */
-function standalone({ graph, exits }: TranslatedFlow): FlowGraph {
+function standalone({ graph, exits, resolved }: TranslatedFlow): FlowGraph {
+  const written = byId(resolved.graph.components);
   const fed = new Set(graph.connections.map(({ destinationId }) => destinationId));
   const [outgoing, exitsOf] = [
     groupBy(graph.connections, ({ sourceId }) => sourceId),
@@ -55,6 +56,9 @@ function standalone({ graph, exits }: TranslatedFlow): FlowGraph {
   ];
   const components = graph.components.map((node): ComponentNode => {
     if (!isProcessor(node)) return node;
+    // A processor stands in for a funnel or port only so that we can watch it.
+    if ((written.get(node.id) ?? node).kind !== 'processor')
+      return { kind: 'funnel', id: node.id, name: node.name, groupId: node.groupId };
     const connected = outgoing.get(node.id)?.flatMap(({ relationships }) => relationships) ?? [];
     return {
       ...node,
