@@ -21,7 +21,7 @@ import { failureOf, onEach, PATIENT } from './support/targets';
 // What watching a flow on NiFi must not change in it.
 onEach(
   (target) => {
-    test('a FlowFile keeps its uuid through taps, ports and funnels', async () => {
+    test('a FlowFile keeps its uuid through ports and funnels', async () => {
       let flow = UpdateAttribute({ first: '${uuid}' }).named('First');
       for (let index = 0; index < 8; index++)
         flow = flow
@@ -106,7 +106,7 @@ onEach(
 
 onEach(
   (target) => {
-    test('a group that takes one FlowFile at a time is not blocked by its taps', async () => {
+    test('a group that takes one FlowFile at a time passes them all', async () => {
       const inside = InputPort('in')
         .to(UpdateAttribute({ seen: 'yes' }))
         .to(OutputPort('out'));

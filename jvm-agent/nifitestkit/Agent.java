@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import nifitestkit.watch.HookWeaver;
 
 /** Loaded with -javaagent. Its argument is the path of its settings. */
 public final class Agent {
@@ -18,11 +19,13 @@ public final class Agent {
     try (InputStream file = Files.newInputStream(Path.of(settingsPath))) {
       Properties settings = new Properties();
       settings.load(file);
+      given.addTransformer(new HookWeaver());
+      Channel.open(Integer.parseInt(settings.getProperty("port")), settings.getProperty("token"));
+      // The clock comes last, so that a flow can be watched in real time where it fails.
       defineClock();
       new ClockRedirector(settings.getProperty("moved"), settings.getProperty("real")).install(given);
-      Channel.open(Integer.parseInt(settings.getProperty("port")), settings.getProperty("token"));
     } catch (Throwable error) {
-      // NiFi boots all the same, and the keeper finds no channel.
+      // NiFi boots all the same, and the keeper finds out what is missing.
       error.printStackTrace();
     }
   }

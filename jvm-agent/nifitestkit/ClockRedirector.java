@@ -1,6 +1,5 @@
 package nifitestkit;
 
-import java.io.ByteArrayOutputStream;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.nio.ByteBuffer;
@@ -12,10 +11,6 @@ import java.util.List;
 
 /** Points a class's calls of the JVM's clocks at TestkitClock. It changes the constant pool and no bytecode. */
 final class ClockRedirector implements ClassFileTransformer {
-  private static final int UTF8 = 1, LONG = 5, DOUBLE = 6, CLASS = 7, METHOD = 10;
-  /** The size of a constant after its tag, by tag. */
-  private static final int[] SIZES = {0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
-  private static final int COUNT_AT = 8;
   private static final byte[] CLOCK = ascii("java/lang/TestkitClock");
   private static final byte[][] OWNERS = {ascii("java/lang/System"), ascii("jdk/internal/misc/VM")};
   private static final byte[][] METHODS = {ascii("currentTimeMillis"), ascii("nanoTime"), ascii("getNanoTimeAdjustment")};
@@ -56,19 +51,13 @@ final class ClockRedirector implements ClassFileTransformer {
   /** Null if the class reads no clock. */
   private static byte[] redirected(byte[] bytes) {
     ByteBuffer file = ByteBuffer.wrap(bytes);
-    int count = file.getChar(COUNT_AT);
-    int[] starts = new int[count];
-    int end = COUNT_AT + 2;
-    for (int index = 1; index < count; index++) {
-      int tag = bytes[end];
-      starts[index] = end + 1;
-      end += 1 + SIZES[tag] + (tag == UTF8 ? file.getChar(end + 1) : 0);
-      if (tag == LONG || tag == DOUBLE) index++;
-    }
+    ConstantPool pool = new ConstantPool(bytes);
+    int count = pool.count;
+    int[] starts = pool.starts;
 
     ByteBuffer changed = null;
     for (int start : starts) {
-      if (start == 0 || bytes[start - 1] != METHOD) continue;
+      if (start == 0 || bytes[start - 1] != ConstantPool.METHOD) continue;
       int owner = starts[file.getChar(starts[file.getChar(start)])];
       int method = starts[file.getChar(starts[file.getChar(start + 2)])];
       if (!isOneOf(file, owner, OWNERS) || !isOneOf(file, method, METHODS)) continue;
@@ -77,14 +66,9 @@ final class ClockRedirector implements ClassFileTransformer {
     }
     if (changed == null) return null;
 
-    changed.putChar(COUNT_AT, (char) (count + 2));
     ByteBuffer added = ByteBuffer.allocate(CLOCK.length + 6);
-    added.put((byte) UTF8).putChar((char) CLOCK.length).put(CLOCK).put((byte) CLASS).putChar((char) count);
-    ByteArrayOutputStream result = new ByteArrayOutputStream(bytes.length + added.capacity());
-    result.write(changed.array(), 0, end);
-    result.writeBytes(added.array());
-    result.write(bytes, end, bytes.length - end);
-    return result.toByteArray();
+    added.put((byte) ConstantPool.UTF8).putChar((char) CLOCK.length).put(CLOCK).put((byte) ConstantPool.CLASS).putChar((char) count);
+    return pool.extended(changed.array(), count + 2, added.array());
   }
 
   private static boolean isOneOf(ByteBuffer file, int start, byte[][] texts) {

@@ -4,8 +4,8 @@ import java.util.Base64;
 import java.util.Map;
 
 /** Writes maps, collections, numbers and booleans as such, bytes as base64, and anything else as its text. */
-final class Json {
-  static String of(Object value) {
+public final class Json {
+  public static String of(Object value) {
     return write(new StringBuilder(), value).toString();
   }
 

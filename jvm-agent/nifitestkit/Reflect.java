@@ -22,6 +22,17 @@ public final class Reflect {
     }
   };
 
+  private static final ClassValue<Map<String, Field>> FIELDS = new ClassValue<>() {
+    @Override
+    protected Map<String, Field> computeValue(Class<?> type) {
+      Map<String, Field> fields = new HashMap<>();
+      for (Class<?> each = type; each != null; each = each.getSuperclass()) {
+        for (Field field : each.getDeclaredFields()) if (field.trySetAccessible()) fields.putIfAbsent(field.getName(), field);
+      }
+      return fields;
+    }
+  };
+
   /** Calls a public method. */
   @SuppressWarnings("unchecked")
   public static <T> T call(Object target, String name, Object... arguments) throws ReflectiveOperationException {
@@ -42,12 +53,14 @@ public final class Reflect {
   }
 
   public static Field field(Class<?> type, String name) throws NoSuchFieldException {
-    for (Class<?> each = type; each != null; each = each.getSuperclass()) {
-      for (Field field : each.getDeclaredFields()) {
-        if (field.getName().equals(name) && field.trySetAccessible()) return field;
-      }
-    }
-    throw new NoSuchFieldException(type.getName() + "." + name);
+    Field field = FIELDS.get(type).get(name);
+    if (field == null) throw new NoSuchFieldException(type.getName() + "." + name);
+    return field;
+  }
+
+  /** Whether a class has a field of this name, or a public method if the name ends in `()`. */
+  public static boolean has(Class<?> type, String member) {
+    return member.endsWith("()") ? METHODS.get(type).containsKey(member.replace("()", "")) : FIELDS.get(type).containsKey(member);
   }
 
   private static boolean takes(Executable method, Object[] arguments) {

@@ -28,6 +28,8 @@ export interface Primer {
 }
 
 export interface ContainerEngine extends Engine {
+  /** Its counts, FlowFiles, failures and errors from before a restart are all there after it. */
+  readonly keepsEvidence?: boolean;
   /**
    * Takes up the loaded flow again, after its container was stopped or killed and has started anew.
    * Its logs start anew, and so do its counts unless it is durable.

@@ -11,18 +11,18 @@ import nifitestkit.Command;
 import nifitestkit.Nifi;
 import nifitestkit.Reflect;
 import nifitestkit.Timer;
+import nifitestkit.watch.Hooks;
 
 /** The running components, and then the queues that hold anything. In that order, a counted run's output is seen. */
 public final class Look implements Command {
   @Override
   public Object run(List<String> arguments) throws Exception {
     long now = TestkitClock.currentTimeMillis();
-    Object statistics = call(Nifi.controller(), "getFlowFileEventRepository");
     List<Object> components = new ArrayList<>();
     for (Object component : Nifi.components()) {
       Object lifecycle = Nifi.lifecycle(component);
       if (lifecycle != null && Reflect.<Boolean>call(lifecycle, "isScheduled")) {
-        components.add(component(component, lifecycle, statistics));
+        components.add(component(component, lifecycle));
       }
     }
     List<Object> queues = new ArrayList<>();
@@ -33,7 +33,7 @@ public final class Look implements Command {
     return Map.of("nowMs", now, "components", components, "queues", queues);
   }
 
-  private static Object component(Object component, Object lifecycle, Object statistics) throws Exception {
+  private static Object component(Object component, Object lifecycle) throws Exception {
     List<Timer> timers = Timer.of(lifecycle);
     long restNanos = timers.isEmpty() ? 0 : Long.MAX_VALUE;
     for (Timer timer : timers) restNanos = Math.min(restNanos, timer.future().getDelay(NANOSECONDS));
@@ -44,15 +44,9 @@ public final class Look implements Command {
     facts.put("yieldEndMs", call(component, "getYieldExpiration"));
     facts.put("threads", call(lifecycle, "getActiveThreadCount"));
     facts.put("needsNoInput", call(component, "isTriggerWhenEmpty"));
-    // The statistics stay on real time.
-    Object counts = call(statistics, "reportTransferEvents", id, System.currentTimeMillis());
-    facts.put("runs", count(counts, "getInvocations"));
-    facts.put("moved", count(counts, "getFlowFilesIn") + count(counts, "getFlowFilesOut"));
+    facts.put("runs", Hooks.RUNS.getOrDefault(id, 0L));
+    facts.put("moved", Hooks.MOVED.getOrDefault(id, 0L));
     return facts;
-  }
-
-  private static long count(Object counts, String getter) throws Exception {
-    return counts == null ? 0 : Reflect.<Number>call(counts, getter).longValue();
   }
 
   private static Object queue(Object connection, Object queue) throws Exception {

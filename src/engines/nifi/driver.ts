@@ -45,7 +45,7 @@ export const nifiDriver: EngineDriver = {
       files: configFiles({ engine: 'nifi' }, 'localhost'),
     }),
     async run(container) {
-      const engine = await NifiEngine.attach(container, { engine: 'nifi' });
+      const engine = await NifiEngine.attach(container, { engine: 'nifi' }, { hasAgent: false });
       await prime(container, engine, engine.manifest);
     },
   },
@@ -69,6 +69,7 @@ const JVM_FLAGS = [
   `-Djava.io.tmpdir=${DATA}/tmp`,
   `-Djava.security.properties=${CONFIG}/java.security`,
   `-Dlogback.configurationFile=${CONFIG}/logback.xml`,
+  `-Dnifitestkit.journal=${DATA}/journal`,
   '-Djava.net.preferIPv4Stack=true',
 ];
 
@@ -119,6 +120,8 @@ function nifiProperties({ durable }: EngineSpec, hostname: string): Record<strin
       'nifi.flowfile.repository.implementation': 'org.apache.nifi.controller.repository.VolatileFlowFileRepository',
     }),
     'nifi.content.repository.directory.default': `${DATA}/content`,
+    // A FlowFile's content must stay readable after it has left the flow.
+    'nifi.content.claim.truncation.enabled': 'false',
     'nifi.state.management.configuration.file': `${CONFIG}/state-management.xml`,
     'nifi.state.management.provider.local': 'local-provider',
     // How soon a processor with an empty queue looks again.

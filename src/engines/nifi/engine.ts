@@ -3,6 +3,7 @@ import { Catalog } from '../../catalog/catalog';
 import { isContained } from '../../catalog/containment';
 import { fromNifiManifest } from '../../catalog/read-manifest';
 import { outletsOf } from '../../catalog/resolve';
+import { sourcesOf } from '../../catalog/sources';
 import type { Manifest } from '../../catalog/types';
 import { withDeadline } from '../../common/deadline';
 import { DialingAgent } from '../../common/http-agent';
@@ -21,7 +22,6 @@ import { awaitPhrase, NifiLog } from './log';
 import { installNars } from './nars';
 import { withPlainKeys } from './pem-keys';
 import { grantAll, grantPort } from './policies';
-import type { PortGrant } from './probes';
 import { savedManifest } from './primer';
 import { removeFlow } from './removal';
 import { refusal, Rest } from './rest';
@@ -30,6 +30,8 @@ import { RunningFlow } from './running-flow';
 import { setClock, setClockAtBoot } from './time/jvm-clock';
 import { TimedFlow } from './time/timed-flow';
 import { rekey, securedRest } from './tls';
+import { Journal } from './watch/journal';
+import { Watcher } from './watch/watcher';
 
 /** A NiFi that is paused or cut off must not hold up whoever wants its log. */
 const ANSWER_MS = 3000;
@@ -38,6 +40,7 @@ const PORT_TO_BOOTED_MS = 90_000;
 
 /** Apache NiFi in a container, driven over REST. It takes one flow after another. */
 export class NifiEngine implements ContainerEngine {
+  readonly keepsEvidence = true;
   readonly #log = new NifiLog();
   #container!: EngineContainer;
   #tls: TlsIdentity | undefined;
@@ -47,16 +50,18 @@ export class NifiEngine implements ContainerEngine {
   #imported: ImportedFlow | undefined;
   #flow:
     (Loaded & { readonly running: RunningFlow; readonly timed: TimedFlow; readonly request: LoadRequest }) | undefined;
+  #watcher: Watcher | undefined;
   #wasStarted = false;
   #isImporting = false;
   #isTainted = false;
-  #isDurable = false;
+  #hasAgent = true;
   #savedEdits = 0;
 
-  static async attach(container: EngineContainer, { tls, durable = false }: EngineSpec): Promise<NifiEngine> {
+  /** Without the agent, as in priming, a flow can be run but not watched. */
+  static async attach(container: EngineContainer, { tls }: EngineSpec, { hasAgent = true } = {}): Promise<NifiEngine> {
     const engine = new NifiEngine();
     engine.#tls = tls;
-    engine.#isDurable = durable;
+    engine.#hasAgent = hasAgent;
     await engine.#connect(container);
     return engine;
   }
@@ -67,6 +72,7 @@ export class NifiEngine implements ContainerEngine {
 
   async load(request: LoadRequest): Promise<LoadedFlow> {
     this.#log.clear();
+    const journal = this.#hasAgent ? await Journal.begin(this.#agent) : undefined;
     await setClock(this.#agent, request.clock);
     const nars = request.attachments.filter(({ kind }) => kind === 'nar');
     if (nars.length > 0) {
@@ -89,15 +95,16 @@ export class NifiEngine implements ContainerEngine {
         remove: () => this.#removeFlow(),
       },
     );
-    const { resolved, imported, instrumented } = loaded;
+    const { resolved, imported } = loaded;
     const publicPorts = resolved.graph.components.filter((node) => 'public' in node && node.public);
-    const grant: PortGrant = async (kind, portId) => this.#tls && grantPort(this.#rest, kind, portId);
-    for (const { id, kind } of publicPorts)
-      await grant(kind === 'input-port' ? 'input' : 'output', imported.nifiId(id));
+    for (const { id, kind } of this.#tls ? publicPorts : [])
+      await grantPort(this.#rest, kind === 'input-port' ? 'input' : 'output', imported.nifiId(id));
+    const sources = sourcesOf(imported.graph, this.#catalog);
+    this.#watcher = journal && new Watcher(imported, resolved.graph, sources, journal);
     this.#flow = {
       ...loaded,
       request,
-      running: new RunningFlow(imported, instrumented, this.#catalog, grant),
+      running: new RunningFlow(imported, sources),
       timed: new TimedFlow(this.#agent, imported),
     };
     return {
@@ -108,22 +115,23 @@ export class NifiEngine implements ContainerEngine {
     };
   }
 
-  start(targetIds: Readonly<Record<string, string>>): Promise<void> {
+  async start(targetIds: Readonly<Record<string, string>>): Promise<void> {
     this.#wasStarted = true;
     this.#isTainted ||= !isContained(this.#flow!.resolved.graph);
-    return this.#flow!.running.start(targetIds, this.#log);
+    await this.#flow!.running.start(targetIds, this.#log);
+    await this.#watcher?.verify();
   }
 
   snapshot(): Promise<Snapshot> {
-    return this.#flow!.running.snapshot();
+    return this.#watcher!.snapshot();
   }
 
   send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
-    return this.#flow!.running.send(componentId, flowFiles);
+    return this.#watcher!.inlets.send(componentId, flowFiles);
   }
 
-  async flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]> {
-    return (await this.#flow!.running.flowFiles(outlet)).slice(offset);
+  flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]> {
+    return this.#watcher!.flowFiles(outlet, offset);
   }
 
   /** Asks for an id that does not exist, which NiFi logs. Once that line is here, no earlier one is still on its way. */
@@ -138,7 +146,7 @@ export class NifiEngine implements ContainerEngine {
   }
 
   provenance(): Promise<ProvenanceEvent[]> {
-    return this.#flow!.running.provenance();
+    return this.#watcher!.provenance();
   }
 
   settle(limitMs: number): Promise<Agenda | undefined> {
@@ -181,7 +189,7 @@ export class NifiEngine implements ContainerEngine {
   async resume(container: EngineContainer, clock?: ClockSetting): Promise<void> {
     this.#log.clear();
     await Promise.all([this.#awaitBoot(container), clock && setClockAtBoot(this.#agent, clock)]);
-    await this.#flow?.running.resume({ isDurable: this.#isDurable, wasStarted: this.#wasStarted });
+    if (this.#wasStarted) await this.#flow?.running.resume();
   }
 
   async #awaitBoot(container: EngineContainer): Promise<void> {
@@ -219,7 +227,7 @@ export class NifiEngine implements ContainerEngine {
     const logged = this.#log.next(({ message }) => message.includes(flow.id) && PHRASES.groupRemoved.test(message));
     await removeFlow(flow, this.#wasStarted);
     await awaitPhrase('groupRemoved', logged);
-    this.#imported = this.#flow = undefined;
+    this.#imported = this.#flow = this.#watcher = undefined;
     this.#wasStarted = false;
   }
 }

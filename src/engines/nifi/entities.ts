@@ -45,16 +45,8 @@ interface RemotePort {
 }
 
 export interface GroupStatus {
-  readonly connectionStatusSnapshots: readonly { readonly connectionStatusSnapshot: ConnectionStatus }[];
   readonly processorStatusSnapshots: readonly { readonly processorStatusSnapshot: ProcessorStatus }[];
   readonly processGroupStatusSnapshots: readonly { readonly processGroupStatusSnapshot: GroupStatus }[];
-}
-
-export interface ConnectionStatus {
-  readonly id: string;
-  readonly flowFilesQueued: number;
-  readonly bytesQueued: number;
-  readonly flowFileAvailability?: 'FLOWFILE_AVAILABLE' | 'HEAD_OF_QUEUE_PENALIZED' | 'ACTIVE_QUEUE_EMPTY';
 }
 
 export interface ProcessorStatus {

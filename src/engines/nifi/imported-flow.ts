@@ -2,24 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { poll } from '../../common/poll';
 import type { FlowGraph } from '../../flow/graph';
 import { writeFlowDefinition } from '../../formats/flow-definition-writer';
-import type {
-  ConnectionStatus,
-  Entity,
-  GroupFlow,
-  GroupStatus,
-  ProcessorEntity,
-  ProcessorStatus,
-  ServiceEntity,
-} from './entities';
+import type { Entity, GroupFlow, GroupStatus, ProcessorEntity, ProcessorStatus, ServiceEntity } from './entities';
 import { isStillLoading } from './internals';
 import type { Rest } from './rest';
 
 export const STEP_TIMEOUT_MS = 60_000;
-
-export interface FlowStatus {
-  readonly connections: ReadonlyMap<string, ConnectionStatus>;
-  readonly processors: ReadonlyMap<string, ProcessorStatus>;
-}
 
 /** A process group in NiFi that was made from a graph. NiFi gives everything new ids; this class maps them to the graph's. */
 export class ImportedFlow {
@@ -38,19 +25,23 @@ export class ImportedFlow {
     this.learn(graph.groups[0]!.id, id);
   }
 
-  static async import(rest: Rest, graph: FlowGraph, headers: Readonly<Record<string, string>>): Promise<ImportedFlow> {
+  static async import(rest: Rest, graph: FlowGraph): Promise<ImportedFlow> {
     const upload = {
       groupName: graph.groups[0]!.name,
       positionDTO: { x: 0, y: 0 },
       revisionDTO: { clientId: randomUUID(), version: 0 },
       flowSnapshot: writeFlowDefinition(graph),
     };
-    const group = await rest.call<Entity>('POST', '/process-groups/root/process-groups/import', upload, headers);
+    const group = await rest.call<Entity>('POST', '/process-groups/root/process-groups/import', upload);
     return new ImportedFlow(rest, group, graph);
   }
 
   nifiId(graphId: string): string {
     return this.#nifiIds.get(graphId)!;
+  }
+
+  has(graphId: string): boolean {
+    return this.#nifiIds.has(graphId);
   }
 
   graphId(nifiId: string): string | undefined {
@@ -94,7 +85,8 @@ export class ImportedFlow {
     return controllerServices;
   }
 
-  async status(): Promise<FlowStatus> {
+  /** By the graph's id. */
+  async processorStatuses(): Promise<ReadonlyMap<string, ProcessorStatus>> {
     const path = `/flow/process-groups/${this.id}/status?recursive=true`;
     const { processGroupStatus } = await this.rest.get<{ processGroupStatus: { aggregateSnapshot: GroupStatus } }>(
       path,
@@ -102,16 +94,10 @@ export class ImportedFlow {
     const groups = [processGroupStatus.aggregateSnapshot];
     for (const group of groups)
       groups.push(...group.processGroupStatusSnapshots.map((each) => each.processGroupStatusSnapshot));
-    const known = <Status extends { id: string }>(statuses: readonly Status[]): Map<string, Status> =>
-      new Map(statuses.map((status) => [this.graphId(status.id) ?? status.id, status]));
-    return {
-      connections: known(
-        groups.flatMap((group) => group.connectionStatusSnapshots.map((each) => each.connectionStatusSnapshot)),
-      ),
-      processors: known(
-        groups.flatMap((group) => group.processorStatusSnapshots.map((each) => each.processorStatusSnapshot)),
-      ),
-    };
+    const statuses = groups.flatMap((group) =>
+      group.processorStatusSnapshots.map((each) => each.processorStatusSnapshot),
+    );
+    return new Map(statuses.map((status) => [this.graphId(status.id) ?? status.id, status]));
   }
 
   /** Starting or stopping a group leaves out its remote groups, which need a call of their own. */

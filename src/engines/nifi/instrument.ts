@@ -1,30 +1,9 @@
-import { outletsOf, type ResolvedFlow } from '../../catalog/resolve';
-import { byId, groupBy } from '../../common/collections';
-import { isProcessor, type ComponentNode, type ConnectionNode, type FlowGraph, type GroupNode } from '../../flow/graph';
-import { fedComponents } from '../../flow/flow-index';
-import type { Outlet } from '../../flow/runtime';
 import type { Catalog } from '../../catalog/catalog';
+import { outletsOf, resolveFlow, type ResolvedFlow } from '../../catalog/resolve';
 import { sourcesOf } from '../../catalog/sources';
-import type { IdForecast } from './id-forecast';
-
-/** The flow as NiFi gets it. */
-export interface Instrumented {
-  readonly graph: FlowGraph;
-  readonly taps: readonly Tap[];
-  /** The id in the user's graph of each of its connections, by the id that NiFi gets. */
-  readonly connectionIds: ReadonlyMap<string, string>;
-}
-
-/** A queue that nothing reads, which holds a copy of each FlowFile that left by its outlet. */
-export interface Tap {
-  readonly id: string;
-  readonly groupId: string;
-  readonly outlet: Outlet;
-  /** The outlet has no other connection, so the tap holds the FlowFiles themselves. */
-  readonly isEnd: boolean;
-  /** Its group takes or gives FlowFiles in batches, and waits until all its queues are empty, this one too. */
-  readonly blocksGroup: boolean;
-}
+import { byId } from '../../common/collections';
+import { fedComponents, FlowIndex } from '../../flow/flow-index';
+import { isProcessor, type ComponentNode, type ConnectionNode, type FlowGraph, type GroupNode } from '../../flow/graph';
 
 export const UNBOUNDED_QUEUE = {
   backPressureObjectThreshold: 0,
@@ -34,82 +13,85 @@ export const UNBOUNDED_QUEUE = {
 
 /** An idle source looks again this soon, unless the flow sets its own yield. */
 const IDLE_YIELD = '2 millis';
+const PARENT_ID = 'nifi-testkit-parent';
+
+/** The ids of the funnel and the connection by which a test sends to a component. */
+export function inletIds(componentId: string): { readonly funnelId: string; readonly connectionId: string } {
+  return { funnelId: `inlet-funnel-${componentId}`, connectionId: `inlet-${componentId}` };
+}
 
 /**
- * Adds a tap to every outlet, so that one status call shows losses and counts, and any FlowFile can be read later.
- * Gives an empty connection to each component that needs input and has none, so that the test can send to it.
+ * The flow as NiFi gets it. Nothing is added to watch it. Only its open edges are closed: a component that needs input
+ * and has none gets an inlet, and a port or a stand-in that leads nowhere gets a way out.
  */
-export function instrument(flow: ResolvedFlow, catalog: Catalog, ids: IdForecast): Instrumented {
-  const groups = byId(flow.graph.groups);
-  const sources = new Set(sourcesOf(flow.graph, catalog));
-  const components = flow.graph.components.map((component): ComponentNode => {
+export function instrument(flow: ResolvedFlow, catalog: Catalog): FlowGraph {
+  const index = new FlowIndex(flow.graph);
+  const graph = { ...flow.graph, groups: withParent(flow.graph) };
+  const groups = byId(graph.groups);
+  const sources = new Set(sourcesOf(graph, catalog));
+  const components = graph.components.map((component): ComponentNode => {
     if (isProcessor(component)) {
-      const yieldDuration =
-        component.yieldDuration ?? (sources.has(component) ? IDLE_YIELD : catalog.processor(component)?.defaultYield);
-      const penaltyDuration = component.penaltyDuration ?? catalog.processor(component)?.defaultPenalty;
-      return { ...component, autoTerminated: [], yieldDuration, penaltyDuration };
+      const type = catalog.processor(component);
+      const yieldDuration = component.yieldDuration ?? (sources.has(component) ? IDLE_YIELD : type?.defaultYield);
+      return { ...component, yieldDuration, penaltyDuration: component.penaltyDuration ?? type?.defaultPenalty };
     }
     // The flow has no parent to connect to its own ports, and a funnel does all else that they do.
     const isOuter = isLocalPort(component) && groups.get(component.groupId)!.parentId === undefined;
     return isOuter ? { kind: 'funnel', id: component.id, name: component.name, groupId: component.groupId } : component;
   });
   const nodes = byId(components);
-  const funnels = new Map<string, ComponentNode>();
-  const funnel = (name: string, groupId: string): ComponentNode => {
-    const id = `${name}-${groupId}`;
-    return funnels.set(id, { kind: 'funnel', id, name, groupId }).get(id)!;
-  };
-  const groupAround = (node: ComponentNode, outerKind: string): string =>
-    node.kind === outerKind && isLocalPort(node) ? groups.get(node.groupId)!.parentId! : node.groupId;
+  const added = new Map<string, ComponentNode>();
+  const connections: ConnectionNode[] = [...graph.connections];
+  const connect = (id: string, groupId: string, sourceId: string, destinationId: string): unknown =>
+    connections.push({ id, groupId, sourceId, destinationId, relationships: [], ...UNBOUNDED_QUEUE });
 
-  const connectionIds = new Map<string, string>();
-  const connections = flow.graph.connections.map((connection): ConnectionNode => {
-    const id = ids.connectionId(connection.id, nodes.get(connection.destinationId)!, 'late');
-    connectionIds.set(id, connection.id);
-    return { ...connection, id };
-  });
+  for (const outlet of outletsOf(flow)) {
+    const node = nodes.get(outlet.componentId)!;
+    if (isProcessor(node) || node.kind === 'remote-output-port') continue;
+    if (index.isConnected(outlet) || index.isDeadEnd(node.id)) continue;
+    const groupId = groupAround(node, 'output-port', graph);
+    const end = endIn(groupId, isBatched(groups.get(groupId), groups), graph, catalog);
+    added.set(end.id, end);
+    connect(`end-${node.id}`, groupId, node.id, end.id);
+  }
 
-  const outgoing = groupBy(flow.graph.connections, ({ sourceId }) => sourceId);
-  const isConnected = ({ componentId, relationship }: Outlet): boolean =>
-    outgoing
-      .get(componentId)
-      ?.some(({ relationships }) => relationship === '' || relationships.includes(relationship)) ?? false;
-  const taps = outletsOf(flow)
-    .filter(({ componentId }) => nodes.get(componentId)!.kind !== 'remote-output-port' || outgoing.has(componentId))
-    .map((outlet, index): Tap => {
-      const groupId = groupAround(nodes.get(outlet.componentId)!, 'output-port');
-      const end = funnel('taps', groupId);
-      const id = ids.connectionId(`tap-${index}`, end, 'early');
-      const relationships = outlet.relationship === '' ? [] : [outlet.relationship];
-      const ends = { sourceId: outlet.componentId, destinationId: end.id };
-      connections.push({ id, groupId, ...ends, relationships, ...UNBOUNDED_QUEUE });
-      return { id, groupId, outlet, isEnd: !isConnected(outlet), blocksGroup: isBatched(groups.get(groupId), groups) };
-    });
-
-  const fed = fedComponents(flow.graph.connections);
+  const fed = fedComponents(graph.connections);
   const needsInput = (node: ComponentNode): boolean =>
     isProcessor(node)
       ? catalog.processor(node)?.input === 'required'
       : isLocalPort(node) || node.kind === 'output-port';
   for (const node of components.filter((each) => needsInput(each) && !fed.has(each.id))) {
-    const groupId = groupAround(node, 'input-port');
-    connections.push({
-      id: `inlet-${node.id}`,
-      groupId,
-      sourceId: funnel('inlets', groupId).id,
-      destinationId: node.id,
-      relationships: [],
-    });
+    const { funnelId, connectionId } = inletIds(node.id);
+    const groupId = groupAround(node, 'input-port', graph);
+    added.set(funnelId, { kind: 'funnel', id: funnelId, name: 'Inlet', groupId });
+    connect(connectionId, groupId, funnelId, node.id);
   }
-  return {
-    graph: { ...flow.graph, components: [...components, ...funnels.values()], connections },
-    taps,
-    connectionIds,
-  };
+  return { ...graph, components: [...components, ...added.values()], connections };
 }
 
-export function isLocalPort(component: ComponentNode): boolean {
+/** The group that has a component's connections on one side. A port of the kind `outerKind` has them in its parent. */
+export function groupAround(node: ComponentNode, outerKind: 'input-port' | 'output-port', graph: FlowGraph): string {
+  const isOuter = node.kind === outerKind && isLocalPort(node);
+  return isOuter ? graph.groups.find(({ id }) => id === node.groupId)!.parentId! : node.groupId;
+}
+
+function isLocalPort(component: ComponentNode): boolean {
   return (component.kind === 'input-port' || component.kind === 'output-port') && !component.public;
+}
+
+/** A group's ports are what makes its batches, and they work only where the group has a parent. */
+function withParent({ groups }: FlowGraph): readonly GroupNode[] {
+  const [root, ...others] = groups as [GroupNode, ...GroupNode[]];
+  if (!isBatched(root, new Map())) return groups;
+  return [{ id: PARENT_ID, name: root.name }, { ...root, parentId: PARENT_ID }, ...others];
+}
+
+/** A queue before a funnel costs NiFi least. A group that works in batches waits for empty queues, so there they are dropped. */
+function endIn(groupId: string, mustDrop: boolean, graph: FlowGraph, catalog: Catalog): ComponentNode {
+  const place = { id: `end-of-${groupId}`, name: 'End', groupId };
+  if (!mustDrop) return { ...place, kind: 'funnel' };
+  const dropper: ComponentNode = { ...place, kind: 'processor', type: 'UpdateAttribute', properties: {} };
+  return resolveFlow({ ...graph, components: [dropper], connections: [] }, catalog).graph.components[0]!;
 }
 
 function isBatched(group: GroupNode | undefined, groups: ReadonlyMap<string, GroupNode>): boolean {

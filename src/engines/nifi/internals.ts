@@ -1,5 +1,4 @@
 import { TestkitError } from '../../common/errors';
-import { bucketOf, hashCode, nameUuid } from '../../common/java';
 
 /** What the adapter relies on in NiFi, although no API promises it. Check this file against each new release. */
 
@@ -42,13 +41,13 @@ export const PHRASES = {
   unknownId: /Unable to (find|locate)/,
 };
 
-/** NiFi writes a component as `PutFile[id=...]`. */
+/** NiFi writes a component as `PutFile[id=...]`, and one in Python as `PythonProcessor[type=..., id=...]`. */
 export function componentIn(message: string): string | undefined {
-  return /\[id=([0-9a-f-]{36})/.exec(message)?.[1];
+  return /\[(?:type=[^,\]]*, )?id=([0-9a-f-]{36})/.exec(message)?.[1];
 }
 
 export function withoutComponent(message: string): string {
-  return message.replace(/^\w+\[id=.*?\] /, '');
+  return message.replace(/^\w+\[(?:type=[^,\]]*, )?id=.*?\] /, '');
 }
 
 export function causeIn(message: string): string {
@@ -68,29 +67,46 @@ export function isStillLoading(validationError: string): boolean {
   );
 }
 
-/** With a UUID in this header, the ids that an import gives follow from that seed. */
-export const ID_SEED_HEADER = 'cluster-id-generation-seed';
-/** The length of a UUID's upper 64 bits as text. */
-const UPPER_HALF = 19;
-
-/** The id of the imported group, from `ApplicationResource.generateUuid`. */
-export function importedGroupId(seed: string): string {
-  const lower = BigInt.asUintN(64, BigInt(hashCode(seed)))
-    .toString(16)
-    .padStart(16, '0');
-  return `${seed.slice(0, UPPER_HALF)}${lower.slice(0, 4)}-${lower.slice(4)}`;
+/** NiFi names the relationship of an auto-termination only in the details of its DROP. */
+export function terminatedOn(eventType: string, details = ''): string | undefined {
+  return eventType === 'DROP' ? /^Auto-Terminated by (.*) Relationship$/s.exec(details)?.[1] : undefined;
 }
 
-/** From `StandardProcessGroup.generateUuid`. The owner is a component's group, and a connection's destination. */
-export function importedId(identifier: string, ownerId: string, seed: string): string {
-  const name = identifier + ownerId;
-  return nameUuid(name).slice(0, UPPER_HALF) + nameUuid(name + seed).slice(UPPER_HALF);
-}
+/** What the agent's hooks read, beyond NiFi's public API. The calls that they replace are listed in HookWeaver.java. */
+export const WATCHED_MEMBERS = Object.entries({
+  'repository.StandardProcessSession': ['context', 'records', 'checkpoint'],
+  'repository.StandardProcessSession$Checkpoint': ['records'],
+  'repository.RepositoryContext': ['getConnectable()', 'getContentRepository()'],
+  'repository.StandardRepositoryRecord': [
+    'getCurrent()',
+    'getType()',
+    'getTransferRelationship()',
+    'getOriginalQueue()',
+    'getDestination()',
+  ],
+  'repository.StandardFlowFileRecord': ['getContentClaim()', 'getContentClaimOffset()', 'getQueueDateIndex()'],
+  'repository.FileSystemRepository': ['getPath()'],
+  'scheduling.LifecycleState': ['componentId', 'getActiveThreadCount()'],
+  'scheduling.RepositoryContextFactory': ['newProcessContext()'],
+  'queue.FlowFileQueue': ['size()', 'getFlowFileAvailability()'],
+}).flatMap(([type, members]) => members.map((member) => `org.apache.nifi.controller.${type}#${member}`));
 
-/** Whether a connection is in the first half of a new `HashSet`, by `StandardConnection.hashCode`. */
-export function isEarlyInSet(connectionId: string): boolean {
-  return bucketOf((7 * 67 + hashCode(connectionId)) | 0, 16) < 8;
-}
+const JETTY_CONNECTIONS = 'server/getConnectors()/*/getConnectedEndPoints()/*/getConnection()/toString()';
+
+/** Where a processor keeps input between its runs. One that puts it straight into a session needs no entry. */
+export const HELD_INPUT: Readonly<Record<string, readonly string[]>> = {
+  ConsumeMQTT: ['mqttQueue'],
+  HandleHttpRequest: ['containerQueue', JETTY_CONNECTIONS],
+  ListenHTTP: [JETTY_CONNECTIONS],
+  ListenSlack: ['eventTransferQueue'],
+  ListenSyslog: ['syslogEvents'],
+  ListenTCP: ['events', 'errorEvents'],
+  ListenUDP: ['events', 'errorEvents'],
+  ListenUDPRecord: ['events', 'errorEvents'],
+};
+
+/** How Jetty describes a connection on which a request has begun and not ended. */
+export const REQUEST_BEING_READ = /HttpParser\{s=(?!START|END|CLOSE)/;
 
 /** The error for a NiFi that does not do what this file says. */
 export function mismatch(name: string, seen: string): TestkitError {

@@ -12,16 +12,14 @@ import type { FlowGraph } from '../../flow/graph';
 import { describeProblem, invalidFlow, type FlowProblem } from '../../flow/problems';
 import { prepareFlow } from '../../formats/prepare';
 import type { ProcessorEntity } from './entities';
-import { IdForecast } from './id-forecast';
 import { ImportedFlow, STEP_TIMEOUT_MS } from './imported-flow';
-import { instrument, type Instrumented } from './instrument';
+import { instrument } from './instrument';
 import { isAboutServiceState } from './internals';
 import { refusal, type Rest } from './rest';
 import { enableServices, isStale, misnamedProperties, validationProblems } from './validation';
 
 export interface Loaded {
   readonly resolved: ResolvedFlow;
-  readonly instrumented: Instrumented;
   readonly imported: ImportedFlow;
 }
 
@@ -50,17 +48,15 @@ export async function importAndValidate(
 
   const attempt = async (actual?: ResolvedFlow['relationships']): Promise<[Loaded, ProcessorEntity[]]> => {
     const resolved = resolveFlow(graph, catalog, actual);
-    const ids = new IdForecast(graph);
-    const instrumented = instrument(withoutBadConnections(resolved, catalog), catalog, ids);
+    const instrumented = instrument(withoutBadConnections(resolved, catalog), catalog);
     events.importing();
-    const imported = await ImportedFlow.import(rest, instrumented.graph, ids.headers).catch((error: unknown) => {
+    const imported = await ImportedFlow.import(rest, instrumented).catch((error: unknown) => {
       const answer = refusal(error, 400, 409);
       throw answer === undefined ? error : invalidFlow([{ component: graph.groups[0]!.name, explanation: answer }]);
     });
     events.imported(imported, resolved);
     const processors = await imported.processors();
-    ids.verify((id) => imported.nifiId(id));
-    return [{ resolved, instrumented, imported }, processors];
+    return [{ resolved, imported }, processors];
   };
 
   let [loaded, processors] = await attempt();
@@ -68,7 +64,7 @@ export async function importAndValidate(
   const differs = ([id, names]: [string, readonly string[]]): boolean =>
     String(loaded.resolved.relationships.get(id)?.toSorted() ?? names) !== String(names);
   if ([...actual].some(differs)) {
-    // Some relationships follow from properties in ways that only the processor knows, and each needs its tap.
+    // Some relationships follow from properties in ways that only the processor knows, and each must lead somewhere.
     await events.remove();
     [loaded, processors] = await attempt(actual);
   }
@@ -117,7 +113,9 @@ function withoutBadConnections(flow: ResolvedFlow, catalog: Catalog): ResolvedFl
     ({ sourceId, destinationId, relationships }) =>
       !forbidden.has(destinationId) && (relationships.length > 0 || !flow.relationships.has(sourceId)),
   );
-  return { ...flow, graph: { ...flow.graph, connections } };
+  if (connections.length === flow.graph.connections.length) return flow;
+  // Resolving again auto-terminates what those connections had.
+  return resolveFlow({ ...flow.graph, connections }, catalog, flow.relationships);
 }
 
 function relationshipsOf(processors: readonly ProcessorEntity[], flow: ImportedFlow): Map<string, string[]> {

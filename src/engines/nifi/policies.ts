@@ -8,7 +8,7 @@ export async function grantAll(rest: Rest): Promise<void> {
   );
   const root = `/process-groups/${processGroupFlow.id}`;
   const writable = [root, `/data${root}`, '/parameter-contexts'];
-  await grant(rest, 'read', [...writable, `/provenance-data${root}`, '/provenance', '/site-to-site']);
+  await grant(rest, 'read', [...writable, '/site-to-site']);
   await grant(rest, 'write', writable);
 }
 

@@ -43,7 +43,6 @@ export async function prime(container: EngineContainer, engine: ContainerEngine,
     .toGraph();
   await engine.load({ graph, name: container.hostname, attachments: [] });
   await engine.start({});
-  await engine.snapshot();
   await engine.unload();
   await container.shared.remove(folder);
 

@@ -24,16 +24,8 @@ export class Rest {
     return this.call('GET', path);
   }
 
-  async call<T>(
-    method: string,
-    path: string,
-    body?: object,
-    headers: Readonly<Record<string, string>> = {},
-  ): Promise<T> {
-    const json = body && {
-      body: Buffer.from(JSON.stringify(body)),
-      headers: { 'content-type': 'application/json', ...headers },
-    };
+  async call<T>(method: string, path: string, body?: object): Promise<T> {
+    const json = body && { body: Buffer.from(JSON.stringify(body)), headers: { 'content-type': 'application/json' } };
     return JSON.parse((await this.bytes(method, path, json?.body, json?.headers)).toString()) as T;
   }
 
@@ -44,7 +36,7 @@ export class Rest {
     headers: Readonly<Record<string, string>> = {},
   ): Promise<Buffer> {
     const { agent, apiUrl } = this.endpoint;
-    if (method !== 'GET' && !/^\/(flowfile-queues|provenance)/.test(path)) this.edits++;
+    if (method !== 'GET') this.edits++;
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const timer = setTimeout(() => {
         call.destroy(new TestkitError('TIMEOUT', `NiFi did not answer ${method} ${path} within ${TIMEOUT_MS} ms.`));

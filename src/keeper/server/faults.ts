@@ -48,7 +48,7 @@ export class EngineFaults implements Faults {
       await running.startAgain();
       this.#state = 'running';
       await running.untilReady(`"${this.#name}"`, engine.resume(container, this.#leasedEngine.clock));
-      await this.#leasedEngine.thawAfterRestart({ keptCounts: spec.durable === true });
+      await this.#leasedEngine.thawAfterRestart({ keptCounts: spec.durable === true, keptAll: engine.keepsEvidence });
     });
   }
 

@@ -73,13 +73,14 @@ export class LeasedEngine implements Engine {
     this.#catchingUp = jump.catch(() => {});
   }
 
-  async thawAfterRestart({ keptCounts }: { readonly keptCounts: boolean }): Promise<void> {
+  async thawAfterRestart({ keptCounts, keptAll }: { keptCounts: boolean; keptAll?: boolean }): Promise<void> {
     const { snapshot, logs } = await this.#frozen!.lastState;
+    const earlier = this.#beforeRestarts.snapshot;
     this.#beforeRestarts = {
-      snapshot: withCountsOf(this.#beforeRestarts.snapshot, keptCounts ? { ...snapshot, outlets: [] } : snapshot),
+      snapshot: keptAll ? earlier : withCountsOf(earlier, keptCounts ? { ...snapshot, outlets: [] } : snapshot),
       logs: [...this.#beforeRestarts.logs, ...logs],
     };
-    this.#latest = keptCounts ? { ...snapshot, expired: [] } : NOTHING;
+    this.#latest = keptAll ? snapshot : keptCounts ? { ...snapshot, expired: [] } : NOTHING;
     this.thaw();
   }
 
@@ -175,8 +176,16 @@ function withCountsOf(earlier: Snapshot, current: Snapshot): Snapshot {
       ...same[0]!,
       count: same.reduce((total, { count }) => total + count, 0),
     }));
+  const countAt = (outlet: Outlet): number =>
+    earlier.outlets.find((each) => outletKey(each) === outletKey(outlet))?.count ?? 0;
+  const failures = current.failures?.map((failure) => ({
+    ...failure,
+    trail: failure.trail.map((step) => ({ ...step, position: countAt(step) + step.position })),
+  }));
   return {
     ...current,
+    failures: failures && [...(earlier.failures ?? []), ...failures],
+    errors: current.errors && [...(earlier.errors ?? []), ...current.errors],
     outlets: sum([...earlier.outlets, ...current.outlets], outletKey),
     expired: sum([...earlier.expired, ...current.expired], ({ connectionId }) => connectionId),
   };

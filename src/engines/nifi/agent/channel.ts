@@ -26,7 +26,12 @@ export class AgentChannel {
   }
 
   /** `command` is the simple name of a Java class. */
-  async ask<Result>(command: string, ...parameters: readonly (string | number)[]): Promise<Result> {
+  ask<Result>(command: string, ...parameters: readonly (string | number)[]): Promise<Result> {
+    return this.askWith(command, parameters);
+  }
+
+  /** For more parameters than a call can spread. */
+  async askWith<Result>(command: string, parameters: readonly (string | number)[]): Promise<Result> {
     const { socket, waiting } = await (this.#line ??= this.#open());
     const id = String(this.#requests++);
     const answer = await new Promise<Answer | undefined>((resolve) => {

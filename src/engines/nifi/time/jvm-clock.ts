@@ -11,12 +11,12 @@ export async function setClock(agent: AgentChannel, clock: ClockSetting | undefi
   try {
     await agent.ask('SetClock', clock ? Math.ceil(clock.nowMs) : '', clock?.timeZone ?? '');
   } catch (cause) {
-    // With no agent, the JVM has been on the real time all along.
+    // Without the agent's clock, the JVM has been on the real time all along.
     if (!clock) return;
     throw new TestkitError(
       'UNSUPPORTED',
-      "The cluster's clock could not be attached to NiFi's JVM, which needs Java 21 or later with the module " +
-        `java.instrument: ${messageOf(cause)}\nTo run this image on real time, deploy with { timings: 'as-written' }.`,
+      "The cluster's clock could not be attached to NiFi's JVM: " +
+        `${messageOf(cause)}\nTo run this image on real time, deploy with { timings: 'as-written' }.`,
       { cause },
     );
   }

@@ -161,7 +161,7 @@ export class TimedFlow implements TimedEngine {
       nifiId,
       processor,
       look,
-      // A tap's FlowFiles are copies, and wait for nothing.
+      // A funnel never waits for a moment to come, though its queue may expire.
       queues: node.kind === 'funnel' ? queues.filter(({ expirationMs }) => expirationMs > 0) : queues,
       hasWork: look !== undefined && this.#hasWork(look, view),
       hasPolled: look !== undefined && hasRun(this.#changes.get(nifiId)!.look, look),

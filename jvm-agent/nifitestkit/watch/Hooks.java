@@ -1,0 +1,93 @@
+package nifitestkit.watch;
+
+import static nifitestkit.Reflect.call;
+
+import java.lang.reflect.InvocationTargetException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+import nifitestkit.Reflect;
+
+/** What HookWeaver has NiFi call. Each hook does what NiFi meant to do, and takes note of it. */
+public final class Hooks {
+  /** Finished runs, by component id. */
+  public static final Map<Object, Long> RUNS = new ConcurrentHashMap<>();
+  /** FlowFiles that have left or been removed, by component id. */
+  public static final Map<Object, Long> MOVED = new ConcurrentHashMap<>();
+  /** Sessions that have made a FlowFile, and whether each has begun to commit since. */
+  public static final Map<Object, Boolean> CREATORS = Collections.synchronizedMap(new WeakHashMap<>());
+  /** What kept a hook from taking note. The evidence is incomplete from then on. */
+  public static volatile Throwable fault;
+
+  private static final ThreadLocal<Object> UPDATER = new ThreadLocal<>();
+
+  private interface Note {
+    void take() throws Exception;
+  }
+
+  // After a restart, the flow runs before any command comes.
+  static {
+    attempt(ErrorListener::listen);
+  }
+
+  public static Object getFlowFileRepository(Object session) throws ReflectiveOperationException {
+    Object context = Reflect.get(session, "context");
+    UPDATER.set(context);
+    CREATORS.replace(session, true);
+    return context;
+  }
+
+  public static Object getNextFlowFileSequence(Object session) throws ReflectiveOperationException {
+    CREATORS.put(session, false);
+    return Reflect.get(session, "context");
+  }
+
+  public static void updateRepository(Object repository, Object records) throws Throwable {
+    Object context = UPDATER.get();
+    UPDATER.remove();
+    Commit commit = new Commit(context);
+    // The update may free the content of a FlowFile that ends here.
+    attempt(() -> commit.read((Collection<?>) records));
+    pass(repository, "updateRepository", records);
+    attempt(commit::write);
+  }
+
+  public static void registerEvents(Object repository, Object iterable) throws Throwable {
+    // NiFi's iterable can be read only once.
+    List<Object> events = new ArrayList<>();
+    ((Iterable<?>) iterable).forEach(events::add);
+    pass(repository, "registerEvents", events);
+    if (!events.isEmpty()) attempt(() -> Events.write(events));
+  }
+
+  public static void registerEvent(Object repository, Object event) throws Throwable {
+    pass(repository, "registerEvent", event);
+    attempt(() -> Events.write(List.of(event)));
+  }
+
+  public static int decrementActiveThreadCount(Object lifecycle) throws ReflectiveOperationException {
+    attempt(() -> RUNS.merge(Reflect.get(lifecycle, "componentId"), 1L, Long::sum));
+    return call(lifecycle, "decrementActiveThreadCount");
+  }
+
+  private static void pass(Object target, String method, Object argument) throws Throwable {
+    try {
+      call(target, method, argument);
+    } catch (InvocationTargetException error) {
+      throw error.getCause();
+    }
+  }
+
+  /** A fault of ours must not change what the flow does. */
+  private static void attempt(Note note) {
+    try {
+      note.take();
+    } catch (Throwable error) {
+      fault = error;
+    }
+  }
+}

@@ -1,0 +1,120 @@
+import { FailureLedger } from '../../../catalog/failure-ledger';
+import { byId } from '../../../common/collections';
+import type { FlowGraph } from '../../../flow/graph';
+import { outletKey, type Outlet, type Snapshot } from '../../../flow/runtime';
+import type { ImportedFlow } from '../imported-flow';
+import { componentIn, withoutComponent } from '../internals';
+import { NOWHERE } from '../remote-groups';
+
+/** A line of the journal of moves, in NiFi's ids. `left` ends with the FlowFile's place in the journal of FlowFiles. */
+export type Move =
+  | readonly [
+      'left',
+      componentId: string,
+      relationship: string,
+      uuid: string,
+      filename: string,
+      queueId: string | null,
+      offset: number,
+      length: number,
+    ]
+  | readonly ['removed', componentId: string, uuid: string, queueId: string | null]
+  | readonly ['cloned', uuid: string, queueId: string]
+  | readonly ['event', type: string, uuid: string, parentUuids: string[], childUuids: string[]]
+  | readonly ['error', message: string];
+
+/** Where the FlowFiles that left by an outlet are in the journal, oldest first. */
+export interface Departures extends Outlet {
+  readonly offsets: number[];
+  readonly lengths: number[];
+}
+
+/** All that a flow's FlowFiles have done so far, in the ids of the user's graph. */
+export class Moves {
+  readonly #flow: ImportedFlow;
+  readonly #own: ReadonlyMap<string, unknown>;
+  readonly #ledger: FailureLedger;
+  readonly #departures = new Map<string, Departures>();
+  readonly #expired = new Map<string, number>();
+  /** What the events of a commit said of FlowFiles whose own moves are still to come, by uuid. */
+  readonly #clonedFrom = new Map<string, string>();
+  readonly #expiring = new Set<string>();
+
+  /** `graph` is the user's. What the harness has added to it is left out. */
+  constructor(flow: ImportedFlow, graph: FlowGraph) {
+    this.#flow = flow;
+    this.#own = byId<{ id: string }>([...graph.components, ...graph.connections, ...graph.services]);
+    this.#ledger = new FailureLedger(graph);
+  }
+
+  ownId(nifiId: string | null | undefined): string | undefined {
+    const id = this.#flow.graphId(nifiId ?? '');
+    return id !== undefined && this.#own.has(id) ? id : undefined;
+  }
+
+  departuresBy(outlet: Outlet): Departures | undefined {
+    return this.#departures.get(outletKey(outlet));
+  }
+
+  status(): Pick<Snapshot, 'outlets' | 'expired' | 'failures' | 'errors'> {
+    return {
+      outlets: [...this.#departures.values()].map(({ componentId, relationship, offsets }) => ({
+        componentId,
+        relationship,
+        count: offsets.length,
+      })),
+      expired: [...this.#expired].map(([connectionId, count]) => ({ connectionId, count })),
+      ...this.#ledger.status(),
+    };
+  }
+
+  add(move: Move): void {
+    switch (move[0]) {
+      case 'left':
+        return this.#left(move);
+      case 'removed':
+        return this.#removed(move);
+      case 'cloned': {
+        const [, uuid, queueId] = move;
+        const parent = this.#clonedFrom.get(uuid) ?? '';
+        this.#clonedFrom.delete(uuid);
+        this.#ledger.happened({ type: 'CLONE', flowFileUuid: parent, parentUuids: [parent], childUuids: [uuid] });
+        return this.#ledger.queued(uuid, this.ownId(queueId) ?? '');
+      }
+      case 'event': {
+        const [, type, flowFileUuid, parentUuids, childUuids] = move;
+        if (type === 'EXPIRE') this.#expiring.add(flowFileUuid);
+        if (type === 'CLONE') for (const uuid of childUuids) this.#clonedFrom.set(uuid, flowFileUuid);
+        return this.#ledger.happened({ type, flowFileUuid, parentUuids, childUuids });
+      }
+      case 'error': {
+        const [, message] = move;
+        const componentId = this.ownId(componentIn(message));
+        if (!message.includes(NOWHERE))
+          this.#ledger.erred(componentId ? withoutComponent(message) : message, componentId);
+      }
+    }
+  }
+
+  #left([, nifiId, relationship, uuid, filename, queueId, offset, length]: Extract<Move, { 0: 'left' }>): void {
+    this.#clonedFrom.delete(uuid);
+    const componentId = this.ownId(nifiId);
+    if (componentId === undefined) return;
+    const outlet = { componentId, relationship };
+    const departures = this.departuresBy(outlet) ?? { ...outlet, offsets: [], lengths: [] };
+    if (departures.offsets.length === 0) this.#departures.set(outletKey(outlet), departures);
+    this.#ledger.left(outlet, departures.offsets.length, uuid, filename);
+    this.#ledger.queued(uuid, this.ownId(queueId) ?? '');
+    departures.offsets.push(offset);
+    departures.lengths.push(length);
+  }
+
+  #removed([, nifiId, uuid, queueId]: Extract<Move, { 0: 'removed' }>): void {
+    this.#clonedFrom.delete(uuid);
+    const connectionId = this.ownId(queueId);
+    if (this.#expiring.delete(uuid) && connectionId !== undefined)
+      this.#expired.set(connectionId, (this.#expired.get(connectionId) ?? 0) + 1);
+    const componentId = this.ownId(nifiId);
+    if (componentId !== undefined) this.#ledger.removed(componentId, uuid);
+  }
+}
