@@ -7,12 +7,14 @@ import {
   DockerTestCluster,
   GenerateFlowFile,
   InputPort,
+  InvokeHTTP,
   MapCacheClientService,
   MapCacheServer,
   MergeRecord,
   MonitorActivity,
   Notify,
   RemoteProcessGroup,
+  RetryFlowFile,
   RouteOnAttribute,
   UpdateAttribute,
   Wait,
@@ -50,6 +52,16 @@ needs.suite("waits that only NiFi's own processors have", [needs.nifi], () => {
     const flow = await cluster.deployFlow(gate.route({ unmatched: gate, open: stamp() }));
     await flow.send('Gate', {});
     expect(times(await flow.receive('Stamp', PATIENT))).toEqual([expect.stringMatching(/^23:2[0-2]$/)]);
+  });
+
+  test('a source that the test has sent to does not keep the clock from moving', async () => {
+    await using cluster = nifi();
+    await cluster.stub('api.example.com', 80);
+    const call = InvokeHTTP('http://api.example.com/', { method: 'POST' });
+    const flow = await cluster.deployFlow(call.route({ Original: RetryFlowFile().route({ retry: stamp() }) }));
+    await flow.send('InvokeHTTP', {});
+    await cluster.clock.advance('10 min');
+    expect(times(await flow.receive('Stamp', PATIENT))).toEqual(['23:00']);
   });
 
   test('the agent runs nothing for a caller without its token', async () => {

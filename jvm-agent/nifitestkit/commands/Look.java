@@ -43,10 +43,18 @@ public final class Look implements Command {
     facts.put("nextRunMs", TestkitClock.currentTimeMillis() + Math.ceilDiv(restNanos, 1_000_000) + 1);
     facts.put("yieldEndMs", call(component, "getYieldExpiration"));
     facts.put("threads", call(lifecycle, "getActiveThreadCount"));
-    facts.put("needsNoInput", call(component, "isTriggerWhenEmpty"));
+    facts.put("needsNoInput", needsNoInput(component));
     facts.put("runs", Hooks.RUNS.getOrDefault(id, 0L));
     facts.put("moved", Hooks.MOVED.getOrDefault(id, 0L));
     return facts;
+  }
+
+  private static boolean needsNoInput(Object component) throws Exception {
+    if (Reflect.<Boolean>call(component, "isTriggerWhenEmpty")) return true;
+    for (Object connection : Reflect.list(component, "getIncomingConnections")) {
+      if (Reflect.<Object>call(connection, "getSource") != component) return false;
+    }
+    return true;
   }
 
   private static Object queue(Object connection, Object queue) throws Exception {

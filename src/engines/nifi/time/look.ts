@@ -12,8 +12,9 @@ export interface ComponentLook {
   readonly nextRunMs: number;
   readonly yieldEndMs: number;
   readonly threads: number;
+  /** NiFi runs it with empty queues too. A source that the test has sent to is a source no longer. */
   readonly needsNoInput: boolean;
-  /** These two are counted over the last five minutes of real time, so they can fall too. */
+  /** Finished runs, and the FlowFiles that they have moved. */
   readonly runs: number;
   readonly moved: number;
 }
@@ -29,5 +30,5 @@ export interface QueueLook {
 
 /** Whether a run has surely begun and ended between two looks. */
 export function hasRun(before: ComponentLook, after: ComponentLook, times = 1): boolean {
-  return Math.abs(after.runs - before.runs) >= before.threads + times;
+  return after.runs - before.runs >= before.threads + times;
 }

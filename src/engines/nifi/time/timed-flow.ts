@@ -1,7 +1,6 @@
 import { circlesWhileWaiting } from '../../../catalog/waiting';
 import { byId, groupBy } from '../../../common/collections';
 import { monotonicMs, sleep } from '../../../common/real-time';
-import { fedComponents } from '../../../flow/flow-index';
 import { isProcessor, type ComponentNode, type ConnectionNode, type ProcessorNode } from '../../../flow/graph';
 import { withParameterValues } from '../../../flow/parameters';
 import type { FlowFileData } from '../../../flow/runtime';
@@ -31,7 +30,6 @@ export class TimedFlow implements TimedEngine {
   readonly #flow: ImportedFlow;
   readonly #nodes: ReadonlyMap<string, ComponentNode>;
   readonly #connections: ReadonlyMap<string, ConnectionNode>;
-  readonly #fed: ReadonlySet<string>;
   /** NiFi's ids of the processors that send a waiting FlowFile round and round, which is no progress. */
   readonly #circling: ReadonlySet<string>;
   /** How each component looked when its input and output last changed. */
@@ -44,7 +42,6 @@ export class TimedFlow implements TimedEngine {
     this.#flow = flow;
     this.#nodes = byId(components);
     this.#connections = byId(connections);
-    this.#fed = fedComponents(connections);
     const loops = connections.filter((each) => circlesWhileWaiting(each, this.#nodes.get(each.sourceId)));
     this.#circling = new Set(loops.map(({ sourceId }) => flow.nifiId(sourceId)));
   }
@@ -120,7 +117,7 @@ export class TimedFlow implements TimedEngine {
     if (isEnd || view.backPressured.has(id)) return false;
     if (view.incoming.get(id)?.some(({ availability }) => availability === 'FLOWFILE_AVAILABLE')) return true;
     if (node?.kind === 'remote-output-port') return true;
-    return node !== undefined && isProcessor(node) && (needsNoInput || !this.#fed.has(node.id));
+    return node !== undefined && isProcessor(node) && needsNoInput;
   }
 
   #isAtRest(component: ComponentLook, first: View, view: View): boolean {
