@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { isInteger, isSafeNumber, LosslessNumber, parse, stringify } from 'lossless-json';
+import { LosslessNumber, parse, splitNumber, stringify } from 'lossless-json';
 import { messageOf, TestkitError } from '../common/errors';
 import { checkKind, RECORD, type Kind } from '../common/options';
 import { describeBytes, describeFiles } from './describe';
@@ -53,11 +53,19 @@ function checked(key: string, value: unknown): unknown {
 
 /** One spelling for equal values. `JSON.parse` would round two long numbers to the same one. */
 function canonical(text: string): Buffer {
-  const exactly = (digits: string): unknown =>
-    isInteger(digits) ? BigInt(digits) : isSafeNumber(digits) ? Number(digits) : new LosslessNumber(digits);
   const sorted = (_: string, value: unknown): unknown =>
     typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof LosslessNumber)
       ? Object.fromEntries(Object.entries(value).sort(([first], [second]) => (first < second ? -1 : 1)))
       : value;
   return Buffer.from(`${stringify(parse(text, sorted, exactly), undefined, 2)}\n`);
+}
+
+/** As JavaScript spells a number, but with every digit. */
+function exactly(text: string): LosslessNumber {
+  const { sign, digits, exponent } = splitNumber(text);
+  const pointed = (all: string, at: number): string => (all.length > at ? `${all.slice(0, at)}.${all.slice(at)}` : all);
+  if (exponent < -6 || exponent >= Math.max(21, digits.length))
+    return new LosslessNumber(`${sign}${pointed(digits, 1)}e${exponent}`);
+  const padded = exponent < 0 ? '0'.repeat(-exponent) + digits : digits.padEnd(exponent + 1, '0');
+  return new LosslessNumber(sign + pointed(padded, Math.max(0, exponent) + 1));
 }
