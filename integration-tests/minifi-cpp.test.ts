@@ -180,7 +180,7 @@ needs.suite('deploying to MiNiFi C++', [needs.minifiCpp], () => {
     await cluster.putTestData('data', { name: 'seen.txt' });
     const flow = input
       .to(LogAttribute().named('Look'))
-      .to(UpdateAttribute({ token: '#{key}' }))
+      .to(UpdateAttribute({ token: Secret('#{key}') }))
       .withParameters({ key: Secret('pa$s') });
     const deployment = await cluster.deployFlow(flow);
     await deployment.receive('Look', { count: 1, ...PATIENT });

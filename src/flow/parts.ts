@@ -1,3 +1,4 @@
+import { TestkitError } from '../common/errors';
 import { checkKind, SCALAR } from '../common/options';
 import type {
   ParameterNode,
@@ -22,9 +23,21 @@ export class SecretValue {
   reveal(): string {
     return this.#value;
   }
+
+  /** Throws, since text cannot be told from other text, and would be shown or stored as it is. */
+  toString(): never {
+    throw new TestkitError(
+      'BAD_ARGUMENT',
+      'A Secret cannot be part of a text. Make the whole text the Secret, as in Secret(`Bearer ${token}`).',
+    );
+  }
+
+  toJSON(): never {
+    return this.toString();
+  }
 }
 
-/** Marks a parameter or a dynamic property as sensitive. */
+/** Marks a parameter, a dynamic property, an environment variable or an engine property as sensitive. */
 export function Secret(value: string | number): SecretValue {
   checkKind('The value of a Secret', value, SCALAR);
   return new SecretValue(`${value}`);
@@ -41,9 +54,9 @@ export interface FlowService<Api extends string = never> {
 
 export type ParameterValue = string | number | boolean | SecretValue;
 
-export function parameterOf(name: string, value: ParameterValue): ParameterNode {
+export function parameterOf(name: string, value: ParameterValue, noun = 'The parameter'): ParameterNode {
   if (value instanceof SecretValue) return { name, value: value.reveal(), sensitive: true };
-  checkKind(`The parameter "${name}"`, value, { ...SCALAR, noun: 'text, a number, a boolean or a Secret' });
+  checkKind(`${noun} "${name}"`, value, { ...SCALAR, noun: 'text, a number, a boolean or a Secret' });
   return { name, value: String(value), sensitive: false };
 }
 

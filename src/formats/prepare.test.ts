@@ -74,9 +74,10 @@ test('a problem does not show a value that only the catalog knows to be sensitiv
   expect(() => prepareFlow(graph, catalog)).toThrow('P: "Request Password": there is no parameter "x"');
 });
 
-test('a parameter in a sensitive property becomes sensitive', () => {
-  const graph = flowWith('InvokeHTTP', { 'Request Password': '#{key}' }, { parameters: [{ name: 'key', value: 'x' }] });
-  expect(prepareFlow(graph, catalog).parameterContexts[0].parameters[0].sensitive).toBe(true);
+test('a parameter that the file does not declare becomes sensitive in a sensitive property', () => {
+  const processors = [{ name: 'P', type: 'InvokeHTTP', properties: { 'Request Password': '#{key}' } }];
+  const flow = parseFlow(JSON.stringify({ flowContents: { processors } })).withParameters({ key: 'x' });
+  expect(prepareFlow(flow.toGraph(), catalog).parameterContexts[0].parameters[0].sensitive).toBe(true);
 });
 
 test("a replacement takes over the old main relationship, and loses the connections that it can't feed", () => {

@@ -2,11 +2,13 @@ import type { Catalog } from '../catalog/catalog';
 import { markProperties } from '../catalog/resolve';
 import { enabledExtensions, typeProblems } from '../catalog/validate';
 import { parameterUses } from '../flow/edit/usage';
+import { ADDED_CONTEXT } from '../flow/edit/with-parameters';
 import { extensionsOf, mapExtensions } from '../flow/extensions';
 import type { FlowGraph } from '../flow/graph';
 import { parametersOf } from '../flow/parameters';
 import { invalidFlow } from '../flow/problems';
 import { isUnset, missingValues } from './missing-values';
+import { sensitivityProblems } from './sensitivity';
 import { fitStandIns } from './stand-ins';
 import { laterPropertyProblems } from './upgrade/names';
 import { upgradeFlow } from './upgrade/upgrade-flow';
@@ -24,7 +26,10 @@ export function prepareFlow(given: FlowGraph, catalog: Catalog): FlowGraph {
   });
   const problems = [...later, ...(graph.origin ? missingValues(graph, catalog) : [])];
   if (problems.length > 0) throw invalidFlow([...problems, ...typeProblems(graph, catalog)]);
-  return graph.origin ? markSecretParameters(clearUnset(graph)) : graph;
+  const prepared = graph.origin ? markSecretParameters(clearUnset(graph)) : graph;
+  const mismatches = sensitivityProblems(prepared, catalog);
+  if (mismatches.length > 0) throw invalidFlow(mismatches);
+  return prepared;
 }
 
 function clearUnset(graph: FlowGraph): FlowGraph {
@@ -46,9 +51,13 @@ function markSecretParameters(graph: FlowGraph): FlowGraph {
         .map(({ name }) => parametersOf(graph, node.groupId).get(name)),
     ),
   );
-  const parameterContexts = graph.parameterContexts.map((context) => ({
-    ...context,
-    parameters: context.parameters.map((each) => (secrets.has(each) ? { ...each, sensitive: true } : each)),
-  }));
+  const parameterContexts = graph.parameterContexts.map((context) =>
+    context.name !== ADDED_CONTEXT
+      ? context
+      : {
+          ...context,
+          parameters: context.parameters.map((each) => (secrets.has(each) ? { ...each, sensitive: true } : each)),
+        },
+  );
   return { ...graph, parameterContexts };
 }

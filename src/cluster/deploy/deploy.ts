@@ -70,7 +70,7 @@ export async function loadDeployment(
   );
   const written = graphOf(flow, 'deployFlow');
   const choice = chooseVersion(engineName, written, options, defaults);
-  const spec = specOf(engineName, choice, options);
+  const spec = specOf(state, engineName, choice, options);
   const edited = applyEdits(written, edits);
   const graph = withTimings(edited, spec.engine, options, state.time);
   state.secrets.learn(graph);
@@ -196,8 +196,15 @@ function placementOf({ placement = [] }: DeployOptions, { swarm }: ClusterDefaul
   throw new TestkitError('BAD_ARGUMENT', 'The option "placement" needs a DockerTestCluster with { swarm: true }.');
 }
 
-function specOf(engine: EngineName, { image, version }: VersionChoice, options: DeployOptions): EngineSpec {
-  const { env, engineProperties: properties, volumes, durable } = options;
+function specOf(
+  { secrets }: ClusterState,
+  engine: EngineName,
+  { image, version }: VersionChoice,
+  options: DeployOptions,
+): EngineSpec {
+  const { volumes, durable } = options;
+  const env = secrets.reveal(options.env, 'env');
+  const properties = secrets.reveal(options.engineProperties, 'engineProperties');
   return defined({ engine, image, version, env, properties, volumes, durable });
 }
 

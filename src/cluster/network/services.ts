@@ -6,6 +6,7 @@ import { checkOptions, defined } from '../../common/options';
 import { poll } from '../../common/poll';
 import { monotonicMs } from '../../common/real-time';
 import type { ContainerFile, ContainerPlan, ExecResult } from '../../docker/types';
+import type { ParameterValue } from '../../flow/parts';
 import type { ContainerHandle, Sandbox } from '../../sandbox/sandbox';
 import { bytesOf } from '../state/cluster-files';
 import { claimName } from '../state/names';
@@ -13,7 +14,8 @@ import { milliseconds, portNumber } from '../state/options';
 import type { LocalAddress } from './relays';
 import type { ClusterState } from '../state/cluster-state';
 
-export interface ServiceOptions extends Omit<ContainerPlan, 'files'> {
+export interface ServiceOptions extends Omit<ContainerPlan, 'files' | 'env'> {
+  readonly env?: Readonly<Record<string, ParameterValue>>;
   /** Its host name on the cluster's network. */
   readonly name: string;
   /** Further host names, such as the one that a production flow uses. */
@@ -72,7 +74,11 @@ export async function startService(
   checkOptions('The option "ready"', ready, ['port', 'log', 'command']);
   if (typeof rest.image !== 'string' || rest.image === '')
     throw new TestkitError('BAD_ARGUMENT', 'addService needs an "image".');
-  const plan = defined({ ...rest, files: Object.entries(files).map(containerFile) });
+  const plan = defined({
+    ...rest,
+    env: state.secrets.reveal(rest.env, 'env'),
+    files: Object.entries(files).map(containerFile),
+  });
   const limitMs = milliseconds(timeoutMs, 'timeoutMs');
   const names = [name, aliases].flat();
   const claims: (() => void)[] = [];

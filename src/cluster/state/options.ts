@@ -5,6 +5,7 @@ import { didYouMean, quoted } from '../../common/suggest';
 import type { DockerClient } from '../../docker/daemon';
 import { ENGINE_NAMES, type EngineName, type EngineSpec } from '../../engines/engine';
 import type { FlowEdits } from '../../flow/edit/edits';
+import type { ParameterValue } from '../../flow/parts';
 import type { OutputValidator } from '../../validators/validator';
 
 export interface DockerClusterOptions extends ClockOptions, Pick<EngineSpec, 'image' | 'version'> {
@@ -26,9 +27,11 @@ export interface LocalClusterOptions extends ClockOptions {
   readonly version?: string;
 }
 
-export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls' | 'properties'>> {
+export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls' | 'properties' | 'env'>> {
+  /** The engine's environment variables. */
+  readonly env?: Readonly<Record<string, ParameterValue>>;
   /** Entries of `nifi.properties` or `minifi.properties`. */
-  readonly engineProperties?: EngineSpec['properties'];
+  readonly engineProperties?: Readonly<Record<string, ParameterValue>>;
   /** The deployment's host name on the cluster's network. Random by default. */
   readonly name?: string;
   /**

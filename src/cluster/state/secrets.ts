@@ -1,9 +1,11 @@
+import { defined } from '../../common/options';
 import { extensionsOf } from '../../flow/extensions';
 import type { FlowGraph } from '../../flow/graph';
+import { parameterOf, type ParameterValue } from '../../flow/parts';
 import { CUT_OFF } from '../../common/text';
+import { formsOf, SHORTEST_PIECE } from './secret-forms';
 
 const MASK = '********';
-const SHORTEST_PIECE = 3;
 
 /** The sensitive values of a cluster's flows, to keep them out of all that it shows. */
 export class Secrets {
@@ -19,8 +21,21 @@ export class Secrets {
     const proxies = graph.remoteGroups.map(({ settings }) => settings?.['proxyPassword']?.toString());
     for (const value of [...parameters, ...properties, ...proxies]) {
       // A reference to a parameter is no secret, and helps to find the fault.
-      if (value && !/^#\{[^}]*\}$/.test(value)) for (const form of formsOf(value)) this.#values.add(form);
+      if (value && !/^#\{[^}]*\}$/.test(value)) this.#add(value);
     }
+  }
+
+  /** Settings such as `env` as text. Those that are a `Secret` are masked from now on. */
+  reveal(
+    settings: Readonly<Record<string, ParameterValue>> | undefined,
+    option: string,
+  ): Record<string, string> | undefined {
+    const entries = Object.entries(defined(settings ?? {})).map(([name, given]) => {
+      const { value = '', sensitive } = parameterOf(name, given, `In "${option}", the entry`);
+      if (sensitive && value !== '') this.#add(value);
+      return [name, value] as const;
+    });
+    return settings && Object.fromEntries(entries);
   }
 
   /** A copy of plain data, with each secret masked in every string. */
@@ -34,29 +49,24 @@ export class Secrets {
       if (ArrayBuffer.isView(value)) return Buffer.from(this.#maskBytes(value as Uint8Array, longestFirst), 'latin1');
       if (Array.isArray(value)) return value.map((item) => visit(item, key));
       if (typeof value !== 'object' || value === null) return value;
-      // The names of attributes are the user's, so none of them is structural.
+      // The names of attributes are the user's, so none of them is structural, and any may hold a secret.
       return Object.fromEntries(
-        Object.entries(value).map(([name, field]) => [name, visit(field, key === 'attributes' ? undefined : name)]),
+        Object.entries(value).map(([name, field]) =>
+          key === 'attributes' ? [maskText(name), visit(field)] : [name, visit(field, name)],
+        ),
       );
     };
     return visit(data) as T;
+  }
+
+  #add(secret: string): void {
+    for (const form of formsOf(secret)) this.#values.add(form);
   }
 
   #maskBytes(bytes: Uint8Array, values: readonly string[]): string {
     const raw = (data: Uint8Array | string): string => Buffer.from(data).toString('latin1');
     return values.reduce((masked, value) => masked.replaceAll(raw(value), MASK), raw(bytes));
   }
-}
-
-/**
- * As JSON and YAML write it, and in lower case, as a host name is shown. A secret of several lines, such as a key, is
- * also indented and logged line by line.
- */
-function formsOf(secret: string): string[] {
-  const lines = secret.includes('\n') ? secret.split('\n').map((line) => line.trim()) : [];
-  return [secret, ...[secret.toLowerCase(), ...lines].filter(({ length }) => length >= SHORTEST_PIECE)].flatMap(
-    (text) => [text, JSON.stringify(text).slice(1, -1), text.replaceAll("'", "''")],
-  );
 }
 
 /** A long content is quoted up to a limit, which may fall inside a secret. */

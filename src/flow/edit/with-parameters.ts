@@ -6,7 +6,7 @@ import { parameterOf, type ParameterValue } from '../parts';
 import { enableUsedServices, parameterUses } from './usage';
 import { extensionsOf } from '../extensions';
 
-const ADDED_CONTEXT = 'Test parameters';
+export const ADDED_CONTEXT = 'Test parameters';
 
 /** Sets each parameter or variable wherever the flow has it, and adds those that the flow only refers to. */
 export function withParameters(graph: FlowGraph, values: Readonly<Record<string, ParameterValue>>): FlowGraph {
