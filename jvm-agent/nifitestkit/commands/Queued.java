@@ -15,7 +15,7 @@ import nifitestkit.Walk;
 /** The FlowFiles before a component, oldest first, with those that its open sessions hold, which REST cannot list. */
 public final class Queued implements Command {
   private static final String QUEUED = "getIncomingConnections()/*/getFlowFileQueue()/queue";
-  private static final String HELD = "activeProcessSessionFactories/*keys/sessionMap/*keys/unacknowledgedFlowFiles/*/*";
+  private static final String SESSIONS = "activeProcessSessionFactories/*keys/sessionMap/*keys";
 
   @Override
   public Object run(List<String> arguments) throws Exception {
@@ -23,7 +23,11 @@ public final class Queued implements Command {
     Object lifecycle = Nifi.lifecycle(component);
     List<Object> records = Walk.from(component, QUEUED + "/getActiveFlowFiles()/*");
     records.addAll(Walk.from(component, QUEUED + "/swapQueue/*"));
-    if (lifecycle != null) records.addAll(Walk.from(lifecycle, HELD));
+    for (Object session : lifecycle == null ? List.of() : Walk.from(lifecycle, SESSIONS)) {
+      // NiFi 2.11 wraps each session.
+      while (Reflect.has(session.getClass(), "delegate")) session = Reflect.get(session, "delegate");
+      records.addAll(Walk.from(session, "unacknowledgedFlowFiles/*/*"));
+    }
 
     Map<Long, Object> flowFiles = new TreeMap<>();
     for (Object record : records) {
