@@ -4,8 +4,6 @@ import type { ExtensionType, ProcessorType } from './types';
 
 /** What manifests do not say about processors, and the harness must know. */
 
-export { isFailure };
-
 /** For processors that have no `success`, in order of preference. */
 const MAIN = [
   'success',

@@ -1,5 +1,5 @@
 import { outletsOf, resolveFlow, type ResolvedFlow } from '../../../catalog/resolve';
-import { isFailure } from '../../../catalog/traits';
+import { isFailure } from '../../../catalog/failures';
 import { findProblems } from '../../../catalog/validate';
 import { groupBy } from '../../../common/collections';
 import { FlowIndex } from '../../../flow/flow-index';
