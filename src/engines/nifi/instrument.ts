@@ -1,6 +1,7 @@
 import type { Catalog } from '../../catalog/catalog';
 import { outletsOf, resolveFlow, type ResolvedFlow } from '../../catalog/resolve';
 import { sourcesOf } from '../../catalog/sources';
+import { circlesWhileWaiting, restMsOf } from '../../catalog/waiting';
 import { byId } from '../../common/collections';
 import { fedComponents, FlowIndex } from '../../flow/flow-index';
 import { isProcessor, type ComponentNode, type ConnectionNode, type FlowGraph, type GroupNode } from '../../flow/graph';
@@ -13,6 +14,8 @@ export const UNBOUNDED_QUEUE = {
 
 /** An idle source looks again this soon, unless the flow sets its own yield. */
 const IDLE_YIELD = '2 millis';
+/** With no pause, a waiting FlowFile goes round its processor faster than a check can read of it. */
+const CIRCLING_SCHEDULE = { strategy: 'timer', period: '1 millis' } as const;
 const PARENT_ID = 'nifi-testkit-parent';
 
 /** The ids of the funnel and the connection by which a test sends to a component. */
@@ -29,11 +32,17 @@ export function instrument(flow: ResolvedFlow, catalog: Catalog): FlowGraph {
   const graph = { ...flow.graph, groups: withParent(flow.graph) };
   const groups = byId(graph.groups);
   const sources = new Set(sourcesOf(graph, catalog));
+  const loops = graph.connections.filter((each) => circlesWhileWaiting(each, index.components.get(each.sourceId)));
   const components = graph.components.map((component): ComponentNode => {
     if (isProcessor(component)) {
       const type = catalog.processor(component);
       const yieldDuration = component.yieldDuration ?? (sources.has(component) ? IDLE_YIELD : type?.defaultYield);
-      return { ...component, yieldDuration, penaltyDuration: component.penaltyDuration ?? type?.defaultPenalty };
+      const penaltyDuration = component.penaltyDuration ?? type?.defaultPenalty;
+      const spins =
+        loops.some(({ sourceId }) => sourceId === component.id) &&
+        component.schedule?.strategy !== 'cron' &&
+        restMsOf({ ...component, yieldDuration: '' }, graph) === 0;
+      return { ...component, yieldDuration, penaltyDuration, ...(spins && { schedule: CIRCLING_SCHEDULE }) };
     }
     // The flow has no parent to connect to its own ports, and a funnel does all else that they do.
     const isOuter = isLocalPort(component) && groups.get(component.groupId)!.parentId === undefined;
