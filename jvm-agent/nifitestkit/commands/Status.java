@@ -2,6 +2,8 @@ package nifitestkit.commands;
 
 import static nifitestkit.Reflect.call;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,8 +17,9 @@ import nifitestkit.watch.Hooks;
 import nifitestkit.watch.Journal;
 
 /**
- * One look at the flow. The arguments are the offset of the first unread move, and the id of each source with the paths,
- * for Walk, to the messages that it holds. It reads in the direction in which data moves, so that none slips between.
+ * One look at the flow. The arguments are the offset of the first unread move, whether to list the kernel's sockets, and
+ * the id of each source with the paths, for Walk, to the messages that it holds. It reads in the direction in which data
+ * moves, so that none slips between.
  */
 public final class Status implements Command {
   private static final int INLINE_BYTES = 1 << 20;
@@ -24,8 +27,12 @@ public final class Status implements Command {
   @Override
   public Object run(List<String> arguments) throws Exception {
     if (Hooks.fault != null) throw new IllegalStateException("A hook failed", Hooks.fault);
+    String sockets = "";
+    if (Boolean.parseBoolean(arguments.get(1))) {
+      sockets = Files.readString(Path.of("/proc/net/tcp")) + Files.readString(Path.of("/proc/net/udp"));
+    }
     List<Object> sources = new ArrayList<>();
-    for (String source : arguments.subList(1, arguments.size())) sources.add(source(List.of(source.split(" "))));
+    for (String source : arguments.subList(2, arguments.size())) sources.add(source(List.of(source.split(" "))));
     Map<String, Integer> uncommitted = uncommitted();
     List<Object> queues = new ArrayList<>();
     for (Object connection : Reflect.list(call(Nifi.controller(), "getFlowManager"), "findAllConnections")) {
@@ -36,7 +43,7 @@ public final class Status implements Command {
     }
     long from = Long.parseLong(arguments.get(0)), end = Journal.MOVES.length();
     byte[] moves = end == from || end - from > INLINE_BYTES ? new byte[0] : Journal.read(Journal.MOVES.path.toString(), from, (int) (end - from));
-    return Map.of("sources", sources, "uncommitted", uncommitted, "queues", queues, "moves", moves, "movesEnd", end, "provenanceEnd", Journal.PROVENANCE.length());
+    return Map.of("sockets", sockets, "sources", sources, "uncommitted", uncommitted, "queues", queues, "moves", moves, "movesEnd", end, "provenanceEnd", Journal.PROVENANCE.length());
   }
 
   private static Object source(List<String> words) throws Exception {

@@ -46,8 +46,8 @@ public final class Journal {
   /** Gives a file of the content repository a second name, by which it stays when NiFi deletes it. */
   static Path keep(Path content) {
     return LINKS.computeIfAbsent(content, file -> {
-      // A hard link must be on the same volume.
-      Path link = file.getParent().resolveSibling("nifi-testkit").resolve(file.getFileName());
+      // A hard link must be on the same volume. At boot, NiFi empties every other folder there of files that it does not know.
+      Path link = file.getParent().resolveSibling("archive").resolve(file.getFileName());
       try {
         Files.createDirectories(link.getParent());
         return Files.createLink(link, file);

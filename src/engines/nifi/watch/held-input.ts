@@ -1,4 +1,6 @@
-import { simpleName, type ProcessorNode } from '../../../flow/graph';
+import { isListener } from '../../../catalog/sources';
+import { simpleName, type FlowGraph, type ProcessorNode } from '../../../flow/graph';
+import { withParameterValues } from '../../../flow/parameters';
 import { HELD_INPUT, REQUEST_BEING_READ } from '../internals';
 
 /** The paths, for the agent, to the places where a source keeps input of which it has not yet made FlowFiles. */
@@ -12,4 +14,15 @@ export function heldCount(found: readonly (readonly (number | string)[])[]): num
   const countOf = (value: number | string): number =>
     typeof value === 'number' ? value : Number(REQUEST_BEING_READ.test(value));
   return Math.max(0, ...found.map((values) => values.reduce<number>((sum, value) => sum + countOf(value), 0)));
+}
+
+/** How many of a listener's sockets have input that it has not read, by Linux's tables /proc/net/tcp and udp. */
+export function unreadCount(node: ProcessorNode, graph: FlowGraph, sockets: string): number {
+  if (!isListener(node)) return 0;
+  const ports = Object.entries(node.properties)
+    .filter(([name]) => /port$/i.test(name))
+    .map(([, value]) => Number(withParameterValues(value ?? '', graph, node.groupId)));
+  const rows = sockets.matchAll(/^ *\d+: \w+:(\w+) \S+ \w+ \w+:(\w+)/gm);
+  return [...rows].filter(([, port, unread]) => ports.includes(parseInt(port!, 16)) && parseInt(unread!, 16) > 0)
+    .length;
 }

@@ -43,14 +43,14 @@ export class Journal {
     return bytes;
   }
 
-  /** The values in parts that hold whole lines, a chunk at a time. */
-  async *values<Value>(parts: readonly FilePart[]): AsyncGenerator<Value[]> {
+  /** The text of parts that hold whole lines, some lines at a time. It is ASCII, so a character is a byte. */
+  async *lines(parts: readonly FilePart[]): AsyncGenerator<string> {
     let rest = '';
     for (const chunk of chunksOf(parts)) {
       const text = rest + (await this.read(chunk)).toString();
       const end = text.lastIndexOf('\n') + 1;
       rest = text.slice(end);
-      yield valuesIn(text.slice(0, end));
+      yield text.slice(0, end);
     }
   }
 }

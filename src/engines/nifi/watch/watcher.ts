@@ -1,3 +1,4 @@
+import { isListener } from '../../../catalog/sources';
 import { TestkitError } from '../../../common/errors';
 import { defined } from '../../../common/options';
 import { Turns } from '../../../common/turns';
@@ -5,7 +6,7 @@ import type { FlowGraph, ProcessorNode } from '../../../flow/graph';
 import type { FlowFileData, Outlet, ProvenanceEvent, QueueStatus, Snapshot } from '../../../flow/runtime';
 import type { ImportedFlow } from '../imported-flow';
 import { terminatedOn } from '../internals';
-import { heldCount, heldPaths } from './held-input';
+import { heldCount, heldPaths, unreadCount } from './held-input';
 import { Inlets } from './inlets';
 import { valuesIn, type FilePart, type Journal } from './journal';
 import { Moves, type Move } from './moves';
@@ -21,6 +22,7 @@ const QUEUE_STATES = {
 
 /** The answer of the agent's command of that name, in NiFi's ids. */
 interface Status {
+  readonly sockets: string;
   readonly sources: readonly (readonly [runs: number, active: boolean, held: (number | string)[][]])[];
   readonly uncommitted: Readonly<Record<string, number>>;
   readonly queues: readonly (readonly [id: string, count: number, bytes: number, keyof typeof QUEUE_STATES])[];
@@ -89,7 +91,8 @@ export class Watcher {
     const { flowFiles: path } = this.#journal.paths;
     const lines = offsets.slice(offset).map((start, at): FilePart => [path, start, lengths[offset + at]!]);
     const flowFiles: FlowFileData[] = [];
-    for await (const copies of this.#journal.values<Copy>(lines)) {
+    for await (const text of this.#journal.lines(lines)) {
+      const copies = valuesIn<Copy>(text);
       const bytes = await this.#journal.read(copies.map(([, content]) => content).filter((part) => part !== null));
       let end = 0;
       for (const [attributes, content] of copies)
@@ -107,11 +110,11 @@ export class Watcher {
       );
     }
     const events: ProvenanceEvent[] = [];
-    for await (const chunk of this.#journal.values<Event>([[this.#journal.paths.provenance, 0, provenanceEnd]])) {
-      for (const [type, flowFileUuid, parentUuids, childUuids, nifiId, attributes, ...texts] of chunk) {
+    for await (const text of this.#journal.lines([[this.#journal.paths.provenance, 0, provenanceEnd]])) {
+      for (const [type, flowFileUuid, parentUuids, childUuids, nifiId, attributes, ...texts] of valuesIn<Event>(text)) {
         const componentId = this.#moves.ownId(nifiId);
         if (componentId === undefined) continue;
-        const [relationship, transitUri, details] = texts.map((text) => text ?? undefined);
+        const [relationship, transitUri, details] = texts.map((each) => each ?? undefined);
         const more = { relationship, transitUri, details, terminatedOn: terminatedOn(type, details) };
         events.push(defined({ type, componentId, flowFileUuid, attributes, parentUuids, childUuids, ...more }));
       }
@@ -120,10 +123,12 @@ export class Watcher {
   }
 
   /** Work that no queue shows: a listener's messages, and FlowFiles that were made in a session that is still open. */
-  #held({ sources, uncommitted }: Status, queues: readonly QueueStatus[]): QueueStatus[] {
+  #held({ sockets, sources, uncommitted }: Status, queues: readonly QueueStatus[]): QueueStatus[] {
     const counts = new Map(Object.entries(uncommitted).map(([nifiId, count]) => [this.#moves.ownId(nifiId), count]));
-    for (const [at, { id }] of this.#sources.entries())
-      counts.set(id, Math.max(counts.get(id) ?? 0, heldCount(sources[at]![2])));
+    for (const [at, node] of this.#sources.entries()) {
+      const unread = unreadCount(node, this.#flow.graph, sockets);
+      counts.set(node.id, Math.max(counts.get(node.id) ?? 0, heldCount(sources[at]![2]), unread));
+    }
     const isQueued = (id: string): boolean => queues.some(({ connectionId }) => connectionId === id);
     const showsInQueue = (componentId: string): boolean =>
       isQueued(componentId) ||
@@ -137,15 +142,17 @@ export class Watcher {
     return this.#turns.take(async () => {
       const from = this.#movesRead;
       const sources = this.#sources.map((node) => [this.#flow.nifiId(node.id), ...heldPaths(node)].join(' '));
-      const status = await this.#journal.agent.ask<Status>('Status', from, ...sources);
-      const chunks = [valuesIn<Move>(atob(status.moves))];
-      if (status.moves === '')
-        for await (const chunk of this.#journal.values<Move>([
-          [this.#journal.paths.moves, from, status.movesEnd - from],
-        ]))
-          chunks.push(chunk);
-      for (const move of chunks.flat()) this.#moves.add(move);
-      this.#movesRead = status.movesEnd;
+      const status = await this.#journal.agent.ask<Status>(
+        'Status',
+        from,
+        String(this.#sources.some(isListener)),
+        ...sources,
+      );
+      const unread: FilePart = [this.#journal.paths.moves, from, status.movesEnd - from];
+      for await (const text of status.moves === '' ? this.#journal.lines([unread]) : [atob(status.moves)]) {
+        for (const move of valuesIn<Move>(text)) this.#moves.add(move);
+        this.#movesRead += text.length;
+      }
       return status;
     });
   }
