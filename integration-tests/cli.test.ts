@@ -96,7 +96,7 @@ describe('run', () => {
 
   test('an input that the flow passes over exits with 1', () => {
     put({ 'in/.hidden': 'x' });
-    expect(cli(RUN)).toMatchObject({ status: 1, stderr: expect.stringContaining('did not read /tmp/input/.hidden') });
+    expect(cli(RUN)).toMatchObject({ status: 1, stderr: expect.stringContaining('no flow read /tmp/input/.hidden') });
   });
 
   test('the flow runs at --now, and a wait past --max-skip exits with 1', () => {

@@ -74,5 +74,7 @@ test('a request that ListenHTTP refuses fails the check, since NiFi would have t
   await cluster.assertOutput(PATIENT);
 
   expect((await post(new FormData())).status).toBe(500);
-  expect(await failureOf(cluster.assertOutput(BRIEF))).toMatch(/did not go quiet.*multipart\/form-data in ListenHTTP/s);
+  expect(await failureOf(cluster.assertOutput(BRIEF))).toMatch(
+    /ListenHTTP logged an error.*multipart\/form-data in ListenHTTP/s,
+  );
 });

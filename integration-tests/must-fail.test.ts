@@ -195,9 +195,8 @@ onEach(
         await cluster.assertOutput(PATIENT);
       }
       await using other = target.cluster(new NoOutputValidator());
-      const flow = await other.deployFlow(source.to(PutFile('/tmp/output')));
-      await other.eventually(async () => (await flow.logs()).some(({ level }) => level === 'error'), PATIENT);
-      expect(await failureOf(other.assertOutput({ timeoutMs: 2000 }))).toContain('InvokeHTTP logged an error');
+      await other.deployFlow(source.to(PutFile('/tmp/output')));
+      expect(await failureOf(other.assertOutput(PATIENT))).toContain('InvokeHTTP logged an error');
     });
 
     test('no output proves nothing of a flow that nothing enters', async () => {

@@ -167,8 +167,16 @@ onEachPair(
       await using cluster = client.cluster();
       const { ca } = await cluster.certificate('edge');
       await cluster.putTestData('test');
-      await cluster.deployFlow(port.to(PutFile('/tmp/output')), { name: 'centre', engine, tls: true });
-      const edge = await cluster.deployFlow(GetFile('/tmp/input').to(port), { tls: { ...earlier, ca } });
+      await cluster.deployFlow(port.to(PutFile('/tmp/output')), {
+        name: 'centre',
+        engine,
+        tls: true,
+        allowErrors: [{ message: /./ }],
+      });
+      const edge = await cluster.deployFlow(GetFile('/tmp/input').to(port), {
+        tls: { ...earlier, ca },
+        allowErrors: [{ message: /./ }],
+      });
       await cluster.eventually(
         async () => (await edge.logs()).some(({ level }) => level === 'error' || level === 'warn'),
         PATIENT,

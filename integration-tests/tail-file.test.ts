@@ -17,7 +17,8 @@ onEach((target) => {
     await arrived('first line');
 
     await cluster.appendFile(LOG, 'second line\nthird ');
-    await arrived('first line', 'second line');
+    // TailFile leaves a line that has no end yet.
+    await cluster.assertOutput(new LinesOutputValidator(['first line', 'second line']), { ...PATIENT, waiting: [LOG] });
 
     await cluster.appendFile(LOG, 'line\n');
     await arrived('first line', 'second line', 'third line');

@@ -1,6 +1,8 @@
 // Types that public signatures name, though few users need to write them.
 export type { PropertyType } from './catalog/types';
 export type { Deployable } from './cluster/deploy/deploy';
+export type { StrayError } from './cluster/check/errors';
+export type { AllowedError } from './cluster/state/expected';
 export type { TracedEnd } from './cluster/explain/failure';
 export type { Listener } from './common/socket-like';
 export type { DockerClient } from './docker/daemon';

@@ -78,6 +78,50 @@ export function selectionOf(node: Extension, graph: FlowGraph): { filter: string
   };
 }
 
+/** Whether a source's folder, filters and other settings on names take a file in. */
+export function selectsFile(node: Extension, graph: FlowGraph, path: string): boolean {
+  const folder = watchedFolder(node, graph);
+  if (folder === undefined) return false;
+  const value = (name: string): string => propertyValue(node, graph, name);
+  const [name, inner] = [posix.basename(path), posix.relative(folder, posix.dirname(path))];
+  if (inner.startsWith('..')) return false;
+  if (simpleName(node.type) === 'TailFile') {
+    return value('tail-mode') === 'Multiple files'
+      ? fitsPattern(posix.join(inner, name), pathOf(node, graph))
+      : path === posix.normalize(pathOf(node, graph));
+  }
+  const { filter, isRecursive } = selectionOf(node, graph);
+  const isHidden = name.startsWith('.') && value('Ignore Hidden Files').toLowerCase() !== 'false';
+  return (
+    !isHidden &&
+    fitsPattern(name, filter) &&
+    (inner === '' || (isRecursive && fitsPattern(inner, value('Path Filter'))))
+  );
+}
+
+/** The file that a TailFile follows, if `path` is that file or one into which it was rolled over. */
+export function tailedFileOf(node: Extension, graph: FlowGraph, path: string): string | undefined {
+  if (selectsFile(node, graph, path)) return path;
+  const tailed = posix.normalize(pathOf(node, graph));
+  const glob = propertyValue(node, graph, 'Rolling Filename Pattern').replace('${filename}', posix.parse(tailed).name);
+  const pattern = glob
+    .replace(/[^\w*?]/g, '\\$&')
+    .replaceAll('*', '.*')
+    .replaceAll('?', '.');
+  const isRolled =
+    glob !== '' && posix.dirname(path) === posix.dirname(tailed) && fitsPattern(posix.basename(path), pattern);
+  return isRolled ? tailed : undefined;
+}
+
+/** An empty pattern fits all, and so does one in a syntax that only Java has. */
+function fitsPattern(text: string, pattern: string): boolean {
+  try {
+    return pattern === '' || new RegExp(`^(?:${pattern})$`).test(text);
+  } catch {
+    return true;
+  }
+}
+
 /** The file of which a source made the FlowFile with these attributes. */
 export function sourceFileOf(attributes: Readonly<Record<string, string>>): string {
   // The TailFile of MiNiFi C++ has the whole path here, and the range of bytes in `filename`.

@@ -9,6 +9,7 @@ import type { Catalog } from './catalog';
 import type { ResolvedFlow } from './resolve';
 import { propertyProblems } from './validate-properties';
 import { looseEnds } from './wiring';
+import { adviceFirst } from '../common/advice';
 
 /** All that a catalog can tell about a resolved flow. An engine adds what its own validators find. */
 export function findProblems(flow: ResolvedFlow, catalog: Catalog): FlowProblem[] {
@@ -51,7 +52,7 @@ export function parameterProblems(graph: FlowGraph): FlowProblem[] {
           component: node.name,
           subject,
           ...(!node.sensitiveProperties?.includes(subject) && { input: value! }),
-          explanation: `there is no parameter "${name}".${didYouMean(name, [...parameters.keys()]) || ' Give it with .withParameters().'}`,
+          explanation: `there is no parameter "${name}".${didYouMean(name, [...parameters.keys()]) || ` ${adviceFirst(node.sensitiveProperties?.includes(subject) ? 'giveSecret' : 'giveParameter', name)}.`}`,
         })),
     );
   });

@@ -3,6 +3,7 @@ import { fedComponents } from '../flow/flow-index';
 import { isProcessor, type FlowGraph, type PortNode, type ProcessorNode } from '../flow/graph';
 import type { FlowProblem } from '../flow/problems';
 import type { ProcessorType } from './types';
+import { advice } from '../common/advice';
 
 /**
  * The relationships that a loaded processor's file neither connects nor auto-terminates. One that the test terminates, or
@@ -22,14 +23,14 @@ export function unterminatedOf(node: ProcessorNode, type: ProcessorType, unconne
 export function looseEnds(graph: FlowGraph, unterminated: ReadonlyMap<string, readonly string[]>): FlowProblem[] {
   const fed = fedComponents(graph.connections);
   const processors = graph.components.filter(isProcessor).filter(({ fromFile, disabled }) => fromFile && !disabled);
-  const leaveOut = 'or leave it out with "without"';
+  const leaveOut = `or ${advice('leaveOut')}`;
   return [
     ...processors.flatMap(({ id, name, input }) => [
       ...(unterminated.get(id) ?? []).map((relationship) => ({
         component: name,
         subject: 'relationship',
         input: relationship,
-        explanation: 'is neither connected nor auto-terminated. Correct the flow, or name it in "terminate"',
+        explanation: `is neither connected nor auto-terminated. Correct the flow, or ${advice('terminateIt')}`,
       })),
       ...(input === 'required' && !fed.has(id)
         ? [{ component: name, subject: 'upstream connection', explanation: `it needs one. Connect it, ${leaveOut}` }]

@@ -1,5 +1,4 @@
 import { DockerTestCluster, LocalTestCluster } from '../cluster/clusters';
-import { HOW_TO_CHOOSE } from '../cluster/deploy/version';
 import { engineFromEnvironment, type DeployOptions } from '../cluster/state/options';
 import type { ClockOptions } from '../flow/moments';
 import type { TestCluster } from '../cluster/test-cluster';
@@ -74,13 +73,5 @@ export async function withCluster(
   const clock = { now: options.now, timeZone: options.timeZone };
   await using cluster = runsInProcess ? new LocalTestCluster(clock) : new DockerTestCluster({ engine, ...clock });
   await copyIn(resources, (name, content) => cluster.putTestResource(name, content));
-  try {
-    await work(cluster, defined({ image: options.image, version: options.nifiVersion, nars: options.nar }));
-  } catch (error) {
-    if (error instanceof TestkitError && error.code === 'NO_IMAGE')
-      error.message = error.message.replace(HOW_TO_CHOOSE, 'use --nifi-version or --image');
-    if (error instanceof TestkitError && error.code === 'CHECK_FAILED')
-      error.message = error.message.replace(/Raise maxSkip(, .*)waiting: \[(.*)\]/, 'Raise --max-skip$1--waiting $2');
-    throw error;
-  }
+  await work(cluster, defined({ image: options.image, version: options.nifiVersion, nars: options.nar }));
 }

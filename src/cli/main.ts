@@ -2,6 +2,7 @@
 import '../common/disposable';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { MAX_MS } from '../common/deadline';
+import { inWordsOf } from '../common/advice';
 import { codeOf, messageOf } from '../common/errors';
 import { ENGINE_NAMES } from '../engines/engine';
 import { endRun } from '../keeper/client/maintenance';
@@ -65,6 +66,8 @@ function program(): Command {
     .option('--now <time>', "where the flow's clock starts, such as 2026-03-28T23:00:00Z")
     .option('--time-zone <zone>', 'the zone of crons and dates, such as Europe/Berlin; default: UTC')
     .option('--max-skip <duration>', 'the most time to skip for data that waits; default: "1 hour"')
+    .option('--allow-errors <component>', 'this component may log errors; repeatable', many)
+    .option('--allow-error-text <text>', 'errors with this text may be logged; repeatable', many)
     .option('--timeout <seconds>', 'how long the flow may take', seconds, 60)
     .action(run);
   flowCommand('validate <flow>').description('ask an engine whether it would run a flow').action(validate);
@@ -118,7 +121,7 @@ async function main(): Promise<void> {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : UNABLE;
     } else {
-      console.error(messageOf(error));
+      console.error(inWordsOf('command line', messageOf(error)));
       process.exitCode = codeOf(error) === 'INVALID_FLOW' || codeOf(error) === 'CHECK_FAILED' ? FAILED : UNABLE;
     }
   }

@@ -28,6 +28,8 @@ export interface RunOptions extends FlowOptions {
   readonly terminate?: readonly string[];
   readonly waiting?: readonly string[];
   readonly maxSkip?: string;
+  readonly allowErrors?: readonly string[];
+  readonly allowErrorText?: readonly string[];
   readonly timeout: number;
 }
 
@@ -57,11 +59,18 @@ export async function run(path: string, options: RunOptions): Promise<void> {
     ]),
   );
   const limits = { timeoutMs: options.timeout * 1000, waiting: options.waiting, maxSkip: options.maxSkip };
+  const allowErrors = [
+    ...(options.allowErrors ?? []),
+    ...(options.allowErrorText ?? []).map((message) => ({ message })),
+  ];
 
   await withCluster(options, async (cluster, deploy) => {
     await makeFolders(cluster, inputFolders);
     if (into === undefined) await copyIn(inputs, (name, content) => cluster.putTestData(content, { name }));
-    const deployment = await cluster.deployFlow({ toGraph: () => graph }, { ...deploy, ...edits, terminate });
+    const deployment = await cluster.deployFlow(
+      { toGraph: () => graph },
+      { ...deploy, ...edits, terminate, allowErrors },
+    );
     say(`Running ${path} on ${counted(inputs.length, 'file')}...`);
     try {
       if (into !== undefined) await sendAll(deployment, into, inputs);
@@ -69,8 +78,6 @@ export async function run(path: string, options: RunOptions): Promise<void> {
         outputValidator('any output', () => true),
         limits,
       );
-      const unread = await cluster.unreadInput();
-      if (unread.length > 0) throw new TestkitError('CHECK_FAILED', `The flow did not read ${listed(unread)}.`);
       await checkWrites(deployment, rovingIds);
       await collect(cluster, deployment, from, limits);
       if (expected) await cluster.assertOutput(expected, { ...limits, timeoutMs: COMPARE_TIMEOUT_MS });

@@ -19,6 +19,7 @@ import type { ClusterState } from './state/cluster-state';
 import { awaitedBy } from './links/site-to-site';
 import { queuedAt, runOnce } from './time/controls';
 import { assertGoal } from './assert/assert-goal';
+import { historyOf } from './state/history';
 
 export interface FlowFileInput {
   readonly content?: string | Uint8Array;
@@ -108,7 +109,7 @@ export class Deployment {
       const outlet = this.#outletOf(node, options.relationship);
       const key = outletKey(outlet);
       const offset = this.#deployed.received.get(key) ?? 0;
-      const place = describeOutlet(node.name, outlet.relationship);
+      const place = describeOutlet(this.#deployed.index.label(node.id), outlet.relationship);
       let arrived = 0;
       const goal: Goal = {
         atLeast: atLeast !== undefined && count === undefined,
@@ -164,6 +165,7 @@ export class Deployment {
 
   /** Runs a command in the engine's container, which no later test then gets. */
   exec(command: readonly string[]): Promise<ExecResult> {
+    historyOf(this.#state).hasSideDoor = true;
     return this.#state.run('exec', () => this.#state.input(() => this.#deployed.container.exec(command)));
   }
 

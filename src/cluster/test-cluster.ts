@@ -7,7 +7,7 @@ import type { FlowProblem } from '../flow/problems';
 import { INPUT, RESOURCES } from '../common/shared-paths';
 import type { SandboxEvents, SandboxLink } from '../sandbox/sandbox';
 import { isValidator, type OutputFile, type OutputValidator } from '../validators/validator';
-import { unreadInputs } from './check/absence';
+import { unreadFiles } from './check/unread';
 import { ANSWER_GRACE_MS, observe } from './check/check';
 import {
   bytesOf,
@@ -35,10 +35,11 @@ import {
   type ClusterDefaults,
   type DeployOptions,
 } from './state/options';
-import { ClusterState, type OpenSandbox } from './state/cluster-state';
+import type { ClusterState, OpenSandbox } from './state/cluster-state';
 import { runCheck, type CheckResult } from './assert/assert-goal';
 import { droppedResult, isResultDropped } from './assert/dropped-result';
 import { announce, isWatched } from './assert/events';
+import { JudgedState } from './assert/judged-state';
 import { outputGoal } from './assert/goals';
 import { stopPulling } from './links/pulls';
 import type { CallOptions } from './network/calls';
@@ -46,6 +47,7 @@ import type { Certificate, CertificateOptions } from './network/certificates';
 import type { LocalAddress } from './network/relays';
 import type { Service, ServiceOptions } from './network/services';
 import type { Stub, StubHandler, StubOptions } from './network/stubs';
+import { historyOf } from './state/history';
 
 /** Flows on a private network, with files that they share. Dispose of it with `await using`, or call `dispose()`. */
 export abstract class TestCluster implements AsyncDisposable {
@@ -65,7 +67,7 @@ export abstract class TestCluster implements AsyncDisposable {
     this.#validator = validator;
     this.#defaults = defaults;
     const hooks = { lease, beforeRelease: (): Promise<unknown> => this.#beforeRelease() };
-    const state = (this.#state = new ClusterState(hooks, new ClusterTime(defaults)));
+    const state = (this.#state = new JudgedState(hooks, new ClusterTime(defaults)));
     this.clock = new Clock(state);
     this.#network = new ClusterNetwork(state);
     announce({ kind: 'made', state });
@@ -108,7 +110,10 @@ export abstract class TestCluster implements AsyncDisposable {
 
   renameFile(from: string, to: string): Promise<void> {
     return this.#state.run('renameFile', ({ files }) =>
-      this.#state.input(() => files.rename(sharedPath(from), sharedPath(to))).catch(explainFileError('rename', from)),
+      this.#state
+        .input(() => files.rename(sharedPath(from), sharedPath(to)))
+        .then(() => historyOf(this.#state).noteRename(sharedPath(from), sharedPath(to)))
+        .catch(explainFileError('rename', from)),
     );
   }
 
@@ -123,10 +128,10 @@ export abstract class TestCluster implements AsyncDisposable {
     return this.#state.run('readOutput', ({ files }) => outputFiles(files));
   }
 
-  /** The paths of the files under /tmp/input that no flow has read so far. */
+  /** The paths of the input files that no flow has read to their end so far. */
   unreadInput(): Promise<string[]> {
     return this.#state.run('unreadInput', async ({ files }) =>
-      unreadInputs(await observe(this.#state, ANSWER_GRACE_MS), files),
+      (await unreadFiles(this.#state, await observe(this.#state, ANSWER_GRACE_MS), files)).map(({ path }) => path),
     );
   }
 
@@ -198,11 +203,13 @@ export abstract class TestCluster implements AsyncDisposable {
 
   /** A socket to a port of a deployment or a service. */
   connect(name: string, port: number): Promise<Duplex> {
+    historyOf(this.#state).hasSideDoor = true;
     return this.#network.connect(name, port);
   }
 
   /** Opens a port on this machine's loopback that leads to `name`, for a client library that takes no socket. */
   forward(name: string, port: number): Promise<LocalAddress> {
+    historyOf(this.#state).hasSideDoor = true;
     return this.#network.forward(name, port);
   }
 
@@ -218,6 +225,7 @@ export abstract class TestCluster implements AsyncDisposable {
 
   /** Hands the test each TCP connection that flows make to these host names. A throw fails the cluster's checks. */
   stubTcp(names: string | readonly string[], port: number, handler: (socket: Duplex) => unknown): Promise<void> {
+    historyOf(this.#state).hasSideDoor = true;
     return this.#network.stubTcp(names, port, handler);
   }
 
@@ -226,11 +234,13 @@ export abstract class TestCluster implements AsyncDisposable {
    * port, or by the `name` given here, which `localhost` and an IP address need.
    */
   allowOutside(host: string, port: number, options: { readonly name?: string } = {}): Promise<void> {
+    historyOf(this.#state).hasSideDoor = true;
     return this.#network.allowOutside(host, port, options);
   }
 
   /** Puts any other container on the network, and resolves once it is ready. Its exit fails every later check. */
   addService(options: ServiceOptions): Promise<Service> {
+    historyOf(this.#state).hasSideDoor = true;
     return this.#network.addService(options);
   }
 
@@ -239,7 +249,7 @@ export abstract class TestCluster implements AsyncDisposable {
     return this.#network.certificate(names, options);
   }
 
-  /** Safe to call twice, and never throws. */
+  /** Fails the test for a loss or an error that no check has shown. Safe to call twice, and never throws. */
   dispose(): Promise<void> {
     return this.#state.dispose();
   }
@@ -262,6 +272,7 @@ export abstract class TestCluster implements AsyncDisposable {
     replace: boolean,
     modifiedMs = this.#state.time.fileTimeMs,
   ): Promise<string> {
+    historyOf(this.#state).files.set(path, path);
     await this.#state
       .input(() => writeWhole(files, path, contents, replace, modifiedMs))
       .catch(explainFileError('write', path));

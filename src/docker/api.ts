@@ -6,6 +6,7 @@ import { withDeadline } from '../common/deadline';
 import { TestkitError, codeOf, messageOf } from '../common/errors';
 import { TunnelAgent, dialProgram } from './tunnel';
 import type { DaemonAddress } from './types';
+import { advice } from '../common/advice';
 
 /** Where Podman's own API is. */
 export const LIBPOD = '/v4.0.0/libpod';
@@ -75,14 +76,14 @@ export class Api {
       return new TestkitError('ENGINE_FAILED', `Could not ${what}. Docker said: ${reasonOf(cause)}`, { cause });
     }
     const { url, source } = this.address;
-    const advice = ['EACCES', 'EPERM'].includes(codeOf(cause) ?? '')
+    const remedy = ['EACCES', 'EPERM'].includes(codeOf(cause) ?? '')
       ? 'This user has no permission on its socket: join the group that owns it (usually "docker") and log in ' +
         'again, or set DOCKER_HOST to a rootless daemon.'
-      : 'Start Docker, or set DOCKER_HOST to a daemon that runs. LocalTestCluster needs none.';
+      : `Start Docker, set DOCKER_HOST to a daemon that runs, or ${advice('avoidDocker')}.`;
     return new TestkitError(
       'NO_DAEMON',
       `Could not ${what}: the Docker daemon at ${url} (from ${source}) cannot be reached ` +
-        `(${messageOf(cause) || codeOf(cause)}). ${advice}`,
+        `(${messageOf(cause) || codeOf(cause)}). ${remedy}`,
       { cause },
     );
   }

@@ -1,5 +1,6 @@
 import { byId } from '../common/collections';
 import type { ConnectionNode, FlowGraph } from './graph';
+import { labelsOf } from './labels';
 import { outletKey, type Outlet } from './runtime';
 
 export function outletsFeeding({ sourceId, relationships }: ConnectionNode): Outlet[] {
@@ -20,12 +21,18 @@ export class FlowIndex {
   readonly components: ReadonlyMap<string, FlowGraph['components'][number]>;
   readonly connections: ReadonlyMap<string, FlowGraph['connections'][number]>;
   readonly #connected: ReadonlySet<string>;
+  #labels: ReadonlyMap<string, string> | undefined;
 
   constructor(graph: FlowGraph) {
     this.graph = graph;
     this.components = byId(graph.components);
     this.connections = byId(graph.connections);
     this.#connected = new Set(graph.connections.flatMap(outletsFeeding).map(outletKey));
+  }
+
+  /** What messages call a component or a service. */
+  label(id: string): string {
+    return (this.#labels ??= labelsOf(this.graph)).get(id) ?? id;
   }
 
   isConnected(outlet: Outlet): boolean {

@@ -1,8 +1,11 @@
 import { TestkitError } from '../common/errors';
 
+/** What messages call a flow that was parsed from text, in place of its file. */
+export const NO_FILE = 'the flow';
+
 /** One reason why a flow cannot run, in the terms of NiFi's validation results. */
 export interface FlowProblem {
-  /** The component's name. */
+  /** The component's name, or its path where several have that name. */
   readonly component: string;
   /** The property or setting that is wrong. */
   readonly subject?: string;

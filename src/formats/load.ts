@@ -10,6 +10,7 @@ import type { ParameterValue } from '../flow/parts';
 import { parseDocument } from './read/document';
 import { LIMITS, unreadable } from './read/limits';
 import { readGraph } from './read/read-graph';
+import { NO_FILE } from '../flow/problems';
 
 export interface LoadOptions {
   /** Whose names a MiNiFi configuration uses: Java's (`nifi`) or those of MiNiFi C++. By default its content tells. */
@@ -54,6 +55,6 @@ export function parseFlow(
   options: LoadOptions & { readonly file?: string } = {},
 ): ExportedFlow {
   checkOptions('Loading a flow', options, ['dialect', 'file']);
-  const { file = 'the flow', dialect } = options;
+  const { file = NO_FILE, dialect } = options;
   return new ExportedFlow(readGraph(parseDocument(content, file), file, dialect));
 }

@@ -1,6 +1,7 @@
 import type { Catalog } from '../catalog/catalog';
 import { enabledExtensions, parameterProblems } from '../catalog/validate';
 import { propertyProblems } from '../catalog/validate-properties';
+import { adviceFirst } from '../common/advice';
 import { isWithheld, parameterUses } from '../flow/edit/usage';
 import type { FlowGraph, ParameterNode, ProcessorNode, ServiceNode } from '../flow/graph';
 import { parametersOf } from '../flow/parameters';
@@ -20,14 +21,14 @@ export function missingValues(graph: FlowGraph, catalog: Catalog): FlowProblem[]
       const value = node.properties[subject] ?? undefined;
       const property = declared.get(subject);
       if (isWithheld(value) || (value === undefined && property?.sensitive && invalid.has(subject))) {
-        return { subject, explanation: 'is sensitive, and the export left it out. Give it with "properties".' };
+        return { subject, explanation: `is sensitive, and the export left it out. ${adviceFirst('giveProperty')}.` };
       }
       const needsService = property
         ? property.service && invalid.has(subject)
         : node.serviceProperties?.includes(subject);
       if (!needsService || !value || held.has(value) || value.includes('#{')) return [];
       const name = external.get(value) ?? value;
-      return { subject, explanation: `uses the service "${name}" of a parent group. Give it with "services".` };
+      return { subject, explanation: `uses the service "${name}" of a parent group. ${adviceFirst('giveService')}.` };
     });
     const parameters = parameterUses(node).flatMap(({ name, subject }) => {
       const parameter = parametersOf(graph, node.groupId).get(name);
@@ -38,7 +39,10 @@ export function missingValues(graph: FlowGraph, catalog: Catalog): FlowProblem[]
       const kind = parameter.sensitive ? 'sensitive parameter' : 'parameter';
       return isOptional
         ? []
-        : { subject, explanation: `the ${kind} "${name}" has no value. Give it with .withParameters().` };
+        : {
+            subject,
+            explanation: `the ${kind} "${name}" has no value. ${adviceFirst(parameter.sensitive ? 'giveSecret' : 'giveParameter', name)}.`,
+          };
     });
     return [...properties, ...parameters].map((problem) => ({ component: node.name, ...problem }));
   };

@@ -17,6 +17,7 @@ import { counted, listed } from '../../common/text';
 import { describeBytes, describeFiles } from '../../validators/describe';
 import { mismatchOf, type OutputFile, type OutputValidator } from '../../validators/validator';
 import type { FlowFileExpectation, LogExpectation } from './expectations';
+import { hasText } from '../state/expected';
 
 /**
  * A negation is never the failure of the plain check, which a dead or busy cluster would give too. It is an exact goal
@@ -77,8 +78,7 @@ export function flowFileGoal(
       ...attributes.map(({ name }) => `${name} = ${JSON.stringify(flowFile.attributes[name]) ?? 'unset'}`),
     ].join(' and ');
 
-  const { name } = deployed.index.components.get(outlet.componentId)!;
-  const place = describeOutlet(name, outlet.relationship);
+  const place = describeOutlet(deployed.index.label(outlet.componentId), outlet.relationship);
   const traits = [content?.description ?? [], attributes.map((each) => `${each.name} = ${show(each.value)}`)].flat();
   const amount =
     count === undefined
@@ -137,6 +137,8 @@ export function logGoal(
     (pair) => ` ${pair.join(' ')}`,
   );
   const expected = `${isNot ? 'no' : 'a'} log line${scope.join('')} with ${show(pattern)}`;
+  // An error that the test waits for is expected, and a component that fails once often fails again.
+  if (!isNot) for (const { allowedErrors } of deployments) allowedErrors.push({ componentId, message: pattern });
 
   return {
     atLeast: !isNot,
@@ -144,9 +146,7 @@ export function logGoal(
       const lines = (await Promise.all(deployments.map(({ engine }) => engine.logs())))
         .flat()
         .filter((line) => LEVELS.indexOf(line.level) >= LEVELS.indexOf(level) && isFrom(line));
-      const found = lines.filter(({ message }) =>
-        typeof pattern === 'string' ? message.includes(pattern) : message.search(pattern) >= 0,
-      );
+      const found = lines.filter(({ message }) => hasText(message, pattern));
       if (found.length > 0 !== isNot) return isNot ? ABSENT : {};
       const shown = isNot ? found : lines;
       const last = digest(secrets.mask(shown.slice(-3))).map((line) => `\n  ${line}`);

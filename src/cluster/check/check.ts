@@ -2,27 +2,35 @@ import { withDeadline } from '../../common/deadline';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkKinds, TEXTS } from '../../common/options';
 import { monotonicMs } from '../../common/real-time';
+import { listed } from '../../common/text';
 import { outletKey } from '../../flow/runtime';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { Mismatch } from '../../validators/validator';
 import { pullUnderWay } from '../links/pulls';
 import { awaitedBy } from '../links/site-to-site';
 import type { ClusterState } from '../state/cluster-state';
-import { describeEnd, endsOf, isLoss, type FlowFileEnd, type Observation } from '../state/observation';
+import { describeEnd, endsOf, isLoss, lossKey, type FlowFileEnd, type Observation } from '../state/observation';
 import { durationMs } from '../../flow/moments';
 import { milliseconds, type CheckLimits } from '../state/options';
 import { Skipper } from '../time/skipper';
 import { Waiting } from '../time/waiting';
 import { doubtAboutAbsence } from './absence';
+import { MAX_LAPS } from './closing';
+import { errorKey, ErrorWatch, type StrayError } from './errors';
+import { staysAsItIs } from './finality';
 import type { Goal, Judgement } from './goal';
 import { Pacer } from './pacer';
 import { QuietProof } from './quiet';
+import { unreadFiles, type UnreadFile } from './unread';
 import { verdictOf, type Findings } from './verdict';
+import { historyOf } from '../state/history';
 
 export const DEFAULT_TIMEOUT_MS = 5000;
 const DEFAULT_MAX_SKIP = '1 hour';
 /** Skipping takes real time too, so each skip moves the deadline by this share of its length. */
 const DEADLINE_SHARE_OF_SKIP = 1 / 200;
+/** An at-least check leaves a penalty to disposal if the flows are too busy for this long to let it be skipped. */
+const PENALTY_PATIENCE_MS = 1000;
 /** An engine has this long past the deadline to answer the last round. */
 export const ANSWER_GRACE_MS = 10_000;
 
@@ -33,6 +41,11 @@ export interface Shortfall {
   readonly mismatch?: Mismatch;
   readonly observations: readonly Observation[];
   readonly timeoutMs: number;
+  readonly errors?: readonly StrayError[];
+  /** The check ended before its time-out, because nothing more could come. */
+  readonly isFinal?: boolean;
+  /** The unread input that the check failed on. */
+  readonly unread?: readonly UnreadFile[];
 }
 
 export type Outcome = { readonly pass: true } | { readonly pass: false; readonly shortfall: Shortfall };
@@ -46,32 +59,57 @@ export class Check {
   readonly #waiting: Waiting;
   readonly #skipper: Skipper;
   readonly #proof: QuietProof;
+  readonly #errorWatch: ErrorWatch;
+  /** The test gave input since its last check, so it did not begin this one in order to give input meanwhile. */
+  readonly #followsInput: boolean;
   #deadline: number;
+  #errors: readonly StrayError[] = [];
+  /** Undefined until the folders have been looked at during the present proof of quiet. */
+  #unread: readonly UnreadFile[] | undefined;
+  /** In how many rounds in a row a quiet cluster was seen to stay as it is. */
+  #finalRounds = 0;
+  #skips = 0;
+  #skippedAt = -Infinity;
   #observations: readonly Observation[] = [];
   #judged: Judgement | undefined;
   #metAt: number | undefined;
 
   /** The time-out starts when the flows are running. */
   static async run(state: ClusterState, files: SandboxFiles, goal: Goal, options: CheckLimits): Promise<Outcome> {
-    while (state.deploying.size > 0) await Promise.allSettled(state.deploying);
-    const check = new Check(state, files, goal, options);
+    const history = historyOf(state);
+    const followsInput = state.inputVersion > (history.lastCheck?.inputVersion ?? 0);
+    history.checks++;
     try {
-      return await check.#untilVerdict();
-    } catch (error) {
-      if (await state.mayHaveDied(error)) return check.#fail(state.damage);
-      if (codeOf(error) === 'TIMEOUT') return check.#fail(messageOf(error));
-      throw error;
+      while (state.deploying.size > 0) await Promise.allSettled(state.deploying);
+      const check = new Check(state, files, goal, options, followsInput);
+      const outcome = await check.#untilVerdict().catch(async (error: unknown) => {
+        if (await state.mayHaveDied(error)) return check.#fail(state.damage);
+        if (codeOf(error) === 'TIMEOUT' && !goal.closing) return check.#fail(messageOf(error));
+        throw error;
+      });
+      check.#remember(outcome, options.waiting ?? []);
+      return outcome;
+    } finally {
+      history.checks--;
     }
   }
 
-  private constructor(state: ClusterState, files: SandboxFiles, goal: Goal, options: CheckLimits) {
+  private constructor(
+    state: ClusterState,
+    files: SandboxFiles,
+    goal: Goal,
+    options: CheckLimits,
+    followsInput: boolean,
+  ) {
     checkKinds('A check', options, { waiting: TEXTS });
     const { timeoutMs = DEFAULT_TIMEOUT_MS, waiting = [], maxSkip = DEFAULT_MAX_SKIP } = options;
     this.#state = state;
     this.#files = files;
     this.#goal = goal;
+    this.#followsInput = followsInput;
+    this.#errorWatch = new ErrorWatch(historyOf(state));
     this.#timeoutMs = milliseconds(timeoutMs, 'timeoutMs');
-    this.#deadline = monotonicMs() + timeoutMs;
+    this.#deadline = goal.closing ? Infinity : monotonicMs() + timeoutMs;
     this.#waiting = new Waiting(waiting, state.deployments);
     this.#skipper = new Skipper(state, files, this.#waiting, durationMs(maxSkip, 'maxSkip'));
     this.#proof = new QuietProof(timeoutMs, (deployed, node) => this.#skipper.answersFor(deployed, node));
@@ -85,18 +123,25 @@ export class Check {
       const verdict = verdictOf(findings);
       if (verdict.kind === 'pass') return { pass: true };
       if (verdict.kind === 'fail') return this.#fail(verdict.cause);
+      if (this.#goal.closing?.isEndless(this.#observations, Math.max(this.#proof.movedAt, this.#skippedAt)))
+        return this.#stop(findings);
       if (verdict.reason !== lastReason) this.#state.trace('check', `waiting: ${(lastReason = verdict.reason)}`);
       const skip =
         findings.notReady !== undefined
           ? undefined
           : await this.#skipper.next({
               observations: this.#observations,
-              isSatisfied: findings.atLeast && findings.isMet,
+              isSatisfied: findings.atLeast && findings.isMet && !findings.hasPenalty,
               lacksInput: findings.unrest === undefined && !findings.isMet,
-              leftMs: this.#deadline - monotonicMs(),
+              leftMs: this.#leftMs,
             });
-      if (skip?.kind === 'too far') return this.#fail(skip.cause);
-      if (skip) {
+      if (skip?.kind === 'too far') {
+        if (this.#goal.closing) return this.#stop(findings);
+        if (!findings.atLeast || !findings.isMet) return this.#fail(findings.openError ?? skip.cause);
+        this.#skips = Infinity;
+      } else if (skip) {
+        this.#skips++;
+        this.#skippedAt = monotonicMs();
         this.#deadline += skip.byMs * DEADLINE_SHARE_OF_SKIP;
         continue;
       }
@@ -108,48 +153,140 @@ export class Check {
     }
   }
 
+  get #leftMs(): number {
+    return this.#goal.closing ? this.#timeoutMs : this.#deadline - monotonicMs();
+  }
+
   /** Asks only what can still matter: a damaged or busy cluster's output is not read for an exact goal. */
   async #round(): Promise<Findings> {
     const state = this.#state;
-    const { atLeast } = this.#goal;
+    const { atLeast, closing } = this.#goal;
     const overdueMs = monotonicMs() - this.#deadline;
     const unmet = { atLeast, isMet: false, overdueMs };
     const inputs = state.inputs(this.#files);
     this.#judged = undefined;
-    if (!state.death) this.#observations = await observe(state, Math.max(0, -overdueMs) + ANSWER_GRACE_MS);
+    // The folders are looked at during a proof, so that its last snapshots show what became of a file that has gone.
+    const wasRead = this.#unread?.length === 0;
+    const mayLook = !atLeast && !closing && this.#proof.isStill && !wasRead;
+    if (!state.death) {
+      [this.#observations, this.#unread] = await Promise.all([
+        observe(state, Math.max(0, this.#leftMs) + ANSWER_GRACE_MS),
+        mayLook ? this.#findUnread() : this.#unread,
+      ]);
+    }
     const observations = this.#observations;
 
-    const loss = observations.flatMap(endsOf).find((end) => isLoss(end) && !isReceivedBy(this.#goal, end));
-    const damage = state.damage ?? (loss && describeEnd(loss));
-    const notReady = whyNotReady(state, this.#goal);
+    const damage = this.#damage();
+    const notReady = closing ? undefined : whyNotReady(state, this.#goal);
     if (damage !== undefined || notReady !== undefined) return { ...unmet, damage, notReady };
+    // A death that the test has been shown leaves nothing to look at.
+    if (state.death) return { ...unmet, isMet: true };
 
+    const moving = this.#waiting.leaveOut((await closing?.holdGenerators(observations)) ?? observations);
     const unrest =
-      (await this.#proof.findUnrest(this.#waiting.leaveOut(observations), inputs)) ??
+      (await this.#proof.findUnrest(moving, inputs)) ??
       pullUnderWay(observations) ??
-      (await this.#skipper.findUnrest(observations));
+      (await this.#skipper.findUnrest(observations)) ??
+      (mayLook && this.#unread?.length === 0 ? 'the last input has just been read' : undefined);
+    if (!this.#proof.isUnbroken) this.#unread = undefined;
     const isQuiet = unrest === undefined;
     const motion = { unrest, isSettling: !isQuiet && this.#proof.isStill };
-    if (!isQuiet && !atLeast) return { ...unmet, ...motion };
+    const judged = (this.#judged = isQuiet || atLeast ? await this.#goal.judge({ isQuiet }) : undefined);
+    const isMet = judged !== undefined && judged.mismatch === undefined;
+    const errors = await this.#findErrors(isQuiet || isMet || overdueMs >= 0);
+    if (!judged) return { ...unmet, ...motion, ...errors };
 
-    const { mismatch, isEmpty } = (this.#judged = await this.#goal.judge({ isQuiet }));
-    const isMet = mismatch === undefined;
-    const doubt = isMet && isEmpty ? (unrest ?? (await doubtAboutAbsence(observations, this.#files))) : undefined;
+    // An absence proves nothing while input is unread, even to an at-least check.
+    if (atLeast && isMet && judged.isEmpty && isQuiet) this.#unread = await this.#findUnread();
+    const unread = this.#unread?.length ? `no flow read ${listed(this.#unread.map(({ path }) => path))}` : undefined;
+    const doubt = isMet && judged.isEmpty ? (unrest ?? doubtAboutAbsence(observations) ?? unread) : undefined;
     // Flows that only wait for a later time can lose nothing now, so there is nothing to watch for.
     const watchedMs = (since: number): number =>
-      this.#skipper.isAtRest(observations) ? Infinity : monotonicMs() - since;
+      this.#skipper.isAtRest(observations) ? Infinity : monotonicMs() - Math.max(since, this.#skippedAt);
     const metForMs = this.#metAt === undefined ? undefined : watchedMs(this.#metAt);
     if (isMet && doubt === undefined) this.#metAt ??= monotonicMs();
+    const isFinal = await this.#isFinal(!atLeast && isQuiet && (!isMet || (doubt ?? unread) !== undefined));
+    const hasPenalty = atLeast && isMet && this.#hasPenalty(moving);
+    const found = { ...unmet, ...motion, ...errors, isMet, doubt, unread, metForMs, isFinal, hasPenalty };
     // A container may have died while the goal was judged.
-    return { ...unmet, ...motion, isMet, doubt, metForMs, damage: state.damage };
+    return { ...found, damage: this.#damage() ?? errors.damage };
+  }
+
+  #damage(): string | undefined {
+    const { damage } = this.#state;
+    if (damage !== undefined && !this.#wasShown(damage)) return damage;
+    const loss = this.#losses().find((end) => !isReceivedBy(this.#goal, end) && !this.#wasShown(lossKey(end)));
+    return loss && describeEnd(loss);
+  }
+
+  #losses(): FlowFileEnd[] {
+    return this.#observations.flatMap(endsOf).filter(isLoss);
+  }
+
+  /** Every check of the test's fails on old damage too. Only the last look passes over it. */
+  #wasShown(key: string): boolean {
+    return this.#goal.closing !== undefined && historyOf(this.#state).shown.has(key);
+  }
+
+  async #findErrors(mayEnd: boolean): Promise<Pick<Findings, 'damage' | 'openError'>> {
+    const found = await this.#errorWatch.find(this.#observations, mayEnd);
+    const isNew = (error: StrayError): boolean => !this.#wasShown(errorKey(error));
+    const [certain, open] = [found.certain.filter(isNew), found.open.filter(isNew)];
+    this.#errors = [...certain, ...open];
+    const describe = ({ component, deployment }: StrayError): string =>
+      `${component ?? `"${deployment}"`} logged an error that no failed FlowFile accounts for`;
+    return { damage: certain[0] && describe(certain[0]), openError: open[0] && describe(open[0]) };
+  }
+
+  #findUnread(): Promise<UnreadFile[]> {
+    return unreadFiles(this.#state, this.#observations, this.#files, this.#waiting);
+  }
+
+  /** It takes two rounds, since the skipper gets its turn to let a source poll between them. */
+  async #isFinal(isStuck: boolean): Promise<boolean> {
+    const mayBeFinal = isStuck && this.#followsInput && !this.#unread?.some(({ isSelected }) => isSelected);
+    const stays = mayBeFinal && (await staysAsItIs(this.#state, this.#observations, this.#leftMs));
+    this.#finalRounds = stays ? this.#finalRounds + 1 : 0;
+    return this.#finalRounds > 1;
+  }
+
+  /** During an outage a penalty waits for the test to end it, so skipping would only use up the flow's retries. */
+  #hasPenalty(observations: readonly Observation[]): boolean {
+    const idleMs = monotonicMs() - Math.max(this.#metAt ?? Infinity, this.#skippedAt);
+    if (historyOf(this.#state).hasFault || this.#skips >= MAX_LAPS || idleMs > PENALTY_PATIENCE_MS) return false;
+    return observations.some(
+      ({ deployed, snapshot }) => deployed.isTimed && snapshot.queues.some(({ state }) => state === 'penalized'),
+    );
+  }
+
+  /** Ends the last look at flows that will not come to rest. What stays in a queue is not lost. */
+  async #stop({ openError }: Findings): Promise<Outcome> {
+    const cause = (await this.#findErrors(true)).damage ?? openError;
+    return cause === undefined ? { pass: true } : this.#fail(cause);
   }
 
   async #fail(cause: string | undefined): Promise<Outcome> {
     const { mismatch } = this.#judged ?? (await this.#goal.judge({ isQuiet: false }).catch((): Judgement => ({})));
-    return {
-      pass: false,
-      shortfall: { cause, mismatch, observations: this.#observations, timeoutMs: this.#timeoutMs },
+    const shortfall = { cause, mismatch, observations: this.#observations, timeoutMs: this.#timeoutMs };
+    const unread = this.#judged && !mismatch && this.#unread?.length ? this.#unread : undefined;
+    return { pass: false, shortfall: { ...shortfall, errors: this.#errors, isFinal: this.#finalRounds > 1, unread } };
+  }
+
+  /** Notes what the test now knows, for its next check and for the last look. */
+  #remember({ pass }: Outcome, waiting: readonly string[]): void {
+    const { damage, inputVersion } = this.#state;
+    const history = historyOf(this.#state);
+    const { atLeast, receives } = this.#goal;
+    history.lastCheck = {
+      outcome: !pass ? 'failure' : atLeast ? 'at-least pass' : 'exact pass',
+      waiting,
+      inputVersion,
     };
+    history.isAsChecked = history.calls <= 1;
+    for (const loss of this.#losses()) history.shown.add(lossKey(loss));
+    if (receives) history.shown.add(lossKey({ deployment: receives.deployed.name, ...receives.outlet }));
+    if (pass) return;
+    for (const key of [...this.#errors.map(errorKey), damage ?? []].flat()) history.shown.add(key);
   }
 }
 

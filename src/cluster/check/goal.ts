@@ -1,6 +1,7 @@
 import type { Outlet } from '../../flow/runtime';
 import type { Mismatch } from '../../validators/validator';
 import type { DeployedFlow } from '../state/deployed-flow';
+import type { Closing } from './closing';
 
 /** What a check waits for. */
 export interface Goal {
@@ -9,6 +10,8 @@ export interface Goal {
   readonly needsNoFlow?: boolean;
   /** FlowFiles that leave by this outlet reach the test, so they are not lost there. */
   readonly receives?: { readonly deployed: DeployedFlow; readonly outlet: Outlet };
+  /** Set for the last look on disposal, which fails only on damage that the test has not been shown. */
+  readonly closing?: Closing;
   judge(moment: { readonly isQuiet: boolean }): Promise<Judgement>;
 }
 

@@ -56,6 +56,11 @@ export class QuietProof {
     return this.#stillRounds > 0;
   }
 
+  /** The last round went on with the proof of the round before it. */
+  get isUnbroken(): boolean {
+    return this.#stillRounds > 1;
+  }
+
   /** Takes the next round of snapshots, and gives what keeps the cluster from being quiet. */
   async findUnrest(observations: readonly Observation[], inputs: Inputs): Promise<string | undefined> {
     const counts = JSON.stringify([
@@ -85,8 +90,9 @@ export class QuietProof {
 
   async #unrestOf(deployed: DeployedFlow, status: SourceStatus, inputs: Inputs): Promise<string | undefined> {
     const node = deployed.index.components.get(status.componentId) as ProcessorNode;
+    const name = deployed.index.label(node.id);
     const isCron = node.schedule?.strategy === 'cron';
-    if (status.runs === 0 && !isCron) return `${node.name} has not finished its first run`;
+    if (status.runs === 0 && !isCron) return `${name} has not finished its first run`;
 
     const { graph } = deployed.index;
     const intervalMs = intervalOf(node, graph);
@@ -106,7 +112,7 @@ export class QuietProof {
     const isWorthWaiting = mayWait && this.#owed.has(key);
     // Any other folder is filled by a flow.
     const filledAt = `${folder}/`.startsWith(`${INPUT}/`) ? inputs.lastAt : Math.max(inputs.lastAt, this.movedAt);
-    if (isWorthWaiting && monotonicMs() < filledAt + delayMs) return `${node.name} has yet to look at the latest input`;
+    if (isWorthWaiting && monotonicMs() < filledAt + delayMs) return `${name} has yet to look at the latest input`;
 
     const tasks = node.concurrentTasks ?? 1;
     const mark = this.#marks.get(key) ?? { status, runsNeeded: tasks + 1, wasIdle: false };
@@ -121,8 +127,10 @@ export class QuietProof {
     const isDue = intervalMs === 0 || mayHold || isWorthWaiting || isFrequent;
     // Engines count runs over a window of minutes, so in a long test the count can also fall.
     const hasRun = Math.abs(status.runs - mark.status.runs) >= mark.runsNeeded;
-    if (isDue && !hasRun) return status.active ? `${node.name} is still at work` : `${node.name} has yet to run again`;
-    return mark.wasIdle || (isDue && tasks === 1) ? undefined : `${node.name} is still at work`;
+    if (isDue && !hasRun) return status.active ? `${name} is still at work` : `${name} has yet to run again`;
+    // A file that has gone from its folder may be in the hands of a run that has just begun.
+    const isIdle = readsFiles(node) && !isDue ? !status.active : mark.wasIdle;
+    return isIdle || (isDue && tasks === 1) ? undefined : `${name} is still at work`;
   }
 }
 

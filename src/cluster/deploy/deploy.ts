@@ -24,7 +24,10 @@ import type { ClusterState } from '../state/cluster-state';
 import { aimed, checkSchemes, startable, targetIdsOf } from '../links/site-to-site';
 import { clockFor, withTimings } from './timings';
 import { withTrace } from './traced-engine';
-import { chooseVersion, olderEngineNote, withReason, type VersionChoice } from './version';
+import { chooseVersion, describeOrigin, olderEngineNote, withReason, type VersionChoice } from './version';
+import { extensionsOf, mapExtensions } from '../../flow/extensions';
+import { labelsOf } from '../../flow/labels';
+import { errorFilters } from '../state/expected';
 
 export type Deployable = FlowSource | readonly AnyFlow[];
 
@@ -41,6 +44,7 @@ const OPTIONS = [
   'nars',
   'placement',
   'timings',
+  'allowErrors',
 ];
 
 const KINDS = {
@@ -62,6 +66,38 @@ export async function loadDeployment(
   options: DeployOptions,
   defaults: ClusterDefaults,
 ): Promise<DeployedFlow> {
+  const load = (named: (graph: FlowGraph) => FlowGraph): Promise<DeployedFlow> =>
+    loadNamed(state, sandbox, flow, options, defaults, named);
+  try {
+    return await load((graph) => graph);
+  } catch (error) {
+    const refusal = problemsOf(error) && state.refusals.at(-1);
+    const labels = new Set(refusal && labelsOf(refusal.graph).values());
+    const isShared = (name: string): boolean =>
+      !labels.has(name) && extensionsOf(refusal!.graph).some((node) => node.name === name);
+    if (!refusal?.problems.some(({ component }) => isShared(component))) throw error;
+    // Engines tell of a problem by its component's name, so they are asked again with names that differ.
+    await removeDeployment(
+      state,
+      await load(withLabelsAsNames).finally(() => state.refusals.splice(state.refusals.indexOf(refusal), 1)),
+    );
+    throw error;
+  }
+}
+
+function withLabelsAsNames(graph: FlowGraph): FlowGraph {
+  const labels = labelsOf(graph);
+  return mapExtensions(graph, (node) => ({ ...node, name: labels.get(node.id)! }));
+}
+
+async function loadNamed(
+  state: ClusterState,
+  sandbox: Sandbox,
+  flow: Deployable,
+  options: DeployOptions,
+  defaults: ClusterDefaults,
+  named: (graph: FlowGraph) => FlowGraph,
+): Promise<DeployedFlow> {
   checkOptions('deployFlow', options, [...OPTIONS, ...FLOW_EDIT_KEYS]);
   checkKinds('deployFlow', options, KINDS);
   const engineName = engineNamed(options.engine ?? defaults.engine, 'The option "engine"');
@@ -72,7 +108,8 @@ export async function loadDeployment(
   const choice = chooseVersion(engineName, written, options, defaults);
   const spec = specOf(state, engineName, choice, options);
   const edited = applyEdits(written, edits);
-  const graph = withTimings(edited, spec.engine, options, state.time);
+  const graph = named(withTimings(edited, spec.engine, options, state.time));
+  const allowedErrors = errorFilters(options.allowErrors, edited);
   state.secrets.learn(graph);
 
   const name = options.name ?? `${spec.engine}-${randomBytes(3).toString('hex')}`;
@@ -105,6 +142,7 @@ export async function loadDeployment(
         tls !== undefined,
         written,
       );
+      deployed.allowedErrors.push(...allowedErrors);
       deployed.isTimed = deployed.capabilities.hasClock && options.timings !== 'as-written';
       deployed.versionNote = olderEngineNote(graph, loaded.nifiVersion ?? choice.running);
       checkSchemes([...state.deployments, deployed]);
@@ -127,7 +165,7 @@ function withOrigin(error: unknown, graph: FlowGraph, { running }: VersionChoice
   if (!origin || !problems) return error;
   const exporter = origin.version === undefined ? '' : `, exported by version ${origin.version},`;
   const older = olderEngineNote(graph, running) ? ` on the older NiFi ${running}` : '';
-  return invalidFlow(problems, `The flow from ${origin.file}${exporter} cannot run as it is${older}`);
+  return invalidFlow(problems, `${describeOrigin(origin)}${exporter} cannot run as it is${older}`);
 }
 
 /** The problems of a refused flow, or nothing for any other error. */

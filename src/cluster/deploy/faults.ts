@@ -4,6 +4,7 @@ import type { Faults } from '../../sandbox/sandbox';
 import { counted } from '../../common/text';
 import type { DeployedFlow } from '../state/deployed-flow';
 import type { ClusterState } from '../state/cluster-state';
+import { historyOf } from '../state/history';
 
 export interface StopOptions {
   /** Without `durable`, queued FlowFiles are lost with the engine, and later checks fail unless this is set. */
@@ -27,6 +28,7 @@ export class FaultControls {
 
   kill(options: StopOptions): Promise<void> {
     const { faults, container } = this.#deployed;
+    historyOf(this.#state).hasFault = true;
     if (!faults) return this.#state.run('kill', () => container.kill());
     return this.#fault('kill', async () => {
       await this.#end(() => faults.kill(), 'killed', options);
@@ -86,6 +88,7 @@ export class FaultControls {
     return this.#state.run(call, () => {
       const { faults } = this.#deployed;
       if (!faults) throw new TestkitError('UNSUPPORTED', `${call} needs a container. Use a DockerTestCluster.`);
+      historyOf(this.#state).hasFault = true;
       return this.#state.input(() => work(faults));
     });
   }

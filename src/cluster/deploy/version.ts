@@ -11,9 +11,8 @@ import type { EngineName, EngineSpec } from '../../engines/engine';
 import type { FlowGraph } from '../../flow/graph';
 import { imageFromEnvironment, type ClusterDefaults, type DeployOptions } from '../state/options';
 import { projectNifiVersion, SETTINGS_KEY } from '../state/project';
-
-/** The command line puts its own options in place of these words. */
-export const HOW_TO_CHOOSE = 'give deployFlow a `version` or an `image`';
+import { advice } from '../../common/advice';
+import { NO_FILE } from '../../flow/problems';
 
 export interface VersionChoice extends Pick<EngineSpec, 'image' | 'version'> {
   readonly nifiVersion: NifiRelease;
@@ -47,7 +46,7 @@ export function chooseVersion(
   if (tag === OLDEST_RELEASE) return { nifiVersion, running };
   const reason = project
     ? `The project's package.json sets NiFi ${project}`
-    : `The flow from ${origin?.file} was exported by NiFi ${unchosen}`;
+    : `${describeOrigin(origin)} was exported by NiFi ${unchosen}`;
   return {
     version: tag,
     nifiVersion,
@@ -67,7 +66,7 @@ export function withReason(error: unknown, { reason }: VersionChoice): unknown {
   const setting = `"${SETTINGS_KEY}": { "nifiVersion": "${OLDEST_RELEASE}" }`;
   return new TestkitError(
     'NO_IMAGE',
-    `${reason}. ${messageOf(error)}\nTo run it on another NiFi, ${HOW_TO_CHOOSE}, or put ${setting} in package.json.`,
+    `${reason}. ${messageOf(error)}\nTo run it on another NiFi, ${advice('chooseNifi')}, or put ${setting} in package.json.`,
     { cause: error },
   );
 }
@@ -76,5 +75,10 @@ export function withReason(error: unknown, { reason }: VersionChoice): unknown {
 export function olderEngineNote({ origin }: FlowGraph, running: string | undefined): string | undefined {
   if (origin?.dialect !== 'nifi' || origin.version === undefined || running === undefined) return undefined;
   if (compareVersions(running, origin.version) >= 0) return undefined;
-  return `The flow from ${origin.file} was exported by NiFi ${origin.version}, but ran on the older NiFi ${running}, which may behave differently.`;
+  return `${describeOrigin(origin)} was exported by NiFi ${origin.version}, but ran on the older NiFi ${running}, which may behave differently.`;
+}
+
+/** Begins a sentence about a loaded flow. One that was parsed from text has no file. */
+export function describeOrigin(origin: FlowGraph['origin']): string {
+  return origin === undefined || origin.file === NO_FILE ? 'The flow' : `The flow from ${origin.file}`;
 }

@@ -4,7 +4,8 @@ import { OUTPUT } from '../../common/shared-paths';
 import { counted, listed } from '../../common/text';
 import { diffLines } from './difference';
 import type { CheckFailure, TracedEnd } from './failure';
-import { digest } from './log-digest';
+import { remediesFor } from './remedies';
+import { digest, gist } from './log-digest';
 import { describeEnd, isLoss } from '../state/observation';
 
 const SHOWN_LINES = 8;
@@ -30,12 +31,16 @@ export function explainFailure(failure: CheckFailure): string {
   const diff = section('Diff (- expected, + received)', mismatch?.contents ? diffLines(mismatch.contents) : []);
   const reading = readers.length > 0 ? `. ${listed(readers)}` : '';
 
+  const when = failure.isFinal ? ', and nothing more can come' : ` after ${failure.timeoutMs} ms`;
+
   const lines = [
-    `${call} failed: ${cause ?? `the output was not as expected after ${failure.timeoutMs} ms`}`,
+    `${call} failed: ${cause ?? `the output was not as expected${when}`}`,
+    ...failure.errors.slice(0, SHOWN_REASONS).map(({ message }) => `Error: ${gist(message)}`),
     ...(mismatch ? [`Expected: ${mismatch.expected}`, `Received: ${mismatch.received}`] : []),
     ...(difference ? [`Differs: ${difference}`] : []),
     ...(unreadInputs.length > 0 ? [`Not read: ${listed(unreadInputs)}${reading}`] : []),
     ...(failure.skipped ? [`Time skipped: ${failure.skipped}`] : []),
+    ...section('Not running', failure.idle.slice(0, SHOWN_LINES), failure.idle.length),
     ...unknownHostsOf(failure),
     // The bar keeps a test runner from taking a container's stack trace for the test's.
     ...section(
@@ -46,25 +51,10 @@ export function explainFailure(failure: CheckFailure): string {
     ...section('FlowFiles', endLines, ends.length),
     ...section('Log', otherLogs.slice(0, SHOWN_LINES), otherLogs.length),
     ...(cause === undefined ? [] : diff),
-    ...adviceOn(ends),
+    ...remediesFor(failure),
     ...new Set(failure.versionNotes),
   ];
   return printable(lines.join('\n'));
-}
-
-function adviceOn(ends: readonly TracedEnd[]): string[] {
-  const unhandled = ends.find(({ afterwards }) => afterwards);
-  if (unhandled) {
-    const [component, relationship] = [unhandled.component, unhandled.relationship].map((name) => JSON.stringify(name));
-    return [
-      'A FlowFile that failed is lost unless it is written, sent, or received by the test. A log line or a funnel with no way out does not handle it.',
-      `If this loss is expected, deploy with { terminate: { ${component}: ${relationship} } }.`,
-    ];
-  }
-  if (ends.some(isLoss)) return ['If a loss is expected, say so with .terminate().'];
-  const parked = [...new Set(ends.filter(({ isDeadEnd }) => isDeadEnd).map(({ component }) => component))];
-  const advice = `NiFi never empties a funnel that has no way out. If FlowFiles may stay there, check with { waiting: ${JSON.stringify(parked)} }.`;
-  return parked.length > 0 ? [advice] : [];
 }
 
 function section(title: string, lines: readonly string[], total = 0): string[] {
@@ -87,11 +77,16 @@ function describeTraced(end: TracedEnd): string {
   if (places.length > 0) {
     const isAstray = places.some((place) => place.startsWith('/') && !place.startsWith(`${OUTPUT}/`));
     const note = isAstray ? ` (outside ${OUTPUT}, where checks look)` : '';
-    return `${counted(end.count, 'FlowFile')} written by ${end.component}: ${listed(places)}${note}`;
+    const unsent = end.flowFiles.filter(({ sentTo }) => sentTo === undefined).map(nameOf);
+    const dropped = unsent.length > 0 ? `; it dropped ${unsent.length} more unwritten: ${listed(unsent)}` : '';
+    return `${counted(end.count - unsent.length, 'FlowFile')} written by ${end.component}: ${listed(places)}${note}${dropped}`;
   }
-  const names = end.flowFiles.map(({ attributes }) => {
-    const telling = Object.entries(attributes).find(([name]) => TELLING.test(name));
-    return `${attributes['filename']}${telling ? ` (${telling[0]} = ${telling[1].split('\n')[0]!.slice(0, 200)})` : ''}`;
-  });
+  const names = end.flowFiles.map(nameOf);
   return describeEnd(end) + (names.length > 0 ? `: ${listed(names)}` : '');
+}
+
+function nameOf({ attributes }: TracedEnd['flowFiles'][number]): string {
+  const name = attributes['filename'] || attributes['uuid'] || 'one with no name';
+  const telling = Object.entries(attributes).find(([key]) => TELLING.test(key));
+  return telling ? `${name} (${telling[0]} = ${telling[1].split('\n')[0]!.slice(0, 200)})` : name;
 }

@@ -1,9 +1,10 @@
-import { unescape } from 'node:querystring';
 import { pathOf, readsFiles, selectionOf, writesFiles } from '../../catalog/file-processors';
 import { isProcessor } from '../../flow/graph';
 import type { LogLine } from '../../flow/runtime';
 import type { Mismatch } from '../../validators/validator';
-import { unreadInputs } from '../check/absence';
+import type { StrayError } from '../check/errors';
+import { fileOfUri, unreadFiles } from '../check/unread';
+import { idleProcessors } from './idle';
 import type { Shortfall } from '../check/check';
 import { describeDifference } from './difference';
 import { gist, isWarning } from './log-digest';
@@ -12,6 +13,7 @@ import { isLoss, type FlowFileEnd } from '../state/observation';
 import { ifAvailable, type DeploymentRecord } from './record';
 import type { OpenSandbox, ClusterState } from '../state/cluster-state';
 import { describeSkipped } from '../time/describe';
+import { propertyValue } from '../../catalog/property-history';
 
 /** With no provenance, names come with the content, which is fetched only for a few FlowFiles. */
 const MAX_FETCHED = 5;
@@ -33,7 +35,17 @@ export interface CheckFailure {
   /** Where the contents first differ. */
   readonly difference?: string;
   readonly ends: readonly TracedEnd[];
+  /** Errors that no failed FlowFile accounts for. */
+  readonly errors: readonly StrayError[];
+  /** The check ended before its time-out, because nothing more could come. */
+  readonly isFinal?: boolean;
   readonly unreadInputs: readonly string[];
+  /** All else was right. */
+  readonly failsOnUnread: boolean;
+  /** The source whose settings leave the first unread input. */
+  readonly unreadAt?: string;
+  /** A sentence for each processor that is disabled, or whose cron has not fired. */
+  readonly idle: readonly string[];
   /** Where the sources look for files. */
   readonly readers: readonly string[];
   /** Host names that a flow looked up, and that the cluster does not have. */
@@ -52,7 +64,7 @@ export async function gatherFailure(
   state: ClusterState,
   { sandbox, files }: OpenSandbox,
   call: string,
-  { observations, ...verdict }: Shortfall,
+  { observations, errors = [], unread: failedOn, ...verdict }: Shortfall,
   records: readonly DeploymentRecord[],
 ): Promise<CheckFailure> {
   const { deployments, death, secrets } = state;
@@ -62,7 +74,7 @@ export async function gatherFailure(
   );
   const [ends, unread = [], unknownHosts = []] = await Promise.all([
     Promise.all(traced),
-    ifAvailable(unreadInputs(alive, files)),
+    failedOn ?? ifAvailable(unreadFiles(state, alive, files)),
     ifAvailable(sandbox.unknownNames()),
   ]);
   const unexplained = ends
@@ -80,7 +92,12 @@ export async function gatherFailure(
     skipped: describeSkipped(state.time),
     difference: verdict.mismatch?.contents && describeDifference(verdict.mismatch.contents),
     ends,
-    unreadInputs: unread,
+    errors,
+    unreadInputs: unread.map(({ path }) => path),
+    failsOnUnread: failedOn !== undefined,
+    // Naming a source that is still to read the file would also stop the skipping for it.
+    unreadAt: unread[0]?.isSelected ? undefined : unread[0]?.reader,
+    idle: observations.flatMap(idleProcessors),
     readers: deployments.flatMap(readersOf),
     unknownHosts: unknownHosts.filter((name) => !state.names.has(name.toLowerCase())),
     hosts: [...state.names],
@@ -103,9 +120,7 @@ async function trace(deployed: DeployedFlow, record: DeploymentRecord, end: Flow
       const sent = steps.findLast((step) => step.type === 'SEND' && step.componentId === componentId);
       return {
         attributes,
-        sentTo: isOut
-          ? sent?.transitUri?.replace(/^file:(?:\/\/)?(.*)/s, (_, path: string) => unescape(path))
-          : undefined,
+        sentTo: isOut && sent?.transitUri ? fileOfUri(sent.transitUri) : undefined,
       };
     });
     return { ...end, flowFiles };
@@ -114,19 +129,22 @@ async function trace(deployed: DeployedFlow, record: DeploymentRecord, end: Flow
     end.count > MAX_FETCHED ? [] : await ifAvailable(deployed.engine.flowFiles({ componentId, relationship }, 0));
   const node = deployed.index.components.get(componentId)!;
   const folder = isOut && isProcessor(node) && writesFiles(node) && pathOf(node, deployed.index.graph);
+  // Without provenance, a file that was passed over for its name looks the same as one that was written.
+  const mayIgnore = folder && propertyValue(node, deployed.index.graph, 'Conflict Resolution Strategy') === 'ignore';
   const flowFiles = (fetched ?? []).map(({ attributes }) => ({
     attributes,
-    sentTo: folder ? `${folder}/${attributes['filename']}` : undefined,
+    sentTo: folder && !mayIgnore && attributes['filename'] ? `${folder}/${attributes['filename']}` : undefined,
   }));
   return { ...end, flowFiles };
 }
 
-function readersOf({ index: { graph } }: DeployedFlow): string[] {
+function readersOf({ index }: DeployedFlow): string[] {
+  const { graph } = index;
   return graph.components
     .filter(isProcessor)
     .filter(readsFiles)
     .map((node) => {
       const { filter } = selectionOf(node, graph);
-      return `${node.name} reads ${pathOf(node, graph)}${filter && ` (File Filter: ${filter})`}`;
+      return `${index.label(node.id)} reads ${pathOf(node, graph)}${filter && ` (File Filter: ${filter})`}`;
     });
 }

@@ -81,7 +81,7 @@ async function recordDeployment(
     ifAvailable(engine.config()),
     untraced !== undefined || !deployed.isRunning ? { paths: [], untraced } : traceOf(deployed),
   ]);
-  const named = logs.map((line) => ({ ...line, component: index.components.get(line.componentId ?? '')?.name }));
+  const named = logs.map((line) => ({ ...line, component: line.componentId && index.label(line.componentId) }));
   return { ...facts, logs: named, config, ...trace };
 }
 

@@ -5,6 +5,7 @@ import type { FlowProblem } from '../../flow/problems';
 import { outletKey, type Outlet, type Snapshot } from '../../flow/runtime';
 import type { ContainerHandle, EngineParts, Faults } from '../../sandbox/sandbox';
 import { FlowIndex } from '../../flow/flow-index';
+import type { ErrorFilter } from './expected';
 
 /** A flow that an engine would not run. */
 export interface Refusal {
@@ -36,6 +37,8 @@ export class DeployedFlow {
   /** It follows the jumps of the cluster's clock. */
   isTimed = false;
   lastSnapshot: Snapshot | undefined;
+  /** The errors that the test expects. */
+  readonly allowedErrors: ErrorFilter[] = [];
   /** How many FlowFiles the test has received from each outlet, by its key. */
   readonly received = new Map<string, number>();
   /** The dead-end funnels that the test has looked at, or has let FlowFiles wait at. They are the flow's ends from then on. */

@@ -42,7 +42,7 @@ export function endsOf({ deployed, snapshot }: Observation): FlowFileEnd[] {
   const at = (componentId: string, count: number): Omit<FlowFileEnd, 'fate'> => ({
     deployment: deployed.name,
     componentId,
-    component: components.get(componentId)!.name,
+    component: deployed.index.label(componentId),
     count,
   });
   const isExcused = (componentId: string, relationships: readonly string[]): boolean => {
@@ -64,7 +64,7 @@ export function endsOf({ deployed, snapshot }: Observation): FlowFileEnd[] {
   const unhandled = unhandledFailures(deployed, snapshot).map((failure): FlowFileEnd => {
     const { componentId, relationship, count, ends, parkedAt, trail, filenames } = failure;
     const places = new Set([...ends.map((end) => end.componentId), ...parkedAt]);
-    const endedAt = [...places].map((id) => components.get(id)!.name);
+    const endedAt = [...places].map((id) => deployed.index.label(id));
     const passed = trail.map(({ position: _position, ...outlet }) => outlet);
     return { ...at(componentId, count), relationship, fate: 'lost', afterwards: { endedAt, passed, filenames } };
   });
@@ -88,6 +88,15 @@ export function endsOf({ deployed, snapshot }: Observation): FlowFileEnd[] {
 
 export function isLoss({ fate }: FlowFileEnd): boolean {
   return fate === 'lost' || fate === 'expired';
+}
+
+/** Tells the losses at one place from those at any other. */
+export function lossKey({
+  deployment,
+  componentId,
+  relationship,
+}: Pick<FlowFileEnd, 'deployment' | 'componentId' | 'relationship'>): string {
+  return `loss ${deployment} ${componentId} ${relationship ?? ''}`;
 }
 
 export function describeOutlet(component: string, relationship: string | undefined): string {

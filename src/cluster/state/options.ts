@@ -7,6 +7,7 @@ import { ENGINE_NAMES, type EngineName, type EngineSpec } from '../../engines/en
 import type { FlowEdits } from '../../flow/edit/edits';
 import type { ParameterValue } from '../../flow/parts';
 import type { OutputValidator } from '../../validators/validator';
+import type { AllowedError } from './expected';
 
 export interface DockerClusterOptions extends ClockOptions, Pick<EngineSpec, 'image' | 'version'> {
   /** For deployments that name none. Default: `NIFI_TESTKIT_ENGINE`, else `nifi`. */
@@ -41,6 +42,8 @@ export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls'
   readonly tls?: boolean | EngineSpec['tls'];
   /** Swarm's placement constraints, such as `node.labels.site==edge`. It needs the cluster's option `swarm`. */
   readonly placement?: string | readonly string[];
+  /** Errors that fail no check: those of these components, and those whose message has this text. */
+  readonly allowErrors?: readonly AllowedError[];
   /** Paths of NAR files to load into NiFi. */
   readonly nars?: readonly string[];
   /** `as-written` runs the flow in real time: no check skips any, and no wait is shortened. */
@@ -51,7 +54,7 @@ export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls'
 export interface CheckLimits {
   /** In real time. Default 5000, counted from when the flows are running. */
   readonly timeoutMs?: number;
-  /** The components at which FlowFiles or unread input may stay. No time is skipped for them. */
+  /** The components at which FlowFiles or unread input may stay, or the paths of such input. No time is skipped for them. */
   readonly waiting?: readonly string[];
   /** The most time that the check skips for data that waits. Default: an hour. */
   readonly maxSkip?: Duration;

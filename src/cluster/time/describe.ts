@@ -25,7 +25,7 @@ const UNITS = [
 ] as const;
 
 export function describeStop({ deployed, componentId, reason }: Stop): string {
-  return `${SUBJECTS[reason]} ${deployed.index.components.get(componentId)!.name}`;
+  return `${SUBJECTS[reason]} ${deployed.index.label(componentId)}`;
 }
 
 /** To the second, as in `1 h 30 s`. */

@@ -11,6 +11,7 @@ import { fileWaits, keyOf, slowFileSources, type FileWait } from '../state/polle
 import { isGenerator, postponedRun } from './generators';
 import { jump, Stops, type Stop } from './stops';
 import { destinationOf, withoutCircling, type Waiting } from './waiting';
+import { advice, adviceFirst } from '../../common/advice';
 
 /** An engine that is slow to settle is asked for ever longer, so that the check still looks at its goal in between. */
 const SHORTEST_SETTLE_MS = 20;
@@ -71,7 +72,7 @@ export class Skipper {
     );
     if (holds && !this.isAtRest(observations)) return 'FlowFiles that may stay are still being worked on';
     const unread = (await this.#fileWaits()).find((wait) => this.#isServed(wait) && (wait.isOwed || wait.ripeAtMs));
-    return unread && `${unread.node.name} has yet to read its input`;
+    return unread && `${unread.deployed.index.label(unread.node.id)} has yet to read its input`;
   }
 
   /** Whether the flows have been seen with nothing to do, and are as they were then. */
@@ -168,10 +169,10 @@ export class Skipper {
     const isHope = pollers.has(keyOf(goal.deployed, goal.componentId));
     if (goal.reason === 'unknown' || isHope || (inMs < leftMs && this.#skippedMs < this.#maxSkipMs / 2))
       return undefined;
-    const { name } = goal.deployed.index.components.get(goal.componentId)!;
+    const name = goal.deployed.index.label(goal.componentId);
     const cause =
       `data still waits for ${describeStop(goal)}, which is ${describeDuration(inMs)} away, and a check skips ` +
-      `${describeDuration(this.#maxSkipMs)} at most. Raise maxSkip, or let the data stay with waiting: [${JSON.stringify(name)}]`;
+      `${describeDuration(this.#maxSkipMs)} at most. ${adviceFirst('skipMore')}, or, if the data may stay, ${advice('letWait', name)}`;
     return { kind: 'too far', cause };
   }
 

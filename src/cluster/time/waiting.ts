@@ -10,6 +10,7 @@ import { keyOf } from '../state/polled-files';
 /** The components at which a check lets FlowFiles or unread input stay. */
 export class Waiting {
   readonly #keys = new Set<string>();
+  readonly #paths: string[] = [];
 
   /** A name stands for that component in every deployment that has it. */
   constructor(names: readonly string[], deployments: readonly DeployedFlow[]) {
@@ -24,13 +25,19 @@ export class Waiting {
           errors.push(error);
         }
       }
-      if (errors.length === deployments.length)
+      if (errors.length === deployments.length && name.startsWith('/tmp/')) this.#paths.push(name.replace(/\/$/, ''));
+      else if (errors.length === deployments.length)
         throw new TestkitError('BAD_ARGUMENT', `The option "waiting": ${errors.map(messageOf).join(' ')}`);
     }
   }
 
   has(deployed: DeployedFlow, componentId: string): boolean {
     return this.#keys.has(keyOf(deployed, componentId));
+  }
+
+  /** Whether the test has named this file, or a folder that it is in. */
+  hasFile(path: string): boolean {
+    return this.#paths.some((each) => `${path}/`.startsWith(`${each}/`));
   }
 
   /** The observations without what may stay. */

@@ -1,9 +1,10 @@
 import { TestkitError } from '../../common/errors';
 import { isRefusal } from '../java/errors';
+import { adviceFirst } from '../../common/advice';
 
 /** The explanation for something that NiFi does and the embedded engine does not. */
 export function unsupported(what: string): string {
-  return `The embedded engine does not support ${what}. Run this flow with engine: 'nifi'.`;
+  return `The embedded engine does not support ${what}. ${adviceFirst('useNifi')}.`;
 }
 
 /** The error for something unsupported that shows only while a flow runs. The FlowFile then stays in its queue, and the check fails. */

@@ -1,4 +1,5 @@
 import { codeOf, TestkitError } from '../../common/errors';
+import { adviceFirst } from '../../common/advice';
 
 /** A failure that NiFi has too: Java throws for the same input. A refusal is `UNSUPPORTED` instead. */
 export class JavaException extends TestkitError {
@@ -11,7 +12,7 @@ export class JavaException extends TestkitError {
 export function refusal(what: string): TestkitError {
   return new TestkitError(
     'UNSUPPORTED',
-    `The embedded engine cannot match NiFi exactly on ${what}. Run this flow with engine: 'nifi'.`,
+    `The embedded engine cannot match NiFi exactly on ${what}. ${adviceFirst('useNifi')}.`,
   );
 }
 

@@ -16,8 +16,9 @@ import { bundleOf, catalogFor, definitionOf } from './component-types';
 import { Configuration } from './configuration';
 import { settingProblems } from './settings';
 import { validateComponent } from './validation';
+import { advice } from '../../common/advice';
 
-const IF_NIFI_HAS_IT = "If NiFi has it, run this flow with engine: 'nifi'.";
+const IF_NIFI_HAS_IT = `If NiFi has it, ${advice('useNifi')}.`;
 
 export interface BoundFlow extends ResolvedFlow {
   readonly catalog: Catalog;

@@ -79,6 +79,8 @@ function configFiles(spec: EngineSpec, hostname: string): ContainerFile[] {
     ...PHRASE_LOGGERS,
     'org.apache.nifi.processors.standard.LogAttribute',
     'org.apache.nifi.processors.standard.LogMessage',
+    // It tells a program's exit code at this level only.
+    'org.apache.nifi.processors.standard.ExecuteProcess',
   ];
   const files = {
     'nifi.properties': propertiesText({ ...nifiProperties(spec, hostname), ...spec.properties }),

@@ -33,6 +33,7 @@ export function finderOf<T extends NamedNode>(
       ids.get(wanted) ??
       fullPaths.get(wanted) ??
       names.get(wanted)?.map(({ node }) => node) ??
+      ids.get(/ \(([^()]+)\)$/.exec(wanted)?.[1] ?? '') ??
       nodes.filter((node) => wanted.includes('/') && `/${rootName}/${pathOf(node)}`.endsWith(`/${wanted}`));
     if (matches.length === 1) return matches[0]!;
     throw matches.length > 1 ? ambiguous(matches, pathOf, wanted, noun) : unknown(nodes, pathOf, wanted, noun);

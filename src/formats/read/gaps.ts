@@ -3,6 +3,7 @@ import type { FlowGraph, FunnelNode } from '../../flow/graph';
 import type { FlowProblem } from '../../flow/problems';
 import type { Field } from './field';
 import type { Entry, Scope } from './scope';
+import { adviceFirst } from '../../common/advice';
 
 const GAP = 'Missing processor ';
 
@@ -43,7 +44,6 @@ export function gapProblems({ components, connections }: FlowGraph): FlowProblem
     )
     .map(({ name }) => ({
       component: name,
-      explanation:
-        'the file has connections to and from this processor, but not the processor. Leave it out with "without".',
+      explanation: `the file has connections to and from this processor, but not the processor. ${adviceFirst('leaveOut')}.`,
     }));
 }

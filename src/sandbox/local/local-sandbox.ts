@@ -12,6 +12,7 @@ import { toSocketHandle, type SocketHandle } from '../../rpc/sockets';
 import { localFolder } from './local-folder';
 import { LocalNetwork } from './local-network';
 import type { ContainerHandle, Sandbox, SandboxEvents } from '../sandbox';
+import { adviceFirst } from '../../common/advice';
 
 const WORKING_DIRECTORY = '/opt/nifi/nifi-current';
 /** What Docker reports for a killed container. */
@@ -113,8 +114,5 @@ export class LocalSandbox implements Sandbox {
 }
 
 function onlyInDocker(what: string): TestkitError {
-  return new TestkitError(
-    'UNSUPPORTED',
-    `${what} needs a container. Use DockerTestCluster in place of LocalTestCluster.`,
-  );
+  return new TestkitError('UNSUPPORTED', `${what} needs a container. ${adviceFirst('useContainer')}.`);
 }

@@ -7,6 +7,7 @@ import { isProcessor, isRemotePort, simpleName } from '../../../flow/graph';
 import type { ComponentNode, FlowGraph, ProcessorNode, RemotePortNode } from '../../../flow/graph';
 import type { FlowProblem } from '../../../flow/problems';
 import { isAgentCron } from './cron';
+import { adviceFirst } from '../../../common/advice';
 
 /** What a flow may ask for besides properties, and the agent would ignore or get wrong without a word. */
 
@@ -77,7 +78,7 @@ function componentRefusals(node: ComponentNode, hasInput: boolean, abilities: Ab
     [
       'public' in node && node.public,
       undefined,
-      "is a public port, but MiNiFi C++ is only a site-to-site client. Use engine: 'nifi'",
+      `is a public port, but MiNiFi C++ is only a site-to-site client. ${adviceFirst('useNifi')}`,
     ],
     ...(isProcessor(node) ? processorRefusals(node, hasInput) : []),
     ...(isRemotePort(node) ? clientRefusals(node, abilities) : []),

@@ -1,0 +1,40 @@
+import { TestkitError } from '../../common/errors';
+import { Check } from '../check/check';
+import { Closing } from '../check/closing';
+import { saveEvidence } from '../explain/evidence';
+import type { ClusterState } from '../state/cluster-state';
+import { explainShortfall } from './assert-goal';
+import { announce, failTestAtEnd } from './events';
+import { historyOf } from '../state/history';
+
+const PATIENCE_MS = 5000;
+/** A check that has just failed has already waited for what is stuck. */
+const PATIENCE_AFTER_FAILURE_MS = 200;
+
+/**
+ * On disposal: fails the test for a loss or an error that no check has shown it. It never throws, since a disposal
+ * that throws hides the test's own error.
+ */
+export async function takeLastLook(state: ClusterState): Promise<void> {
+  const { lastCheck, isAsChecked } = historyOf(state);
+  const hasFailed = lastCheck?.outcome === 'failure';
+  const closing = new Closing(state, hasFailed && isAsChecked ? PATIENCE_AFTER_FAILURE_MS : PATIENCE_MS);
+  try {
+    const open = await state.open();
+    const goal = { atLeast: false, closing, judge: async () => ({}) };
+    const outcome = await Check.run(state, open.files, goal, { waiting: lastCheck?.waiting });
+    if (outcome.pass) return;
+    const failed = await explainShortfall(state, open, 'The last look at the cluster', outcome.shortfall);
+    const error = new TestkitError('CHECK_FAILED', failed.message, { details: failed.details });
+    error.stack = `${error.name}: ${error.message}`;
+    if (failTestAtEnd(state, error)) {
+      // A runner keeps one explanation for a cluster, and that of the test's own check comes first.
+      if (!hasFailed) announce({ kind: 'checked', state, failed });
+      return;
+    }
+    console.error(`${failed.message}\n${saveEvidence(failed)}`);
+    process.exitCode ||= 1;
+  } catch (error) {
+    state.trace('check', `the last look was given up: ${String(error)}`);
+  }
+}

@@ -1,0 +1,30 @@
+import { types } from 'node:util';
+import { TestkitError } from '../../common/errors';
+import { finderOf } from '../../flow/edit/find';
+import type { FlowGraph } from '../../flow/graph';
+
+/** The name of a processor, port or service whose errors are expected, or a part of an expected error's message. */
+export type AllowedError = string | { readonly message: string | RegExp };
+
+/** An error fits if it fits each field that is there. */
+export interface ErrorFilter {
+  readonly componentId?: string;
+  readonly message?: string | RegExp;
+}
+
+export function errorFilters(allowed: readonly AllowedError[] | AllowedError = [], graph: FlowGraph): ErrorFilter[] {
+  return [allowed].flat().map((each) => {
+    if (typeof each === 'string')
+      return { componentId: finderOf(graph, [...graph.components, ...graph.services], 'component')(each).id };
+    const message = (each as ErrorFilter | null)?.message;
+    if ((typeof message === 'string' && message !== '') || types.isRegExp(message)) return { message };
+    throw new TestkitError(
+      'BAD_ARGUMENT',
+      'Each item of "allowErrors" is the name of a component, or { message } with text or a regular expression.',
+    );
+  });
+}
+
+export function hasText(message: string, pattern: string | RegExp): boolean {
+  return typeof pattern === 'string' ? message.includes(pattern) : message.search(pattern) >= 0;
+}

@@ -1,0 +1,79 @@
+import type { ClusterState } from './cluster-state';
+
+/** Calls after which the flows are as they were. */
+const READS = /^(read[A-Z].*|logs|provenance|config|unreadInput|containerId|queued)$/;
+
+const histories = new WeakMap<ClusterState, History>();
+
+export function historyOf(state: ClusterState): History {
+  if (!histories.has(state)) histories.set(state, new History());
+  return histories.get(state)!;
+}
+
+/** What the test has done with its cluster so far, as far as a verdict depends on it. */
+export class History {
+  /** The files that the test has written, each with the path at which it first was. */
+  readonly files = new Map<string, string>();
+  /** The keys of the losses and errors that a check has shown to the test, or that the test has looked at. */
+  readonly shown = new Set<string>();
+  /** The test has stopped, killed, paused or disconnected something. */
+  hasFault = false;
+  /** The test holds a socket into the cluster, or has run a command there, so input can come by no call. */
+  hasSideDoor = false;
+  /** The calls under way, and how many of them nothing awaits yet. */
+  calls = 0;
+  unawaitedCalls = 0;
+  checks = 0;
+  lastCheck:
+    | {
+        readonly outcome: 'exact pass' | 'at-least pass' | 'failure';
+        readonly waiting: readonly string[];
+        readonly inputVersion: number;
+      }
+    | undefined;
+  /** No call since the last check began could have changed anything. */
+  isAsChecked = false;
+
+  noteRename(from: string, to: string): void {
+    for (const [path, origin] of [[from, from] as const, ...this.files]) {
+      if (path !== from && !path.startsWith(`${from}/`)) continue;
+      this.files.set(to + path.slice(from.length), origin);
+    }
+    this.files.delete(from);
+  }
+
+  /** Counts a call while it is under way. */
+  follow<T>(call: string, work: Promise<T>): Promise<T> {
+    this.calls++;
+    this.unawaitedCalls++;
+    if (!READS.test(call)) this.isAsChecked = false;
+    let isCounted = true;
+    const uncount = (): void => {
+      if (isCounted) this.unawaitedCalls--;
+      isCounted = false;
+    };
+    const ended = work.finally(() => {
+      this.calls--;
+      uncount();
+    });
+    return Object.assign(new Call<T>((resolve, reject) => void ended.then(resolve, reject)), { onAwait: uncount });
+  }
+}
+
+/** `await` calls the `then` of a subclass, which it does not do for a plain promise. */
+class Call<T> extends Promise<T> {
+  declare onAwait: (() => void) | undefined;
+
+  static override get [Symbol.species](): PromiseConstructor {
+    return Promise;
+  }
+
+  // oxlint-disable-next-line unicorn/no-thenable
+  override then<A = T, B = never>(
+    fulfilled?: ((value: T) => A | PromiseLike<A>) | null,
+    rejected?: ((reason: unknown) => B | PromiseLike<B>) | null,
+  ): Promise<A | B> {
+    this.onAwait?.();
+    return super.then(fulfilled, rejected);
+  }
+}
