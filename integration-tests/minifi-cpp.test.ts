@@ -268,7 +268,8 @@ needs.suite('the proof of quiet on MiNiFi C++', [needs.minifiCpp], () => {
       const sender = await cluster.deployFlow(input.to(post.named('Post')).to(output));
       await sender.receive('GetFile', { atLeast: 1, ...PATIENT });
 
-      expect(await failureOf(cluster.assertOutput(BRIEF))).toMatch(/held by Post|Post.*held/);
+      // InvokeHTTP rests for a second if its first run finds no FlowFile.
+      expect(await failureOf(cluster.assertOutput({ timeoutMs: 2500 }))).toMatch(/held by Post|Post.*held/);
     });
   });
 

@@ -55,12 +55,12 @@ export class Counters {
       (id) => id,
     );
     return {
-      queues: [
+      queues: joined([
         ...[...inputs].flatMap(([id, queues]) =>
           this.#queuesOf(reading, queues, kept.get(id)?.length ?? 0, isPenalizing),
         ),
         ...this.#openRequests(reading),
-      ],
+      ]),
       outlets: layout.taps
         .map(({ outlet, valveId }) => ({ ...outlet, count: this.#counts.get(valveId) ?? 0 }))
         .filter(({ count }) => count > 0),
@@ -134,6 +134,15 @@ export class Counters {
     }
     this.#missing = missing;
   }
+}
+
+/** One of the user's connections may be several of the agent's. */
+function joined(queues: readonly QueueStatus[]): QueueStatus[] {
+  return [...groupBy(queues, ({ connectionId, state }) => `${connectionId} ${state}`).values()].map((parts) => ({
+    ...parts[0]!,
+    count: sum(parts.map(({ count }) => count)),
+    bytes: sum(parts.map(({ bytes }) => bytes)),
+  }));
 }
 
 function tapped(reading: Reading, { queueId, valveId }: Tap): number {
