@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  defineProcessor,
+  defineService,
   Funnel,
   GenerateFlowFile,
   GetFile,
@@ -166,6 +168,29 @@ onEach(
   },
   ['nifi'],
 );
+
+test("a controller service's error fails a check, unless the test allows it", async () => {
+  const Cache = defineService({ name: 'Cache', onEnabled: ({ log }) => ({ get: () => log.error('no entry') }) });
+  const Look = defineProcessor({
+    name: 'Look',
+    properties: { cache: { required: true, service: Cache } },
+    relationships: { success: 'All' },
+    onTrigger(context, session) {
+      for (const flowFile of session.getBatch(1)) {
+        context.service('cache').get();
+        session.transfer(flowFile, 'success');
+      }
+    },
+  });
+  const look = async (allowErrors) => {
+    await using cluster = new LocalTestCluster();
+    const flow = await cluster.deployFlow(Look({ cache: Cache() }), { allowErrors });
+    await flow.send('Look', {});
+    return await flow.receive('Look');
+  };
+  expect(await failureOf(look([]))).toContain(`Cache ${STRAY}`);
+  expect(await look(['Cache'])).toHaveLength(1);
+});
 
 describe('a check that begins before its input', () => {
   test('waits for it, when it is awaited beside the input', async () => {

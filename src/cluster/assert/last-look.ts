@@ -1,4 +1,4 @@
-import { TestkitError } from '../../common/errors';
+import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { Check } from '../check/check';
 import { Closing } from '../check/closing';
 import { saveEvidence } from '../explain/evidence';
@@ -7,6 +7,7 @@ import { explainShortfall } from './assert-goal';
 import { announce, failTestAtEnd } from './events';
 import { historyOf } from '../state/history';
 
+const LAST_LOOK = 'The last look at the cluster';
 const PATIENCE_MS = 5000;
 /** A check that has just failed has already waited for what is stuck. */
 const PATIENCE_AFTER_FAILURE_MS = 200;
@@ -24,7 +25,7 @@ export async function takeLastLook(state: ClusterState): Promise<void> {
     const goal = { atLeast: false, closing, judge: async () => ({}) };
     const outcome = await Check.run(state, open.files, goal, { waiting: lastCheck?.waiting });
     if (outcome.pass) return;
-    const failed = await explainShortfall(state, open, 'The last look at the cluster', outcome.shortfall);
+    const failed = await explainShortfall(state, open, LAST_LOOK, outcome.shortfall);
     const error = new TestkitError('CHECK_FAILED', failed.message, { details: failed.details });
     error.stack = `${error.name}: ${error.message}`;
     if (failTestAtEnd(state, error)) {
@@ -32,9 +33,16 @@ export async function takeLastLook(state: ClusterState): Promise<void> {
       if (!hasFailed) announce({ kind: 'checked', state, failed });
       return;
     }
-    console.error(`${failed.message}\n${saveEvidence(failed)}`);
-    process.exitCode ||= 1;
+    failProcess(`${failed.message}\n${saveEvidence(failed)}`);
   } catch (error) {
-    state.trace('check', `the last look was given up: ${String(error)}`);
+    // An engine that the test has stopped or frozen need not answer, nor one of a run that is ending.
+    if (historyOf(state).hasFault || codeOf(error) === 'DISCONNECTED') return;
+    const message = state.secrets.mask(`${LAST_LOOK} failed: ${messageOf(error)}`);
+    if (!failTestAtEnd(state, new TestkitError('ENGINE_FAILED', message))) failProcess(message);
   }
+}
+
+function failProcess(message: string): void {
+  console.error(message);
+  process.exitCode ||= 1;
 }

@@ -3,20 +3,20 @@ import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkKinds, TEXTS } from '../../common/options';
 import { monotonicMs } from '../../common/real-time';
 import { listed } from '../../common/text';
-import { outletKey } from '../../flow/runtime';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { Mismatch } from '../../validators/validator';
 import { pullUnderWay } from '../links/pulls';
 import { awaitedBy } from '../links/site-to-site';
 import type { ClusterState } from '../state/cluster-state';
-import { describeEnd, endsOf, isLoss, lossKey, type FlowFileEnd, type Observation } from '../state/observation';
+import type { Observation } from '../state/observation';
 import { durationMs } from '../../flow/moments';
 import { milliseconds, type CheckLimits } from '../state/options';
 import { Skipper } from '../time/skipper';
 import { Waiting } from '../time/waiting';
 import { doubtAboutAbsence } from './absence';
 import { MAX_LAPS } from './closing';
-import { errorKey, ErrorWatch, type StrayError } from './errors';
+import { DamageWatch } from './damage';
+import type { StrayError } from './errors';
 import { staysAsItIs } from './finality';
 import type { Goal, Judgement } from './goal';
 import { Pacer } from './pacer';
@@ -59,11 +59,10 @@ export class Check {
   readonly #waiting: Waiting;
   readonly #skipper: Skipper;
   readonly #proof: QuietProof;
-  readonly #errorWatch: ErrorWatch;
+  readonly #damage: DamageWatch;
   /** The test gave input since its last check, so it did not begin this one in order to give input meanwhile. */
   readonly #followsInput: boolean;
   #deadline: number;
-  #errors: readonly StrayError[] = [];
   /** Undefined until the folders have been looked at during the present proof of quiet. */
   #unread: readonly UnreadFile[] | undefined;
   /** In how many rounds in a row a quiet cluster was seen to stay as it is. */
@@ -84,7 +83,7 @@ export class Check {
       const check = new Check(state, files, goal, options, followsInput);
       const outcome = await check.#untilVerdict().catch(async (error: unknown) => {
         if (await state.mayHaveDied(error)) return check.#fail(state.damage);
-        if (codeOf(error) === 'TIMEOUT' && !goal.closing) return check.#fail(messageOf(error));
+        if (codeOf(error) === 'TIMEOUT' && !(goal.closing && history.hasFault)) return check.#fail(messageOf(error));
         throw error;
       });
       check.#remember(outcome, options.waiting ?? []);
@@ -107,7 +106,7 @@ export class Check {
     this.#files = files;
     this.#goal = goal;
     this.#followsInput = followsInput;
-    this.#errorWatch = new ErrorWatch(historyOf(state));
+    this.#damage = new DamageWatch(state, goal);
     this.#timeoutMs = milliseconds(timeoutMs, 'timeoutMs');
     this.#deadline = goal.closing ? Infinity : monotonicMs() + timeoutMs;
     this.#waiting = new Waiting(waiting, state.deployments);
@@ -176,7 +175,7 @@ export class Check {
     }
     const observations = this.#observations;
 
-    const damage = this.#damage();
+    const damage = this.#damage.find(observations);
     const notReady = closing ? undefined : whyNotReady(state, this.#goal);
     if (damage !== undefined || notReady !== undefined) return { ...unmet, damage, notReady };
     // A death that the test has been shown leaves nothing to look at.
@@ -193,7 +192,7 @@ export class Check {
     const motion = { unrest, isSettling: !isQuiet && this.#proof.isStill };
     const judged = (this.#judged = isQuiet || atLeast ? await this.#goal.judge({ isQuiet }) : undefined);
     const isMet = judged !== undefined && judged.mismatch === undefined;
-    const errors = await this.#findErrors(isQuiet || isMet || overdueMs >= 0);
+    const errors = await this.#damage.findErrors(observations, isQuiet || isMet || overdueMs >= 0);
     if (!judged) return { ...unmet, ...motion, ...errors };
 
     // An absence proves nothing while input is unread, even to an at-least check.
@@ -209,33 +208,7 @@ export class Check {
     const hasPenalty = atLeast && isMet && this.#hasPenalty(moving);
     const found = { ...unmet, ...motion, ...errors, isMet, doubt, unread, metForMs, isFinal, hasPenalty };
     // A container may have died while the goal was judged.
-    return { ...found, damage: this.#damage() ?? errors.damage };
-  }
-
-  #damage(): string | undefined {
-    const { damage } = this.#state;
-    if (damage !== undefined && !this.#wasShown(damage)) return damage;
-    const loss = this.#losses().find((end) => !isReceivedBy(this.#goal, end) && !this.#wasShown(lossKey(end)));
-    return loss && describeEnd(loss);
-  }
-
-  #losses(): FlowFileEnd[] {
-    return this.#observations.flatMap(endsOf).filter(isLoss);
-  }
-
-  /** Every check of the test's fails on old damage too. Only the last look passes over it. */
-  #wasShown(key: string): boolean {
-    return this.#goal.closing !== undefined && historyOf(this.#state).shown.has(key);
-  }
-
-  async #findErrors(mayEnd: boolean): Promise<Pick<Findings, 'damage' | 'openError'>> {
-    const found = await this.#errorWatch.find(this.#observations, mayEnd);
-    const isNew = (error: StrayError): boolean => !this.#wasShown(errorKey(error));
-    const [certain, open] = [found.certain.filter(isNew), found.open.filter(isNew)];
-    this.#errors = [...certain, ...open];
-    const describe = ({ component, deployment }: StrayError): string =>
-      `${component ?? `"${deployment}"`} logged an error that no failed FlowFile accounts for`;
-    return { damage: certain[0] && describe(certain[0]), openError: open[0] && describe(open[0]) };
+    return { ...found, damage: this.#damage.find(observations) ?? errors.damage };
   }
 
   #findUnread(): Promise<UnreadFile[]> {
@@ -261,7 +234,7 @@ export class Check {
 
   /** Ends the last look at flows that will not come to rest. What stays in a queue is not lost. */
   async #stop({ openError }: Findings): Promise<Outcome> {
-    const cause = (await this.#findErrors(true)).damage ?? openError;
+    const cause = (await this.#damage.findErrors(this.#observations, true)).damage ?? openError;
     return cause === undefined ? { pass: true } : this.#fail(cause);
   }
 
@@ -269,33 +242,25 @@ export class Check {
     const { mismatch } = this.#judged ?? (await this.#goal.judge({ isQuiet: false }).catch((): Judgement => ({})));
     const shortfall = { cause, mismatch, observations: this.#observations, timeoutMs: this.#timeoutMs };
     const unread = this.#judged && !mismatch && this.#unread?.length ? this.#unread : undefined;
-    return { pass: false, shortfall: { ...shortfall, errors: this.#errors, isFinal: this.#finalRounds > 1, unread } };
+    return {
+      pass: false,
+      shortfall: { ...shortfall, errors: this.#damage.errors, isFinal: this.#finalRounds > 1, unread },
+    };
   }
 
   /** Notes what the test now knows, for its next check and for the last look. */
   #remember({ pass }: Outcome, waiting: readonly string[]): void {
-    const { damage, inputVersion } = this.#state;
+    const { inputVersion } = this.#state;
     const history = historyOf(this.#state);
-    const { atLeast, receives } = this.#goal;
+    const { atLeast } = this.#goal;
     history.lastCheck = {
       outcome: !pass ? 'failure' : atLeast ? 'at-least pass' : 'exact pass',
       waiting,
       inputVersion,
     };
     history.isAsChecked = history.calls <= 1;
-    for (const loss of this.#losses()) history.shown.add(lossKey(loss));
-    if (receives) history.shown.add(lossKey({ deployment: receives.deployed.name, ...receives.outlet }));
-    if (pass) return;
-    for (const key of [...this.#errors.map(errorKey), damage ?? []].flat()) history.shown.add(key);
+    this.#damage.noteShown(this.#observations, !pass);
   }
-}
-
-function isReceivedBy(
-  { receives }: Goal,
-  { deployment, componentId, relationship = '', afterwards }: FlowFileEnd,
-): boolean {
-  const outlets = afterwards?.passed ?? [{ componentId, relationship }];
-  return deployment === receives?.deployed.name && outlets.map(outletKey).includes(outletKey(receives.outlet));
 }
 
 function whyNotReady({ deployments, deploying }: ClusterState, { needsNoFlow }: Goal): string | undefined {

@@ -1,0 +1,72 @@
+import { outletKey } from '../../flow/runtime';
+import type { ClusterState } from '../state/cluster-state';
+import { historyOf } from '../state/history';
+import { describeEnd, endsOf, isLoss, lossKey, type FlowFileEnd, type Observation } from '../state/observation';
+import { errorKey, ErrorWatch, type StrayError } from './errors';
+import type { Goal } from './goal';
+import type { Findings } from './verdict';
+
+/** Finds, for one check, what fails it whatever the output is: deaths, losses and stray errors. */
+export class DamageWatch {
+  /** Those of the last look at the errors. */
+  errors: readonly StrayError[] = [];
+  readonly #state: ClusterState;
+  readonly #goal: Goal;
+  readonly #errorWatch: ErrorWatch;
+
+  constructor(state: ClusterState, goal: Goal) {
+    this.#state = state;
+    this.#goal = goal;
+    this.#errorWatch = new ErrorWatch(historyOf(state));
+  }
+
+  /** A death, a problem that was reported, or a loss. */
+  find(observations: readonly Observation[]): string | undefined {
+    const { damage } = this.#state;
+    if (damage !== undefined && this.#counts(damage)) return damage;
+    const loss = lossesIn(observations).find((end) => !isReceivedBy(this.#goal, end) && this.#counts(lossKey(end)));
+    return loss && describeEnd(loss);
+  }
+
+  /** `mayEnd` says that a verdict is near, so that a log is worth a query. */
+  async findErrors(
+    observations: readonly Observation[],
+    mayEnd: boolean,
+  ): Promise<Pick<Findings, 'damage' | 'openError'>> {
+    const found = await this.#errorWatch.find(observations, mayEnd);
+    const counts = (error: StrayError): boolean => this.#counts(errorKey(error));
+    const [certain, open] = [found.certain.filter(counts), found.open.filter(counts)];
+    this.errors = [...certain, ...open];
+    return { damage: certain[0] && describeError(certain[0]), openError: open[0] && describeError(open[0]) };
+  }
+
+  /** Notes what the test knows once the check has ended, so that disposal does not raise it again. */
+  noteShown(observations: readonly Observation[], hasFailed: boolean): void {
+    const { shown } = historyOf(this.#state);
+    const { receives } = this.#goal;
+    for (const loss of lossesIn(observations)) shown.add(lossKey(loss));
+    if (receives) shown.add(lossKey({ deployment: receives.deployed.name, ...receives.outlet }));
+    if (hasFailed) for (const key of [...this.errors.map(errorKey), this.#state.damage ?? []].flat()) shown.add(key);
+  }
+
+  /** Every check of the test's fails on old damage too. Only the last look passes over it. */
+  #counts(key: string): boolean {
+    return this.#goal.closing === undefined || !historyOf(this.#state).shown.has(key);
+  }
+}
+
+function lossesIn(observations: readonly Observation[]): FlowFileEnd[] {
+  return observations.flatMap(endsOf).filter(isLoss);
+}
+
+function describeError({ component, deployment }: StrayError): string {
+  return `${component ?? `"${deployment}"`} logged an error that no failed FlowFile accounts for`;
+}
+
+function isReceivedBy(
+  { receives }: Goal,
+  { deployment, componentId, relationship = '', afterwards }: FlowFileEnd,
+): boolean {
+  const outlets = afterwards?.passed ?? [{ componentId, relationship }];
+  return deployment === receives?.deployed.name && outlets.map(outletKey).includes(outletKey(receives.outlet));
+}
