@@ -3,6 +3,7 @@ import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkKinds, TEXTS } from '../../common/options';
 import { monotonicMs } from '../../common/real-time';
 import { listed } from '../../common/text';
+import { BRIEF_REST_MS } from '../../flow/time';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { Mismatch } from '../../validators/validator';
 import { pullUnderWay } from '../links/pulls';
@@ -140,7 +141,8 @@ export class Check {
         this.#skips = Infinity;
       } else if (skip) {
         this.#skips++;
-        this.#skippedAt = monotonicMs();
+        // A component that only yields, again and again, is making no progress.
+        if (skip.byMs > BRIEF_REST_MS || !this.#goal.closing) this.#skippedAt = monotonicMs();
         this.#deadline += skip.byMs * DEADLINE_SHARE_OF_SKIP;
         continue;
       }
