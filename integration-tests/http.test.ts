@@ -44,7 +44,7 @@ function overHttp(target: Target) {
   test('over mutual TLS, which keeps out a client with no certificate', async () => {
     await using cluster = target.cluster(new SingleFileOutputValidator('test'));
     const [server, client] = [await cluster.certificate('receiver'), await cluster.certificate('sender')];
-    await cluster.deployFlow(listen(4430, server.files), { name: 'receiver' });
+    await cluster.deployFlow(listen(4430, server.files), { name: 'receiver', allowErrors: ['ListenHTTP'] });
     await cluster.deployFlow(post(SECURE_URL, client.files));
     await expect(cluster.fetch(SECURE_URL, { method: 'POST', body: 'stranger' })).rejects.toMatchObject({
       code: 'UNREACHABLE',
@@ -59,6 +59,8 @@ function overHttp(target: Target) {
     const { caCert } = (await cluster.certificate('sender')).files;
     const receiver = await cluster.deployFlow(ListenHTTP(4430, { cert: files.cert, key: files.key }), {
       name: 'receiver',
+      // MiNiFi C++ logs each handshake that fails.
+      allowErrors: ['ListenHTTP'],
     });
     await cluster.deployFlow(post(SECURE_URL, { caCert }).route({ Failure: PutFile('/tmp/output/failed') }));
     await cluster.putTestData('test', { name: 'order' });
