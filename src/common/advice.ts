@@ -77,6 +77,11 @@ const ACTIONS = {
     'command line': () => 'run this flow with --engine nifi',
     yaml: () => 'run this flow with engine: nifi',
   },
+  useMinifi: {
+    library: () => "run it with engine: 'minifi-cpp'",
+    'command line': () => 'run it with --engine minifi-cpp',
+    yaml: () => 'run it with engine: minifi-cpp',
+  },
   useContainer: {
     library: () => 'use DockerTestCluster in place of LocalTestCluster',
     'command line': () => 'use --engine nifi',

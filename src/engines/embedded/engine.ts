@@ -12,6 +12,7 @@ import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot } from '.
 import type { Agenda, Jump } from '../../flow/time';
 import { writeFlowDefinition } from '../../formats/flow-definition-writer';
 import type { Engine, EngineSpec, LoadedFlow, LoadRequest, TimedEngine } from '../engine';
+import { adviceFirst } from '../../common/advice';
 
 /** Throws if a deployment asks for what only a real engine has. */
 export function checkSpec({ durable, properties = {}, version, image }: EngineSpec): void {
@@ -47,7 +48,7 @@ export class EmbeddedEngine implements Engine, TimedEngine {
     checkSpec(this.#spec);
     if (attachments.some(({ kind }) => kind === 'nar')) throw new TestkitError('UNSUPPORTED', unsupported('NARs'));
     if (graph.origin?.dialect === 'minifi-cpp') {
-      throw new TestkitError('UNSUPPORTED', "This flow is written for MiNiFi C++. Run it with engine: 'minifi-cpp'.");
+      throw new TestkitError('UNSUPPORTED', `This flow is written for MiNiFi C++. ${adviceFirst('useMinifi')}.`);
     }
     const flow = bindFlow(graph, this.#host, clock, nearestRelease(nifiVersion));
     if (flow.problems.length > 0) throw invalidFlow(flow.problems);

@@ -17,6 +17,7 @@ import { RunningFlow } from './running-flow';
 import { translateFlow, type TranslatedFlow } from './translate/flow';
 import type { DerivedFile } from './translate/translator';
 import { Vocabulary } from './translate/vocabulary';
+import { adviceFirst } from '../../common/advice';
 
 /** An agent that takes longer to stop a flow has a processor that hangs, and is retired. */
 const UNLOAD_TIMEOUT_MS = 3000;
@@ -57,7 +58,8 @@ export class MinifiCppEngine implements ContainerEngine {
 
   async load({ graph, attachments }: LoadRequest): Promise<LoadedFlow> {
     const nar = attachments.find(({ kind }) => kind === 'nar');
-    if (nar) throw invalidFlow([{ component: nar.name, explanation: "MiNiFi C++ runs no Java. Use engine: 'nifi'" }]);
+    if (nar)
+      throw invalidFlow([{ component: nar.name, explanation: `MiNiFi C++ runs no Java. ${adviceFirst('useNifi')}` }]);
     const hasBatch = graph.components.some((node) => isRemotePort(node) && node.batch);
     const abilities = { readsBatch: hasBatch && (await this.#agent.readsBatch()) };
     const { resolved } = (this.#flow = translateFlow(graph, this.#vocabulary, this.#agent.folder, abilities));
