@@ -85,12 +85,16 @@ needs.suite('embedded agrees with NiFi on expressions:', [needs.nifi], () => {
     const all = those('runs');
     const { embedded, nifi } = await onBoth(async (cluster) => {
       const flow = flowOf(all);
-      const deployment = await cluster.deployFlow(flow);
+      // NiFi's JSONPath functions log an error for a path that does not fit, and still give a result.
+      const deployment = await cluster.deployFlow(flow, { allowErrors: [{ message: /./ }] });
       await deployment.send('in', { content: 'content', attributes: ATTRIBUTES });
       const flowFiles = await deployment.receive('out', { count: flow.length, ...PATIENT });
       const results = Object.assign({}, ...flowFiles.map(({ attributes }) => attributes));
-      // The network carries half of a surrogate pair as "?", so compare what UTF-8 can hold.
-      return all.map((expression, index) => ({ expression, result: results[`e${index}`]?.replace(/\p{Cs}/gu, '?') }));
+      // The network carries half of a surrogate pair as "?" or U+FFFD, so compare what UTF-8 can hold.
+      return all.map((expression, index) => ({
+        expression,
+        result: results[`e${index}`]?.replace(/[\p{Cs}\ufffd]/gu, '?'),
+      }));
     });
     const differences = nifi
       .map(({ expression, result }, index) => ({ expression, nifi: result, embedded: embedded[index]!.result }))
