@@ -8,7 +8,8 @@ const LOST = `${FAILED} 1 FlowFile lost on "not.found" of FetchFile`;
 onEach(
   (target) => {
     test('with no runner, disposal prints what no check has shown, and fails the process', () => {
-      const { status, stdout } = node(['last-look.script.js', target.name], process.env);
+      const { status, stdout, output } = node(['last-look.script.js', target.name], process.env);
+      expect(output).toMatch(/^\{/m);
       expect(JSON.parse(stdout)).toEqual({
         'never checks': LOST,
         'logs an error': `${FAILED} In logged an error that no failed FlowFile accounts for`,
@@ -21,7 +22,7 @@ onEach(
       expect(status).toBe(1);
     });
   },
-  ['local', 'nifi'],
+  ['local', 'embedded', 'nifi'],
 );
 
 test('under a runner, disposal fails the test beside its own error', () => {
