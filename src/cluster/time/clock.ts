@@ -8,6 +8,7 @@ import { durationMs, LAST_MOMENT_MS, type Duration } from '../../flow/moments';
 import { milliseconds } from '../state/options';
 import { describeDuration } from './describe';
 import { fileWaits, type FileWait } from '../state/polled-files';
+import { nextMoment } from './idle-polls';
 import { jump, Stops, type Stop } from './stops';
 
 const SETTLE_TIMEOUT_MS = 30_000;
@@ -67,7 +68,7 @@ async function advance(state: ClusterState, files: SandboxFiles, totalMs: number
     const { nowMs } = state.time;
     // A source that polls with a brief rest is on no agenda, and may not have seen the test's latest input.
     const mayPoll = leftMs === totalMs;
-    const toMs = Math.min(nowMs + leftMs, stops[0]?.atMs ?? Infinity, mayPoll ? nowMs + BRIEF_REST_MS : Infinity);
+    const toMs = await nextMoment(stops, nowMs + Math.min(leftMs, mayPoll ? BRIEF_REST_MS : Infinity), files);
     for (const wait of waits) if (isPolledBy(toMs, wait, stops)) wait.notePoll();
     leftMs -= Math.max(0, toMs - nowMs);
     await jump(state, toMs);

@@ -9,6 +9,7 @@ import type { Observation } from '../state/observation';
 import { describeDuration, describeStop } from './describe';
 import { fileWaits, keyOf, slowFileSources, type FileWait } from '../state/polled-files';
 import { isGenerator, postponedRun } from './generators';
+import { nextMoment } from './idle-polls';
 import { jump, Stops, type Stop } from './stops';
 import { destinationOf, withoutCircling, type Waiting } from './waiting';
 import { advice, adviceFirst } from '../../common/advice';
@@ -123,7 +124,8 @@ export class Skipper {
     if (goal.atMs - time.nowMs > this.#maxSkipMs - this.#skippedMs) return this.#tooFar(goal, pollers, leftMs);
 
     const generating = stops.filter((stop) => isGenerator(stop, observations));
-    const { atMs: toMs } = stops.find((stop) => !generating.includes(stop) || stop === goal)!;
+    const others = stops.filter((stop) => !generating.includes(stop));
+    const toMs = await nextMoment(others, goal.atMs, this.#files);
     for (const key of stops.filter(({ atMs, reason }) => atMs <= toMs && reason !== 'file age').map(keyOfStop)) {
       this.#polled.add(key);
       owed.get(key)?.notePoll();
