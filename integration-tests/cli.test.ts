@@ -13,6 +13,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import {
+  GenerateFlowFile,
   GetFile,
   InputPort,
   MergeContent,
@@ -76,7 +77,7 @@ describe('run', () => {
     ).toMatchObject({
       status: 0,
       stdout: 'Wrote 2 files to out.\nThey match want.\n',
-      stderr: expect.stringContaining('/tmp/input stands for /data/in'),
+      stderr: expect.stringContaining('in stands for /data/in'),
     });
     expect(read('out')).toEqual(read('want'));
     expect(read('in')).toEqual({ 'a b.txt': 'Arizona' });
@@ -96,7 +97,7 @@ describe('run', () => {
 
   test('an input that the flow passes over exits with 1', () => {
     put({ 'in/.hidden': 'x' });
-    expect(cli(RUN)).toMatchObject({ status: 1, stderr: expect.stringContaining('no flow read /tmp/input/.hidden') });
+    expect(cli(RUN)).toMatchObject({ status: 1, stderr: expect.stringContaining('no flow read /data/in/.hidden') });
   });
 
   test('the flow runs at --now, and a wait past --max-skip exits with 1', () => {
@@ -150,9 +151,64 @@ describe('run', () => {
     put({ 'flow.json': GetFile('/in').to(sorted).withParameters({ kind: 'text' }) });
     expect(cli(`${RUN} --param kind=../away`)).toMatchObject({
       status: 1,
-      stderr: expect.stringContaining('wrote /tmp/away/'),
+      stderr: expect.stringContaining('wrote /away/'),
     });
     expect(cli(RUN).status).toBe(0);
+  });
+
+  test.each([
+    ['alike', '/data/stage', '/data/stage'],
+    ['nested', '/data/stage/today', '/data/stage'],
+    ['by a parameter', '#{stage}', '/data/stage'],
+    ['spelled in two ways', '/data//stage/', '/data/in/../stage'],
+  ])('a folder that is written and read again, %s, leads to the second stage', (_, written, folder) => {
+    const stages = (second) => [
+      GetFile('/data/in').to(PutFile(written)).withParameters({ stage: '/data/stage' }),
+      GetFile(folder).to(second).to(PutFile('/data/out')),
+    ];
+    put({ 'flow.json': stages(relocate), 'lossy.json': stages(Processor('FetchFile', { 'File to Fetch': '/nope' })) });
+    expect(cli(RUN)).toMatchObject({ status: 0 });
+    expect(read('out')).toEqual({ 'out/a b.txt': 'Florida' });
+    expect(cli('run lossy.json --input in --output again --engine embedded')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('lost on "not.found"'),
+    });
+  });
+
+  const dropAll = GetFile('/in').to(RouteOnAttribute({ never: "${a:equals('b')}" }).route({ never: PutFile('/out') }));
+  test.each([
+    ['drops every input', dropAll, 'No input led to a result. FlowFiles ended: 1 on "unmatched"'],
+    [
+      'drops every input, while another source writes a file',
+      [dropAll, GenerateFlowFile().schedule({ period: '1 day' }).to(PutFile('/out'))],
+      'No input led to a result',
+    ],
+    [
+      'passes over all that it has written for its second stage',
+      [GetFile('/in').to(PutFile('/stage')), GetFile('/stage', { fileFilter: '.*csv' }).to(PutFile('/out'))],
+      'read none of the files that the flow wrote to /stage',
+    ],
+    [
+      'has no source for an input',
+      [GetFile('/data/eu').to(PutFile('/out')), GetFile('/data/us').to(PutFile('/out'))],
+      'would not read a b.txt. The input stands for /data',
+    ],
+  ])('a flow that %s exits with 1', (_, flow, told) => {
+    put({ 'flow.json': flow });
+    expect(cli(RUN)).toMatchObject({ status: 1, stderr: expect.stringContaining(told) });
+  });
+
+  test('an empty folder to expect says that no results are right', () => {
+    put({ 'flow.json': dropAll, 'want/.gitkeep': '' });
+    expect(cli(`${RUN} --expect want`)).toMatchObject({ status: 0 });
+  });
+
+  test('what a file manager leaves is no input or result, and a name may be in Latin-1', () => {
+    put({ 'flow.json': GetFile('/in').to(PutFile('/out')), 'want/a b.txt': 'Arizona', 'want/café': '1' });
+    for (const each of ['in/.DS_Store', 'in/._a', 'in/__MACOSX/a', 'want/Thumbs.db', 'out/desktop.ini'])
+      put({ [each]: 'x' });
+    writeFileSync(Buffer.concat([Buffer.from(folder), Buffer.from('/in/café', 'latin1')]), '1');
+    expect(cli(`${RUN} --expect want`)).toMatchObject({ status: 0, stdout: expect.stringContaining('Wrote 2 files') });
   });
 
   test('an empty input folder proves nothing', () => {

@@ -94,11 +94,11 @@ onEach(
       const writes: Test = async (cluster, deploy) => {
         await cluster.putTestData('first');
         await deploy(GetFile('/tmp/input').to(PutFile(folder)));
-        await cluster.assertOutput(new NoOutputValidator(), PATIENT);
+        await cluster.assertOutput(new SingleFileOutputValidator('first'), PATIENT);
       };
       const looks: Test = async (cluster, deploy) => {
-        expect(await failureOf(deploy(GetFile(folder)))).toContain(folder);
-        await movesOnlyItsOwn(cluster, deploy);
+        await deploy(GetFile(folder).to(PutFile('/tmp/output')));
+        await cluster.assertOutput(new NoOutputValidator(), PATIENT);
       };
       await inTurn(writes, looks);
     });

@@ -569,7 +569,6 @@ needs.suite('a reused MiNiFi C++', [needs.minifiCpp], () => {
   });
 
   test.each<[string, AnyFlow]>([
-    ['wrote outside /tmp', input.to([output, PutFile('/var/tmp')])],
     [
       'left /tmp by a file name',
       input.to([output, UpdateAttribute({ filename: '../../var/tmp/left' }).to(PutFile('/tmp/output'))]),

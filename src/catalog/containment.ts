@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isShared, isWithin } from '../common/shared-paths';
 import { simpleName, type FlowGraph } from '../flow/graph';
 import { changedPaths } from './file-processors';
 import { enabledExtensions } from './validate';
@@ -24,7 +25,16 @@ export function isContained(graph: FlowGraph): boolean {
         KNOWN_BUNDLES.test(node.bundle?.artifact ?? '') &&
         !UNCONTAINED_TYPES.test(simpleName(node.type)) &&
         ![...Object.values(node.properties), node.annotationData].some((text) => UNCONTAINED_TEXT.test(text ?? '')) &&
-        changedPaths(node, graph).every((path) => !path.includes('${') && posix.normalize(path).startsWith('/tmp/')),
+        changedPaths(node, graph).every(
+          (path) =>
+            !path.replaceAll('${uuid}', '').includes('${') && path.startsWith('/') && !('usesEngineFiles' in node),
+        ),
     )
   );
+}
+
+/** Whether a folder that a contained flow wrote to is emptied between tests. The flow's own folders are links into /tmp. */
+export function isEmptiedFolder(folder: string, graph: FlowGraph): boolean {
+  const own = enabledExtensions(graph).flatMap((node) => changedPaths(node, graph));
+  return isShared(folder) || own.some((path) => isWithin(folder, posix.normalize(path)));
 }

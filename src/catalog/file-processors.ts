@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { simpleName, type Extension, type FlowGraph } from '../flow/graph';
+import { sharedPathOf } from '../common/shared-paths';
+import { simpleName, type Extension, type FlowGraph, type ProcessorNode } from '../flow/graph';
 import { parseDurationMs } from '../flow/units';
 import { propertyValue } from './property-history';
 
@@ -62,12 +63,17 @@ export function changedPaths(node: Extension, graph: FlowGraph): string[] {
   return role === 'reads' || onlyFetches ? [] : paths.map((name) => propertyValue(node, graph, name));
 }
 
+/** Where in the shared volume a processor's path lies, unless it is one of the engine's own. */
+function placeOf(node: Extension & Pick<ProcessorNode, 'usesEngineFiles'>, path: string): string {
+  return node.usesEngineFiles || !path.startsWith('/') ? posix.normalize(path) : sharedPathOf(posix.normalize(path));
+}
+
 /** Where a file source looks. Undefined if only its engine can tell. */
 export function watchedFolder(node: Extension, graph: FlowGraph): string | undefined {
   const given = pathOf(node, graph);
   const isTail = simpleName(node.type) === 'TailFile';
   const path = isTail ? propertyValue(node, graph, 'tail-base-directory') || posix.dirname(given) : given;
-  return path.includes('${') ? undefined : posix.normalize(path);
+  return path.includes('${') ? undefined : placeOf(node, path);
 }
 
 /** Which files of its folder a source reads. `filter` is a Java pattern for their names, or empty. */
@@ -88,7 +94,7 @@ export function selectsFile(node: Extension, graph: FlowGraph, path: string): bo
   if (simpleName(node.type) === 'TailFile') {
     return value('tail-mode') === 'Multiple files'
       ? fitsPattern(posix.join(inner, name), pathOf(node, graph))
-      : path === posix.normalize(pathOf(node, graph));
+      : path === placeOf(node, pathOf(node, graph));
   }
   const { filter, isRecursive } = selectionOf(node, graph);
   const isHidden = name.startsWith('.') && value('Ignore Hidden Files').toLowerCase() !== 'false';
@@ -102,7 +108,7 @@ export function selectsFile(node: Extension, graph: FlowGraph, path: string): bo
 /** The file that a TailFile follows, if `path` is that file or one into which it was rolled over. */
 export function tailedFileOf(node: Extension, graph: FlowGraph, path: string): string | undefined {
   if (selectsFile(node, graph, path)) return path;
-  const tailed = posix.normalize(pathOf(node, graph));
+  const tailed = placeOf(node, pathOf(node, graph));
   const glob = propertyValue(node, graph, 'Rolling Filename Pattern').replace('${filename}', posix.parse(tailed).name);
   const pattern = glob
     .replace(/[^\w*?]/g, '\\$&')
@@ -126,8 +132,12 @@ function fitsPattern(text: string, pattern: string): boolean {
 export function sourceFileOf(attributes: Readonly<Record<string, string>>): string {
   // The TailFile of MiNiFi C++ has the whole path here, and the range of bytes in `filename`.
   const tailedByAgent = 'TextFragmentAttribute.offset' in attributes ? attributes['absolute.path'] : undefined;
-  return posix.normalize(
-    attributes['tailfile.original.path'] ?? tailedByAgent ?? `${attributes['absolute.path']}/${attributes['filename']}`,
+  return sharedPathOf(
+    posix.normalize(
+      attributes['tailfile.original.path'] ??
+        tailedByAgent ??
+        `${attributes['absolute.path']}/${attributes['filename']}`,
+    ),
   );
 }
 

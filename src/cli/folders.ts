@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream, existsSync, readdirSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
@@ -6,26 +7,41 @@ import { TestkitError } from '../common/errors';
 export interface LocalFile {
   /** Relative to its folder, with forward slashes. */
   readonly name: string;
-  readonly path: string;
+  /** As bytes, which need not be UTF-8. */
+  readonly path: Buffer;
   readonly size: number;
 }
 
-/** The files at any depth. `option` is the one that named the folder. */
+/** What file managers, archivers, editors and Git leave in a folder. It is nobody's data. */
+const CLUTTER =
+  /^(\.DS_Store|\._.*|__MACOSX|\.(Spotlight-V100|Trashes|fseventsd|localized|directory)|(eh)?Thumbs\.db|desktop\.ini|~\$.*|\.~lock\..*#|\.git(keep)?)$/i;
+
+/** The files at any depth, without clutter. `option` is the one that named the folder. */
 export function filesIn(folder: string, option: string): LocalFile[] {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new TestkitError('BAD_ARGUMENT', `${option}: ${folder} is not a folder.`);
-  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .sort()
-    .flatMap((name) => {
-      const path = join(folder, name);
+  const walk = (parent: Buffer, prefix: string): LocalFile[] =>
+    readdirSync(parent, 'buffer').flatMap((bytes) => {
+      // An engine's names are Unicode, and a name that is not UTF-8 is most likely from an older Windows or Unix.
+      const own = bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
+      if (CLUTTER.test(own)) return [];
+      const [name, path] = [prefix + own, Buffer.concat([parent, Buffer.from(sep), bytes])];
       const stats = statSync(path, { throwIfNoEntry: false });
       if (!stats)
         throw new TestkitError(
           'BAD_ARGUMENT',
-          `${option}: ${path} is a link that leads nowhere. Mend it, or remove it.`,
+          `${option}: ${join(folder, name)} is a link that leads nowhere. Mend it, or remove it.`,
         );
-      return stats.isFile() ? { name: name.replaceAll(sep, '/'), path, size: stats.size } : [];
+      return stats.isDirectory() ? walk(path, `${name}/`) : stats.isFile() ? { name, path, size: stats.size } : [];
     });
+  const files = walk(Buffer.from(folder), '').sort((first, second) => (first.name < second.name ? -1 : 1));
+  const twin = files.find(({ name }, index) => name === files[index + 1]?.name);
+  if (twin)
+    throw new TestkitError(
+      'BAD_ARGUMENT',
+      `${option}: two files are named ${twin.name}, in UTF-8 and in Latin-1. Rename one.`,
+    );
+  return files;
 }
 
 /** Results must not overwrite anything, nor become the next run's input. */

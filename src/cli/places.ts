@@ -7,6 +7,7 @@ import { groupBy } from '../common/collections';
 import { TestkitError } from '../common/errors';
 import type { FlowGraph } from '../flow/graph';
 import { OUTPUT } from '../common/shared-paths';
+import type { FileSource } from './file-sources';
 import type { LocalFile } from './folders';
 
 /** Input and results for a flow that reads or writes no files itself. */
@@ -22,12 +23,17 @@ function rootPorts(graph: FlowGraph, kind: string): FlowGraph['components'] {
   return graph.components.filter((node) => node.kind === kind && node.groupId === graph.groups[0]!.id);
 }
 
+/** A flow that only reads what it has written itself gets its input at its port, if it has one. */
+export function takesFiles(graph: FlowGraph, sources: readonly FileSource[]): boolean {
+  return sources.some(({ isStage }) => !isStage || rootPorts(graph, 'input-port').length === 0);
+}
+
 export function onlyInputPort(graph: FlowGraph): string {
   const [port, ...others] = rootPorts(graph, 'input-port');
   if (port && others.length === 0) return port.id;
   throw new TestkitError(
     'BAD_ARGUMENT',
-    'The flow has no GetFile or ListFile, and no single input port. Say where the input goes, with --into.',
+    'The flow has no GetFile, ListFile or TailFile, and no single input port. Say where the input goes, with --into.',
   );
 }
 

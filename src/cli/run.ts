@@ -3,21 +3,18 @@ import { createReadStream } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { Deployment } from '../cluster/deployment';
 import type { TestCluster } from '../cluster/test-cluster';
 import { groupBy } from '../common/collections';
 import { TestkitError } from '../common/errors';
-import { OUTPUT } from '../common/shared-paths';
 import type { ExpectedContent } from '../validators/content';
-import { counted, listed } from '../common/text';
+import { counted } from '../common/text';
 import { NamedFilesOutputValidator } from '../validators/files';
 import { outputValidator } from '../validators/validator';
+import { fileSourcesOf, fileWritersOf, inputFolderOf, promptEdits } from './file-sources';
 import { graphFrom, say, withCluster, type FlowOptions } from './flow-options';
 import { checkOutputFolder, copyIn, filesIn, writeNew, type LocalFile } from './folders';
-import { collect, onlyInputPort, outputPorts, placeOf, sendAll } from './places';
-import { rewire } from './rewire';
-import { makeFolders } from './validate';
-import { CAPABILITIES } from '../engines/capabilities';
+import { checkResults, checkStages, checkWrites } from './outcome';
+import { collect, onlyInputPort, outputPorts, placeOf, sendAll, takesFiles } from './places';
 
 export interface RunOptions extends FlowOptions {
   readonly input: string;
@@ -38,16 +35,17 @@ const DIFFED_BYTES = 1024 * 1024;
 /** The flow is quiet by then, so only the proof of that is repeated. */
 const COMPARE_TIMEOUT_MS = 1000;
 
-/** Succeeds only if the flow read every input, came to rest, lost nothing, and gave what was expected. */
+/** Succeeds only if the flow read every input, came to rest, lost nothing, and gave results, or those that were expected. */
 export async function run(path: string, options: RunOptions): Promise<void> {
   const inputs = filesIn(options.input, '--input');
   if (inputs.length === 0) throw new TestkitError('BAD_ARGUMENT', `--input: ${options.input} has no files in it.`);
   const expected = options.expect === undefined ? undefined : await expectation(filesIn(options.expect, '--expect'));
   checkOutputFolder(options.output, [options.input, options.expect ?? []].flat());
   const graph = await graphFrom(path, options);
-  const { edits, inputFolders, writesFiles, rovingIds } = rewire(graph);
-  const into = options.into ?? (inputFolders.length > 0 ? undefined : onlyInputPort(graph));
-  const from = options.from?.map((text) => placeOf(text, graph)) ?? outputPorts(graph, writesFiles);
+  const sources = fileSourcesOf(graph);
+  const edits = promptEdits(graph);
+  const into = options.into ?? (takesFiles(graph, sources) ? undefined : onlyInputPort(graph));
+  const from = options.from?.map((text) => placeOf(text, graph)) ?? outputPorts(graph, fileWritersOf(graph).length > 0);
   // What is taken as a result is not lost.
   const ends = [...from, ...(options.terminate ?? []).map((text) => placeOf(text, graph, '--terminate'))].filter(
     ({ relationship }) => relationship,
@@ -65,8 +63,14 @@ export async function run(path: string, options: RunOptions): Promise<void> {
   ];
 
   await withCluster(options, async (cluster, deploy) => {
-    await makeFolders(cluster, inputFolders);
-    if (into === undefined) await copyIn(inputs, (name, content) => cluster.putTestData(content, { name }));
+    if (into === undefined) {
+      const folder = inputFolderOf(
+        sources,
+        inputs.map(({ name }) => name),
+      );
+      say(`${options.input} stands for ${folder}.`);
+      await copyIn(inputs, (name, content) => cluster.putFile(posix.join(folder, name), content));
+    }
     const deployment = await cluster.deployFlow(
       { toGraph: () => graph },
       { ...deploy, ...edits, terminate, allowErrors },
@@ -78,9 +82,15 @@ export async function run(path: string, options: RunOptions): Promise<void> {
         outputValidator('any output', () => true),
         limits,
       );
-      await checkWrites(deployment, rovingIds);
+      await checkWrites(deployment);
+      await checkStages(
+        deployment,
+        sources.filter(({ node, isStage }) => isStage && !options.waiting?.includes(node.name)),
+      );
       await collect(cluster, deployment, from, limits);
+      const entries = into === undefined ? sources.map(({ node }) => node.id) : [into];
       if (expected) await cluster.assertOutput(expected, { ...limits, timeoutMs: COMPARE_TIMEOUT_MS });
+      else checkResults(deployment, entries, from, (await cluster.readOutput()).length);
     } catch (error) {
       // What there is helps to find the fault. A cluster that has died has nothing to give.
       await saveOutput(cluster, options.output).catch(() => {});
@@ -89,17 +99,6 @@ export async function run(path: string, options: RunOptions): Promise<void> {
     await saveOutput(cluster, options.output);
     if (expected) console.log(`They match ${options.expect}.`);
   });
-}
-
-/** An attribute with `..` in it can lead a PutFile out of the results. MiNiFi C++ cannot be asked where it wrote. */
-async function checkWrites(deployment: Deployment, componentIds: readonly string[]): Promise<void> {
-  if (componentIds.length === 0 || CAPABILITIES[deployment.engine].provenance === 'none') return;
-  const strays = (await deployment.provenance())
-    .filter(({ type, componentId }) => type === 'SEND' && componentIds.includes(componentId))
-    .map(({ transitUri = '' }) => posix.normalize(transitUri.replace(/^file:/, '')))
-    .filter((path) => !path.startsWith(`${OUTPUT}/`));
-  if (strays.length > 0)
-    throw new TestkitError('CHECK_FAILED', `The flow wrote ${listed(strays)}, outside the results in ${OUTPUT}.`);
 }
 
 async function expectation(files: readonly LocalFile[]): Promise<NamedFilesOutputValidator> {

@@ -4,7 +4,7 @@ import { withDeadline } from '../common/deadline';
 import { TestkitError } from '../common/errors';
 import { checkOptions, RECORD } from '../common/options';
 import type { FlowProblem } from '../flow/problems';
-import { INPUT, RESOURCES } from '../common/shared-paths';
+import { flowPathOf, INPUT, RESOURCES } from '../common/shared-paths';
 import type { SandboxEvents, SandboxLink } from '../sandbox/sandbox';
 import { isValidator, type OutputFile, type OutputValidator } from '../validators/validator';
 import { unreadFiles } from './check/unread';
@@ -16,7 +16,6 @@ import {
   outputFiles,
   pathIn,
   readWhole,
-  sharedPath,
   writeWhole,
   type Contents,
 } from './state/cluster-files';
@@ -24,6 +23,7 @@ import { ClusterNetwork } from './network/cluster-network';
 import { startWhenLinked, removeDeployment, loadDeployment, problemsOf, type Deployable } from './deploy/deploy';
 import { Deployment } from './deployment';
 import { eventually } from './assert/eventually';
+import { foldersOf } from './state/flow-folders';
 import { setInternals } from './state/internals';
 import { momentMs, type Moment } from '../flow/moments';
 import { ClusterTime } from './state/cluster-time';
@@ -87,9 +87,8 @@ export abstract class TestCluster implements AsyncDisposable {
       if (typeof options !== 'object')
         throw new TestkitError('BAD_ARGUMENT', 'putTestData takes the contents first, and then { name }.');
       checkOptions('putTestData', options, ['name', 'modifiedAt']);
-      const { name = randomUUID(), modifiedAt } = options;
-      const modifiedMs = modifiedAt === undefined ? undefined : momentMs(modifiedAt, 'The option "modifiedAt"');
-      return this.#write(open, pathIn(INPUT, name), contents, false, modifiedMs);
+      const { name = randomUUID() } = options;
+      return this.#write(open, pathIn(INPUT, name), contents, false, modifiedMsOf(options));
     });
   }
 
@@ -99,33 +98,48 @@ export abstract class TestCluster implements AsyncDisposable {
     return this.#state.run('putTestResource', (open) => this.#write(open, pathIn(RESOURCES, name), contents, true));
   }
 
+  /**
+   * Writes a file at the path by which flows know it: an input such as /data/in/orders.csv or E:\in\orders.csv, or a
+   * file that a flow needs, such as a key store. It replaces a file, unless that is an input.
+   */
+  putFile(path: string, contents: Contents, options: { readonly modifiedAt?: Moment } = {}): Promise<void> {
+    holdErrors(contents);
+    return this.#state.run('putFile', async (open) => {
+      checkOptions('putFile', options, ['modifiedAt']);
+      const folders = foldersOf(open);
+      const place = folders.placeOf(path);
+      await this.#state.input(() => folders.addFile(flowPathOf(place)));
+      await this.#write(open, place, contents, !folders.isWatched(flowPathOf(place)), modifiedMsOf(options));
+    });
+  }
+
   /** Paths here and below are the ones that flows use, such as /tmp/input/app.log. */
   appendFile(path: string, contents: string | Uint8Array): Promise<void> {
-    return this.#state.run('appendFile', ({ files }) =>
+    return this.#state.run('appendFile', (open) =>
       this.#state
-        .input(() => files.append(sharedPath(path), bytesOf(contents), this.#state.time.fileTimeMs))
+        .input(() => open.files.append(foldersOf(open).placeOf(path), bytesOf(contents), this.#state.time.fileTimeMs))
         .catch(explainFileError('append to', path)),
     );
   }
 
   renameFile(from: string, to: string): Promise<void> {
-    return this.#state.run('renameFile', ({ files }) =>
+    return this.#state.run('renameFile', (open) =>
       this.#state
-        .input(() => files.rename(sharedPath(from), sharedPath(to)))
-        .then(() => historyOf(this.#state).noteRename(sharedPath(from), sharedPath(to)))
+        .input(() => open.files.rename(foldersOf(open).placeOf(from), foldersOf(open).placeOf(to)))
+        .then(() => historyOf(this.#state).noteRename(foldersOf(open).placeOf(from), foldersOf(open).placeOf(to)))
         .catch(explainFileError('rename', from)),
     );
   }
 
   readFile(path: string): Promise<Buffer> {
-    return this.#state.run('readFile', ({ files }) =>
-      readWhole(files, sharedPath(path)).catch(explainFileError('read', path)),
+    return this.#state.run('readFile', (open) =>
+      readWhole(open.files, foldersOf(open).placeOf(path)).catch(explainFileError('read', path)),
     );
   }
 
-  /** The files under /tmp/output as they are now. It waits for nothing, so call it after a check. */
+  /** The files under /tmp/output, and in the flows' own output folders, as they are now. It waits for nothing, so call it after a check. */
   readOutput(): Promise<OutputFile[]> {
-    return this.#state.run('readOutput', ({ files }) => outputFiles(files));
+    return this.#state.run('readOutput', outputFiles);
   }
 
   /** The paths of the input files that no flow has read to their end so far. */
@@ -292,6 +306,10 @@ export abstract class TestCluster implements AsyncDisposable {
     if (!isValidator(validator)) throw notAValidator(call);
     return runCheck(this.#state, open, call, outputGoal(open, validator), wait);
   }
+}
+
+function modifiedMsOf({ modifiedAt }: { readonly modifiedAt?: Moment }): number | undefined {
+  return modifiedAt === undefined ? undefined : momentMs(modifiedAt, 'The option "modifiedAt"');
 }
 
 function notAValidator(call: string): TestkitError {

@@ -99,7 +99,7 @@ export interface Container {
   /** Misses no output, and the daemon records none. Can be called again after an exit. */
   start(): Promise<ContainerRun>;
   putFiles(files: readonly ContainerFile[]): Promise<void>;
-  exec(command: readonly string[]): Promise<ExecResult>;
+  exec(command: readonly string[], options?: { readonly user?: string }): Promise<ExecResult>;
   /** The TCP ports that its image declares, ascending. */
   exposedPorts(): Promise<number[]>;
   /** Sends SIGTERM, and SIGKILL once the grace (default 30 s) is over. Resolves when it has exited. */

@@ -14,6 +14,8 @@ export interface Capabilities {
   readonly holdsBackNewFiles: boolean;
   /** It keeps a client's request to a port that has stopped, and logs an error for it 30 s later. */
   readonly keepsOpenPulls: boolean;
+  /** It finds the shared place of any path by itself, so its container needs no links. */
+  readonly mapsPaths: boolean;
   /** It follows the cluster's clock, and is a `TimedEngine`. */
   readonly hasClock: boolean;
 }
@@ -26,6 +28,7 @@ export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
     provenance: 'slow',
     holdsBackNewFiles: true,
     keepsOpenPulls: true,
+    mapsPaths: false,
     hasClock: true,
   },
   'minifi-cpp': {
@@ -35,6 +38,7 @@ export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
     provenance: 'none',
     holdsBackNewFiles: false,
     keepsOpenPulls: false,
+    mapsPaths: false,
     hasClock: false,
   },
   embedded: {
@@ -44,6 +48,7 @@ export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
     provenance: 'quick',
     holdsBackNewFiles: false,
     keepsOpenPulls: false,
+    mapsPaths: true,
     hasClock: true,
   },
 };

@@ -99,6 +99,8 @@ export interface ProcessorNode extends Extension {
   readonly excused?: readonly string[];
   /** A test put this processor in another's place, so its connections may name relationships that it lacks. */
   readonly standIn?: boolean;
+  /** Set on a file processor whose folder is one of the engine's image or of a volume, and so is not shared. */
+  readonly usesEngineFiles?: boolean;
   /** Set by resolving, from the catalog. */
   readonly input?: 'required' | 'allowed' | 'forbidden';
   /** Set by resolving: the relationships that the flow's author named, through dynamic properties. */

@@ -85,6 +85,10 @@ export class SharedFiles {
     fs.renameSync(this.#real(from), this.#real(to));
   }
 
+  async makeFolder(path: string): Promise<void> {
+    this.#makeFolder(this.#real(path));
+  }
+
   async remove(path: string): Promise<void> {
     await rm(this.#real(path), { recursive: true, force: true });
   }

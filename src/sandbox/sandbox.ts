@@ -54,6 +54,8 @@ export interface ContainerHandle {
   /** Absent without Docker. */
   containerId(): Promise<string | undefined>;
   exec(command: readonly string[]): Promise<ExecResult>;
+  /** Makes absolute paths lead into the shared volume, at `sharedPathOf` each. Gives those for which it cannot. */
+  link(paths: readonly string[]): Promise<ImagePaths>;
   /** The TCP ports that its image declares. */
   exposedPorts(): Promise<number[]>;
   /** The last lines that it printed. */
@@ -62,6 +64,9 @@ export interface ContainerHandle {
   /** Releases the container before the cluster ends, and frees its names. */
   release(): Promise<void>;
 }
+
+/** The paths that a container's image has itself. A file counts as `filled`. */
+export type ImagePaths = Readonly<Record<string, 'empty' | 'filled'>>;
 
 export interface Death {
   readonly name: string;

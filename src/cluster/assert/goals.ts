@@ -32,9 +32,7 @@ export function outputGoal(open: OpenSandbox, validator: OutputValidator): Goal 
     atLeast: validator.atLeast,
     judge: async ({ isQuiet }) => {
       // PutFile writes under a hidden name first. Once all is quiet, a hidden file is output like any other.
-      const files = (await outputFiles(open.files)).filter(
-        ({ name }) => isQuiet || !posix.basename(name).startsWith('.'),
-      );
+      const files = (await outputFiles(open)).filter(({ name }) => isQuiet || !posix.basename(name).startsWith('.'));
       return { mismatch: await mismatchOf(validator, files), isEmpty: files.length === 0 };
     },
   };
@@ -47,7 +45,7 @@ export function otherOutputGoal(open: OpenSandbox, validator: OutputValidator): 
     async judge(moment) {
       if ((await forbidden.judge(moment)).mismatch) return ABSENT;
       return {
-        mismatch: { expected: 'any other output', received: await describeFiles(await outputFiles(open.files)) },
+        mismatch: { expected: 'any other output', received: await describeFiles(await outputFiles(open)) },
       };
     },
   };

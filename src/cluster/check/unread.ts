@@ -10,7 +10,7 @@ import {
   watchedFolder,
 } from '../../catalog/file-processors';
 import { propertyValue } from '../../catalog/property-history';
-import { INPUT, RESOURCES } from '../../common/shared-paths';
+import { flowPathOf, INPUT, RESOURCES, sharedPathOf } from '../../common/shared-paths';
 import { isProcessor, simpleName, type ProcessorNode } from '../../flow/graph';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { ClusterState } from '../state/cluster-state';
@@ -78,8 +78,12 @@ export async function unreadFiles(
     const [first] = concerned;
     return { path, reader: first?.deployed.index.label(first.node.id), isSelected: selecting.length > 0 };
   });
-  const fetched = new Set(left.length > 0 ? (await Promise.all(observations.map(fetchedIn))).flat() : []);
-  return left.filter(({ path, isSelected }) => isSelected || !fetched.has(path));
+  const fetched = new Set(
+    left.length > 0 ? (await Promise.all(observations.map(fetchedIn))).flat().map(sharedPathOf) : [],
+  );
+  return left
+    .filter(({ path, isSelected }) => isSelected || !fetched.has(path))
+    .map((file) => ({ ...file, path: flowPathOf(file.path) }));
 }
 
 function isBelow(path: string, folder: string): boolean {
@@ -174,5 +178,5 @@ async function fetchedIn({ deployed, snapshot }: Observation): Promise<string[]>
 
 /** The path in a `file:` address. Any other address is left as it is. */
 export function fileOfUri(uri: string): string {
-  return uri.replace(/^file:(?:\/\/)?(.*)/s, (_, path: string) => posix.normalize(unescape(path)));
+  return uri.replace(/^file:(?:\/\/)?(.*)/s, (_, path: string) => flowPathOf(posix.normalize(unescape(path))));
 }

@@ -17,6 +17,7 @@ import { identityOf } from '../network/certificates';
 import { fileWaits } from '../state/polled-files';
 import { withExits } from './exits';
 import { DeployedFlow, type Refusal } from '../state/deployed-flow';
+import { foldersOf } from '../state/flow-folders';
 import { claimName } from '../state/names';
 import { engineNamed, type ClusterDefaults, type DeployOptions } from '../state/options';
 import { isPulled } from '../links/pulls';
@@ -122,9 +123,10 @@ async function loadNamed(
       placement: placementOf(options, defaults),
     });
     try {
+      const provided = await foldersOf(await state.open()).provide(graph, spec, parts.container);
       const traced = withTrace(parts.engine, name, state.trace);
       const loaded = await traced.load({
-        graph: aimed(graph, state.deployments),
+        graph: aimed(provided, state.deployments),
         name,
         attachments,
         nifiVersion: choice.nifiVersion,

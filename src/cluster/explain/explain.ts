@@ -75,8 +75,7 @@ function unknownHostsOf({ unknownHosts, hosts }: CheckFailure): string[] {
 function describeTraced(end: TracedEnd): string {
   const places = end.flowFiles.flatMap(({ sentTo }) => sentTo ?? []);
   if (places.length > 0) {
-    const isAstray = places.some((place) => place.startsWith('/') && !place.startsWith(`${OUTPUT}/`));
-    const note = isAstray ? ` (outside ${OUTPUT}, where checks look)` : '';
+    const note = end.isAstray ? ` (outside ${OUTPUT}, where checks look)` : '';
     const unsent = end.flowFiles.filter(({ sentTo }) => sentTo === undefined).map(nameOf);
     const dropped = unsent.length > 0 ? `; it dropped ${unsent.length} more unwritten: ${listed(unsent)}` : '';
     return `${counted(end.count - unsent.length, 'FlowFile')} written by ${end.component}: ${listed(places)}${note}${dropped}`;

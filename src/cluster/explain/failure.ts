@@ -8,6 +8,7 @@ import { idleProcessors } from './idle';
 import type { Shortfall } from '../check/check';
 import { describeDifference } from './difference';
 import { gist, isWarning } from './log-digest';
+import { foldersOf } from '../state/flow-folders';
 import type { DeployedFlow } from '../state/deployed-flow';
 import { isLoss, type FlowFileEnd } from '../state/observation';
 import { ifAvailable, type DeploymentRecord } from './record';
@@ -19,6 +20,8 @@ import { propertyValue } from '../../catalog/property-history';
 const MAX_FETCHED = 5;
 
 export interface TracedEnd extends FlowFileEnd {
+  /** The component wrote a file where no check looks. */
+  readonly isAstray?: boolean;
   /** Those that the engine could tell of. `sentTo` is the path or address that the component wrote one to. */
   readonly flowFiles: readonly { readonly attributes: Readonly<Record<string, string>>; readonly sentTo?: string }[];
 }
@@ -62,11 +65,12 @@ export interface CheckFailure {
 /** `records` begins with one for each member. */
 export async function gatherFailure(
   state: ClusterState,
-  { sandbox, files }: OpenSandbox,
+  open: OpenSandbox,
   call: string,
   { observations, errors = [], unread: failedOn, ...verdict }: Shortfall,
   records: readonly DeploymentRecord[],
 ): Promise<CheckFailure> {
+  const { sandbox, files } = open;
   const { deployments, death, secrets } = state;
   const alive = observations.filter(({ deployed }) => deployed.name !== death?.name);
   const traced = deployments.flatMap(
@@ -86,12 +90,13 @@ export async function gatherFailure(
     .flatMap(({ flowFiles }) => flowFiles.slice(0, MAX_FETCHED).map(({ attributes }) => `/${attributes['filename']} `));
   const matters = (line: LogLine): boolean =>
     isWarning(line) || unexplained.some((name) => gist(line.message).includes(name));
+  const isAstray = (place = ''): boolean => place.startsWith('/') && !foldersOf(open).isOutput(place);
   return secrets.mask({
     call,
     ...verdict,
     skipped: describeSkipped(state.time),
     difference: verdict.mismatch?.contents && describeDifference(verdict.mismatch.contents),
-    ends,
+    ends: ends.map((end) => ({ ...end, isAstray: end.flowFiles.some(({ sentTo }) => isAstray(sentTo)) })),
     errors,
     unreadInputs: unread.map(({ path }) => path),
     failsOnUnread: failedOn !== undefined,

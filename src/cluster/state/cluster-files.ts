@@ -3,9 +3,11 @@ import { types } from 'node:util';
 import { createHash } from 'node:crypto';
 import { withDeadline } from '../../common/deadline';
 import { codeOf, TestkitError } from '../../common/errors';
-import { OUTPUT } from '../../common/shared-paths';
+import { flowPathOf } from '../../common/shared-paths';
 import type { FileEntry, SandboxFiles } from '../../sandbox/files';
 import type { OutputFile } from '../../validators/validator';
+import type { OpenSandbox } from './cluster-state';
+import { foldersOf, type OutputFolder } from './flow-folders';
 
 /** Text is written as UTF-8. A stream is never held in memory as a whole. */
 export type Contents = string | Uint8Array | AsyncIterable<string | Uint8Array>;
@@ -21,14 +23,6 @@ export function pathIn(folder: string, name: string): string {
   throw new TestkitError(
     'BAD_ARGUMENT',
     `The name ${JSON.stringify(name)} does not stay inside ${folder}. Use a relative name with no backslash, such as "data/a.txt".`,
-  );
-}
-
-export function sharedPath(path: string): string {
-  if (typeof path === 'string' && path.startsWith('/tmp/')) return pathIn('/tmp', path.slice('/tmp/'.length));
-  throw new TestkitError(
-    'BAD_ARGUMENT',
-    `${JSON.stringify(path)} is not a file that the cluster shares. Use a path such as /tmp/input/a.txt.`,
   );
 }
 
@@ -101,12 +95,13 @@ export async function readWhole(files: SandboxFiles, path: string): Promise<Buff
   return Buffer.concat(chunks);
 }
 
-export async function outputFiles(files: SandboxFiles): Promise<OutputFile[]> {
-  const describe = ({ name, size, content }: FileEntry): OutputFile => {
-    const path = `${OUTPUT}/${name}`;
+export async function outputFiles(open: OpenSandbox): Promise<OutputFile[]> {
+  const { files } = open;
+  const describe = ({ folder, prefix }: OutputFolder, { name, size, content }: FileEntry): OutputFile => {
+    const path = posix.join(folder, name);
     const bytes = async (): Promise<Buffer> => (content ? Buffer.from(content) : readWhole(files, path));
     return {
-      name,
+      name: posix.join(prefix, name),
       size,
       bytes,
       text: async () => (await bytes()).toString(),
@@ -115,7 +110,10 @@ export async function outputFiles(files: SandboxFiles): Promise<OutputFile[]> {
         content ? createHash('sha256').update(content).digest('hex') : inTime(files.sha256(path), path),
     };
   };
-  return (await files.list(OUTPUT)).map(describe);
+  const lists = foldersOf(open).outputs.map(async (each) =>
+    (await files.list(each.folder)).map((entry) => describe(each, entry)),
+  );
+  return (await Promise.all(lists)).flat().sort((first, second) => (first.name < second.name ? -1 : 1));
 }
 
 const REASONS: Readonly<Record<string, string>> = {
@@ -132,7 +130,9 @@ export function explainFileError(action: string, path: string): (error: unknown)
     const reason = REASONS[codeOf(cause) ?? ''];
     const isOurs =
       reason !== undefined && (action === 'read' || (cause as Error).message.includes(posix.basename(path)));
-    throw isOurs ? new TestkitError('BAD_ARGUMENT', `Could not ${action} ${path}: ${reason}.`, { cause }) : cause;
+    throw isOurs
+      ? new TestkitError('BAD_ARGUMENT', `Could not ${action} ${flowPathOf(path)}: ${reason}.`, { cause })
+      : cause;
   };
 }
 

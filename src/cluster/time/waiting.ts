@@ -1,7 +1,11 @@
+import { posix } from 'node:path';
+import { readsFiles, watchedFolder } from '../../catalog/file-processors';
 import { circlesWhileWaiting } from '../../catalog/waiting';
 import { messageOf, TestkitError } from '../../common/errors';
+import { isWithin, posixPathOf, sharedPathOf } from '../../common/shared-paths';
 import { findComponent } from '../../flow/edit/find';
 import { outletsFeeding } from '../../flow/flow-index';
+import { isProcessor } from '../../flow/graph';
 import { outletKey, type Snapshot } from '../../flow/runtime';
 import type { DeployedFlow } from '../state/deployed-flow';
 import type { Observation } from '../state/observation';
@@ -25,7 +29,7 @@ export class Waiting {
           errors.push(error);
         }
       }
-      if (errors.length === deployments.length && name.startsWith('/tmp/')) this.#paths.push(name.replace(/\/$/, ''));
+      if (errors.length === deployments.length && isInputPath(name, deployments)) this.#paths.push(placeOf(name));
       else if (errors.length === deployments.length)
         throw new TestkitError('BAD_ARGUMENT', `The option "waiting": ${errors.map(messageOf).join(' ')}`);
     }
@@ -37,7 +41,7 @@ export class Waiting {
 
   /** Whether the test has named this file, or a folder that it is in. */
   hasFile(path: string): boolean {
-    return this.#paths.some((each) => `${path}/`.startsWith(`${each}/`));
+    return this.#paths.some((each) => isWithin(path, each));
   }
 
   /** The observations without what may stay. */
@@ -70,4 +74,19 @@ export function withoutCircling(
     .flatMap(outletsFeeding)
     .map(outletKey);
   return snapshot.outlets.filter((outlet) => !circling.includes(outletKey(outlet)));
+}
+
+function placeOf(path: string): string {
+  return sharedPathOf(posix.resolve(posixPathOf(path)));
+}
+
+/** The path of a component starts with a slash too, and a misspelled one must be reported. */
+function isInputPath(name: string, deployments: readonly DeployedFlow[]): boolean {
+  const folders = deployments.flatMap(({ index: { graph } }) =>
+    graph.components
+      .filter(isProcessor)
+      .filter(readsFiles)
+      .flatMap((node) => watchedFolder(node, graph) ?? []),
+  );
+  return name.startsWith('/tmp/') || (/^\/|\\/.test(name) && folders.some((folder) => isWithin(placeOf(name), folder)));
 }

@@ -1,4 +1,4 @@
-import { isContained } from '../../catalog/containment';
+import { isContained, isEmptiedFolder } from '../../catalog/containment';
 import { outletsOf } from '../../catalog/resolve';
 import { withDeadline } from '../../common/deadline';
 import { messageOf, TestkitError } from '../../common/errors';
@@ -121,7 +121,9 @@ export class MinifiCppEngine implements ContainerEngine {
     if (running) await this.#turns.take(() => this.#agent.swap(IDLE_CONFIG, UNLOAD_TIMEOUT_MS));
     await this.#agent.container.shared.remove(this.#agent.folder);
     this.#flow = this.#running = undefined;
-    return !running?.observer.wroteOutside;
+    return [...(running?.observer.writtenFolders ?? [])].every((folder) =>
+      isEmptiedFolder(folder, flow!.resolved.graph),
+    );
   }
 
   /** The agent has saved the flow, and boots into it. */

@@ -13,8 +13,8 @@ import { Copies } from './taps';
 export class Observer {
   agent: MinifiClient;
   copies: Copies;
-  /** Whether PutFile has written where the next test could find it. */
-  wroteOutside = false;
+  /** Where PutFile has written. */
+  readonly writtenFolders = new Set<string>();
   readonly #ids: AgentIds;
   readonly #copyFolder: string;
   #records: LogRecord[] = [];
@@ -114,7 +114,7 @@ export class Observer {
         for (const record of this.#ofOpenRuns.get(thread) ?? []) this.#runners.set(record, processorId);
         this.#ofOpenRuns.delete(thread);
       },
-      writing: (folder) => (this.wroteOutside ||= !posix.normalize(`${folder}/`).startsWith('/tmp/')),
+      writing: (folder) => this.writtenFolders.add(posix.normalize(folder)),
     });
   }
 }

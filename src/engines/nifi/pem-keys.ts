@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { sharedPathOf } from '../../common/shared-paths';
 import { simpleName, type FlowGraph, type ServiceNode } from '../../flow/graph';
 import { withParameterValues } from '../../flow/parameters';
 import { plainKey } from '../../tls/pem';
@@ -13,9 +14,9 @@ const KEY_PROPERTY = 'Private Key Location';
 export async function withPlainKeys(graph: FlowGraph, shared: EngineContainer['shared']): Promise<FlowGraph> {
   const convert = async (node: ServiceNode): Promise<ServiceNode> => {
     const location = withParameterValues(node.properties[KEY_PROPERTY] ?? '', graph, node.groupId);
-    if (simpleName(node.type) !== 'PEMEncodedSSLContextProvider' || !location.startsWith('/tmp/')) return node;
+    if (simpleName(node.type) !== 'PEMEncodedSSLContextProvider' || !location.startsWith('/')) return node;
     const key = await shared
-      .read(location)
+      .read(sharedPathOf(location))
       .then((content) => plainKey(Buffer.from(content)))
       .catch(() => undefined);
     // NiFi's own validation says what is wrong with the file.

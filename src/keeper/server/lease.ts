@@ -11,6 +11,7 @@ import { byReference } from '../../rpc/peer';
 import type { SocketHandle } from '../../rpc/sockets';
 import type { ContainerHandle, EngineOptions, EngineParts, Sandbox, SandboxEvents } from '../../sandbox/sandbox';
 import { EngineFaults } from './faults';
+import { linkIn } from './links';
 import type { Pool } from './pool';
 import type { RunningContainer } from './running-container';
 import { LeasedEngine } from './leased-engine';
@@ -149,6 +150,7 @@ export class Lease implements Sandbox {
     await this.#sandbox.publishNames(this.#names());
     return byReference<ContainerHandle>({
       containerId: async () => container.id,
+      link: async (paths) => (this.#containers.has(leased) ? linkIn(container, paths) : {}),
       exposedPorts: () => container.exposedPorts(),
       output: async () => leased.running.lastLines(),
       exec: (command) => {

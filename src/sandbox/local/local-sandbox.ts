@@ -3,6 +3,7 @@ import { join, posix } from 'node:path';
 import type { Listener } from '../../common/socket-like';
 import type { EngineHost } from '../../embedded/host';
 import { TestkitError } from '../../common/errors';
+import { sharedPathOf, WORKING_DIRECTORY } from '../../common/shared-paths';
 import { CAPABILITIES } from '../../engines/capabilities';
 import { EmbeddedEngine } from '../../engines/embedded/engine';
 import type { Engine, EngineSpec } from '../../engines/engine';
@@ -14,11 +15,10 @@ import { LocalNetwork } from './local-network';
 import type { ContainerHandle, Sandbox, SandboxEvents } from '../sandbox';
 import { adviceFirst } from '../../common/advice';
 
-const WORKING_DIRECTORY = '/opt/nifi/nifi-current';
 /** What Docker reports for a killed container. */
 const KILLED = 137;
 
-/** A sandbox in this process. As in Docker, deployments share /tmp and have the rest of a file system to themselves. */
+/** A sandbox in this process. Every path of its flows lies in one folder. */
 export class LocalSandbox implements Sandbox {
   readonly #folder = localFolder();
   readonly #files = new SharedFiles(this.#folder);
@@ -46,6 +46,7 @@ export class LocalSandbox implements Sandbox {
     const container: ContainerHandle = {
       containerId: async () => undefined,
       exposedPorts: async () => [],
+      link: () => Promise.reject(onlyInDocker('A link')),
       exec: () => Promise.reject(onlyInDocker('Running a command')),
       output,
       kill: async () => {
@@ -94,18 +95,17 @@ export class LocalSandbox implements Sandbox {
   }
 
   #host(name: string, { env = {} }: EngineSpec): EngineHost {
-    const own = join(this.#folder, `host-${++this.#count}`);
     return {
       hostname: name,
       env,
-      workFolder: join(own, 'work'),
+      workFolder: join(this.#folder, `work-${++this.#count}`),
       realPath: (path) => {
         // Resolving the path against `/` first keeps `..` from leaving the folder.
         const absolute = posix.resolve(
           WORKING_DIRECTORY,
           process.platform === 'win32' ? path.replaceAll('\\', '/') : path,
         );
-        return `${absolute}/`.startsWith('/tmp/') ? join(this.#folder, absolute) : join(own, 'root', absolute);
+        return join(this.#folder, sharedPathOf(absolute));
       },
       connect: (host, port) => this.#network.connect(name, host, port),
       listen: (port, accept) => this.#network.listen(name, port, accept),

@@ -1,5 +1,6 @@
 import { createServer } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
+import { isWithin, sharedPathOf } from '../../../common/shared-paths';
 import { nativeHost } from '../../../embedded/native-host';
 import type { LogLine } from '../../../flow/runtime';
 import { byReference, Peer } from '../../../rpc/peer';
@@ -10,15 +11,16 @@ import { CONTROL_PORT, READY_LINE, type EmbeddedProgram } from '../protocol';
 
 /** The program of the embedded engine's container. */
 
-// Only /tmp is emptied between tests, and a module that was loaded stays loaded.
+// A module that was loaded stays loaded.
 let mayHaveLeftTraces = false;
 
 const machine = nativeHost('/var/tmp/nifi-testkit');
 
+/** Every path leads into the shared volume, as it does in the test's process, unless it is on a volume of the user's. */
 function realPath(path: string): string {
   const real = machine.realPath(path);
-  mayHaveLeftTraces ||= !`${real}/`.startsWith('/tmp/');
-  return real;
+  const isOnVolume = Object.keys(current?.spec.volumes ?? {}).some((volume) => isWithin(real, volume));
+  return isOnVolume ? real : sharedPathOf(real);
 }
 
 class ContainedEngine extends EmbeddedEngine {

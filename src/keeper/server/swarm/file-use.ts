@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { keepsFiles, pathOf, readsFiles, selectionOf, writesFiles } from '../../../catalog/file-processors';
+import { isWithin, sharedPathOf } from '../../../common/shared-paths';
 import { isProcessor, type FlowGraph } from '../../../flow/graph';
 
 /** What one processor does in a folder. */
@@ -14,8 +15,8 @@ export interface FileUse {
 export function fileUsesOf(graph: FlowGraph): FileUse[] {
   return graph.components.filter(isProcessor).flatMap((node): FileUse | [] => {
     const written = readsFiles(node) || writesFiles(node) ? pathOf(node, graph) : '';
-    if (node.disabled || !`${written}/`.startsWith('/tmp/')) return [];
-    const folder = posix.resolve(written);
+    if (node.disabled || node.usesEngineFiles || !written.startsWith('/')) return [];
+    const folder = sharedPathOf(posix.resolve(written));
     const { filter, isRecursive } = selectionOf(node, graph);
     const isTaker = readsFiles(node) && !keepsFiles(node, graph);
     return {
@@ -28,10 +29,6 @@ export function fileUsesOf(graph: FlowGraph): FileUse[] {
         mayMatch(filter || '.*', posix.basename(path)),
     };
   });
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return `${path}/`.startsWith(`${folder}/`);
 }
 
 function mayMatch(javaPattern: string, name: string): boolean {

@@ -3,10 +3,10 @@ import { posix } from 'node:path';
 import { groupBy } from '../../../common/collections';
 import { codeOf, TestkitError } from '../../../common/errors';
 import type { FlowGraph } from '../../../flow/graph';
-import { STAGING } from '../../../common/shared-paths';
+import { isWithin, STAGING } from '../../../common/shared-paths';
 import type { FileEntry, FileTime, SandboxFiles, Upload } from '../../../sandbox/files';
 import { byReference } from '../../../rpc/peer';
-import { fileUsesOf, isWithin, type FileUse } from './file-use';
+import { fileUsesOf, type FileUse } from './file-use';
 import { Turns } from '../../../common/turns';
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -91,6 +91,10 @@ export class SpreadFiles implements SandboxFiles {
       this.#holders.set(to, holders);
       await this.#redistribute();
     });
+  }
+
+  async makeFolder(path: string): Promise<void> {
+    await Promise.all(this.#nodes.map((node) => node.makeFolder(path)));
   }
 
   async remove(path: string): Promise<void> {
