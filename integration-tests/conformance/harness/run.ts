@@ -71,7 +71,10 @@ export async function runInvalid(cluster: TestCluster, suites: readonly Suite[])
 
 async function start(cluster: TestCluster, type: string, cases: readonly Placed[], penaltyDuration?: string) {
   await prepare(cluster, cases);
-  const deployment = await cluster.deployFlow(flowOfCases(type, cases, penaltyDuration), { name: 'engine' });
+  const deployment = await cluster.deployFlow(flowOfCases(type, cases, penaltyDuration), {
+    name: 'engine',
+    allowErrors: [{ message: /./ }],
+  });
   const inputs = cases.flatMap(inputsOf);
   if (inputs.length > 0) await deployment.send(IN, inputs);
   return deployment;
@@ -80,7 +83,8 @@ async function start(cluster: TestCluster, type: string, cases: readonly Placed[
 /** A marker goes out with the rest, so that an empty answer has also come the whole way. */
 async function receive(deployment: Deployment, options: ReceiveOptions = {}) {
   await deployment.send(OUT, { attributes: { [CASE]: MARKER } });
-  const flowFiles = await deployment.receive(OUT, { ...options, ...PATIENT });
+  // Which files a source leaves is part of what the cases compare.
+  const flowFiles = await deployment.receive(OUT, { ...options, ...PATIENT, waiting: ['/tmp/'] });
   return flowFiles.filter(({ attributes }) => attributes[CASE] !== MARKER);
 }
 

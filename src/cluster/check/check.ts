@@ -200,7 +200,7 @@ export class Check {
     // An absence proves nothing while input is unread, even to an at-least check.
     if (atLeast && isMet && judged.isEmpty && isQuiet) this.#unread = await this.#findUnread();
     const unread = this.#unread?.length ? `no flow read ${listed(this.#unread.map(({ path }) => path))}` : undefined;
-    const doubt = isMet && judged.isEmpty ? (unrest ?? doubtAboutAbsence(observations) ?? unread) : undefined;
+    const doubt = isMet && judged.isEmpty ? (unrest ?? doubtAboutAbsence(observations, unread)) : undefined;
     // Flows that only wait for a later time can lose nothing now, so there is nothing to watch for.
     const watchedMs = (since: number): number =>
       this.#skipper.isAtRest(observations) ? Infinity : monotonicMs() - Math.max(since, this.#skippedAt);
