@@ -20,10 +20,13 @@ public final class Agent {
       Properties settings = new Properties();
       settings.load(file);
       given.addTransformer(new HookWeaver());
-      Channel.open(Integer.parseInt(settings.getProperty("port")), settings.getProperty("token"));
-      // The clock comes last, so that a flow can be watched in real time where it fails.
-      defineClock();
-      new ClockRedirector(settings.getProperty("moved"), settings.getProperty("real")).install(given);
+      try {
+        defineClock();
+        new ClockRedirector(settings.getProperty("moved"), settings.getProperty("real")).install(given);
+      } finally {
+        // No command may come before the clock is there. Where the clock fails, a flow is still watched in real time.
+        Channel.open(Integer.parseInt(settings.getProperty("port")), settings.getProperty("token"));
+      }
     } catch (Throwable error) {
       // NiFi boots all the same, and the keeper finds out what is missing.
       error.printStackTrace();

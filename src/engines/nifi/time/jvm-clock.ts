@@ -31,4 +31,6 @@ export async function setClockAtBoot(agent: AgentChannel, clock: ClockSetting): 
       () => false,
     );
   await poll(isSet, JVM_START_MS, () => "The agent in NiFi's JVM did not answer after the restart.");
+  // The first call is slow, and leaves the clock behind by as much. New input would then have a time in NiFi's future.
+  await isSet();
 }
