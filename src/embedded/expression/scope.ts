@@ -38,6 +38,8 @@ export interface ExpressionScope {
   /** What `nextInt` counts on. The components of one flow share it. */
   readonly counter?: Counter | undefined;
   readonly parameters?: ParameterLookup | undefined;
+  /** For the functions that log an error and still give a result. */
+  readonly logError?: ((message: string) => void) | undefined;
 }
 
 type FlowFileFacts = NonNullable<ExpressionScope['flowFile']>;

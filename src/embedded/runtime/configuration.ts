@@ -15,6 +15,8 @@ export class Configuration implements ValidationContext {
   readonly nifiVersion: string;
   readonly listedProperties: readonly ConfiguredProperty[];
   readonly dynamicProperties: readonly SetProperty[];
+  /** Set when the component starts. Until then its expressions log nothing. */
+  logError: ((message: string) => void) | undefined;
   readonly #byKey = new Map<string, ConfiguredProperty>();
   readonly #scope: PropertyScope;
 
@@ -22,7 +24,7 @@ export class Configuration implements ValidationContext {
     this.name = node.name;
     this.definition = definition;
     this.annotationData = node.annotationData;
-    this.#scope = scope;
+    this.#scope = { ...scope, logError: (message) => this.logError?.(message) };
     this.nifiVersion = scope.nifiVersion;
     const values = new Map(Object.entries(node.properties));
     for (const [key, descriptor] of Object.entries(definition.properties ?? {})) {

@@ -31,6 +31,7 @@ export function componentContext(
   services: ReadonlyMap<string, unknown>,
 ): ComponentContext {
   let state: Readonly<Record<string, string>> = {};
+  configuration.logError = (message) => log.error(message);
   return {
     name: configuration.name,
     annotationData: configuration.annotationData,

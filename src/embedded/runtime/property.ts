@@ -14,6 +14,7 @@ export interface PropertyScope extends Versioned {
   readonly host: EngineHost;
   readonly clock: Clock;
   readonly counter: Counter;
+  readonly logError?: (message: string) => void;
 }
 
 function parseInteger(text: string): number | undefined {
@@ -53,7 +54,7 @@ export class ConfiguredProperty<Unset extends undefined = undefined> implements 
   evaluate(flowFile?: FlowFile, { variables, decorate, state }: EvaluateOptions = {}): string | Unset {
     const expression = this.#expression;
     if (!expression) return this.value;
-    const { parameters, host, clock, counter } = this.#scope;
+    const { parameters, host, clock, counter, logError } = this.#scope;
     const scope = {
       attributes: flowFile?.attributes,
       flowFile,
@@ -61,6 +62,7 @@ export class ConfiguredProperty<Unset extends undefined = undefined> implements 
       state,
       clock,
       counter,
+      logError,
       env: host.env,
       hostname: host.hostname,
       parameters: (name: string) => parameters.get(name),

@@ -30,19 +30,24 @@ function onPath(valueCount: number, apply: Apply): Method {
   };
 }
 
-/** The document after `change`. NiFi keeps it if the path is not found, and makes any other failure empty. */
-function changed(document: JsonValue, change: () => void, keepsIfNotFound = true): string {
-  const succeeded = catching(
-    () => (change(), true),
-    (error) => keepsIfNotFound && error instanceof PathNotFound,
+/** NiFi logs this as an error, and gives an empty text. */
+function emptyAfter(error: JavaException, run: Run | undefined): string {
+  run?.scope.logError?.(`A JSONPath does not fit the document: ${error.message}`);
+  return '';
+}
+
+/** The document after `change`. NiFi keeps it if the path is not found. */
+function changed(document: JsonValue, run: Run | undefined, change: () => void, keepsIfNotFound = true): string {
+  return catching(
+    () => (change(), stringifyJson(document)),
+    (error) => (keepsIfNotFound && error instanceof PathNotFound ? stringifyJson(document) : emptyAfter(error, run)),
   );
-  return succeeded ? stringifyJson(document) : '';
 }
 
 function updating(operation: 'set' | 'add'): Method {
   return onPath(1, (document, path, [argument], run) => {
     const value = argument!.evaluate(run);
-    return changed(document, () => path[operation](document, value));
+    return changed(document, run, () => path[operation](document, value));
   });
 }
 
@@ -61,18 +66,19 @@ export const JSON_METHODS: Record<string, Method> = {
       )
     );
   }),
-  jsonPath: onPath(0, (document, path) =>
+  jsonPath: onPath(0, (document, path, _, run) =>
     catching(
       () => jsonText(unwrapped(path.read(document))),
-      () => '',
+      (error) => (error instanceof PathNotFound ? '' : emptyAfter(error, run)),
     ),
   ),
-  jsonPathDelete: onPath(0, (document, path) => changed(document, () => path.delete(document))),
+  // NiFi logs nothing for a deletion that fails.
+  jsonPathDelete: onPath(0, (document, path) => changed(document, undefined, () => path.delete(document))),
   jsonPathSet: updating('set'),
   jsonPathAdd: updating('add'),
   jsonPathPut: onPath(2, (document, path, args, run) => {
     const [value, key] = args.toReversed().map((argument) => printed(argument).evaluate(run));
     const name = present(key ?? null, 'the key');
-    return changed(document, () => path.put(document, name, value ?? null), false);
+    return changed(document, run, () => path.put(document, name, value ?? null), false);
   }),
 };
