@@ -64,13 +64,20 @@ export function promptEdits(graph: FlowGraph): Required<Pick<FlowEdits, 'propert
 export function inputFolderOf(sources: readonly FileSource[], names: readonly string[]): string {
   const all = commonFolder(sources.map(({ folder }) => folder));
   const outer = sources.filter(({ isStage }) => !isStage).map(({ folder }) => folder);
-  const unreadFrom = (root: string): string[] =>
-    names.filter((name) => !sources.some(({ folder }) => isWithin(posix.join(root, name), folder)));
-  const root = outer.length === 0 || unreadFrom(all).length === 0 ? all : commonFolder(outer);
-  if (unreadFrom(root).length === 0) return root;
+  return outer.length === 0 || outsideOf(sources, all, names).length === 0 ? all : commonFolder(outer);
+}
+
+function outsideOf(sources: readonly FileSource[], root: string, names: readonly string[]): string[] {
+  return names.filter((name) => !sources.some(({ folder }) => isWithin(posix.join(root, name), folder)));
+}
+
+/** A check takes a file in no source's folder for one that the flow needs, and not for input. */
+export function checkReached(sources: readonly FileSource[], root: string, names: readonly string[]): void {
+  const outside = outsideOf(sources, root, names);
+  if (outside.length === 0) return;
   const folders = sources.map(({ folder }) => folder);
   throw new TestkitError(
     'CHECK_FAILED',
-    `The flow would not read ${listed(unreadFrom(root))}. The input stands for ${root}, and the flow reads ${listed(folders)}.`,
+    `The flow would not read ${listed(outside)}. The input stands for ${root}, and the flow reads ${listed(folders)}.`,
   );
 }

@@ -10,7 +10,7 @@ import type { ExpectedContent } from '../validators/content';
 import { counted } from '../common/text';
 import { NamedFilesOutputValidator } from '../validators/files';
 import { outputValidator } from '../validators/validator';
-import { fileSourcesOf, fileWritersOf, inputFolderOf, promptEdits } from './file-sources';
+import { checkReached, fileSourcesOf, fileWritersOf, inputFolderOf, promptEdits } from './file-sources';
 import { graphFrom, say, withCluster, type FlowOptions } from './flow-options';
 import { checkOutputFolder, copyIn, filesIn, writeNew, type LocalFile } from './folders';
 import { checkResults, checkStages, checkWrites } from './outcome';
@@ -62,12 +62,11 @@ export async function run(path: string, options: RunOptions): Promise<void> {
     ...(options.allowErrorText ?? []).map((message) => ({ message })),
   ];
 
+  const names = inputs.map(({ name }) => name);
+  const folder = inputFolderOf(sources, names);
+
   await withCluster(options, async (cluster, deploy) => {
     if (into === undefined) {
-      const folder = inputFolderOf(
-        sources,
-        inputs.map(({ name }) => name),
-      );
       say(`${options.input} stands for ${folder}.`);
       await copyIn(inputs, (name, content) => cluster.putFile(posix.join(folder, name), content));
     }
@@ -75,6 +74,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
       { toGraph: () => graph },
       { ...deploy, ...edits, terminate, allowErrors },
     );
+    if (into === undefined) checkReached(sources, folder, names);
     say(`Running ${path} on ${counted(inputs.length, 'file')}...`);
     try {
       if (into !== undefined) await sendAll(deployment, into, inputs);
