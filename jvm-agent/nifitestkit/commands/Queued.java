@@ -16,6 +16,7 @@ import nifitestkit.Walk;
 public final class Queued implements Command {
   private static final String QUEUED = "getIncomingConnections()/*/getFlowFileQueue()/queue";
   private static final String SESSIONS = "activeProcessSessionFactories/*keys/sessionMap/*keys";
+  private static final String BINNED = "binManager/groupBinMap/*/*/session";
 
   @Override
   public Object run(List<String> arguments) throws Exception {
@@ -23,7 +24,14 @@ public final class Queued implements Command {
     Object lifecycle = Nifi.lifecycle(component);
     List<Object> records = Walk.from(component, QUEUED + "/getActiveFlowFiles()/*");
     records.addAll(Walk.from(component, QUEUED + "/swapQueue/*"));
-    for (Object session : lifecycle == null ? List.of() : Walk.from(lifecycle, SESSIONS)) {
+    List<Object> sessions = new ArrayList<>(lifecycle == null ? List.of() : Walk.from(lifecycle, SESSIONS));
+    // NiFi holds its list of sessions weakly, so a garbage collection takes those of bins from it.
+    if (Reflect.has(component.getClass(), "processorRef")) {
+      Object processor = call(component, "getProcessor");
+      if (Reflect.has(processor.getClass(), "binManager")) sessions.addAll(Walk.from(processor, BINNED));
+      if (Reflect.has(processor.getClass(), "readyBins")) sessions.addAll(Walk.from(processor, "readyBins/*/session"));
+    }
+    for (Object session : sessions) {
       // NiFi 2.11 wraps each session.
       while (Reflect.has(session.getClass(), "delegate")) session = Reflect.get(session, "delegate");
       records.addAll(Walk.from(session, "unacknowledgedFlowFiles/*/*"));
