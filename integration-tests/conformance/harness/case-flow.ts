@@ -35,7 +35,8 @@ export function processorOf(type: string, { properties = {}, name, dir, period }
  */
 export function flowOfCases(type: string, cases: readonly Placed[], penaltyDuration = '1 millis'): AnyFlow[] {
   const facts = nifiManifest().processors.find((each) => each.type.endsWith(`.${type}`))!;
-  const out = Funnel().named(OUT);
+  // A funnel with no way out would never pass on the marker that is sent to it.
+  const out = Funnel().named(OUT).to(Processor('UpdateAttribute').named('cases end'));
   const label = (name: string, value: string) => Processor('UpdateAttribute', { [name]: value });
   const exits = new Map<string, Flow>();
   const exit = (name: string) =>
