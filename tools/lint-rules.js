@@ -2,7 +2,8 @@
 const { dirname, join, relative, sep } = require('node:path');
 
 /** A file may import from its own layer and from earlier ones. It belongs to the longest name that fits. */
-const LAYERS = `common rpc flow catalog formats tls site-to-site embedded docker engines sandbox keeper validators
+const LAYERS =
+  `common rpc flow catalog formats tls site-to-site embedded docker engines sandbox keeper records validators golden
   cluster/state cluster/links cluster/network cluster/deploy cluster/time cluster/check cluster/explain cluster/assert
   cluster report runners flowtest cli`.split(/\s+/);
 /** These folders are programs of their own, which the rest reaches only over a socket. */

@@ -20,13 +20,16 @@ import { awaitedBy } from './links/site-to-site';
 import { queuedAt, runOnce } from './time/controls';
 import { assertGoal } from './assert/assert-goal';
 import { historyOf } from './state/history';
+import { withRecords, type HasRecords } from '../records/read';
+import { allFlowFilesGoal } from './assert/all-flow-files';
+import { GoldenCheck, type FlowFileGoldenOptions } from './assert/golden';
 
 export interface FlowFileInput {
   readonly content?: string | Uint8Array;
   readonly attributes?: Readonly<Record<string, string>>;
 }
 
-export interface ReceivedFlowFile {
+export interface ReceivedFlowFile extends HasRecords {
   readonly attributes: Readonly<Record<string, string>>;
   readonly content: Buffer;
   /** The content as UTF-8. */
@@ -87,6 +90,8 @@ export class Deployment {
           attributes: Object.fromEntries(attributes) as Record<string, string>,
         };
       });
+      for (const { content, attributes } of flowFiles)
+        for (const piece of [content, ...Object.values(attributes)]) historyOf(this.#state).given.note(piece);
       if (!this.#deployed.isRunning)
         throw new TestkitError(
           'BAD_ARGUMENT',
@@ -132,6 +137,22 @@ export class Deployment {
       }
       this.#deployed.received.set(key, offset + arrived);
       return flowFiles.map(({ attributes, content }) => received({ ...attributes }, Buffer.from(content)));
+    });
+  }
+
+  /** As `toMatchGolden`, for any runner: the FlowFiles that have left the component are those in the folder. */
+  assertGolden(component: string, folder: string, options: FlowFileGoldenOptions = {}): Promise<void> {
+    return this.#state.run('assertGolden', async (open) => {
+      const golden = new GoldenCheck(this.#state, folder, options, ['relationship']);
+      const outlet = this.#outletOf(findComponent(this.#deployed.flow.graph, component), options.relationship);
+      await assertGoal(
+        this.#state,
+        open,
+        'assertGolden',
+        allFlowFilesGoal(this.#deployed, outlet, golden.judge),
+        options,
+      );
+      golden.save();
     });
   }
 
@@ -237,11 +258,12 @@ export class Deployment {
 }
 
 function received(attributes: Record<string, string>, content: Buffer): ReceivedFlowFile {
-  return {
+  const flowFile = {
     attributes,
     content,
     get text() {
       return content.toString();
     },
   };
+  return withRecords(flowFile, 'the FlowFile', () => content);
 }

@@ -20,3 +20,4 @@ export type { Service, ServiceOptions } from './network/services';
 export type { Stub, StubAnswer, StubHandler, StubOptions, StubRequest } from './network/stubs';
 export type { StopOptions } from './deploy/faults';
 export { endRun } from '../keeper/client/maintenance';
+export type { FlowFileGoldenOptions, GoldenOptions } from './assert/golden';

@@ -36,7 +36,7 @@ import {
   type DeployOptions,
 } from './state/options';
 import type { ClusterState, OpenSandbox } from './state/cluster-state';
-import { runCheck, type CheckResult } from './assert/assert-goal';
+import { assertGoal, runCheck, type CheckResult } from './assert/assert-goal';
 import { droppedResult, isResultDropped } from './assert/dropped-result';
 import { announce, isWatched } from './assert/events';
 import { JudgedState } from './assert/judged-state';
@@ -48,6 +48,7 @@ import type { LocalAddress } from './network/relays';
 import type { Service, ServiceOptions } from './network/services';
 import type { Stub, StubHandler, StubOptions } from './network/stubs';
 import { historyOf } from './state/history';
+import { GoldenCheck, type GoldenOptions } from './assert/golden';
 
 /** Flows on a private network, with files that they share. Dispose of it with `await using`, or call `dispose()`. */
 export abstract class TestCluster implements AsyncDisposable {
@@ -87,6 +88,7 @@ export abstract class TestCluster implements AsyncDisposable {
       if (typeof options !== 'object')
         throw new TestkitError('BAD_ARGUMENT', 'putTestData takes the contents first, and then { name }.');
       checkOptions('putTestData', options, ['name', 'modifiedAt']);
+      historyOf(this.#state).given.note(options.name);
       const { name = randomUUID() } = options;
       return this.#write(open, pathIn(INPUT, name), contents, false, modifiedMsOf(options));
     });
@@ -115,6 +117,7 @@ export abstract class TestCluster implements AsyncDisposable {
 
   /** Paths here and below are the ones that flows use, such as /tmp/input/app.log. */
   appendFile(path: string, contents: string | Uint8Array): Promise<void> {
+    historyOf(this.#state).given.note(contents);
     return this.#state.run('appendFile', (open) =>
       this.#state
         .input(() => open.files.append(foldersOf(open).placeOf(path), bytesOf(contents), this.#state.time.fileTimeMs))
@@ -196,6 +199,15 @@ export abstract class TestCluster implements AsyncDisposable {
     return this.#state.run('assertOutput', async (open) => {
       const result = await this.#check(open, 'assertOutput', first, second);
       if (!result.pass) throw result.error;
+    });
+  }
+
+  /** As `toMatchGolden`, for any runner: the output files are those in the folder. */
+  assertGolden(folder: string, options: GoldenOptions = {}): Promise<void> {
+    return this.#state.run('assertGolden', async (open) => {
+      const golden = new GoldenCheck(this.#state, folder, options);
+      await assertGoal(this.#state, open, 'assertGolden', outputGoal(open, golden.validator), options);
+      golden.save();
     });
   }
 
@@ -287,6 +299,7 @@ export abstract class TestCluster implements AsyncDisposable {
     modifiedMs = this.#state.time.fileTimeMs,
   ): Promise<string> {
     historyOf(this.#state).files.set(path, path);
+    historyOf(this.#state).given.note(contents);
     await this.#state
       .input(() => writeWhole(files, path, contents, replace, modifiedMs))
       .catch(explainFileError('write', path));

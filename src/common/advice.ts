@@ -14,7 +14,7 @@ const ACTIONS = {
   giveSecret: {
     library: (name) => `give it with .withParameters({ ${name}: Secret(...) })`,
     'command line': (name) => `give it with --secret ${name}=VARIABLE, which reads that environment variable`,
-    yaml: (name) => `give it with parameters: { ${name}: ... }`,
+    yaml: (name) => `give it with parameters: { ${name}: { env: VARIABLE } }`,
   },
   giveProperty: {
     library: () => 'give it with "properties"',
@@ -24,7 +24,7 @@ const ACTIONS = {
   giveService: {
     library: () => 'give it with "services"',
     'command line': () => 'download the flow with its external services, or use --without',
-    yaml: () => 'download the flow with its external services, or name this component under "without"',
+    yaml: () => 'give it under "services"',
   },
   leaveOut: {
     library: () => 'leave it out with "without"',
@@ -65,12 +65,17 @@ const ACTIONS = {
   runSource: {
     library: (name) => `call runOnce(${name}) on the deployment, or advance the cluster's clock`,
     'command line': () => 'set --now to just before its time',
-    yaml: () => 'add an advance step that passes its time',
+    yaml: (name) => `add the step runOnce: ${name}, or an advance step that passes its time`,
   },
   terminateIt: {
     library: () => 'name it in "terminate"',
     'command line': () => 'give run the option --terminate',
     yaml: () => 'name it in "terminate"',
+  },
+  updateGolden: {
+    library: () => 'run with -u, or with NIFI_TESTKIT_UPDATE=1',
+    'command line': () => 'run with --update',
+    yaml: () => 'run with --update',
   },
   useNifi: {
     library: () => "run this flow with engine: 'nifi'",

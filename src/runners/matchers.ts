@@ -5,14 +5,18 @@ import type { OpenSandbox } from '../cluster/state/cluster-state';
 import { runCheck } from '../cluster/assert/assert-goal';
 import { announce } from '../cluster/assert/events';
 import { TestkitError } from '../common/errors';
-import { checkOptions } from '../common/options';
+import { checkKind, checkKinds, checkOptions, TEXT } from '../common/options';
 import { withoutOwnFrames } from '../common/stack';
 import { MultiFileOutputValidator } from '../validators/files';
 import { isValidator } from '../validators/validator';
 import { flowFileGoal, logGoal, otherOutputGoal, outputGoal } from '../cluster/assert/goals';
-import type { ExpectedOutput, FlowFileExpectation, LogExpectation, MatcherOptions } from './types';
+import type { ExpectedOutput, FlowFileExpectation, LogExpectation, MatcherOptions, RecordsExpectation } from './types';
+import { allFlowFilesGoal } from '../cluster/assert/all-flow-files';
+import { GoldenCheck, type FlowFileGoldenOptions, type UpdateMode } from '../cluster/assert/golden';
+import { checkRecords, type ExpectedRecord } from '../records/compare';
+import { RECORD_OPTIONS, recordsMismatch, RecordsOutputValidator } from '../validators/records';
 
-type MatcherContext = { readonly isNot?: boolean };
+type MatcherContext = { readonly isNot?: boolean; readonly snapshotState?: unknown };
 
 type MatcherResult = Promise<{ pass: boolean; message(): string }>;
 
@@ -66,6 +70,49 @@ export const flowMatchers = {
     );
   },
 
+  toHaveRecords(this: MatcherContext, subject: unknown, ...args: unknown[]): MatcherResult {
+    const {
+      internals,
+      component,
+      first: rows,
+      options,
+    } = placeOf<ExpectedRecord[], RecordsExpectation>(this, 'toHaveRecords', subject, args);
+    checkRecords('toHaveRecords', rows);
+    checkOptions('toHaveRecords', options, [
+      ...Object.keys(RECORD_OPTIONS),
+      ...outletOptions(internals),
+      ...CHECK_LIMITS,
+    ]);
+    checkKinds('toHaveRecords', options, RECORD_OPTIONS);
+    const { timeoutMs, waiting, maxSkip, relationship, ...how } = options;
+    return match(this, 'toHaveRecords', internals, { timeoutMs, waiting, maxSkip }, (open) =>
+      internals.kind === 'cluster'
+        ? outputGoal(open, new RecordsOutputValidator(rows, how))
+        : allFlowFilesGoal(internals.deployed, internals.outletOf(component, relationship), (flowFiles) =>
+            recordsMismatch(rows, flowFiles, how),
+          ),
+    );
+  },
+
+  toMatchGolden(this: MatcherContext, subject: unknown, ...args: unknown[]): MatcherResult {
+    const {
+      internals,
+      component,
+      first: folder,
+      options,
+    } = placeOf<string, FlowFileGoldenOptions>(this, 'toMatchGolden', subject, args);
+    // Jest and Vitest have no public way to tell a matcher of `-u` and `--ci`.
+    const mode = (this.snapshotState as { _updateSnapshot?: UpdateMode } | undefined)?._updateSnapshot;
+    let golden: GoldenCheck;
+    const goalOf = (open: OpenSandbox): Goal => {
+      golden = new GoldenCheck(internals.state, folder, options, outletOptions(internals), mode);
+      return internals.kind === 'cluster'
+        ? outputGoal(open, golden.validator)
+        : allFlowFilesGoal(internals.deployed, internals.outletOf(component, options.relationship), golden.judge);
+    };
+    return match(this, 'toMatchGolden', internals, options, goalOf, () => golden.save());
+  },
+
   toHaveLogged(
     this: MatcherContext,
     subject: unknown,
@@ -93,16 +140,37 @@ function subjectOf<Kind extends Internals['kind']>(
   throw new TestkitError('BAD_ARGUMENT', `${matcher} needs expect() to be given a ${kinds.join(' or a ')}.${hint}`);
 }
 
+/** For a matcher that takes a cluster, or a deployment and then a component's name. */
+function placeOf<First, Options>(
+  { isNot }: MatcherContext,
+  matcher: string,
+  subject: unknown,
+  args: readonly unknown[],
+): { internals: Internals; component: string; first: First; options: Options } {
+  const internals = subjectOf(matcher, subject, ['cluster', 'deployment']);
+  if (isNot)
+    throw new TestkitError('BAD_ARGUMENT', `not.${matcher} would pass on any wrong output. Say what is right.`);
+  const [component, first, options = {}] = internals.kind === 'cluster' ? ['', ...args] : args;
+  checkKind(`${matcher}: the component's name`, component, TEXT);
+  return { internals, component: component as string, first: first as First, options: options as Options };
+}
+
+function outletOptions({ kind }: Internals): string[] {
+  return kind === 'cluster' ? [] : ['relationship'];
+}
+
 function match(
   { isNot = false }: MatcherContext,
   matcher: string,
   { state }: Internals,
   options: MatcherOptions,
   goalOf: (open: OpenSandbox, isNot: boolean) => Goal,
+  onPass?: () => void,
 ): MatcherResult {
   const call = isNot ? `not.${matcher}` : matcher;
   const result = state.run(call, async (open) => {
     const checked = await runCheck(state, open, call, goalOf(open, isNot), options);
+    if (checked.pass) onPass?.();
     // The goal is already negated, and the runner negates `pass` once more.
     return { pass: checked.pass !== isNot, message: () => (checked.pass ? '' : checked.error.message) };
   });

@@ -9,6 +9,7 @@ import { watchClusters, type ClusterEvent } from '../cluster/assert/events';
 import { addCoverage, addTest, record } from '../report/recorder';
 import { findSpool, REPORT_FOLDER } from '../report/spool';
 import { amend, FailureCollector, type Reported } from './failure-collector';
+import { inWordsOf, type UserInterface } from '../common/advice';
 
 /** One attempt at a test, or a `beforeAll` or `afterAll` hook. */
 export class Attempt {
@@ -27,6 +28,8 @@ export interface Outcome {
   readonly isRetry?: boolean;
   /** The report lists a hook only if it failed. */
   readonly isHook?: boolean;
+  /** Whose words the report's advice is in. Default: the library's. */
+  readonly words?: UserInterface;
 }
 
 let stopWatching: (() => void) | undefined;
@@ -83,7 +86,9 @@ export class TestFile {
         id: `${this.#name} ${outcome.id}`,
         file: this.#name,
         title: outcome.title,
-        errors: errors().map((error) => textOf(error).replaceAll(this.#rootDir + sep, '')),
+        errors: errors().map((error) =>
+          inWordsOf(outcome.words ?? 'library', textOf(error)).replaceAll(this.#rootDir + sep, ''),
+        ),
       };
       if (attempt.records.size > 0) addTest(this.#spool, entry, attempt.records);
     }

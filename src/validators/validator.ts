@@ -1,9 +1,10 @@
 import { messageOf, TestkitError } from '../common/errors';
 import { checkOptions, FLAG, TEXT } from '../common/options';
 import { describeFiles } from './describe';
+import type { HasRecords } from '../records/read';
 
 /** A file under /tmp/output. Its content is fetched when asked for. */
-export interface OutputFile {
+export interface OutputFile extends HasRecords {
   /** Relative to /tmp/output, such as `failed/a.txt`. */
   readonly name: string;
   readonly size: number;

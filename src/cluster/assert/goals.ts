@@ -18,6 +18,7 @@ import { describeBytes, describeFiles } from '../../validators/describe';
 import { mismatchOf, type OutputFile, type OutputValidator } from '../../validators/validator';
 import type { FlowFileExpectation, LogExpectation } from './expectations';
 import { hasText } from '../state/expected';
+import { withRecords } from '../../records/read';
 
 /**
  * A negation is never the failure of the plain check, which a dead or busy cluster would give too. It is an exact goal
@@ -166,7 +167,7 @@ function show(pattern: string | RegExp): string {
 
 function asFile({ attributes, content }: FlowFileData): OutputFile {
   const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);
-  return {
+  const file = {
     name: attributes['filename'] ?? 'the FlowFile',
     size: bytes.length,
     bytes: async () => bytes,
@@ -176,4 +177,5 @@ function asFile({ attributes, content }: FlowFileData): OutputFile {
     },
     sha256: async () => createHash('sha256').update(bytes).digest('hex'),
   };
+  return withRecords(file, file.name, file.bytes);
 }

@@ -13,6 +13,7 @@ import { startService, type Service, type ServiceOptions } from './services';
 import type { ClusterState } from '../state/cluster-state';
 import { stubServer, type Stub, type StubHandler, type StubOptions } from './stubs';
 import { ServerRouter, type Serve } from './server-router';
+import { historyOf } from '../state/history';
 
 /** How a test joins its cluster's private network. `TestCluster` describes each call. */
 export class ClusterNetwork {
@@ -71,6 +72,7 @@ export class ClusterNetwork {
         tls: options.tls === true ? this.#state.authority.issue(own) : options.tls || undefined,
         isForeign: (name) => !own.includes(name) && this.#router.has(name),
         onError: (message) => this.#fail(message),
+        onAnswer: (body) => historyOf(this.#state).given.note(body),
       });
       await this.#serve(sandbox, own, port, serve);
       return stub;

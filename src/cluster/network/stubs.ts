@@ -39,9 +39,13 @@ export interface StubPlan {
   /** For a request that names another server, which in Docker has the same address. */
   readonly isForeign: (name: string) => boolean;
   readonly onError: (message: string) => void;
+  readonly onAnswer: (body: StubAnswer) => void;
 }
 
-export function stubServer({ address, handler, tls, isForeign, onError }: StubPlan): { stub: Stub; serve: Serve } {
+export function stubServer({ address, handler, tls, isForeign, onError, onAnswer }: StubPlan): {
+  stub: Stub;
+  serve: Serve;
+} {
   const requests: StubRequest[] = [];
 
   async function answer(message: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -59,7 +63,7 @@ export function stubServer({ address, handler, tls, isForeign, onError }: StubPl
     };
     requests.push(request);
     try {
-      await write(await handler(request), response);
+      onAnswer(await write(await handler(request), response));
     } catch (error) {
       onError(`The stub ${address} threw on ${request.method} ${url.pathname}: ${messageOf(error)}`);
       response.writeHead(500).end();
@@ -78,9 +82,12 @@ export function stubServer({ address, handler, tls, isForeign, onError }: StubPl
   };
 }
 
-async function write(answer: StubAnswer, response: ServerResponse): Promise<void> {
-  if (answer === undefined || typeof answer === 'string' || ArrayBuffer.isView(answer))
-    return void response.end(answer);
+/** Gives the body. */
+async function write(answer: StubAnswer, response: ServerResponse): Promise<StubAnswer> {
+  if (answer === undefined || typeof answer === 'string' || ArrayBuffer.isView(answer)) {
+    response.end(answer);
+    return answer;
+  }
   if (typeof answer?.arrayBuffer !== 'function') {
     throw new TypeError('It must return a Response, text, bytes or nothing. For JSON, return Response.json(value).');
   }
@@ -89,4 +96,5 @@ async function write(answer: StubAnswer, response: ServerResponse): Promise<void
   response.statusCode = answer.status;
   for (const [name, value] of answer.headers) response.appendHeader(name, value);
   response.end(body);
+  return body;
 }

@@ -8,6 +8,7 @@ import type { FileEntry, SandboxFiles } from '../../sandbox/files';
 import type { OutputFile } from '../../validators/validator';
 import type { OpenSandbox } from './cluster-state';
 import { foldersOf, type OutputFolder } from './flow-folders';
+import { withRecords } from '../../records/read';
 
 /** Text is written as UTF-8. A stream is never held in memory as a whole. */
 export type Contents = string | Uint8Array | AsyncIterable<string | Uint8Array>;
@@ -100,7 +101,7 @@ export async function outputFiles(open: OpenSandbox): Promise<OutputFile[]> {
   const describe = ({ folder, prefix }: OutputFolder, { name, size, content }: FileEntry): OutputFile => {
     const path = posix.join(folder, name);
     const bytes = async (): Promise<Buffer> => (content ? Buffer.from(content) : readWhole(files, path));
-    return {
+    const file = {
       name: posix.join(prefix, name),
       size,
       bytes,
@@ -109,6 +110,7 @@ export async function outputFiles(open: OpenSandbox): Promise<OutputFile[]> {
       sha256: async () =>
         content ? createHash('sha256').update(content).digest('hex') : inTime(files.sha256(path), path),
     };
+    return withRecords(file, file.name, bytes);
   };
   const lists = foldersOf(open).outputs.map(async (each) =>
     (await files.list(each.folder)).map((entry) => describe(each, entry)),

@@ -1,4 +1,5 @@
 import type { ClusterState } from './cluster-state';
+import { Given } from './given';
 
 /** Calls after which the flows are as they were. */
 const READS = /^(read[A-Z].*|logs|provenance|config|unreadInput|containerId|queued)$/;
@@ -6,12 +7,13 @@ const READS = /^(read[A-Z].*|logs|provenance|config|unreadInput|containerId|queu
 const histories = new WeakMap<ClusterState, History>();
 
 export function historyOf(state: ClusterState): History {
-  if (!histories.has(state)) histories.set(state, new History());
+  if (!histories.has(state)) histories.set(state, new History(new Given(state.time.nowMs)));
   return histories.get(state)!;
 }
 
 /** What the test has done with its cluster so far, as far as a verdict depends on it. */
 export class History {
+  readonly given: Given;
   /** The files that the test has written, each with the path at which it first was. */
   readonly files = new Map<string, string>();
   /** The keys of the losses and errors that a check has shown to the test, or that the test has looked at. */
@@ -33,6 +35,10 @@ export class History {
     | undefined;
   /** No call since the last check began could have changed anything. */
   isAsChecked = false;
+
+  constructor(given: Given) {
+    this.given = given;
+  }
 
   noteRename(from: string, to: string): void {
     for (const [path, origin] of [[from, from] as const, ...this.files]) {
