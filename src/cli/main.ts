@@ -13,6 +13,7 @@ import { doctor, images, prune } from './docker-commands';
 import { ownPackage } from './own-package';
 import { run } from './run';
 import { validate } from './validate';
+import type { TestOptions } from './test';
 
 /** The flow is wrong. */
 const FAILED = 1;
@@ -25,6 +26,13 @@ function seconds(value: string): number {
   const most = Math.floor(MAX_MS / 1000);
   if (Number(value) > 0 && Number(value) <= most) return Number(value);
   throw new InvalidArgumentError(`It must be a number above 0, and at most ${most}.`);
+}
+
+function wholeNumber(least: number, most: number): (value: string) => number {
+  return (value) => {
+    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
 }
 
 function program(): Command {
@@ -54,6 +62,23 @@ function program(): Command {
       .option('--nar <file>', 'load a NAR into NiFi; repeatable', many)
       .option('--resources <dir>', 'files for /tmp/resources');
 
+  cli
+    .command('test [paths...]')
+    .description('run the *.flowtest.yaml files below these folders (default: this one)')
+    .option('-t, --name <text>', 'only the tests whose name has this text')
+    .option('-u, --update', 'rewrite golden folders')
+    .option('--watch', 'run a test file again when it, its flow or its samples change')
+    .option('--workers <count>', 'test files at a time; default: half the cores, at most 4', wholeNumber(1, 64))
+    .option('--junit <file>', 'also write the results as JUnit XML')
+    .option('--report <dir>', 'where the HTML report goes; default: nifi-testkit-report')
+    .option('--min-processors <percent>', 'fail if fewer processors of a flow are covered', wholeNumber(0, 100))
+    .option('--min-relationships <percent>', 'fail if fewer relationships of a flow are covered', wholeNumber(0, 100))
+    .addOption(new Option('--engine <engine>', "in place of each file's").choices(ENGINE_NAMES))
+    .option('--image <image>', "in place of each file's")
+    .option('--nifi-version <version>', "in place of each file's")
+    .action((paths: string[], options: TestOptions) =>
+      (require('./test') as typeof import('./test')).test(paths, options),
+    );
   flowCommand('run <flow>')
     .description('run an exported flow on copies of real files')
     .requiredOption('--input <dir>', 'the files to feed in; they are left untouched')

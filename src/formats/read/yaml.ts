@@ -1,4 +1,4 @@
-import type { CST, Node } from 'yaml';
+import type { CST, Document, Node } from 'yaml';
 import { LIMITS, placeOf, sizeLimit, TOO_DEEP, unreadable } from './limits';
 
 type Yaml = typeof import('yaml');
@@ -13,25 +13,10 @@ export function parseYaml(text: string, file: string): unknown {
       `it is neither JSON nor XML, and is over ${sizeLimit(LIMITS.yamlBytes)} for YAML`,
     );
   }
-  const yaml = require('yaml') as Yaml;
   const fail: Fail = (offset, reason) => {
     throw unreadable(file, placeOf(text, offset), reason);
   };
-  const composer = new yaml.Composer({
-    schema: 'failsafe',
-    customTags: ['null'],
-    merge: true,
-    uniqueKeys: false,
-    stringKeys: true,
-  });
-  const [document] = composer.compose(tokensOf(yaml, text, fail), true, text.length);
-  const error = document!.errors[0];
-  if (error) {
-    const reason = error.code.toLowerCase().replaceAll('_', ' ');
-    fail(error.pos[0], `this is not JSON, XML or valid YAML (${reason})`);
-  }
-  checkAliases(yaml, document!.contents, fail);
-  checkKeys(yaml, document!.contents, fail);
+  const [document] = composeYaml(text, fail, 'this is not JSON, XML or valid YAML');
   try {
     return document!.toJS({ maxAliasCount: -1 });
   } catch {
@@ -39,11 +24,32 @@ export function parseYaml(text: string, file: string): unknown {
   }
 }
 
-function* tokensOf({ Lexer, Parser }: Yaml, text: string, fail: Fail): Generator<CST.Token> {
+/** The first two documents. The first is within the limits of nesting and aliases. `invalid` begins a syntax error. */
+export function composeYaml(text: string, fail: Fail, invalid: string): (Document.Parsed | undefined)[] {
+  const yaml = require('yaml') as Yaml;
+  const composer = new yaml.Composer({
+    schema: 'failsafe',
+    customTags: ['null'],
+    merge: true,
+    uniqueKeys: false,
+    stringKeys: true,
+  });
+  const [document, second] = composer.compose(tokensOf(yaml, text, fail, invalid), true, text.length);
+  const error = document!.errors[0];
+  if (error) {
+    const reason = error.code.toLowerCase().replaceAll('_', ' ');
+    fail(error.pos[0], `${invalid} (${reason})`);
+  }
+  checkAliases(yaml, document!.contents, fail);
+  checkKeys(yaml, document!.contents, fail);
+  return [document, second];
+}
+
+function* tokensOf({ Lexer, Parser }: Yaml, text: string, fail: Fail, invalid: string): Generator<CST.Token> {
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) {
-      if (token.type === 'error') fail(token.offset, 'this is not JSON, XML or valid YAML (unexpected token)');
+      if (token.type === 'error') fail(token.offset, `${invalid} (unexpected token)`);
       yield token;
     }
     if (parser.stack.length > LIMITS.nesting) fail(parser.offset, TOO_DEEP);
