@@ -64,8 +64,8 @@ export const EXPECT_STEPS = [
     (values) => {
       checkExpects(values, 'flowFiles');
       return async (scene) => {
-        const { deployed, outletOf } = insideOf(scene);
-        const outlet = outletOf(values.expect, values.relationship);
+        const { deployed } = insideOf(scene);
+        const outlet = insideOf(scene).outletOf(values.expect, values.relationship);
         const offset = deployed.received.get(outletKey(outlet)) ?? 0;
         const golden = goldenOf(scene, values);
         let count = 0;
