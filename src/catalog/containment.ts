@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { isShared, isWithin } from '../common/shared-paths';
-import { simpleName, type FlowGraph } from '../flow/graph';
+import { simpleName, type FlowGraph, type ProcessorNode, type ServiceNode } from '../flow/graph';
 import { changedPaths } from './file-processors';
 import { enabledExtensions } from './validate';
 
@@ -15,22 +15,22 @@ const UNCONTAINED_TYPES =
 /** `nextInt` counts for as long as the engine lives, and a flow that calls the REST API can change anything. */
 const UNCONTAINED_TEXT = /nextInt|nifi-api/;
 
-/** Whether removing this resolved flow from its engine, and emptying /tmp, leaves nothing that a later flow could notice. */
-export function isContained(graph: FlowGraph): boolean {
-  const texts = graph.parameterContexts.flatMap(({ parameters }) => parameters.map(({ value }) => value));
-  return (
-    !texts.some((text) => UNCONTAINED_TEXT.test(text ?? '')) &&
-    enabledExtensions(graph).every(
-      (node) =>
-        KNOWN_BUNDLES.test(node.bundle?.artifact ?? '') &&
-        !UNCONTAINED_TYPES.test(simpleName(node.type)) &&
-        ![...Object.values(node.properties), node.annotationData].some((text) => UNCONTAINED_TEXT.test(text ?? '')) &&
-        changedPaths(node, graph).every(
-          (path) =>
-            !path.replaceAll('${uuid}', '').includes('${') && path.startsWith('/') && !('usesEngineFiles' in node),
-        ),
-    )
-  );
+/** What a later flow could notice of this resolved flow, after it was removed from its engine and /tmp was emptied. */
+export function possibleTraces(graph: FlowGraph): string[] {
+  const uses = (subject: string, texts: readonly (string | null | undefined)[]): string[] =>
+    texts.flatMap((text) => UNCONTAINED_TEXT.exec(text ?? '')?.map((word) => `${subject} uses ${word}`) ?? []);
+  const tracesOf = (node: ProcessorNode | ServiceNode): string[] => {
+    const [subject, artifact] = [`"${node.name}"`, node.bundle?.artifact ?? 'an unknown bundle'];
+    if (!KNOWN_BUNDLES.test(artifact)) return [`${subject} is from ${artifact}`];
+    if (UNCONTAINED_TYPES.test(simpleName(node.type))) return [`${subject} runs code, or keeps something across flows`];
+    const mayLeave = (path: string): boolean =>
+      path.replaceAll('${uuid}', '').includes('${') || !path.startsWith('/') || 'usesEngineFiles' in node;
+    const outside = changedPaths(node, graph).find(mayLeave);
+    if (outside !== undefined) return [`${subject} may change files outside /tmp, at ${outside}`];
+    return uses(subject, [...Object.values(node.properties), node.annotationData]);
+  };
+  const values = graph.parameterContexts.flatMap(({ parameters }) => parameters.map(({ value }) => value));
+  return [...new Set([...uses('a parameter', values), ...enabledExtensions(graph).flatMap(tracesOf)])];
 }
 
 /** Whether a folder that a contained flow wrote to is emptied between tests. The flow's own folders are links into /tmp. */

@@ -75,8 +75,11 @@ export interface Engine extends Partial<TimedEngine> {
   provenance(): Promise<ProvenanceEvent[]>;
   /** The configuration that the engine was given, as text. */
   config(): Promise<string>;
-  /** Removes the flow. True if no trace of it is left, so that the engine may serve another test. */
-  unload(): Promise<boolean>;
+  /**
+   * Removes the flow. Gives the reasons why the engine may serve no other test, such as `it loaded a NAR`; none if no
+   * trace of the flow is left.
+   */
+  unload(): Promise<string[]>;
 }
 
 /** What an engine with a clock of its own can do besides. Its clock is set by `LoadRequest.clock`. */

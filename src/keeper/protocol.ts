@@ -14,9 +14,29 @@ export interface KeeperConfig {
   readonly idleMs: number;
 }
 
+/** Who asks for a sandbox, and for what. */
+export interface LeaseTerms {
+  readonly likelyEngine: EngineName;
+  /** The process that leads the run. A keeper that stays warm serves many. */
+  readonly runPid: number;
+  /** The process or thread that runs the test. */
+  readonly worker: string;
+  readonly isTraced: boolean;
+}
+
+/** The boots that the tests of one run waited for. */
+export interface BootReport {
+  readonly boots: number;
+  readonly waitedMs: number;
+  /** Why no engine was reused, and how often. */
+  readonly causes: readonly (readonly [cause: string, count: number])[];
+}
+
 /** What the keeper offers on each connection. The connection is the lease: when it closes, the lease ends. */
 export interface KeeperApi {
-  lease(likelyEngine: EngineName, events: SandboxEvents): Promise<Sandbox>;
+  lease(terms: LeaseTerms, events: SandboxEvents): Promise<Sandbox>;
+  /** Gives a run's boots since the last such call. */
+  takeBootReport(runPid: number): Promise<BootReport>;
   /** Cleans up and exits without an answer. With `ifIdle`, a keeper that has a cluster answers and goes on. */
   end(options: { readonly ifIdle: boolean }): Promise<void>;
 }

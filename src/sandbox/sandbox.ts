@@ -1,3 +1,4 @@
+import type { Topic } from '../common/trace';
 import type { ContainerPlan, ExecResult } from '../docker/types';
 import type { Engine, EngineSpec } from '../engines/engine';
 import type { SocketHandle } from '../rpc/sockets';
@@ -85,5 +86,8 @@ export interface SandboxLink {
 /** What a sandbox reports to its cluster. */
 export interface SandboxEvents {
   progress(line: string): Promise<void>;
+  trace(topic: Topic, line: string): Promise<void>;
+  /** Gives the text without the cluster's secrets. */
+  mask(text: string): Promise<string>;
   died(death: Death): Promise<void>;
 }

@@ -123,6 +123,8 @@ export class ClusterState {
   open(): Promise<OpenSandbox> {
     this.#link ??= this.#hooks.lease({
       progress: async (line) => void process.stderr.write(`nifi-testkit: ${line}\n`),
+      trace: async (topic, line) => this.trace(topic, line),
+      mask: async (text) => this.secrets.mask(text),
       died: async (death) => {
         if (!this.#isDisposed) this.#deaths.push(death);
         this.#end();

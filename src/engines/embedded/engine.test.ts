@@ -75,7 +75,7 @@ test('moves a file, shows only the paths of the flow, and can be used again', as
       ['DROP', undefined],
     ]);
     expect((await engine.logs())[0].message).toContain(`Key: 'filename'\n\tValue: '${name}'`);
-    expect(await engine.unload()).toBe(true);
+    expect(await engine.unload()).toEqual([]);
   }
 });
 
@@ -190,7 +190,7 @@ test.each(['PENALIZE_FLOWFILE', 'YIELD_PROCESSOR'])(
     await flow.send('Flaky', { seen: 'start' });
     expect(await flow.until('Flaky', 1, 'failure')).toMatchObject([{ attributes: { seen: 'start+3' } }]);
     expect(await flow.left('Flaky', 'copy')).toHaveLength(1);
-    expect(await engine.unload()).toBe(false);
+    expect(await engine.unload()).toEqual([expect.stringMatching(/is written in TypeScript$/)]);
   },
 );
 
@@ -207,7 +207,7 @@ test('a processor that hangs cannot hold up the unloading, and marks the engine 
   const onStopped = jest.fn();
   await deploy(defineProcessor({ name: 'Hanging', onTrigger: () => new Promise(() => {}), onStopped })());
   expect((await engine.snapshot()).sources).toMatchObject([{ runs: 0, active: true }]);
-  expect([await engine.unload(), onStopped.mock.calls.length]).toEqual([false, 1]);
+  expect([await engine.unload(), onStopped.mock.calls.length]).toEqual([[expect.any(String)], 1]);
 });
 
 test('refuses by name what only NiFi has', async () => {

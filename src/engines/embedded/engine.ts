@@ -5,7 +5,7 @@ import { bindFlow, type BoundFlow } from '../../embedded/runtime/bind';
 import { Clock } from '../../embedded/runtime/clock';
 import { compareVersions, nearestRelease } from '../../catalog/releases';
 import { outletsOf } from '../../catalog/resolve';
-import { TestkitError } from '../../common/errors';
+import { messageOf, TestkitError } from '../../common/errors';
 import { extensionsOf } from '../../flow/extensions';
 import { invalidFlow } from '../../flow/problems';
 import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot } from '../../flow/runtime';
@@ -105,16 +105,18 @@ export class EmbeddedEngine implements Engine, TimedEngine {
     return this.#loaded ? JSON.stringify(writeFlowDefinition(this.#loaded.flow.graph), null, 2) : '';
   }
 
-  async unload(): Promise<boolean> {
-    if (!this.#loaded) return true;
+  async unload(): Promise<string[]> {
+    if (!this.#loaded) return [];
     const { flow, runtime } = this.#loaded;
     this.#loaded = undefined;
     try {
       await runtime.stop();
-    } catch {
-      return false;
+    } catch (error) {
+      return [`its flow did not stop (${messageOf(error)})`];
     }
-    return !extensionsOf(flow.graph).some(({ implementation }) => implementation);
+    return extensionsOf(flow.graph).flatMap(({ name, implementation }) =>
+      implementation ? `"${name}" is written in TypeScript` : [],
+    );
   }
 
   get #current(): { readonly runtime: FlowRuntime } {

@@ -1,4 +1,4 @@
-import { isContained, isEmptiedFolder } from '../../catalog/containment';
+import { isEmptiedFolder, possibleTraces } from '../../catalog/containment';
 import { outletsOf } from '../../catalog/resolve';
 import { withDeadline } from '../../common/deadline';
 import { messageOf, TestkitError } from '../../common/errors';
@@ -20,7 +20,7 @@ import { Vocabulary } from './translate/vocabulary';
 import { adviceFirst } from '../../common/advice';
 
 /** An agent that takes longer to stop a flow has a processor that hangs, and is retired. */
-const UNLOAD_TIMEOUT_MS = 3000;
+const UNLOAD_TIMEOUT_MS = 15_000;
 /** The log of an agent that is dead or paused is given as it stands. */
 const LOG_LAG_MS = 1000;
 
@@ -115,15 +115,19 @@ export class MinifiCppEngine implements ContainerEngine {
   }
 
   /** A durable agent is not reused, since stopping its flow takes longer than booting a new agent. */
-  async unload(): Promise<boolean> {
+  async unload(): Promise<string[]> {
     const [flow, running] = [this.#flow, this.#running];
-    if (running && (this.#spec.durable || this.#wasRestarted || !isContained(flow!.resolved.graph))) return false;
+    if (running && this.#spec.durable) return ['it is durable'];
+    if (running && this.#wasRestarted) return ['it was restarted'];
+    const traces = running ? possibleTraces(flow!.resolved.graph) : [];
+    if (traces.length > 0) return traces;
     if (running) await this.#turns.take(() => this.#agent.swap(IDLE_CONFIG, UNLOAD_TIMEOUT_MS));
     await this.#agent.container.shared.remove(this.#agent.folder);
     this.#flow = this.#running = undefined;
-    return [...(running?.observer.writtenFolders ?? [])].every((folder) =>
-      isEmptiedFolder(folder, flow!.resolved.graph),
+    const left = [...(running?.observer.writtenFolders ?? [])].find(
+      (folder) => !isEmptiedFolder(folder, flow!.resolved.graph),
     );
+    return left === undefined ? [] : [`the flow wrote to ${left}`];
   }
 
   /** The agent has saved the flow, and boots into it. */

@@ -1,7 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Catalog } from '../../catalog/catalog';
-import { isContained } from '../../catalog/containment';
-import { fromNifiManifest } from '../../catalog/read-manifest';
+import { possibleTraces } from '../../catalog/containment';
 import { outletsOf } from '../../catalog/resolve';
 import { sourcesOf } from '../../catalog/sources';
 import type { Manifest } from '../../catalog/types';
@@ -16,6 +14,7 @@ import { TestkitError } from '../../common/errors';
 import type { Agenda, ClockSetting, Jump } from '../../flow/time';
 import { AgentChannel } from './agent/channel';
 import type { ImportedFlow } from './imported-flow';
+import { InstalledTypes } from './installed-types';
 import { PHRASES } from './internals';
 import { importAndValidate, type Loaded } from './load';
 import { awaitPhrase, NifiLog } from './log';
@@ -46,14 +45,14 @@ export class NifiEngine implements ContainerEngine {
   #tls: TlsIdentity | undefined;
   #rest!: Rest;
   #agent!: AgentChannel;
-  #catalog!: Catalog;
+  #types!: InstalledTypes;
   #imported: ImportedFlow | undefined;
   #flow:
     (Loaded & { readonly running: RunningFlow; readonly timed: TimedFlow; readonly request: LoadRequest }) | undefined;
   #watcher: Watcher | undefined;
   #wasStarted = false;
   #isImporting = false;
-  #isTainted = false;
+  readonly #traces: string[] = [];
   #hasAgent = true;
   #savedEdits = 0;
 
@@ -67,7 +66,7 @@ export class NifiEngine implements ContainerEngine {
   }
 
   get manifest(): Manifest {
-    return this.#catalog.manifest;
+    return this.#types.catalog.manifest;
   }
 
   async load(request: LoadRequest): Promise<LoadedFlow> {
@@ -76,21 +75,24 @@ export class NifiEngine implements ContainerEngine {
     await setClock(this.#agent, request.clock);
     const nars = request.attachments.filter(({ kind }) => kind === 'nar');
     if (nars.length > 0) {
-      this.#isTainted = true;
+      this.#traces.push('it loaded a NAR');
+      // Its parent may be any of the image's.
+      await this.#types.loadAll();
       await installNars(this.#rest, nars);
-      await this.#readCatalog();
+      await this.#types.read();
     }
+    await this.#types.loadFor(request.graph);
     const loaded = await importAndValidate(
       this.#rest,
       await withPlainKeys(request.graph, this.#container.shared),
-      this.#catalog,
+      this.#types.catalog,
       {
         importing: () => (this.#isImporting = true),
         imported: (flow, { graph }) => {
           this.#isImporting = false;
           this.#imported = flow;
           // Services run from here on. Processors leave their traces only once they have started.
-          this.#isTainted ||= !isContained({ ...graph, components: [] });
+          this.#traces.push(...possibleTraces({ ...graph, components: [] }));
         },
         remove: () => this.#removeFlow(),
       },
@@ -99,7 +101,7 @@ export class NifiEngine implements ContainerEngine {
     const publicPorts = resolved.graph.components.filter((node) => 'public' in node && node.public);
     for (const { id, kind } of this.#tls ? publicPorts : [])
       await grantPort(this.#rest, kind === 'input-port' ? 'input' : 'output', imported.nifiId(id));
-    const sources = sourcesOf(imported.graph, this.#catalog);
+    const sources = sourcesOf(imported.graph, this.#types.catalog);
     this.#watcher = journal && new Watcher(imported, resolved.graph, sources, journal);
     this.#flow = {
       ...loaded,
@@ -117,7 +119,7 @@ export class NifiEngine implements ContainerEngine {
 
   async start(targetIds: Readonly<Record<string, string>>): Promise<void> {
     this.#wasStarted = true;
-    this.#isTainted ||= !isContained(this.#flow!.resolved.graph);
+    this.#traces.push(...possibleTraces(this.#flow!.resolved.graph));
     await this.#flow!.running.start(targetIds, this.#log);
     await this.#watcher?.verify();
   }
@@ -169,10 +171,10 @@ export class NifiEngine implements ContainerEngine {
     return JSON.stringify(writeFlowDefinition(this.#flow!.resolved.graph), undefined, 2);
   }
 
-  async unload(): Promise<boolean> {
-    if (this.#isTainted || this.#isImporting) return false;
-    await this.#removeFlow();
-    return true;
+  async unload(): Promise<string[]> {
+    if (this.#isImporting) this.#traces.push('an import failed midway');
+    if (this.#traces.length === 0) await this.#removeFlow();
+    return [...new Set(this.#traces)];
   }
 
   async rekey(tls: TlsIdentity): Promise<void> {
@@ -212,12 +214,8 @@ export class NifiEngine implements ContainerEngine {
     this.#agent = new AgentChannel(container);
     this.#rest = this.#tls ? securedRest(container, this.#tls) : new Rest({ agent, apiUrl });
     if (this.#tls) await grantAll(this.#rest);
-    if (manifest) this.#catalog = new Catalog(manifest);
-    else await this.#readCatalog();
-  }
-
-  async #readCatalog(): Promise<void> {
-    this.#catalog = new Catalog(fromNifiManifest(await this.#rest.get('/flow/runtime-manifest')));
+    this.#types = new InstalledTypes(this.#hasAgent ? this.#agent : undefined, () => this.#rest, manifest);
+    await this.#types.loadLikely();
   }
 
   /** The log comes by another way than REST, so we wait for its last line about this flow, or the next test would see it. */

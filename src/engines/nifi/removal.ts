@@ -1,27 +1,29 @@
 import { poll } from '../../common/poll';
 import type { Entity } from './entities';
-import type { ImportedFlow } from './imported-flow';
+import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
 import { disarmRemoteGroup } from './remote-groups';
 import { refusal, type Rest } from './rest';
 
-/** A processor that has not stopped by then is hung, and a new engine is cheaper than waiting for it. */
-const STOP_TIMEOUT_MS = 3000;
+/**
+ * A flow is hung once NiFi has refused a step this often, which takes about 4 s on an idle machine. A loaded machine
+ * slows NiFi's answers as much as its processors, so a limit in seconds would take a healthy flow for a hung one.
+ */
+const MOST_REFUSALS = 80;
 
 /** Stops a flow and deletes it, with its queues and parameter contexts. Rejects if a thread will not end. */
 export async function removeFlow(flow: ImportedFlow, wasStarted: boolean): Promise<void> {
   const { rest, id, graph } = flow;
-  const stuck = (): string => 'The flow did not stop.';
   // NiFi answers 409 until the step before has taken effect.
-  const insist = (step: () => Promise<unknown>): Promise<boolean> =>
-    poll(
-      () =>
-        step().then(
-          () => true,
-          (error: unknown) => (refusal(error, 409) === undefined ? Promise.reject(error) : false),
-        ),
-      STOP_TIMEOUT_MS,
-      stuck,
-    );
+  const insist = (step: () => Promise<unknown>): Promise<boolean> => {
+    let refusals = 0;
+    const isFinal = (error: unknown): boolean => refusal(error, 409) === undefined || ++refusals > MOST_REFUSALS;
+    const attempt = (): Promise<boolean> =>
+      step().then(
+        () => true,
+        (error: unknown) => (isFinal(error) ? Promise.reject(error) : false),
+      );
+    return poll(attempt, STEP_TIMEOUT_MS, () => 'The flow did not stop.');
+  };
 
   if (wasStarted) await flow.setRunning(false);
   await Promise.all(graph.remoteGroups.map((group) => insist(() => disarmRemoteGroup(flow, flow.nifiId(group.id)))));

@@ -5,14 +5,16 @@ import { rmSync, statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { threadId } from 'node:worker_threads';
 import { withDeadline } from '../../common/deadline';
 import { codeOf, TestkitError } from '../../common/errors';
+import { printerOf } from '../../common/trace';
 import type { DaemonAddress } from '../../docker/types';
 import type { EngineName } from '../../engines/engine';
 import { byReference, Peer } from '../../rpc/peer';
 import type { SandboxEvents, SandboxLink } from '../../sandbox/sandbox';
 import { dialFolder, makeKeeperFolder, socketOf } from '../folders';
-import type { KeeperApi, KeeperConfig } from '../protocol';
+import type { KeeperApi, KeeperConfig, LeaseTerms } from '../protocol';
 
 const PROGRAM = join(__dirname, '..', 'server', 'main.js');
 const LABEL = "nifi-testkit's keeper process";
@@ -38,7 +40,7 @@ export async function leaseSandbox(
   // A test that times out never disposes its cluster, and must not keep its worker alive. Each wait has its own timer.
   const peer = new Peer(socket.unref(), LABEL);
   try {
-    const sandbox = await peer.root<KeeperApi>().lease(request.likelyEngine, byReference(events));
+    const sandbox = await peer.root<KeeperApi>().lease(termsOf(request), byReference(events));
     const death = { name: 'keeper', reason: 'has ended, and its containers with it', lastLines: [] };
     void peer.closed.then(() => events.died(death));
     return { sandbox, close: () => peer.close() };
@@ -48,6 +50,11 @@ export async function leaseSandbox(
     if (mayRetry && codeOf(error) === 'DISCONNECTED') return leaseSandbox(request, events, false);
     throw error;
   }
+}
+
+function termsOf({ likelyEngine }: LeaseRequest): LeaseTerms {
+  const isTraced = (['lease', 'boot', 'reuse'] as const).some((topic) => printerOf(topic).enabled);
+  return { likelyEngine, runPid: pidOfRun(), worker: `${process.pid}-${threadId}`, isTraced };
 }
 
 async function reachKeeper({ daemon, isSwarm, keepWarmMs }: LeaseRequest): Promise<Socket> {

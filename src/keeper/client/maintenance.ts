@@ -5,9 +5,11 @@ import type { Docker } from '../../docker/docker';
 import type { Removal } from '../../docker/leftovers';
 import { Peer } from '../../rpc/peer';
 import { dialFolder, keeperFolders, sweepFolders } from '../folders';
-import type { KeeperApi } from '../protocol';
+import type { BootReport, KeeperApi } from '../protocol';
+import { bootNotice } from './boot-notice';
 
 const END_TIMEOUT_MS = 60_000;
+const REPORT_TIMEOUT_MS = 2000;
 
 /** @internal Connects to the daemon from this process. A caller that creates nothing need not close the connection. */
 export function connectDocker(client?: DockerClient): Promise<Docker> {
@@ -24,18 +26,33 @@ export async function prune(client?: DockerClient): Promise<Removal> {
 
 /**
  * Resolves when the containers of the run that this process leads are gone. They go soon after the process in any case,
- * unless the machine goes with it, as a CI job's container does. Never throws.
+ * unless the machine goes with it, as a CI job's container does. Prints one line if boots took most of the run's
+ * time. Never throws.
  */
-export function endRun(): Promise<void> {
-  return endKeepers(process.pid);
+export async function endRun(): Promise<void> {
+  const ask = (run: number | 'warm'): Promise<BootReport[]> =>
+    askKeepers(run, (keeper) => keeper.takeBootReport(process.pid), REPORT_TIMEOUT_MS);
+  const reports = await Promise.all([ask(process.pid), ask('warm')]);
+  const notice = bootNotice(reports.flat(), process.uptime() * 1000);
+  if (notice !== undefined) process.stderr.write(`${notice}\n`);
+  await endKeepers(process.pid);
 }
 
+/** The call fails when the keeper exits, which is the event to wait for. */
 async function endKeepers(run: number | 'warm'): Promise<void> {
-  const end = async (folder: string): Promise<void> => {
+  await askKeepers(run, (keeper) => keeper.end({ ifIdle: run === 'warm' }), END_TIMEOUT_MS);
+}
+
+/** Gives the answers of the keepers that answer. */
+async function askKeepers<T>(
+  run: number | 'warm',
+  question: (keeper: KeeperApi) => Promise<T>,
+  timeoutMs: number,
+): Promise<T[]> {
+  const ask = async (folder: string): Promise<T> => {
     const peer = new Peer(await dialFolder(folder), "nifi-testkit's keeper process");
-    // The call fails when the keeper exits, which is the event to wait for.
-    const ending = peer.root<KeeperApi>().end({ ifIdle: run === 'warm' });
-    await withDeadline(ending, END_TIMEOUT_MS, '').finally(() => peer.close());
+    return withDeadline(question(peer.root<KeeperApi>()), timeoutMs, '').finally(() => peer.close());
   };
-  await Promise.allSettled((await keeperFolders(run)).map(end));
+  const answers = await Promise.allSettled((await keeperFolders(run)).map(ask));
+  return answers.flatMap((answer) => (answer.status === 'fulfilled' ? [answer.value] : []));
 }

@@ -13,8 +13,9 @@ import { imagesFor } from '../images';
 import { SandboxContainer } from './engine-container';
 import { primed, type WithContainer } from './priming';
 import { RunningContainer } from './running-container';
+import { SandboxMemory, type Size } from './sandbox-memory';
 
-const HELPER_MEMORY_MB = 50;
+export const HELPER_MEMORY_MB = 50;
 const HELPER_HOSTNAME = 'nifi-testkit-helper';
 const RESOLVERS_FOLDER = '/resolvers';
 
@@ -26,6 +27,16 @@ export interface WarmEngine {
   readonly container: SandboxContainer;
   /** The sandbox whose volume the engine has at /tmp. On another Swarm node, that is one of the `remotes`. */
   readonly host: DockerSandbox;
+  readonly size: Size;
+}
+
+/** An engine with no flow and no name. It may still be booting. */
+export interface StockedEngine extends Pick<WarmEngine, 'spec' | 'placement' | 'size'> {
+  readonly ready: Promise<WarmEngine>;
+  /** No test has had it. */
+  readonly isNew: boolean;
+  /** The two engines before it were both retired. */
+  readonly followsTwoLosses?: boolean;
 }
 
 interface StartOptions {
@@ -56,14 +67,15 @@ export class DockerSandbox {
   readonly helperContainer: RunningContainer;
   readonly files: SandboxFiles;
   readonly isSwarm: boolean;
-  /** Engines with no flow and no name, the longest unused first. */
-  readonly idle: WarmEngine[] = [];
+  readonly memory: SandboxMemory;
+  /** The longest unused first. */
+  readonly stock: StockedEngine[] = [];
   /** A sandbox on each other Swarm node that has run one of the engines. Only its volumes and helper are used. */
   readonly remotes: DockerSandbox[] = [];
   readonly #remoteByNode = new Memo<DockerSandbox>();
   readonly #parts: Parts;
-  /** Each container with the memory that it may take. */
-  readonly #containers = new Map<RunningContainer, number>();
+  readonly #containers = new Set<RunningContainer>();
+  #isDestroyed = false;
   readonly #controlNetworks = new Map<RunningContainer, Network>();
   /** Published before a container starts, as a server such as Kafka looks up its own name at once. */
   readonly #ownNames = new Map<Container, readonly string[]>();
@@ -75,7 +87,9 @@ export class DockerSandbox {
     this.helper = parts.helper;
     this.files = parts.files;
     this.isSwarm = parts.isSwarm;
-    this.#containers.set(parts.running, HELPER_MEMORY_MB);
+    this.#containers.add(parts.running);
+    this.memory = new SandboxMemory(parts.helper);
+    this.memory.add({ mb: HELPER_MEMORY_MB });
     this.#ownNames.set(parts.running.container, [HELPER_HOSTNAME]);
   }
 
@@ -107,15 +121,27 @@ export class DockerSandbox {
     }
   }
 
-  get memoryMb(): number {
-    return [...this.#containers.values()].reduce((sum, each) => sum + each, 0);
-  }
-
   get isIntact(): boolean {
     return [this, ...this.remotes].every(({ helperContainer }) => !helperContainer.hasEnded);
   }
 
-  async bootEngine(spec: EngineSpec, placement: readonly string[], progress: Progress): Promise<WarmEngine> {
+  /** The engine counts for `estimatedMb` from now until it has booted, and is measured then. */
+  bootEngine(spec: EngineSpec, placement: readonly string[], estimatedMb: number, progress: Progress): StockedEngine {
+    const size = this.memory.add({ mb: estimatedMb, engine: spec.engine });
+    const ready = this.#boot(spec, placement, progress)
+      .then((warm) => {
+        size.containerId = warm.running.container.id;
+        return { ...warm, size };
+      })
+      .finally(() => {
+        if (size.containerId === undefined) this.memory.drop(size);
+        // The sandbox could not be removed while this container was being created in it.
+        void (this.#isDestroyed ? this.destroy().catch(() => {}) : this.memory.measure());
+      });
+    return { spec, placement, ready, size, isNew: true };
+  }
+
+  async #boot(spec: EngineSpec, placement: readonly string[], progress: Progress): Promise<Omit<WarmEngine, 'size'>> {
     const driver = DRIVERS[spec.engine]();
     const hostname = uniqueHostname(spec.engine);
     const node = this.isSwarm ? await this.#parts.docker.swarm.place(placement, progress) : undefined;
@@ -140,7 +166,10 @@ export class DockerSandbox {
 
   async startService(names: readonly string[], plan: ContainerPlan, progress: Progress): Promise<RunningContainer> {
     await this.#parts.docker.ensureImage(plan.image, progress);
-    return this.#start(plan, uniqueHostname('service'), { aliases: names });
+    const running = await this.#start(plan, uniqueHostname('service'), { aliases: names });
+    this.memory.add({ mb: 0, containerId: running.container.id });
+    this.memory.measureSoon();
+    return running;
   }
 
   /** Joins a container and the helper by a network of their own. Gives the container's address on it. */
@@ -164,6 +193,7 @@ export class DockerSandbox {
   async remove(running: RunningContainer): Promise<void> {
     const controlNetwork = this.#controlNetworks.get(running);
     this.#containers.delete(running);
+    this.memory.dropContainer(running.container.id);
     this.#ownNames.delete(running.container);
     this.#controlNetworks.delete(running);
     await running.container.remove();
@@ -173,8 +203,9 @@ export class DockerSandbox {
   }
 
   async destroy(): Promise<void> {
+    this.#isDestroyed = true;
     // The other containers share the helper's process namespace, so the helper is removed last.
-    const others = [...this.#containers.keys()].filter((running) => running !== this.helperContainer);
+    const others = [...this.#containers].filter((running) => running !== this.helperContainer);
     await Promise.allSettled(others.map((running) => this.remove(running)));
     await Promise.all([this.remove(this.helperContainer), ...this.remotes.map((remote) => remote.destroy())]);
     const { network, volume, resolvers } = this.#parts;
@@ -208,7 +239,7 @@ export class DockerSandbox {
         await container.remove().catch(() => {});
         throw error;
       });
-    this.#containers.set(running, driver?.memoryMb ?? 0);
+    this.#containers.add(running);
     return running;
   }
 

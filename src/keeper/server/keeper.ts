@@ -5,18 +5,21 @@ import { Docker } from '../../docker/docker';
 import { Peer } from '../../rpc/peer';
 import type { SandboxEvents } from '../../sandbox/sandbox';
 import { sweepFolders } from '../folders';
+import { BootTally } from './boot-tally';
 import { Lease } from './lease';
 import { Pool } from './pool';
+import { tenantOf } from './tenant';
 import type { KeeperApi, KeeperConfig } from '../protocol';
 
 /** The run's process is polled, since only a parent is told when a process ends. */
 const RUN_CHECK_MS = 200;
 
-/** Leases sandboxs to the clusters of one run, and cleans up when the run is over, however it ends. */
+/** Leases sandboxes to the clusters of one run, and cleans up when the run is over, however it ends. */
 export class Keeper {
   readonly #config: KeeperConfig;
   readonly #server: Server;
   readonly #clusters = new Map<Peer, SandboxEvents>();
+  readonly #tallies = new Map<number, BootTally>();
   /** A connection for each time that the daemon came up. */
   readonly #dockers: Docker[] = [];
   #sweeping: Promise<unknown> = sweepFolders();
@@ -52,16 +55,22 @@ export class Keeper {
 
   #serve(socket: Socket): void {
     const api: KeeperApi = {
-      lease: async (likelyEngine, events) => {
+      lease: async (terms, events) => {
         // The cluster will find the connection closed, and start another keeper.
         await this.#ending;
         this.#clusters.set(peer, events);
         clearTimeout(this.#idleTimer);
         const pool = await this.#openPool();
-        const progress = (line: string): void => void events.progress(line).catch(() => {});
-        const lease = new Lease(pool, await pool.take(likelyEngine, progress), progress, events);
+        if (!this.#tallies.has(terms.runPid)) this.#tallies.set(terms.runPid, new BootTally());
+        const tenant = tenantOf(terms, events, this.#tallies.get(terms.runPid)!);
+        const lease = new Lease(pool, await pool.take(terms.likelyEngine, tenant), tenant, events);
         void peer.closed.then(() => lease.abandon());
         return lease;
+      },
+      takeBootReport: async (runPid) => {
+        const { report } = this.#tallies.get(runPid) ?? new BootTally();
+        this.#tallies.delete(runPid);
+        return report;
       },
       end: async ({ ifIdle }) => (ifIdle && this.#clusters.size > 0 ? undefined : this.end()),
     };

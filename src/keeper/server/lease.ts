@@ -1,15 +1,13 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Listener } from '../../common/socket-like';
-import { withDeadline } from '../../common/deadline';
-import { TestkitError } from '../../common/errors';
-import type { ContainerPlan, Progress } from '../../docker/types';
-import { DRIVERS } from '../../engines/drivers';
+import { messageOf, TestkitError } from '../../common/errors';
+import type { ContainerPlan } from '../../docker/types';
 import type { EngineSpec } from '../../engines/engine';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { Acceptor } from '../../sandbox/helper/helper';
 import { byReference } from '../../rpc/peer';
 import type { SocketHandle } from '../../rpc/sockets';
 import type { ContainerHandle, EngineOptions, EngineParts, Sandbox, SandboxEvents } from '../../sandbox/sandbox';
+import { EngineSupply, FRESH } from './engine-supply';
 import { EngineFaults } from './faults';
 import { linkIn } from './links';
 import type { Pool } from './pool';
@@ -17,15 +15,15 @@ import type { RunningContainer } from './running-container';
 import { LeasedEngine } from './leased-engine';
 import { SpreadFiles } from './swarm/spread-files';
 import type { WarmEngine, DockerSandbox } from './docker-sandbox';
+import type { Tenant } from './tenant';
 
-const UNLOAD_TIMEOUT_MS = 5000;
-
-/** A container that a lease holds. `warm` is set while the container may serve another test. */
+/** A container that a lease holds. `warm` is set if it is an engine's. */
 interface LeasedContainer {
   readonly names: readonly string[];
   readonly running: RunningContainer;
   readonly faults?: EngineFaults;
-  warm?: WarmEngine;
+  readonly warm?: WarmEngine;
+  reasonToRetire?: string;
 }
 
 /** One cluster's use of a sandbox. Unless the cluster releases it in good order, the sandbox is destroyed. */
@@ -33,18 +31,20 @@ export class Lease implements Sandbox {
   readonly #pool: Pool;
   readonly #sandbox: DockerSandbox;
   readonly #spread: SpreadFiles | undefined;
-  readonly #progress: Progress;
+  readonly #tenant: Tenant;
+  readonly #supply: EngineSupply;
   readonly #events: SandboxEvents;
   readonly #containers = new Set<LeasedContainer>();
   readonly #stubs = new Map<number, { readonly names: Set<string>; readonly listener: Promise<Listener> }>();
   readonly #unwatch = new Map<RunningContainer, () => void>();
   #isOver = false;
 
-  constructor(pool: Pool, sandbox: DockerSandbox, progress: Progress, events: SandboxEvents) {
+  constructor(pool: Pool, sandbox: DockerSandbox, tenant: Tenant, events: SandboxEvents) {
     this.#pool = pool;
     this.#sandbox = sandbox;
     this.#spread = sandbox.isSwarm ? new SpreadFiles(sandbox.files) : undefined;
-    this.#progress = progress;
+    this.#tenant = tenant;
+    this.#supply = new EngineSupply(pool, sandbox, tenant);
     this.#events = events;
     this.#watch(sandbox.helperContainer.hostname, sandbox.helperContainer);
     byReference(this);
@@ -54,23 +54,24 @@ export class Lease implements Sandbox {
     return this.#spread ?? this.#sandbox.files;
   }
 
-  async startEngine(name: string, spec: EngineSpec, { fresh, placement = [] }: EngineOptions): Promise<EngineParts> {
-    const warm = (fresh ? undefined : await this.#takeIdle(spec, placement)) ?? (await this.#boot(spec, placement));
+  async startEngine(name: string, spec: EngineSpec, options: EngineOptions): Promise<EngineParts> {
+    const warm = await this.#supply.take(name, spec, options);
     const { running, host } = warm;
     running.forgetLines();
     const engine = new LeasedEngine(name, warm.engine, async ({ graph }) =>
       this.#spread?.addFlow(running, host.files, graph),
     );
     const faults = new EngineFaults(name, this.#sandbox, warm, engine);
-    const isReusable = !fresh && (!spec.tls || warm.engine.rekey !== undefined);
-    const container = await this.#addContainer({ names: [name], running, faults, warm: isReusable ? warm : undefined });
+    const isKeyed = spec.tls && warm.engine.rekey === undefined;
+    const reasonToRetire = options.fresh ? FRESH : isKeyed ? 'it cannot take another certificate' : undefined;
+    const container = await this.#addContainer({ names: [name], running, faults, warm, reasonToRetire });
     this.#watch(host.helperContainer.hostname, host.helperContainer);
     await this.#spread?.addNode(host.files);
     return { engine, container, faults };
   }
 
   async startService(names: readonly string[], plan: ContainerPlan): Promise<ContainerHandle> {
-    return this.#addContainer({ names, running: await this.#sandbox.startService(names, plan, this.#progress) });
+    return this.#addContainer({ names, running: await this.#sandbox.startService(names, plan, this.#tenant.progress) });
   }
 
   async connect(name: string, port: number): Promise<SocketHandle> {
@@ -99,14 +100,22 @@ export class Lease implements Sandbox {
         this.#sandbox.publishNames([]),
         ...[this.#sandbox, ...this.#sandbox.remotes].map(({ helper }) => helper.reset()),
       ]);
-    } catch {
+    } catch (error) {
+      this.#tenant.trace('lease', `the sandbox is destroyed, as it could not be emptied: ${messageOf(error)}`);
       return this.abandon();
     }
-    if (this.#end()) this.#pool.giveBack(this.#sandbox);
+    if (!this.#end()) return;
+    this.#tenant.trace('lease', `gave the sandbox back; its containers hold ${Math.round(this.#sandbox.memory.mb)} MB`);
+    this.#pool.giveBack(this.#sandbox);
+    this.#sandbox.memory.measureSoon();
   }
 
   async abandon(): Promise<void> {
-    if (this.#end()) await this.#pool.discard(this.#sandbox);
+    if (!this.#end()) return;
+    for (const { warm } of this.#containers)
+      if (warm)
+        this.#pool.losses.add(warm.spec, 'its cluster was not disposed, or was disposed in the middle of a call');
+    await this.#pool.discard(this.#sandbox);
   }
 
   #end(): boolean {
@@ -114,28 +123,6 @@ export class Lease implements Sandbox {
     this.#isOver = true;
     for (const unwatch of this.#unwatch.values()) unwatch();
     return !wasOver;
-  }
-
-  async #takeIdle(spec: EngineSpec, placement: readonly string[]): Promise<WarmEngine | undefined> {
-    const { idle } = this.#sandbox;
-    const index = idle.findLastIndex(
-      (each) =>
-        !each.running.hasEnded && isDeepStrictEqual([bootSpec(each.spec), each.placement], [bootSpec(spec), placement]),
-    );
-    const [warm] = index < 0 ? [] : idle.splice(index, 1);
-    try {
-      if (spec.tls) await warm?.engine.rekey!(spec.tls);
-      return warm;
-    } catch {
-      // The caller boots a new engine, which is slower but just as right.
-      await this.#sandbox.remove(warm!.running);
-      return undefined;
-    }
-  }
-
-  #boot(spec: EngineSpec, placement: readonly string[]): Promise<WarmEngine> {
-    this.#pool.trim(DRIVERS[spec.engine]().memoryMb);
-    return this.#sandbox.bootEngine(spec, placement, this.#progress);
   }
 
   async #addContainer(leased: LeasedContainer): Promise<ContainerHandle> {
@@ -154,7 +141,7 @@ export class Lease implements Sandbox {
       exposedPorts: () => container.exposedPorts(),
       output: async () => leased.running.lastLines(),
       exec: (command) => {
-        leased.warm = undefined;
+        leased.reasonToRetire ??= 'the test ran a command in it';
         return container.exec(command);
       },
       kill: () => container.kill(),
@@ -167,15 +154,13 @@ export class Lease implements Sandbox {
 
   async #releaseContainer(leased: LeasedContainer): Promise<void> {
     if (!this.#containers.delete(leased)) return;
-    const { running, warm, faults } = leased;
+    const { names, running, warm, faults } = leased;
     this.#unwatch.get(running)!();
     this.#spread?.removeFlow(running);
-    const unloading = warm && !running.hasEnded && !faults?.wasUsed ? warm.engine.unload() : Promise.resolve(false);
-    const isClean = await withDeadline(unloading, UNLOAD_TIMEOUT_MS, 'The engine did not unload its flow.').catch(
-      () => false,
-    );
-    if (isClean) this.#sandbox.idle.push(warm!);
-    else await this.#sandbox.remove(running);
+    if (!warm) return this.#sandbox.remove(running);
+    const fault = faults?.wasUsed ? 'the test gave it a fault' : undefined;
+    const death = running.endReason && `it ${running.endReason}`;
+    await this.#supply.giveBack(names[0]!, warm, leased.reasonToRetire ?? fault ?? death);
   }
 
   #watch(name: string, running: RunningContainer, faults?: EngineFaults): void {
@@ -193,9 +178,4 @@ export class Lease implements Sandbox {
       names.map((name): [string, string] => [name, running.container.address]),
     );
   }
-}
-
-/** The part of a spec that is fixed at boot: whether the engine uses TLS, but not its certificate. */
-function bootSpec(spec: EngineSpec): object {
-  return { ...spec, tls: spec.tls !== undefined };
 }

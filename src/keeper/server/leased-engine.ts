@@ -150,7 +150,7 @@ export class LeasedEngine implements Engine {
     return this.#running('run a source').runOnce!(componentId);
   }
 
-  unload(): Promise<boolean> {
+  unload(): Promise<string[]> {
     return this.#engine.unload();
   }
 

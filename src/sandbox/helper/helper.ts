@@ -6,6 +6,7 @@ import { byReference } from '../../rpc/peer';
 import { toSocketHandle, type SocketHandle } from '../../rpc/sockets';
 import type { SharedFiles, SandboxFiles } from '../files';
 import type { NameServer } from './name-server';
+import { residentMb } from './resident-memory';
 
 export interface Acceptor {
   accept(socket: SocketHandle): Promise<void>;
@@ -40,6 +41,10 @@ export class Helper {
 
   async unknownNames(): Promise<string[]> {
     return [...this.#names.unknown];
+  }
+
+  residentMb(containerIds: readonly string[]): Promise<number[]> {
+    return residentMb(containerIds);
   }
 
   async connect(address: string, port: number): Promise<SocketHandle> {

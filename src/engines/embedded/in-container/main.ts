@@ -12,7 +12,7 @@ import { CONTROL_PORT, READY_LINE, type EmbeddedProgram } from '../protocol';
 /** The program of the embedded engine's container. */
 
 // A module that was loaded stays loaded.
-let mayHaveLeftTraces = false;
+const traces = new Set<string>();
 
 const machine = nativeHost('/var/tmp/nifi-testkit');
 
@@ -25,13 +25,13 @@ function realPath(path: string): string {
 
 class ContainedEngine extends EmbeddedEngine {
   override async load(request: LoadRequest, publicPortIds?: LoadedFlow['publicPortIds']): Promise<LoadedFlow> {
-    mayHaveLeftTraces ||= request.attachments.length > 0;
+    if (request.attachments.length > 0) traces.add('it loaded a module');
     loadModules(request);
     return super.load(request, publicPortIds);
   }
 
-  override async unload(): Promise<boolean> {
-    return (await super.unload()) && !mayHaveLeftTraces;
+  override async unload(): Promise<string[]> {
+    return [...(await super.unload()), ...traces];
   }
 }
 

@@ -1,0 +1,62 @@
+import { Catalog } from '../../catalog/catalog';
+import { fromNifiManifest } from '../../catalog/read-manifest';
+import type { Manifest } from '../../catalog/types';
+import { extensionsOf } from '../../flow/extensions';
+import type { FlowGraph } from '../../flow/graph';
+import type { AgentChannel } from './agent/channel';
+import { LIKELY_NARS } from './quick-boot';
+import type { Rest } from './rest';
+
+const ALL = '*';
+
+/**
+ * The types that one NiFi has. It boots with few of its image's NARs, and gets the others when a flow needs them.
+ * A flow with a type that is still unknown gets them all, so it is judged against all that the image has.
+ */
+export class InstalledTypes {
+  readonly #agent: AgentChannel | undefined;
+  readonly #rest: () => Rest;
+  readonly #asked = new Set<string>();
+  /** Whether the catalog has the types of the NARs that are not loaded yet, as a primed image's has. */
+  readonly #isComplete: boolean;
+  #catalog: Catalog | undefined;
+
+  /** With no agent, NiFi has booted with every NAR. */
+  constructor(agent: AgentChannel | undefined, rest: () => Rest, saved: Manifest | undefined) {
+    this.#agent = agent;
+    this.#rest = rest;
+    this.#catalog = saved && new Catalog(saved);
+    this.#isComplete = saved !== undefined;
+  }
+
+  get catalog(): Catalog {
+    return this.#catalog!;
+  }
+
+  /** Call this first. An agent that does not answer is explained when a flow is loaded. */
+  loadLikely(): Promise<void> {
+    return this.#load(LIKELY_NARS).catch(() => this.read());
+  }
+
+  async loadFor(graph: FlowGraph): Promise<void> {
+    const nodes = extensionsOf(graph);
+    await this.#load(nodes.flatMap((node) => (this.catalog.typeOf(node) ?? node).bundle?.artifact ?? []));
+    if (nodes.some((node) => !this.catalog.typeOf(node))) await this.loadAll();
+  }
+
+  loadAll(): Promise<void> {
+    return this.#load([ALL]);
+  }
+
+  /** For when NiFi has been given a NAR that its image lacks. */
+  async read(): Promise<void> {
+    this.#catalog = new Catalog(fromNifiManifest(await this.#rest().get('/flow/runtime-manifest')));
+  }
+
+  async #load(artifacts: readonly string[]): Promise<void> {
+    const wanted = this.#asked.has(ALL) ? [] : [...new Set(artifacts)].filter((each) => !this.#asked.has(each));
+    const count = wanted.length > 0 && this.#agent ? await this.#agent.ask<number>('LoadNars', ...wanted) : 0;
+    for (const each of wanted) this.#asked.add(each);
+    if (!this.#catalog || (count > 0 && !this.#isComplete)) await this.read();
+  }
+}
