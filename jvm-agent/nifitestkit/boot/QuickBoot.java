@@ -1,0 +1,32 @@
+package nifitestkit.boot;
+
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Properties;
+import java.util.stream.Stream;
+
+/** Boots NiFi with few NARs and with shortcuts, where the settings name a folder for those NARs. */
+public final class QuickBoot {
+  public static void prepare(Instrumentation instrumentation, Properties settings) throws IOException {
+    String folder = settings.getProperty("narFolder");
+    if (folder == null) return;
+    instrumentation.addTransformer(new Shortcuts());
+    // NiFi loads such extensions by itself as it boots, and they may need any NAR.
+    if (hasFiles("nar_extensions") || hasFiles("python_extensions")) return;
+    NarLibrary.open(Path.of(folder), words(settings, "firstNars"), words(settings, "likelyNars"));
+  }
+
+  private static List<String> words(Properties settings, String name) {
+    return List.of(settings.getProperty(name).split(" "));
+  }
+
+  private static boolean hasFiles(String folder) throws IOException {
+    if (!Files.isDirectory(Path.of(folder))) return false;
+    try (Stream<Path> files = Files.list(Path.of(folder))) {
+      return files.findAny().isPresent();
+    }
+  }
+}
