@@ -104,7 +104,9 @@ export class EngineSupply {
   async #revive({ ready }: StockedEngine, spec: EngineSpec): Promise<WarmEngine | undefined> {
     const warm = await ready.catch(() => undefined);
     if (!warm) return undefined;
-    const rekey = async (): Promise<undefined> => void (spec.tls && (await warm.engine.rekey!(spec.tls)));
+    const rekey = async (): Promise<undefined> => {
+      if (spec.tls) await warm.engine.rekey!(spec.tls);
+    };
     const fault = warm.running.endReason ?? (await rekey().catch(() => 'did not take a new certificate'));
     if (fault === undefined) return warm;
     this.#pool.losses.add(spec, `the idle engine ${fault}`);

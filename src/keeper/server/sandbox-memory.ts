@@ -17,7 +17,7 @@ export interface Size {
 export class SandboxMemory {
   readonly #helper: Helper;
   readonly #sizes = new Set<Size>();
-  #timer: NodeJS.Timeout | undefined;
+  #isDue = false;
 
   constructor(helper: Helper) {
     this.#helper = helper;
@@ -45,7 +45,9 @@ export class SandboxMemory {
   }
 
   measureSoon(): void {
-    this.#timer ??= setTimeout(() => void this.measure().then(() => (this.#timer = undefined)), MEASURE_EVERY_MS);
+    if (this.#isDue) return;
+    this.#isDue = true;
+    setTimeout(() => void this.measure().then(() => (this.#isDue = false)), MEASURE_EVERY_MS);
   }
 
   /** What the helper cannot see, such as a Swarm's task, keeps its estimate. */
