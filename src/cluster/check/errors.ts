@@ -17,6 +17,7 @@ const EARLY_HANG_UP = /Error while closing the output stream in order to commit 
 /** NiFi logs both below the level of an error. */
 const BAD_EXIT = /Process finished with exit code (?!0\b|-9999\b)/;
 const REFUSED_REQUEST = /Access (is )?forbidden/i;
+const SETTLE_MS = 100;
 
 /** Errors of one component that no failed FlowFile accounts for, and that the test has not excused. */
 export interface StrayError {
@@ -67,7 +68,10 @@ export class ErrorWatch {
         // A snapshot is not atomic, so the FlowFile may be missing from the first one that has the error.
         const mayFail =
           flowFile !== 'passed' && (componentId === undefined || processorOf(deployed, componentId) !== undefined);
-        (!mayFail || (runsThen !== undefined && !isAtWork) ? certain : open).push(error);
+        const seemsFinal = runsThen !== undefined && !isAtWork;
+        const isFinal =
+          !mayFail || (seemsFinal && (source !== undefined || (await staysAtRest(observation, componentId))));
+        (isFinal ? certain : open).push(error);
       }
     }
     return { certain, open };
@@ -103,6 +107,20 @@ export class ErrorWatch {
     }
     return [...stray, ...logged.filter((error) => !isAccounted(error, observation) && !isExpected(error))];
   }
+}
+
+/**
+ * Whether a component still has a stray error while its engine does nothing. A snapshot cannot tell: a queue counts as
+ * penalized while its processor is at work on another FlowFile of it, whose error is logged before the FlowFile fails.
+ */
+async function staysAtRest({ deployed, snapshot }: Observation, componentId: string | undefined): Promise<boolean> {
+  const { engine, capabilities } = deployed;
+  if (!capabilities.hasClock || snapshot.errors === undefined) return true;
+  const before = await engine.settle!(SETTLE_MS);
+  if (!before) return false;
+  const { errors = [] } = await engine.snapshot();
+  const isStray = errors.some((each) => each.componentId === componentId && each.flowFile !== 'failed');
+  return isStray && (await engine.settle!(SETTLE_MS))?.progress === before.progress;
 }
 
 function fits(error: Pick<LogLine, 'componentId' | 'message'>, { componentId, message }: ErrorFilter): boolean {
