@@ -1,34 +1,13 @@
-import { FSWatcher, type Throttler, type ThrottleType } from 'chokidar';
+import { lstatSync, readdirSync, watch, type FSWatcher } from 'node:fs';
+import { join } from 'node:path';
 
 /**
- * chokidar 4.0.3 throttles with the global timers, which a test may have faked, and leaves them running after `close`.
- * Only its reading of a folder needs a throttle here, and it clears that one itself.
+ * Counts changes under a folder. A change is only a cue to look again, so nothing is said of what changed, and a missed
+ * one costs only time. A watching library would list the folder anew for each file that arrives.
  */
-class TimerlessWatcher extends FSWatcher {
-  readonly #reading = new Map<string, { count: number }>();
-  #readyCalls = 0;
-
-  // chokidar's own goes through `process.nextTick`, which Jest fakes.
-  override _emitReady = (): void => {
-    if (++this.#readyCalls >= this._readyCount) this.emit('ready');
-  };
-
-  override _throttle(type: ThrottleType, path: string): Throttler | false {
-    const running = type === 'readdir' ? this.#reading.get(path) : undefined;
-    if (running) {
-      running.count++;
-      return false;
-    }
-    const throttle = { count: 0, clear: (): number => (this.#reading.delete(path) ? throttle.count : 0) };
-    if (type === 'readdir') this.#reading.set(path, throttle);
-    return throttle as unknown as Throttler;
-  }
-}
-
-/** Counts changes under a folder. A change is only a cue to look again, so nothing is said of what changed. */
 export class FolderWatcher {
   readonly #folder: string;
-  #watcher: FSWatcher | undefined;
+  readonly #watchers = new Map<string, FSWatcher>();
   #version = 0;
   #waiters: ((version: number) => void)[] = [];
   #isClosed = false;
@@ -37,9 +16,9 @@ export class FolderWatcher {
     this.#folder = folder;
   }
 
-  /** The first call starts the watch. */
+  /** The first call starts the watch, and is itself a change, since files may have come before it. */
   changed(version: number): Promise<number> {
-    if (!this.#isClosed) this.#watcher ??= this.#start();
+    if (!this.#isClosed && !this.#watchers.has(this.#folder) && this.#follow(this.#folder)) this.wake();
     return this.#version > version
       ? Promise.resolve(this.#version)
       : new Promise((resolve) => this.#waiters.push(resolve));
@@ -52,18 +31,29 @@ export class FolderWatcher {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await this.#watcher?.close();
+    for (const watcher of this.#watchers.values()) watcher.close();
   }
 
-  #start(): FSWatcher {
-    const wake = (): void => this.wake();
-    // A folder's watch reports its files as raw events. A watch on each file would cost more than the flow.
-    const ignored = (_: string, stats?: { isDirectory(): boolean }): boolean => stats?.isDirectory() === false;
-    return new TimerlessWatcher({ ignored, atomic: false, ignoreInitial: true, followSymlinks: false })
-      .add(this.#folder)
-      .on('raw', wake)
-      .on('addDir', wake)
-      .on('ready', wake)
-      .on('error', wake);
+  /** Watches a path that has come or gone, if it is a folder now, and the folders below it. */
+  #follow(path: string): boolean {
+    this.#watchers.get(path)?.close();
+    this.#watchers.delete(path);
+    try {
+      if (this.#isClosed || !lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return false;
+      const watcher = watch(path, (event, name) => {
+        if (event === 'rename' && name) this.#follow(join(path, name));
+        this.wake();
+      });
+      this.#watchers.set(
+        path,
+        watcher.on('error', () => this.wake()),
+      );
+      for (const entry of readdirSync(path, { withFileTypes: true }))
+        if (entry.isDirectory()) this.#follow(join(path, entry.name));
+      return true;
+    } catch {
+      // The folder has gone again, or the system has no watches left.
+      return false;
+    }
   }
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { types } from 'node:util';
 import { TestkitError } from '../common/errors';
 import { describeBytes } from './describe';
@@ -12,7 +12,7 @@ const MAX_DIFFED_BYTES = 64 * 1024 * 1024;
 export interface ContentMatcher {
   readonly description: string;
   /** Only equal contents share a key. A pattern has none. */
-  readonly digest?: () => string;
+  digest?(): string;
   matches(file: OutputFile): Promise<boolean>;
   difference(file: OutputFile): Promise<Mismatch['contents']>;
 }
@@ -27,16 +27,7 @@ export function contentMatcher(expected: ExpectedContent): ContentMatcher {
       difference,
     };
   }
-  if (typeof expected === 'string' || types.isUint8Array(expected)) {
-    const bytes = Buffer.from(expected);
-    return {
-      description: describeBytes(bytes),
-      digest: () => createHash('sha256').update(bytes).digest('hex'),
-      matches: async (file) => file.size === bytes.length && bytes.equals(await file.bytes()),
-      difference: async (file) =>
-        file.size > MAX_DIFFED_BYTES ? undefined : { name: file.name, expected: bytes, received: await file.bytes() },
-    };
-  }
+  if (typeof expected === 'string' || types.isUint8Array(expected)) return new ExactContent(expected);
   if (!/^[0-9a-f]{64}$/i.test(expected?.sha256 ?? '')) {
     throw new TestkitError(
       'BAD_ARGUMENT',
@@ -50,4 +41,36 @@ export function contentMatcher(expected: ExpectedContent): ContentMatcher {
     matches: async (file) => (await file.sha256()) === digest,
     difference,
   };
+}
+
+/** A class, because a test may expect a hundred thousand contents, and closures would take several times the memory. */
+class ExactContent implements ContentMatcher {
+  readonly #content: string | Buffer;
+  #digest: string | undefined;
+
+  constructor(content: string | Uint8Array) {
+    this.#content = typeof content === 'string' ? content : Buffer.from(content);
+  }
+
+  get description(): string {
+    return describeBytes(this.#bytes);
+  }
+
+  digest(): string {
+    return (this.#digest ??= hash('sha256', this.#content));
+  }
+
+  async matches(file: OutputFile): Promise<boolean> {
+    return file.size === Buffer.byteLength(this.#content) && this.#bytes.equals(await file.bytes());
+  }
+
+  async difference(file: OutputFile): Promise<Mismatch['contents']> {
+    return file.size > MAX_DIFFED_BYTES
+      ? undefined
+      : { name: file.name, expected: this.#bytes, received: await file.bytes() };
+  }
+
+  get #bytes(): Buffer {
+    return typeof this.#content === 'string' ? Buffer.from(this.#content) : this.#content;
+  }
 }

@@ -2,7 +2,7 @@ import { groupBy } from '../common/collections';
 import { TestkitError } from '../common/errors';
 import { checkObject, checkOptions, FLAG } from '../common/options';
 import { contentMatcher, type ContentMatcher, type ExpectedContent } from './content';
-import { counted, listed } from '../common/text';
+import { counted, listed, SHOWN_ITEMS } from '../common/text';
 import { describeFiles } from './describe';
 import type { MatchOptions, Mismatch, OutputFile, OutputValidator } from './validator';
 
@@ -24,7 +24,10 @@ export class MultiFileOutputValidator implements OutputValidator {
     const { missing, spare } = await pair(matchers, files);
     if (missing.length === 0 && (this.atLeast || spare.length === 0)) return undefined;
     const descriptions = (each: readonly ContentMatcher[]): string =>
-      listed(each.map(({ description }) => description));
+      listed(
+        each.slice(0, SHOWN_ITEMS).map(({ description }) => description),
+        each.length,
+      );
     const wanted = `${this.atLeast ? 'at least' : 'exactly'} ${counted(matchers.length, 'file')}: ${descriptions(matchers)}`;
     const lacks = matchers.length > 1 && missing.length > 0 ? `; missing: ${descriptions(missing)}` : '';
     const extra =
@@ -103,8 +106,8 @@ async function pair(
   files: readonly OutputFile[],
 ): Promise<{ missing: ContentMatcher[]; spare: OutputFile[] }> {
   const exact = groupBy(
-    matchers.filter(({ digest }) => digest),
-    ({ digest }) => digest!(),
+    matchers.filter((matcher) => matcher.digest !== undefined),
+    (matcher) => matcher.digest!(),
   );
   const rest: OutputFile[] = [];
   for (const file of files) if (exact.size === 0 || !exact.get(await file.sha256())?.pop()) rest.push(file);
@@ -125,7 +128,7 @@ async function pair(
   const missing = [...exact.values()].flat();
   // A file that could not be freed for one pattern cannot be for the next, unless a file has been reassigned since.
   const tried = new Set<OutputFile>();
-  for (const matcher of matchers.filter(({ digest }) => !digest)) {
+  for (const matcher of matchers.filter((each) => each.digest === undefined)) {
     if (await place(matcher, tried)) tried.clear();
     else missing.push(matcher);
   }

@@ -32,6 +32,8 @@ const DEFAULT_MAX_SKIP = '1 hour';
 const DEADLINE_SHARE_OF_SKIP = 1 / 200;
 /** An at-least check leaves a penalty to disposal if the flows are too busy for this long to let it be skipped. */
 const PENALTY_PATIENCE_MS = 1000;
+const CHEAP_JUDGEMENT_MS = 10;
+const RESTS_PER_JUDGEMENT = 10;
 /** An engine has this long past the deadline to answer the last round. */
 export const ANSWER_GRACE_MS = 10_000;
 
@@ -72,6 +74,7 @@ export class Check {
   #skippedAt = -Infinity;
   #observations: readonly Observation[] = [];
   #judged: Judgement | undefined;
+  #nextJudgementAt = 0;
   #metAt: number | undefined;
 
   /** The time-out starts when the flows are running. */
@@ -126,8 +129,9 @@ export class Check {
       if (this.#goal.closing?.isEndless(this.#observations, Math.max(this.#proof.movedAt, this.#skippedAt)))
         return this.#stop(findings);
       if (verdict.reason !== lastReason) this.#state.trace('check', `waiting: ${(lastReason = verdict.reason)}`);
+      // No time is skipped for an at-least goal that may be met already.
       const skip =
-        findings.notReady !== undefined
+        findings.notReady !== undefined || (findings.atLeast && !this.#judged)
           ? undefined
           : await this.#skipper.next({
               observations: this.#observations,
@@ -192,7 +196,8 @@ export class Check {
     if (!this.#proof.isUnbroken) this.#unread = undefined;
     const isQuiet = unrest === undefined;
     const motion = { unrest, isSettling: !isQuiet && this.#proof.isStill };
-    const judged = (this.#judged = isQuiet || atLeast ? await this.#goal.judge({ isQuiet }) : undefined);
+    const isDue = isQuiet || (atLeast && (overdueMs >= 0 || monotonicMs() >= this.#nextJudgementAt));
+    const judged = (this.#judged = isDue ? await this.#judge(isQuiet) : undefined);
     const isMet = judged !== undefined && judged.mismatch === undefined;
     const errors = await this.#damage.findErrors(observations, isQuiet || isMet || overdueMs >= 0);
     if (!judged) return { ...unmet, ...motion, ...errors };
@@ -211,6 +216,16 @@ export class Check {
     const found = { ...unmet, ...motion, ...errors, isMet, doubt, unread, metForMs, isFinal, hasPenalty };
     // A container may have died while the goal was judged.
     return { ...found, damage: this.#damage.find(observations) ?? errors.damage };
+  }
+
+  /** Judging reads all the output so far. Kept to a share of the wait, its total cost grows only as the flow's does. */
+  async #judge(isQuiet: boolean): Promise<Judgement> {
+    const startedAt = monotonicMs();
+    const judged = await this.#goal.judge({ isQuiet });
+    const tookMs = monotonicMs() - startedAt;
+    const isCostly = judged.mismatch !== undefined && tookMs > CHEAP_JUDGEMENT_MS;
+    this.#nextJudgementAt = isCostly ? monotonicMs() + tookMs * RESTS_PER_JUDGEMENT : 0;
+    return judged;
   }
 
   #findUnread(): Promise<UnreadFile[]> {

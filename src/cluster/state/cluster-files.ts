@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { types } from 'node:util';
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { withDeadline } from '../../common/deadline';
 import { codeOf, TestkitError } from '../../common/errors';
 import { flowPathOf } from '../../common/shared-paths';
@@ -107,8 +107,7 @@ export async function outputFiles(open: OpenSandbox): Promise<OutputFile[]> {
       bytes,
       text: async () => (await bytes()).toString(),
       stream: () => readChunks(files, path),
-      sha256: async () =>
-        content ? createHash('sha256').update(content).digest('hex') : inTime(files.sha256(path), path),
+      sha256: async () => (content ? hash('sha256', content) : inTime(files.sha256(path), path)),
     };
     return withRecords(file, file.name, bytes);
   };

@@ -1,4 +1,4 @@
-import { withDeadline } from '../../common/deadline';
+import { Deadlines, withDeadline } from '../../common/deadline';
 import { codeOf, TestkitError } from '../../common/errors';
 import { monotonicMs } from '../../common/real-time';
 import { withoutOwnFrames } from '../../common/stack';
@@ -54,6 +54,7 @@ export class ClusterState {
   #deaths: Death[] = [];
   #problem: string | undefined;
   readonly #hooks: ClusterHooks;
+  readonly #deadlines = new Deadlines(OPERATION_TIMEOUT_MS);
   #end!: () => void;
   #link: Promise<SandboxLink> | undefined;
   #open: Promise<OpenSandbox> | undefined;
@@ -139,7 +140,7 @@ export class ClusterState {
     const caller = new Error();
     try {
       if (this.#isDisposed) throw disposed(call);
-      return await withDeadline(this.open().then(work), OPERATION_TIMEOUT_MS, `${call} did not finish.`);
+      return await this.#deadlines.within(this.open().then(work), call);
     } catch (error) {
       throw this.#presentable(await this.#realCause(call, error), caller);
     }

@@ -33,7 +33,7 @@ export const GetFile = builtIn({
     if (input !== '' && stats?.isDirectory()) return [];
     return [{ subject, input, explanation: stats ? 'is not a directory' : 'the directory does not exist' }];
   },
-  onScheduled: (context) => ({ accepts: filterOf(context), backlog: [] as FoundFile[], listsAt: -Infinity }),
+  onScheduled: (context) => ({ accepts: filterOf(context), backlog: [] as Listed[], listsAt: -Infinity }),
   async onTrigger(context, session, memory) {
     const directory = context.property('Input Directory').evaluate();
     if (memory.backlog.length === 0 && (context.isRunOnce || context.now() >= memory.listsAt)) {
@@ -48,6 +48,8 @@ export const GetFile = builtIn({
   },
 });
 
+/** A backlog may be long, so it keeps no file's `stats`. */
+type Listed = Omit<FoundFile, 'stats'>;
 type Filter = (file: FoundFile) => boolean;
 
 function filterOf(context: Context): Filter {
@@ -59,17 +61,20 @@ function filterOf(context: Context): Filter {
     names.matches(name) && (!folders || (folder !== '' && folders.matches(folder))) && fits(name, stats);
 }
 
-function list(context: Context, directory: string, accepts: Filter): FoundFile[] {
+function list(context: Context, directory: string, accepts: Filter): Listed[] {
   const real = context.host.realPath(directory);
   if (!permits(real, constants.R_OK | constants.W_OK)) {
     throw new JavaException(`The directory ${directory} has to be there, readable and writable`);
   }
-  return [...filesIn(real, context.property('Recurse Subdirectories').asBoolean())].filter(
-    (file) => accepts(file) && permits(posix.join(real, file.folder, file.name), constants.R_OK),
-  );
+  const listed: Listed[] = [];
+  for (const file of filesIn(real, context.property('Recurse Subdirectories').asBoolean())) {
+    const { folder, name } = file;
+    if (accepts(file) && permits(posix.join(real, folder, name), constants.R_OK)) listed.push({ folder, name });
+  }
+  return listed;
 }
 
-async function ingest(context: Context, session: ProcessSession, directory: string, found: FoundFile): Promise<void> {
+async function ingest(context: Context, session: ProcessSession, directory: string, found: Listed): Promise<void> {
   const path = posix.join(directory, found.folder, found.name);
   const real = context.host.realPath(path);
   const flowFile = session.create();
