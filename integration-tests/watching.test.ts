@@ -34,6 +34,16 @@ onEach(
       ]);
     });
 
+    test('attributes come back with every code unit', async () => {
+      await using cluster = target.cluster();
+      const flow = await cluster.deployFlow(UpdateAttribute({ half: '${pair:substring(0, 301)}' }));
+      const long = 'a'.repeat(300);
+      const attributes = { pair: `${long}😀`, marked: `\ufeff${long}`, controls: '\0\r\n\u007f\u2028"\\' };
+      await flow.send('UpdateAttribute', { attributes });
+      const [received] = await flow.receive('UpdateAttribute', { count: 1, ...PATIENT });
+      expect(received.attributes).toMatchObject({ ...attributes, half: `${long}\ud83d` });
+    });
+
     test('a content of several megabytes comes back whole, between small ones', async () => {
       await using cluster = target.cluster();
       const flow = await cluster.deployFlow(UpdateAttribute({ a: '1' }));

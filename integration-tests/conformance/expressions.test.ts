@@ -90,11 +90,7 @@ needs.suite('embedded agrees with NiFi on expressions:', [needs.nifi], () => {
       await deployment.send('in', { content: 'content', attributes: ATTRIBUTES });
       const flowFiles = await deployment.receive('out', { count: flow.length, ...PATIENT });
       const results = Object.assign({}, ...flowFiles.map(({ attributes }) => attributes));
-      // The network carries half of a surrogate pair as "?" or U+FFFD, so compare what UTF-8 can hold.
-      return all.map((expression, index) => ({
-        expression,
-        result: results[`e${index}`]?.replace(/[\p{Cs}\ufffd]/gu, '?'),
-      }));
+      return all.map((expression, index) => ({ expression, result: results[`e${index}`] }));
     });
     const differences = nifi
       .map(({ expression, result }, index) => ({ expression, nifi: result, embedded: embedded[index]!.result }))

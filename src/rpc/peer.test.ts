@@ -30,6 +30,14 @@ test('arguments, bytes and undefined arrive as they were', async () => {
   expect([first, second, [...bytes]]).toEqual(['default', null, [0, 255]]);
 });
 
+test('attributes arrive with every code unit, however long', async () => {
+  const { remote } = connect({ echo: async (flowFile) => flowFile });
+  const texts = ['\ufeff', '\ud83d', '\ude00', '\0', '\u2028'].flatMap((unit) => [unit, unit + 'a'.repeat(300)]);
+  const entries = [...texts.map((text) => [text, text]), ['__proto__', 'a']];
+  const { attributes } = await remote.echo({ attributes: Object.fromEntries(entries), content: new Uint8Array(1) });
+  expect(Object.entries(attributes)).toEqual(entries);
+});
+
 test('a handle works through a process in the middle, in both directions', async () => {
   const { remote: far } = connect({
     greeter: async () => byReference({ greet: async (listener) => listener.hear('hello') }),

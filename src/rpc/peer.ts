@@ -15,6 +15,20 @@ type Message =
   | readonly ['fail', call: number, error: PlainError]
   | readonly ['drop', target: number];
 
+/**
+ * An object of strings, such as a FlowFile's attributes, crosses as JSON. MessagePack would drop the byte order mark at
+ * the start of a long string, replace half of a surrogate pair, and refuse the key `__proto__`.
+ */
+const TEXTS = {
+  type: 1,
+  encode: (value: unknown) =>
+    Object.prototype.toString.call(value) === '[object Object]' &&
+    Object.values(value as object).every((each) => typeof each === 'string')
+      ? Buffer.from(JSON.stringify(value))
+      : null,
+  decode: (bytes: Uint8Array): unknown => JSON.parse(Buffer.from(bytes).toString()),
+};
+
 const references = new WeakSet<object>();
 
 /** Marks an object to cross to another process as a handle on its asynchronous methods. Anything else is copied. */
@@ -50,6 +64,7 @@ export class Peer {
       encode: (value) => (references.has(value as object) ? this.#offer(value as object) : null),
       decode: (bytes) => this.#handle(Number(Buffer.from(bytes).toString())),
     });
+    extensionCodec.register(TEXTS);
     this.#encoder = new Encoder({ extensionCodec, ignoreUndefined: true });
     const decoder = new Decoder({ extensionCodec });
     readFrames(stream, (body) => {
