@@ -12,8 +12,6 @@ import { destinationOf } from '../time/waiting';
 /** What an engine logs when the other end is down, frozen or cut off, or when it is itself stopped at its work. */
 const OUTAGE =
   /connect|refused|timed? ?out|unreachable|unknown ?host|resolve|no route|reset|closed|broken pipe|\bEOF|socket|communicat|transaction|peer|site.?to.?site|interrupt|unavailable/i;
-/** NiFi's web server says this of a client that hangs up once it has its answer, as MiNiFi C++ does over TLS. */
-const EARLY_HANG_UP = /Error while closing the output stream in order to commit response/;
 /** NiFi logs both below the level of an error. */
 const BAD_EXIT = /Process finished with exit code (?!0\b|-9999\b)/;
 const REFUSED_REQUEST = /Access (is )?forbidden/i;
@@ -82,11 +80,9 @@ export class ErrorWatch {
     let logs: Promise<LogLine[]> | undefined;
     const lines = (): Promise<LogLine[]> => (logs ??= deployed.engine.logs());
     const isExpected = (error: Pick<LogLine, 'componentId' | 'message'>): boolean =>
-      [
-        { message: EARLY_HANG_UP },
-        ...deployed.allowedErrors,
-        ...(this.#history.hasFault ? [{ message: OUTAGE }] : []),
-      ].some((filter) => fits(error, filter));
+      [...deployed.allowedErrors, ...(this.#history.hasFault ? [{ message: OUTAGE }] : [])].some((filter) =>
+        fits(error, filter),
+      );
     const needsLog = mayEnd && (snapshot.errors === undefined || deployed.index.graph.components.some(hidesErrors));
     const logged = needsLog ? errorsIn(await lines(), observation) : [];
 

@@ -5,6 +5,7 @@ import type { EngineDriver, ImageSource } from '../driver';
 import type { EngineSpec } from '../engine';
 import { agentFiles } from './agent/boot';
 import { NifiEngine } from './engine';
+import { CALL_LOGGERS } from './foreign-errors';
 import { BOOT_LOGGERS, bootFlags, EMPTY_PULL_LOGGER, PHRASE_LOGGERS } from './internals';
 import { CONFIG, DATA, entrypointFor, EXTENSION_PROPERTIES, PROPERTIES_FILE, RUN_NIFI_WITH_AGENT } from './launch';
 import { LOG_PATTERN } from './log';
@@ -82,6 +83,10 @@ function configFiles(spec: EngineSpec, hostname: string): ContainerFile[] {
     // It tells a program's exit code at this level only.
     'org.apache.nifi.processors.standard.ExecuteProcess',
   ];
+  // The agent listens to the root logger, so what stops short of it is printed and fails no check.
+  const printed = CALL_LOGGERS.map(
+    (name) => `<logger name="${name}" additivity="false"><appender-ref ref="console"/></logger>`,
+  );
   const files = {
     'nifi.properties': propertiesText({ ...nifiProperties(spec, hostname), ...spec.properties }),
     // Java must not cache addresses: the next test may give the same host name to another container.
@@ -92,6 +97,7 @@ function configFiles(spec: EngineSpec, hostname: string): ContainerFile[] {
     'logback.xml': `<configuration>
       <appender name="console" class="ch.qos.logback.core.ConsoleAppender"><encoder><pattern>${LOG_PATTERN}</pattern></encoder></appender>
       ${open.map((name) => `<logger name="${name}" level="INFO"/>`).join('')}
+      ${printed.join('')}
       <logger name="${EMPTY_PULL_LOGGER}" level="ERROR"/>
       <root level="WARN"><appender-ref ref="console"/></root></configuration>`,
   };

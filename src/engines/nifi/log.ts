@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LogLine } from '../../flow/runtime';
 import { LogRecords, type LogRecord } from '../log-records';
+import { CALL_LOGGERS, isOfEarlierFlow } from './foreign-errors';
 import { componentIn, mismatch, PHRASE_LOGGER_NAMES, PHRASES, withoutComponent } from './internals';
-import { NOWHERE } from './remote-groups';
 
 export const LOG_PATTERN = '%d{HH:mm:ss.SSS} %level [%logger{0}] %msg%n%ex{3}';
-const HEAD = /^\d\d:\d\d:\d\d\.\d{3} (TRACE|DEBUG|INFO|WARN|ERROR) \[(\w+)\] (.*)$/;
+const HEAD = /^\d\d:\d\d:\d\d\.\d{3} (TRACE|DEBUG|INFO|WARN|ERROR) \[([\w$]+)\] (.*)$/;
 const MAX_CHARACTERS = 32 * 1024 * 1024;
 /** How long after an event its log line may still be on its way. */
 const LOG_LAG_MS = 15_000;
@@ -14,7 +14,9 @@ const LONGEST_WAIT_SECONDS = 300;
 
 function parse(line: string): LogRecord | undefined {
   const [, level, logger = '', message = ''] = HEAD.exec(line) ?? [];
-  return level === undefined ? undefined : { level: level.toLowerCase() as LogLine['level'], logger, message };
+  if (level === undefined) return undefined;
+  const isCallersFault = level === 'ERROR' && CALL_LOGGERS.some((name) => name.endsWith(`.${logger}`));
+  return { level: isCallersFault ? 'warn' : (level.toLowerCase() as LogLine['level']), logger, message };
 }
 
 /** What NiFi has printed since the last `clear`. Past a bound, the oldest records go. */
@@ -47,12 +49,13 @@ export class NifiLog {
     this.#records = new LogRecords(parse, 'info');
     this.#records.onRecord((record) => {
       const isOurs = record.level === 'info' && PHRASE_LOGGER_NAMES.test(record.logger);
-      if (!isOurs && !record.message.includes(NOWHERE)) this.#kept.push(record);
+      if (!isOurs) this.#kept.push(record);
     });
   }
 
   lines(graphIdOf: (nifiId: string) => string | undefined): LogLine[] {
-    return this.#kept.map(({ level, message }) => {
+    return this.#kept.flatMap(({ level, message }) => {
+      if (isOfEarlierFlow(message, graphIdOf)) return [];
       const componentId = graphIdOf(componentIn(message) ?? '');
       return { level, componentId, message: componentId === undefined ? message : withoutComponent(message) };
     });

@@ -1,0 +1,23 @@
+import { componentIn } from './internals';
+import { NOWHERE } from './remote-groups';
+
+/** What NiFi logs as an error for no fault of the flow under test. */
+
+/**
+ * These log what goes wrong in a call to NiFi's own API or site-to-site server, such as a client that hangs up. The
+ * caller learns the outcome and keeps its data, so it is for the caller to report a fault.
+ */
+export const CALL_LOGGERS = [
+  'org.glassfish.jersey.server.ServerRuntime$Responder',
+  'org.apache.nifi.web.api.ApplicationResource',
+  'org.apache.nifi.web.api.DataTransferResource',
+  'org.apache.nifi.web.api.config.ThrowableMapper',
+  'org.apache.nifi.remote.SocketRemoteSiteListener',
+  'org.apache.nifi.remote.HttpRemoteSiteListener',
+];
+
+/** A thread of a flow that has been removed can still log while the next test runs. A component signs its messages. */
+export function isOfEarlierFlow(message: string, graphIdOf: (nifiId: string) => string | undefined): boolean {
+  const author = componentIn(/^\w+\[.*?\] /.exec(message)?.[0] ?? '');
+  return message.includes(NOWHERE) || (author !== undefined && graphIdOf(author) === undefined);
+}
