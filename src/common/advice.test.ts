@@ -12,7 +12,10 @@ test.each([
     'command line',
     /^It failed\. Give it with --secret "pw"=VARIABLE.*, or add --terminate "A\/\\"B\\" \$1:not\.found"\.$/,
   ],
-  ['yaml', /^It failed\. Give it with parameters: \{ "pw": \.\.\. \}, or add terminate: \{ "A.*": "not\.found" \}\.$/],
+  [
+    'yaml',
+    /^It failed\. Give it with parameters: \{ "pw": \{ env: VARIABLE \} \}, or add terminate: \{ "A.*": "not\.found" \}\.$/,
+  ],
 ] as const)('%s has its own words for each action', (reader, expected) => {
   expect(inWordsOf(reader, message)).toMatch(expected);
 });

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { GetFile, InvokeHTTP, LogAttribute, PutFile, SSLContextService, UpdateAttribute } from '../catalog/public';
 import { toFlowDefinition } from '../formats/public';
 import { Funnel, InputPort, merge, OutputPort, ProcessGroup, RemoteProcessGroup } from './components';
@@ -84,7 +85,8 @@ test("one port is the sender's remote port and the receiver's public port", () =
 
 test('a secret is a sensitive parameter, and does not print', () => {
   const secret = Secret('hunter2');
-  expect(JSON.stringify(secret)).not.toContain('hunter2');
+  expect(inspect(secret, { showHidden: true })).not.toContain('hunter2');
+  expect(() => JSON.stringify(secret)).toThrow('A Secret cannot be part of a text');
   expect(LogAttribute().withParameters({ secret }).toGraph().parameterContexts[0].parameters).toEqual([
     { name: 'secret', value: 'hunter2', sensitive: true },
   ]);

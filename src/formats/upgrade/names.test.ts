@@ -151,7 +151,7 @@ test.each([
     return question(graph.components[0], graph);
   };
   expect(ask(pathOf, typed.TailFile({ filesToTail: '/logs/a' }))).toBe('/logs/a');
-  expect(ask(watchedFolder, typed.TailFile({ filesToTail: 'a', baseDirectory: '/logs' }))).toBe('/logs');
+  expect(ask(watchedFolder, typed.TailFile({ filesToTail: 'a', baseDirectory: '/tmp/logs' }))).toBe('/tmp/logs');
   expect(ask(changedPaths, typed.DeleteFile({ directoryPath: '/a', filename: 'b' }))).toEqual(['/a', 'b']);
   expect(ask(pickUpDelayMs, typed.GetFile('/in'))).toBe(delayMs);
 });
