@@ -35,9 +35,39 @@ export function epochMs(): number {
   return (untouchedDate ??= runInNewContext('Date') as DateConstructor).now();
 }
 
+/** A sleep that can be cancelled is costly, and most timers are soon cleared. So all of them share one. */
+const timers = new Set<Timer>();
+let alarm: { readonly at: number; readonly ref: boolean; readonly cancel: AbortController } | undefined;
+let isAlarmStale = false;
+
+function setAlarmSoon(): void {
+  if (!isAlarmStale) void nextTurn().then(setAlarm);
+  isAlarmStale = true;
+}
+
+function setAlarm(): void {
+  isAlarmStale = false;
+  let [at, ref] = [Infinity, false];
+  for (const timer of timers) [at, ref] = [Math.min(at, timer.endsAt), ref || timer.isReferenced];
+  if (alarm && alarm.at <= at && alarm.ref === ref) return;
+  // Without a reason, `abort` spends time on making an error.
+  alarm?.cancel.abort('cleared');
+  alarm = timers.size === 0 ? undefined : { at, ref, cancel: new AbortController() };
+  if (alarm)
+    sleep(Math.max(1, Math.ceil(at - monotonicMs())), { ref, signal: alarm.cancel.signal }).then(ring, () => {});
+}
+
+function ring(): void {
+  alarm = undefined;
+  setAlarmSoon();
+  const now = monotonicMs();
+  const due = [...timers].filter(({ endsAt }) => endsAt <= now).sort((one, other) => one.endsAt - other.endsAt);
+  for (const timer of due) timer.fire();
+}
+
 export class Timer {
-  #cancel: AbortController | undefined;
-  #isReferenced = true;
+  endsAt = 0;
+  isReferenced = true;
 
   constructor(
     private readonly callback: () => void,
@@ -47,29 +77,27 @@ export class Timer {
     this.#start();
   }
 
-  /** Lets the process end while the timer runs. The wait starts anew. */
+  /** Lets the process end while the timer runs. */
   unref(): this {
-    this.#isReferenced = false;
-    if (this.#cancel) this.#start();
+    this.isReferenced = false;
+    setAlarmSoon();
     return this;
   }
 
   clear(): void {
-    // Without a reason, `abort` spends time on making an error.
-    this.#cancel?.abort('cleared');
-    this.#cancel = undefined;
+    if (timers.delete(this)) setAlarmSoon();
+  }
+
+  fire(): void {
+    if (!timers.delete(this)) return;
+    if (this.repeats) this.#start();
+    this.callback();
   }
 
   #start(): void {
-    this.clear();
-    const { signal } = (this.#cancel = new AbortController());
-    const fire = (): void => {
-      if (signal.aborted) return;
-      this.#cancel = undefined;
-      if (this.repeats) this.#start();
-      this.callback();
-    };
-    sleep(this.ms, { signal, ref: this.#isReferenced }).then(fire, () => {});
+    this.endsAt = monotonicMs() + this.ms;
+    timers.add(this);
+    setAlarmSoon();
   }
 }
 
