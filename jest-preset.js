@@ -8,6 +8,9 @@ module.exports = {
   testEnvironment: path.join(dist, 'runners/jest/environment.js'),
   setupFilesAfterEnv: [path.join(dist, 'runners/jest/setup.js')],
   globalTeardown: path.join(dist, 'runners/jest/teardown.js'),
+  dependencyExtractor: path.join(dist, 'runners/jest/dependencies.js'),
+  // Jest's own, and then those of flows: watch mode sees no other files.
+  moduleFileExtensions: 'js mjs cjs jsx ts mts cts tsx json node xml yml yaml gz'.split(' '),
   transform: {
     '\\.[cm]?tsx?$': [require.resolve('@swc/jest'), { jsc: { target: 'es2022' } }],
     '\\.[cm]?jsx?$': [

@@ -4,6 +4,7 @@ import type { Reporter } from 'vitest/node' with { 'resolution-mode': 'import' }
 import { endRun } from '../../keeper/client/maintenance';
 import type { ReporterOptions } from '../reporter-options';
 import { RunReport } from '../run-report';
+import { flowsNamedIn } from '../named-flows';
 
 /** A first test may pull NiFi's image. Every call of a cluster has a shorter deadline of its own. */
 const TIMEOUT_MS = 15 * 60_000;
@@ -18,6 +19,11 @@ export function flowTests(options: ReporterOptions = {}): { name: string } {
   const report = new RunReport(options);
   const plugin: Plugin = {
     name: NAME,
+    // Watch mode then reruns a test when its flow file changes.
+    transform(code, id) {
+      if (id.includes('/node_modules/') || !/\.[cm]?[jt]sx?$/.test(id)) return;
+      for (const flow of flowsNamedIn(code, id, process.cwd())) this.addWatchFile(flow);
+    },
     config: ({ test }) => ({
       test: { testTimeout: test?.testTimeout ?? TIMEOUT_MS, hookTimeout: test?.hookTimeout ?? TIMEOUT_MS },
     }),
