@@ -6,7 +6,10 @@ export function nearest(name: string, candidates: readonly string[]): string | u
   const folded = candidates.map((candidate) => candidate.toLowerCase());
   const best = closest(name.toLowerCase(), folded);
   const isClose = distance(name.toLowerCase(), best) <= Math.max(1, Math.round(best.length / 4));
-  return isClose ? candidates[folded.indexOf(best)] : undefined;
+  // Two swapped letters are two edits, which is too far for a short name.
+  const letters = (text: string): string => text.split('').sort().join('');
+  const typed = letters(name.toLowerCase());
+  return candidates[isClose ? folded.indexOf(best) : folded.findIndex((each) => letters(each) === typed)];
 }
 
 /** ` Did you mean "x"?`, or nothing. */

@@ -12,7 +12,7 @@ import { quoted } from '../common/suggest';
 import { outletKey } from '../flow/runtime';
 import type { OutputValidator } from '../validators/validator';
 import { ITEM_CHECK, itemList, itemsMismatch, type Item, type Trait } from './items';
-import { about, byName, checkOneOf, choice, convert, fields, oneOrMore, text, type FieldsOf } from './shapes';
+import { about, byName, choice, convert, fields, oneOrMore, text, type FieldsOf } from './shapes';
 import { step, type Scene, type StepKind } from './step';
 import { targetOf } from './stubs';
 import { LIMITS, path, textOrPattern } from './values';
@@ -62,7 +62,7 @@ export const EXPECT_STEPS = [
     'The FlowFiles that have left this component since the last such step.',
     { expect: text, relationship: about('Default: its main relationship.', text), flowFiles, ...GOLDEN, ...ITEM_CHECK },
     (values) => {
-      checkExpects(values, 'flowFiles');
+      checkExpects(values, 'flowFiles', 'records', 'count', 'golden');
       return async (scene) => {
         const { deployed } = insideOf(scene);
         const outlet = insideOf(scene).outletOf(values.expect, values.relationship);
@@ -84,7 +84,7 @@ export const EXPECT_STEPS = [
     'All files that the flow has written.',
     { expectOutput: fields({ files, ...GOLDEN, ...ITEM_CHECK }) },
     ({ expectOutput: values }) => {
-      checkExpects(values, 'files');
+      checkExpects(values, 'files', 'records', 'count', 'golden');
       return async (scene) => {
         const golden = goldenOf(scene, values);
         const validate: OutputValidator['validate'] = async (all) => {
@@ -104,8 +104,7 @@ export const EXPECT_STEPS = [
     'The requests that the stub of this host, or host:port, has had since the last such step.',
     { expectRequests: text, requests, ...ITEM_CHECK },
     (values) => {
-      checkOneOf(values, ['count', 'requests']);
-      if (!('records' in values)) checkOneOf(values, ['requests', 'count', 'records'], true);
+      checkExpects(values, 'requests', 'records', 'count');
       return async (scene) => {
         const heard = stubOf(scene, values.expectRequests);
         let seen: Request[] = [];
@@ -135,9 +134,12 @@ function logStep(verb: 'expectLog' | 'expectNoLog', description: string, isNot: 
     ...LIMITS,
   };
   const keys = { [verb]: textOrPattern, ...options } as Record<typeof verb, typeof textOrPattern> & typeof options;
-  return step(verb, description, keys, (values) => (scene) => {
-    const { state, deployed } = insideOf(scene);
-    return check(scene, verb, values, () => logGoal(state, [deployed], values[verb], values, isNot));
+  return step(verb, description, keys, (values) => {
+    if (values[verb] === '') throw new Error('empty text is in every line. Give a part of the message');
+    return (scene) => {
+      const { state, deployed } = insideOf(scene);
+      return check(scene, verb, values, () => logGoal(state, [deployed], values[verb], values, isNot));
+    };
   });
 }
 
@@ -157,8 +159,7 @@ function insideOf({ flow }: Scene): Internals & { kind: 'deployment' } {
   return internalsOf(flow) as Internals & { kind: 'deployment' };
 }
 
-function checkExpects(values: object, list: string): void {
-  const keys = [list, 'records', 'count', 'golden'];
+function checkExpects(values: object, ...keys: readonly string[]): void {
   if (!keys.some((key) => key in values)) throw new Error(`this step expects nothing. Give one of ${quoted(keys)}`);
   if ('mask' in values && !('golden' in values)) throw new Error('"mask" is only for "golden"');
 }

@@ -86,9 +86,10 @@ async function reachKeeper({ daemon, isSwarm, keepWarmMs }: LeaseRequest): Promi
 
 /** A runner's workers share the keeper of the process that forked them. */
 function pidOfRun(): number {
-  const { JEST_WORKER_ID, VITEST_WORKER_ID, NODE_TEST_CONTEXT } = process.env;
+  const { JEST_WORKER_ID, VITEST_WORKER_ID, NIFI_TESTKIT_WORKER, NODE_TEST_CONTEXT } = process.env;
   const isWorker =
-    NODE_TEST_CONTEXT !== undefined || (process.connected && (JEST_WORKER_ID ?? VITEST_WORKER_ID) !== undefined);
+    NODE_TEST_CONTEXT !== undefined ||
+    (process.connected && (JEST_WORKER_ID ?? VITEST_WORKER_ID ?? NIFI_TESTKIT_WORKER) !== undefined);
   return isWorker ? process.ppid : process.pid;
 }
 
