@@ -87,7 +87,7 @@ test('any damage gives tests, or a mistake with its line', () => {
   const damage = fc.tuple(
     fc.nat(text.length),
     fc.nat(6),
-    fc.string({ unit: fc.constantFrom(...'{}[]:-&*!|<? \n"'), maxLength: 3 }),
+    fc.string({ unit: fc.constantFrom(...'{}[]:-&*!|<? \n"'.split('')), maxLength: 3 }),
   );
   const outcome = ([at, length, put]) => {
     try {
