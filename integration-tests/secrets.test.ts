@@ -27,6 +27,16 @@ onEach((target) => {
   });
 });
 
+test('a Secret that refers to a parameter makes that one sensitive', () => {
+  const { parameterContexts } = UpdateAttribute({ a: Secret('#{p}'), b: '#{q}' })
+    .withParameters({ p: 'x', q: 'y' })
+    .toGraph();
+  expect(parameterContexts[0].parameters).toMatchObject([
+    { name: 'p', sensitive: true },
+    { name: 'q', sensitive: false },
+  ]);
+});
+
 test('an export that declares a password as a plain parameter is refused too', async () => {
   await using cluster = new LocalTestCluster();
   const definition = JSON.stringify(toFlowDefinition(call('#{p}').withParameters({ p: Secret('x') })));

@@ -1,8 +1,10 @@
 import { defined } from '../common/options';
 import { describeParts, type DescribedPart } from './describe-parts';
 import { GraphBuilder } from './graph-builder';
+import { extensionsOf } from './extensions';
 import type { ComponentNode, Extension, FlowGraph, ParameterContextNode, PortNode } from './graph';
 import { simpleName } from './graph';
+import { parameterReferences } from './parameters';
 import { factsOf, parameterOf, SecretValue, type ExtensionSpec, type Fact, type Link, type Part } from './parts';
 import type { PortPart, RemoteGroup, ServicePart, Step } from './parts';
 import { invalidFlow } from './problems';
@@ -21,7 +23,21 @@ export function buildGraph(step: Step): FlowGraph {
     builder.connect(ends.get(from)!.source, ends.get(to)!.destination, relationships, settings);
   }
   for (const part of facts.flatMap((fact) => (fact.kind === 'services' ? fact.parts : []))) nodes.service(part);
-  return builder.finish(contexts);
+  return withSecretParameters(builder.finish(contexts));
+}
+
+/** `Secret('#{name}')` declares its parameter sensitive. A module that `convert` writes has no other way to say so. */
+function withSecretParameters(graph: FlowGraph): FlowGraph {
+  const secrets = new Set(
+    extensionsOf(graph).flatMap(({ properties, sensitiveProperties = [] }) =>
+      sensitiveProperties.flatMap((name) => parameterReferences(properties[name] ?? '')),
+    ),
+  );
+  const marked = graph.parameterContexts.map((context) => ({
+    ...context,
+    parameters: context.parameters.map((each) => (secrets.has(each.name) ? { ...each, sensitive: true } : each)),
+  }));
+  return { ...graph, parameterContexts: marked };
 }
 
 function parameterContexts(facts: readonly Fact[]): ParameterContextNode[] {
