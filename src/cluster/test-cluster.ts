@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Duplex } from 'node:stream';
 import { withDeadline } from '../common/deadline';
+import { Batches } from '../common/batches';
 import { TestkitError } from '../common/errors';
 import { checkOptions, RECORD } from '../common/options';
 import type { FlowProblem } from '../flow/problems';
@@ -50,10 +51,13 @@ import type { Stub, StubHandler, StubOptions } from './network/stubs';
 import { historyOf } from './state/history';
 import { GoldenCheck, type GoldenOptions } from './assert/golden';
 
+const MOST_CALLS = 500;
+
 /** Flows on a private network, with files that they share. Dispose of it with `await using`, or call `dispose()`. */
 export abstract class TestCluster implements AsyncDisposable {
   /** The time that the cluster's flows see. */
   readonly clock: Clock;
+  readonly #laterPuts = new Batches(MOST_CALLS);
   readonly #state: ClusterState;
   readonly #network: ClusterNetwork;
   readonly #validator: OutputValidator | undefined;
@@ -84,7 +88,7 @@ export abstract class TestCluster implements AsyncDisposable {
     options: { readonly name?: string; readonly modifiedAt?: Moment } = {},
   ): Promise<string> {
     holdErrors(contents);
-    return this.#state.run('putTestData', (open) => {
+    return this.#put('putTestData', (open) => {
       if (typeof options !== 'object')
         throw new TestkitError('BAD_ARGUMENT', 'putTestData takes the contents first, and then { name }.');
       checkOptions('putTestData', options, ['name', 'modifiedAt']);
@@ -106,7 +110,7 @@ export abstract class TestCluster implements AsyncDisposable {
    */
   putFile(path: string, contents: Contents, options: { readonly modifiedAt?: Moment } = {}): Promise<void> {
     holdErrors(contents);
-    return this.#state.run('putFile', async (open) => {
+    return this.#put('putFile', async (open) => {
       checkOptions('putFile', options, ['modifiedAt']);
       const folders = foldersOf(open);
       const place = folders.placeOf(path);
@@ -289,6 +293,12 @@ export abstract class TestCluster implements AsyncDisposable {
     announce({ kind: 'disposing', state: this.#state, delay: (work) => delays.push(work) });
     await Promise.allSettled(delays);
     await withDeadline(stopPulling(this.#state.deployments), ANSWER_GRACE_MS, '').catch(() => {});
+  }
+
+  /** A test may put a hundred thousand files at once, and a call that is under way takes several kilobytes. */
+  #put<T>(call: string, work: (open: OpenSandbox) => Promise<T>): Promise<T> {
+    if (historyOf(this.#state).calls < MOST_CALLS) return this.#state.run(call, work);
+    return this.#laterPuts.add(() => this.#state.run(call, work));
   }
 
   async #write(
