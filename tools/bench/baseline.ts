@@ -18,7 +18,7 @@ const POLL_MS = 50;
 export async function nifiBaseline({ flows }: Workload, inputs: readonly Input[]): Promise<void> {
   await using network = await new Network().start();
   const start = ({ name }: { name: string }): Promise<StartedTestContainer> =>
-    new GenericContainer('nifi-testkit/nifi:2.3.0')
+    new GenericContainer(process.env['NIFI_TESTKIT_NIFI_IMAGE'] || 'nifi-testkit/nifi:2.3.0')
       .withNetwork(network)
       .withHostname(name)
       .withNetworkAliases(name)

@@ -27,6 +27,8 @@ async function main(target: Target, name: WorkloadName): Promise<void> {
     engineMb,
   };
   console.log(JSON.stringify(result));
+  // The removal of this run's containers must not slow the next sample.
+  await (require('nifi-testkit') as typeof import('nifi-testkit')).endRun();
 }
 
 void main(process.argv[2] as Target, process.argv[3] as WorkloadName);

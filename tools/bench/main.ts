@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { bareContainer, minifiBaseline, nifiBaseline } from './baseline';
 import type { FirstTest } from './first-test';
+import type { Growth } from './growth';
 import { ourTest, type Target } from './ours';
 import { printComparison, printRow, rounded, timed } from './samples';
 import { timeRows } from './time';
@@ -18,13 +19,13 @@ const TARGETS: readonly Target[] = ['nifi', ...(minifiImage ? (['minifi-cpp'] as
 
 /** Turns of the baseline, and tests of ours after each. The first turn of ours follows an untimed one. */
 const TURNS: Readonly<Record<WorkloadName, readonly [turns: number, tests: number]>> = {
-  simple: [5, 20],
-  'site-to-site': [3, 20],
-  '20 processors': [2, 10],
-  '200 processors': [2, 5],
-  '1,000 files': [2, 3],
-  '10,000 files': [2, 1],
-  '1 GB': [2, 1],
+  simple: [2, 50],
+  'site-to-site': [1, 30],
+  '20 processors': [1, 20],
+  '200 processors': [1, 8],
+  '1,000 files': [1, 4],
+  '10,000 files': [1, 2],
+  '1 GB': [1, 1],
 };
 
 function baselineOf(target: Target, name: WorkloadName): ((inputs: readonly Input[]) => Promise<void>) | undefined {
@@ -49,18 +50,47 @@ async function warm(target: Target, name: WorkloadName): Promise<void> {
   printComparison(label, ours.slice(tests), theirs);
 }
 
-/** Compiled beforehand, so that the child's time and memory hold no compiler. */
-function firstTest(target: Target, name: WorkloadName): FirstTest {
-  const outfile = '.cache/bench/first-test.js';
+/** Runs a program of this folder, compiled beforehand so that its time and memory hold no compiler. */
+function inOwnProcess<Result>(program: string, args: readonly string[], env: NodeJS.ProcessEnv = {}): Result {
+  const outfile = `.cache/bench/${program}.js`;
   buildSync({
-    entryPoints: [join(__dirname, 'first-test.ts')],
+    entryPoints: [join(__dirname, `${program}.ts`)],
     outfile,
     bundle: true,
     platform: 'node',
     target: 'node20',
     packages: 'external',
   });
-  return JSON.parse(execFileSync(process.execPath, [outfile, target, name], { encoding: 'utf8' })) as FirstTest;
+  const output = execFileSync(process.execPath, [outfile, ...args], { encoding: 'utf8', env: { ...process.env, ...env } });
+  return JSON.parse(output) as Result;
+}
+
+/** Both rows share their turns of the baseline. */
+async function firstTestRows(): Promise<void> {
+  const rows = [
+    { label: 'nifi, first test of a run, primed', prime: '1', ours: [] as number[] },
+    { label: 'nifi, first test of a run, unprimed', prime: '0', ours: [] as number[] },
+  ].filter(({ label }) => pattern.test(label));
+  const sample = (prime: string): number => inOwnProcess<FirstTest>('first-test', ['nifi', 'simple'], { NIFI_TESTKIT_PRIME: prime }).ms;
+  if (rows.length === 0) return;
+  sample(rows[0]!.prime);
+  const theirs: number[] = [];
+  for (let turn = 0; turn < 3; turn++) {
+    theirs.push(await timed(() => nifiBaseline(WORKLOADS.simple, WORKLOADS.simple.inputs())));
+    for (const { prime, ours } of rows) ours.push(sample(prime));
+  }
+  for (const { label, ours } of rows) printComparison(label, ours, theirs);
+}
+
+/** Processor time for ten times the files. A ratio of 0.10x is growth in proportion. */
+function growthRows(): void {
+  const cases = [['exact', 100_000], ['at-least', 10_000]] as const;
+  for (const [check, count] of cases) {
+    const label = `local, growth of an ${check} check, processor time for ${rounded(count)} files against ${rounded(count / 10)}`;
+    if (!pattern.test(label)) continue;
+    const [few, many] = [count / 10, count].map((each) => inOwnProcess<Growth>('growth', [String(each), check]));
+    printComparison(`${label} (peak ${rounded(many!.peakMb)} MB)`, [many!.cpuMs], [few!.cpuMs]);
+  }
 }
 
 function importMs(name: string): number {
@@ -74,15 +104,8 @@ async function main(): Promise<void> {
   );
   printRow('Case', 'Ours', 'Baseline', 'Ratio');
   printRow('---', '---', '---', '---');
-  if (pattern.test('nifi, first test of a run')) {
-    const [ours, theirs]: [number[], number[]] = [[], []];
-    firstTest('nifi', 'simple');
-    for (let turn = 0; turn < 5; turn++) {
-      theirs.push(await timed(() => nifiBaseline(WORKLOADS.simple, WORKLOADS.simple.inputs())));
-      ours.push(firstTest('nifi', 'simple').ms);
-    }
-    printComparison('nifi, first test of a run', ours, theirs);
-  }
+  await firstTestRows();
+  growthRows();
   if (pattern.test('importing the package')) {
     const turns = Array.from({ length: 10 }, () => [importMs('nifi-testkit'), importMs('dockerode')] as const);
     printComparison(
@@ -104,7 +127,7 @@ async function main(): Promise<void> {
     );
   }
   for (const target of (['embedded', 'local'] as const).filter((each) => pattern.test(`${each}, peak memory`))) {
-    const { testMb, engineMb } = firstTest(target, '1 GB');
+    const { testMb, engineMb } = inOwnProcess<FirstTest>('first-test', [target, '1 GB']);
     console.log(
       `\n${target}, peak memory with 1 GB: the test ${rounded(testMb)} MB${engineMb ? `, the engine ${rounded(engineMb)} MB` : ''}`,
     );

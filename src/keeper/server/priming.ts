@@ -24,6 +24,7 @@ export async function primed(
   withContainer: WithContainer,
   progress: Progress,
 ): Promise<ContainerPlan> {
+  if (process.env['NIFI_TESTKIT_PRIME'] === '0') return plan;
   const priming = primer.plan(plan.image);
   const make = async (image: string): Promise<boolean> => {
     if (!mayPrime()) return false;
