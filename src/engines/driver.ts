@@ -6,7 +6,7 @@ import type { Engine, EngineSpec } from './engine';
 
 /** What differs between engines that run in a container. Drivers run in the keeper, and outlive a test. */
 export interface EngineDriver {
-  /** Resident memory to allow for, which bounds the number of warm engines. */
+  /** Resident memory to allow for, until an engine of this kind has been measured. */
   readonly memoryMb: number;
   readonly primer?: Primer;
   /** Lines that only the driver needs, which are left out of the last lines that an error shows. */
@@ -15,6 +15,8 @@ export interface EngineDriver {
   plan(spec: EngineSpec, hostname: string, images: ImageSource): Promise<ContainerPlan>;
   /** Resolves once the engine can take a flow. The caller owns the deadline and watches for the container's exit. */
   attach(container: EngineContainer, spec: EngineSpec): Promise<ContainerEngine>;
+  /** After a boot that failed: a slower way to boot the same engine, if one could help. */
+  fallback?(spec: EngineSpec, error: unknown): EngineSpec | undefined;
 }
 
 /** Turns an engine's image into one that boots faster. */

@@ -1,4 +1,6 @@
+import { codeOf, messageOf } from '../../common/errors';
 import type { EngineSpec } from '../engine';
+import { DATA } from './launch';
 
 /** When NiFi boots with few NARs and the shortcuts of jvm-agent/nifitestkit/boot, and when it boots as shipped. */
 
@@ -6,7 +8,7 @@ import type { EngineSpec } from '../engine';
 export const FULL_BOOT = { NIFI_TESTKIT_FULL_BOOT: '1' };
 
 /** With their parents, these are all that NiFi needs to boot. */
-export const FIRST_NARS = ['nifi-framework-nar', 'nifi-server-nar', 'nifi-jetty-nar', 'nifi-provenance-repository-nar'];
+const FIRST_NARS = ['nifi-framework-nar', 'nifi-server-nar', 'nifi-jetty-nar', 'nifi-provenance-repository-nar'];
 /** Nearly every flow needs these, so they are unpacked while NiFi boots. */
 export const LIKELY_NARS = ['nifi-standard-nar', 'nifi-update-attribute-nar'];
 
@@ -14,11 +16,22 @@ export const LIKELY_NARS = ['nifi-standard-nar', 'nifi-update-attribute-nar'];
 const FRAMEWORK_PROPERTY = /^nifi\.(nar|python|security|cluster|sensitive)\.|implementation|provider/;
 
 /** A volume may bring NARs, or a flow file of an earlier container. */
-export function bootsQuickly({ env, volumes = {}, properties = {} }: EngineSpec): boolean {
+function bootsQuickly({ env, volumes = {}, properties = {} }: EngineSpec): boolean {
   const asked = env?.['NIFI_TESTKIT_FULL_BOOT'] ?? process.env['NIFI_TESTKIT_FULL_BOOT'];
   return (
     asked !== '1' &&
     Object.keys(volumes).length === 0 &&
     !Object.keys(properties).some((name) => FRAMEWORK_PROPERTY.test(name))
   );
+}
+
+export function quickBootFlags(spec: EngineSpec): string[] {
+  const settings = [`folder=${DATA}/nar`, `first=${FIRST_NARS.join()}`, `likely=${LIKELY_NARS.join()}`];
+  return bootsQuickly(spec) ? settings.map((each) => `-Dnifitestkit.nars.${each}`) : [];
+}
+
+/** An image may need at its boot a NAR or a class that the quick boot leaves out. */
+export function withFullBoot(spec: EngineSpec, error: unknown): EngineSpec | undefined {
+  const hasTried = codeOf(error) === 'ENGINE_FAILED' && /NiFi did not boot|Starting NiFi/.test(messageOf(error));
+  return hasTried && bootsQuickly(spec) ? { ...spec, env: { ...spec.env, ...FULL_BOOT } } : undefined;
 }

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { messageOf } from '../../common/errors';
 import type { Docker } from '../../docker/docker';
 import { Memo } from '../../docker/memo';
 import type { SwarmNode } from '../../docker/swarm/swarm';
@@ -160,7 +161,10 @@ export class DockerSandbox {
       return { spec, placement, engine, running, container, host };
     } catch (error) {
       await this.remove(running).catch(() => {});
-      throw error;
+      const slower = this.#isDestroyed ? undefined : driver.fallback?.(spec, error);
+      if (!slower) throw error;
+      progress(`${given.image} did not boot with shortcuts, so it boots without: ${messageOf(error).split('\n')[0]}`);
+      return { ...(await this.#boot(slower, placement, progress)), spec };
     }
   }
 
