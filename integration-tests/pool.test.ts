@@ -60,16 +60,24 @@ suite('a run', [docker, file(SOCKET)], () => {
     const path = join(user.folder, 'small.sock');
     const env = { DOCKER_HOST: `unix://${path}`, NIFI_TESTKIT_KEEP_WARM_MS: String(3000 + Math.random()) };
     const server = createServer({ allowHalfOpen: true }, async (client) => {
-      const [head] = await once(client.on('error', () => {}), 'data');
+      const [head] = await once(
+        client.on('error', () => {}),
+        'data',
+      );
       if (/^GET \S*\/info\b/.test(String(head))) {
         const [answer] = await once(get({ socketPath: SOCKET, path: '/info' }), 'response');
         const info = { ...((await json(answer as IncomingMessage)) as object), MemTotal: 340 * 2 ** 20 };
-        client.end(`HTTP/1.1 200 OK\r\ncontent-type: application/json\r\nconnection: close\r\n\r\n${JSON.stringify(info)}`);
+        client.end(
+          `HTTP/1.1 200 OK\r\ncontent-type: application/json\r\nconnection: close\r\n\r\n${JSON.stringify(info)}`,
+        );
         return;
       }
       const daemon = connect({ path: SOCKET, allowHalfOpen: true }).on('error', () => client.destroy());
       daemon.write(head);
-      client.on('close', () => daemon.destroy()).pipe(daemon).pipe(client);
+      client
+        .on('close', () => daemon.destroy())
+        .pipe(daemon)
+        .pipe(client);
     });
     beforeAll(() => once(server.listen(path), 'listening'));
     // The keeper's connections end once it has cleaned up.

@@ -7,10 +7,10 @@ import { isValidator, type OutputValidator } from '../validators/validator';
 import {
   engineFromEnvironment,
   engineNamed,
-  milliseconds,
   type DockerClusterOptions,
   type LocalClusterOptions,
 } from './state/options';
+import { keepWarmMsOf, swarmFromEnvironment } from './state/keeper-settings';
 import { TestCluster } from './test-cluster';
 
 /**
@@ -38,13 +38,7 @@ export class DockerTestCluster extends TestCluster {
       'now',
       'timeZone',
     ]);
-    const { NIFI_TESTKIT_KEEP_WARM_MS } = process.env;
-    const {
-      image,
-      version,
-      isolation = 'reuse',
-      swarm = /^(1|true)$/i.test(process.env.NIFI_TESTKIT_SWARM ?? ''),
-    } = options;
+    const { image, version, isolation = 'reuse', swarm = swarmFromEnvironment() } = options;
     if (isolation !== 'reuse' && isolation !== 'fresh') {
       throw new TestkitError(
         'BAD_ARGUMENT',
@@ -52,11 +46,7 @@ export class DockerTestCluster extends TestCluster {
       );
     }
     const engine = options.engine ? engineNamed(options.engine, 'The option "engine"') : engineFromEnvironment();
-    const keepWarmMs =
-      milliseconds(
-        options.keepWarmMs ?? Number(NIFI_TESTKIT_KEEP_WARM_MS || 0),
-        'keepWarmMs (NIFI_TESTKIT_KEEP_WARM_MS)',
-      ) || undefined;
+    const keepWarmMs = keepWarmMsOf(options.keepWarmMs);
     const { now, timeZone } = options;
     super(validator, { engine, image, version, isolation, swarm, now, timeZone, hasDocker: true }, async (events) =>
       leaseSandbox({ daemon: findDaemon(options.docker), isSwarm: swarm, likelyEngine: engine, keepWarmMs }, events),

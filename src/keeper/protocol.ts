@@ -1,5 +1,5 @@
 import type { DaemonAddress } from '../docker/types';
-import type { EngineName } from '../engines/engine';
+import type { EngineName, EngineSpec } from '../engines/engine';
 import type { Sandbox, SandboxEvents } from '../sandbox/sandbox';
 
 /** The keeper reads this as JSON on its standard input, since a daemon's address may hold a key. */
@@ -35,6 +35,8 @@ export interface BootReport {
 /** What the keeper offers on each connection. The connection is the lease: when it closes, the lease ends. */
 export interface KeeperApi {
   lease(terms: LeaseTerms, events: SandboxEvents): Promise<Sandbox>;
+  /** Makes the keeper's first sandbox before any cluster asks, and begins a boot in it if the image needs no pull. */
+  prepare(terms: LeaseTerms, events: SandboxEvents, spec: EngineSpec | undefined): Promise<void>;
   /** Gives a run's boots since the last such call. */
   takeBootReport(runPid: number): Promise<BootReport>;
   /** Cleans up and exits without an answer. With `ifIdle`, a keeper that has a cluster answers and goes on. */

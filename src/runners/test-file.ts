@@ -8,6 +8,7 @@ import type { ClusterState } from '../cluster/state/cluster-state';
 import { watchClusters, type ClusterEvent } from '../cluster/assert/events';
 import { addCoverage, addTest, record } from '../report/recorder';
 import { findSpool, REPORT_FOLDER } from '../report/spool';
+import { bootEarly } from './early-boot';
 import { amend, FailureCollector, type Reported } from './failure-collector';
 import { inWordsOf, type UserInterface } from '../common/advice';
 
@@ -46,6 +47,7 @@ export class TestFile {
   readonly #recording: Promise<unknown>[] = [];
 
   constructor(rootDir: string, path: string) {
+    bootEarly(path);
     this.#rootDir = rootDir;
     this.#name = relative(rootDir, path);
     this.#evidence = join(rootDir, REPORT_FOLDER, 'failures', slug(this.#name));

@@ -61,7 +61,10 @@ function inOwnProcess<Result>(program: string, args: readonly string[], env: Nod
     target: 'node20',
     packages: 'external',
   });
-  const output = execFileSync(process.execPath, [outfile, ...args], { encoding: 'utf8', env: { ...process.env, ...env } });
+  const output = execFileSync(process.execPath, [outfile, ...args], {
+    encoding: 'utf8',
+    env: { ...process.env, ...env },
+  });
   return JSON.parse(output) as Result;
 }
 
@@ -71,7 +74,8 @@ async function firstTestRows(): Promise<void> {
     { label: 'nifi, first test of a run, primed', prime: '1', ours: [] as number[] },
     { label: 'nifi, first test of a run, unprimed', prime: '0', ours: [] as number[] },
   ].filter(({ label }) => pattern.test(label));
-  const sample = (prime: string): number => inOwnProcess<FirstTest>('first-test', ['nifi', 'simple'], { NIFI_TESTKIT_PRIME: prime }).ms;
+  const sample = (prime: string): number =>
+    inOwnProcess<FirstTest>('first-test', ['nifi', 'simple'], { NIFI_TESTKIT_PRIME: prime }).ms;
   if (rows.length === 0) return;
   sample(rows[0]!.prime);
   const theirs: number[] = [];
@@ -84,7 +88,10 @@ async function firstTestRows(): Promise<void> {
 
 /** Processor time for ten times the files. A ratio of 0.10x is growth in proportion. */
 function growthRows(): void {
-  const cases = [['exact', 100_000], ['at-least', 10_000]] as const;
+  const cases = [
+    ['exact', 100_000],
+    ['at-least', 10_000],
+  ] as const;
   for (const [check, count] of cases) {
     const label = `local, growth of an ${check} check, processor time for ${rounded(count)} files against ${rounded(count / 10)}`;
     if (!pattern.test(label)) continue;

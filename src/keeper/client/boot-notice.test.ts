@@ -1,6 +1,11 @@
 import { bootNotice } from './boot-notice';
 
-const causes = [['a', 1], ['b', 5], ['c', 2], ['d', 1]] as const;
+const causes = [
+  ['a', 1],
+  ['b', 5],
+  ['c', 2],
+  ['d', 1],
+] as const;
 
 test('names the commonest causes where boots took most of the run', () => {
   expect(bootNotice([{ boots: 10, waitedMs: 51_000, causes }], 100_000)).toBe(

@@ -10,7 +10,7 @@ import { withDeadline } from '../../common/deadline';
 import { codeOf, TestkitError } from '../../common/errors';
 import { printerOf } from '../../common/trace';
 import type { DaemonAddress } from '../../docker/types';
-import type { EngineName } from '../../engines/engine';
+import type { EngineName, EngineSpec } from '../../engines/engine';
 import { byReference, Peer } from '../../rpc/peer';
 import type { SandboxEvents, SandboxLink } from '../../sandbox/sandbox';
 import { dialFolder, makeKeeperFolder, socketOf } from '../folders';
@@ -50,6 +50,19 @@ export async function leaseSandbox(
     if (mayRetry && codeOf(error) === 'DISCONNECTED') return leaseSandbox(request, events, false);
     throw error;
   }
+}
+
+/** The connection stays open, so that the keeper can tell of what takes long, but keeps no process alive. */
+export async function prepareSandbox(request: LeaseRequest, spec: EngineSpec | undefined): Promise<void> {
+  const events: SandboxEvents = {
+    progress: async (line) => void process.stderr.write(`nifi-testkit: ${line}\n`),
+    // No flow is known yet, and so no secret.
+    trace: async (topic, line) => printerOf(topic)('%s', line),
+    mask: async (text) => text,
+    died: async () => {},
+  };
+  const peer = new Peer((await reachKeeper(request)).unref(), LABEL);
+  await peer.root<KeeperApi>().prepare(termsOf(request), byReference(events), spec);
 }
 
 function termsOf({ likelyEngine }: LeaseRequest): LeaseTerms {

@@ -8,6 +8,7 @@ import { sweepFolders } from '../folders';
 import { BootTally } from './boot-tally';
 import { Lease } from './lease';
 import { Pool } from './pool';
+import { prepareFirstSandbox } from './first-sandbox';
 import { tenantOf } from './tenant';
 import type { KeeperApi, KeeperConfig } from '../protocol';
 
@@ -24,6 +25,7 @@ export class Keeper {
   readonly #dockers: Docker[] = [];
   #sweeping: Promise<unknown> = sweepFolders();
   #pool: Promise<Pool> | undefined;
+  #preparing: Promise<void> | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   #ending: Promise<void> | undefined;
 
@@ -60,12 +62,19 @@ export class Keeper {
         await this.#ending;
         this.#clusters.set(peer, events);
         clearTimeout(this.#idleTimer);
-        const pool = await this.#openPool();
+        const [pool] = await Promise.all([this.#openPool(), this.#preparing]);
         if (!this.#tallies.has(terms.runPid)) this.#tallies.set(terms.runPid, new BootTally());
         const tenant = tenantOf(terms, events, this.#tallies.get(terms.runPid)!);
         const lease = new Lease(pool, await pool.take(terms.likelyEngine, tenant), tenant, events);
         void peer.closed.then(() => lease.abandon());
         return lease;
+      },
+      prepare: async (terms, events, spec) => {
+        if (this.#pool || this.#ending) return;
+        const tenant = tenantOf(terms, events, new BootTally());
+        this.#preparing = this.#openPool()
+          .then((pool) => prepareFirstSandbox(pool, this.#dockers.at(-1)!, tenant, spec))
+          .catch(() => {});
       },
       takeBootReport: async (runPid) => {
         const { report } = this.#tallies.get(runPid) ?? new BootTally();
