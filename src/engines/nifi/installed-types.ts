@@ -1,13 +1,15 @@
 import { Catalog } from '../../catalog/catalog';
+import { everyReleaseManifest } from '../../catalog/every-release';
 import { fromNifiManifest } from '../../catalog/read-manifest';
 import type { Manifest } from '../../catalog/types';
 import { extensionsOf } from '../../flow/extensions';
-import type { FlowGraph } from '../../flow/graph';
+import type { Bundle, FlowGraph } from '../../flow/graph';
 import type { AgentChannel } from './agent/channel';
 import { LIKELY_NARS } from './quick-boot';
 import type { Rest } from './rest';
 
 const ALL = '*';
+let known: Catalog | undefined;
 
 /**
  * The types that one NiFi has. It boots with few of its image's NARs, and gets the others when a flow needs them.
@@ -40,7 +42,12 @@ export class InstalledTypes {
 
   async loadFor(graph: FlowGraph): Promise<void> {
     const nodes = extensionsOf(graph);
-    await this.#load(nodes.flatMap((node) => (this.catalog.typeOf(node) ?? node).bundle?.artifact ?? []));
+    // An export names each type's bundle, and the DSL does not.
+    const bundleOf = (node: (typeof nodes)[number]): Bundle | undefined =>
+      this.catalog.typeOf(node)?.bundle ??
+      node.bundle ??
+      (known ??= new Catalog(everyReleaseManifest())).typeOf(node)?.bundle;
+    await this.#load(nodes.flatMap((node) => bundleOf(node)?.artifact ?? []));
     if (nodes.some((node) => !this.catalog.typeOf(node))) await this.loadAll();
   }
 
