@@ -59,7 +59,7 @@ suite('a run', [docker, file(SOCKET)], () => {
   describe('on a daemon with memory for one engine', () => {
     const path = join(user.folder, 'small.sock');
     const env = { DOCKER_HOST: `unix://${path}`, NIFI_TESTKIT_KEEP_WARM_MS: String(3000 + Math.random()) };
-    const server = createServer({ allowHalfOpen: true }, async (client) => {
+    const serve = async (client) => {
       const [head] = await once(
         client.on('error', () => {}),
         'data',
@@ -78,7 +78,8 @@ suite('a run', [docker, file(SOCKET)], () => {
         .on('close', () => daemon.destroy())
         .pipe(daemon)
         .pipe(client);
-    });
+    };
+    const server = createServer({ allowHalfOpen: true }, (client) => void serve(client));
     beforeAll(() => once(server.listen(path), 'listening'));
     // The keeper's connections end once it has cleaned up.
     afterAll(() => once(server.close(), 'close'), 60_000);

@@ -5,11 +5,11 @@ import { keepWarmMsOf, swarmFromEnvironment } from '../cluster/state/keeper-sett
 const OTHER_KEEPER = /\b(docker|swarm|keepWarmMs)\s*[:,}]|process\.env\b/;
 const OTHER_ENGINE = /\b(engine|image|version|env|engineProperties|volumes|durable|tls)\s*[:,}]/;
 
-/** What a test file's text shows that it will need: nothing that can be known, a sandbox, or the default NiFi too. */
-export function needsOf(source: string, isVersionSet: boolean): 'sandbox' | 'nifi' | undefined {
+/** What a test file's text shows that it will need: nothing that can be known, a sandbox, or the default engine too. */
+export function needsOf(source: string, isVersionSet: boolean): 'sandbox' | 'engine' | undefined {
   if (!/new\s+DockerTestCluster\s*\(/.test(source) || OTHER_KEEPER.test(source)) return undefined;
   // An export runs on the NiFi that exported it, unless the project says otherwise.
-  return OTHER_ENGINE.test(source) || (/\bloadFlow\b/.test(source) && !isVersionSet) ? 'sandbox' : 'nifi';
+  return OTHER_ENGINE.test(source) || (/\bloadFlow\b/.test(source) && !isVersionSet) ? 'sandbox' : 'engine';
 }
 
 /** Begins what a test file will need while the runner compiles it. A fault is left for the test to meet and explain. */
@@ -25,7 +25,7 @@ export function bootEarly(path: string): void {
       require('../keeper/client/lease-sandbox') as typeof import('../keeper/client/lease-sandbox');
     const engine = options.engineFromEnvironment();
     const { image, version } = chooseVersion(engine, {}, {}, { engine, hasDocker: true });
-    const boots = engine === 'nifi' && needsOf(source, (image ?? projectNifiVersion()) !== undefined) === 'nifi';
+    const boots = needsOf(source, (image ?? projectNifiVersion()) !== undefined) === 'engine';
     const request = { daemon: findDaemon(), isSwarm: false, likelyEngine: engine, keepWarmMs: keepWarmMsOf() };
     await prepareSandbox(request, boots ? { engine, image, version } : undefined);
   };
