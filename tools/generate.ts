@@ -7,7 +7,8 @@ import { fromMinifiCppManifest, fromNifiManifest } from '../src/catalog/read-man
 import type { Manifest } from '../src/catalog/types';
 import { messageOf } from '../src/common/errors';
 import { readHistory } from './generate-history/history';
-import { generatedFiles, historySource, manifestSource } from './generated-files';
+import { readTypeHistory } from './generate-history/types';
+import { generatedFiles, historySource, manifestSource, typeHistorySource } from './generated-files';
 import { compileAgent } from './jvm-agent';
 import { EMBEDDED_PAGE, withSupportTables } from './support-table';
 
@@ -17,7 +18,7 @@ import { EMBEDDED_PAGE, withSupportTables } from './support-table';
  * --nifi             the oldest release's, from the assembled image
  * --minifi-cpp FILE  from an agent's manifest
  * --newest FILE      the newest release's, from its answer to `GET /nifi-api/flow/runtime-manifest`
- * --history FOLDER   the history of properties, from a git clone of NiFi that has its release tags
+ * --history FOLDER   the history of types and properties, from a git clone of NiFi that has its release tags
  * --oldest FILE      for `--history`: a manifest of the oldest release with more bundles than the assembled image
  */
 async function main(): Promise<void> {
@@ -36,6 +37,7 @@ async function main(): Promise<void> {
   if (values.history) {
     const oldest = values.oldest ? [nifi, fromNifiManifest(read(values.oldest))] : [nifi];
     write('property-history.ts', historySource(readHistory(values.history, oldest, newestManifest())));
+    write('type-history.ts', typeHistorySource(readTypeHistory(values.history)));
   }
   const files = { ...generatedFiles('nifi', nifi), ...generatedFiles('minifi-cpp', agent) };
   for (const [name, text] of Object.entries(files)) write(name, text);

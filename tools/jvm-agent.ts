@@ -1,12 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { findJdk } from '../docker/java';
+import { findJdk, maven } from '../docker/java';
+import { CACHE } from '../docker/shell';
 import { COMPILED } from '../src/engines/nifi/agent/generated/classes';
 
 const SOURCES = join(__dirname, '../jvm-agent');
+const NIFI_API = '2.0.0';
 const OUTPUT = join(__dirname, '../src/engines/nifi/agent/generated/classes.ts');
 
 /** The Java files that have changed, come or gone since the agent was compiled. */
@@ -23,6 +25,7 @@ export async function compileAgent(): Promise<void> {
   try {
     const javac = join(await findJdk(), 'bin/javac');
     const flags = ['-J-XX:TieredStopAtLevel=1', '-source', '21', '-target', '21', '-Xlint:-options', '-d', folder];
+    flags.push('-classpath', await nifiApi());
     const compile = (patch: string, isPatch: boolean): unknown => {
       const sources = Object.keys(hashes).filter((source) => source.startsWith('java.base/') === isPatch);
       return execFileSync(javac, [...flags, `--patch-module=java.base=${patch}`, ...sources], { cwd: SOURCES });
@@ -42,6 +45,15 @@ export async function compileAgent(): Promise<void> {
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+/** The mock processor is compiled against the API of the oldest NiFi 2. */
+async function nifiApi(): Promise<string> {
+  const jar = join(CACHE, `nifi-api-${NIFI_API}.jar`);
+  const goal = 'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy';
+  if (!existsSync(jar))
+    await maven(goal, `-Dartifact=org.apache.nifi:nifi-api:${NIFI_API}`, `-DoutputDirectory=${CACHE}`);
+  return jar;
 }
 
 function sourceHashes(): Record<string, string> {

@@ -1,21 +1,27 @@
 import { groupBy } from '../common/collections';
 import { simpleName, type Extension, type ProcessorNode, type ServiceNode } from '../flow/graph';
+import { isMock, MOCK } from './mock';
 import type { ExtensionType, Manifest, ProcessorType, ServiceType } from './types';
 
 /** A manifest, indexed. A type is found by its full name, or by its simple name where a flow gives only that. */
 export class Catalog {
   readonly manifest: Manifest;
+  /** The engine whose types these are. */
+  readonly kind: 'nifi' | 'minifi-cpp' | 'embedded';
   readonly #processors: Map<string, ProcessorType[]>;
   readonly #services: Map<string, ServiceType[]>;
 
-  constructor(manifest: Manifest) {
+  constructor(manifest: Manifest, kind?: 'embedded') {
+    this.kind =
+      kind ??
+      (manifest.processors.some(({ bundle }) => /^minifi-.*(?<!-nar)$/.test(bundle.artifact)) ? 'minifi-cpp' : 'nifi');
     this.manifest = manifest;
     this.#processors = groupBy(manifest.processors, ({ type }) => simpleName(type));
     this.#services = groupBy(manifest.services, ({ type }) => simpleName(type));
   }
 
   processor(wanted: Pick<Extension, 'type' | 'bundle'>): ProcessorType | undefined {
-    return pick(this.#processors, wanted);
+    return isMock(wanted) ? MOCK : pick(this.#processors, wanted);
   }
 
   service(wanted: Pick<Extension, 'type' | 'bundle'>): ServiceType | undefined {

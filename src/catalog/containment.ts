@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { isShared, isWithin } from '../common/shared-paths';
 import { simpleName, type FlowGraph, type ProcessorNode, type ServiceNode } from '../flow/graph';
 import { changedPaths } from './file-processors';
+import { isMock } from './mock';
 import { enabledExtensions } from './validate';
 
 /** The bundles whose components we know. The components of any other bundle may leave anything behind. */
@@ -21,7 +22,7 @@ export function possibleTraces(graph: FlowGraph): string[] {
     texts.flatMap((text) => UNCONTAINED_TEXT.exec(text ?? '')?.map((word) => `${subject} uses ${word}`) ?? []);
   const tracesOf = (node: ProcessorNode | ServiceNode): string[] => {
     const [subject, artifact] = [`"${node.name}"`, node.bundle?.artifact ?? 'an unknown bundle'];
-    if (!KNOWN_BUNDLES.test(artifact)) return [`${subject} is from ${artifact}`];
+    if (!KNOWN_BUNDLES.test(artifact) && !isMock(node)) return [`${subject} is from ${artifact}`];
     if (UNCONTAINED_TYPES.test(simpleName(node.type))) return [`${subject} runs code, or keeps something across flows`];
     const mayLeave = (path: string): boolean =>
       path.replaceAll('${uuid}', '').includes('${') || !path.startsWith('/') || 'usesEngineFiles' in node;

@@ -42,9 +42,13 @@ export function maySend(node: ComponentNode): boolean {
   return isProcessor(node) ? /^(Put|Publish|Post|Push|Invoke|Execute)/.test(simpleName(node.type)) : leavesEngine(node);
 }
 
-function isListedIn(table: Readonly<Record<string, RegExp>>, { type }: ProcessorNode, relationship: string): boolean {
+function isListedIn(
+  table: Readonly<Record<string, RegExp>>,
+  { type, formerType = type }: ProcessorNode,
+  relationship: string,
+): boolean {
   const words = wordsOf(relationship);
-  return Object.hasOwn(table, words) && table[words]!.test(simpleName(type));
+  return Object.hasOwn(table, words) && table[words]!.test(simpleName(formerType));
 }
 
 function wordsOf(relationship: string): string {

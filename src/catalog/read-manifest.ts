@@ -33,7 +33,7 @@ export interface RawProperty {
   readonly displayName?: string;
   readonly required?: boolean;
   readonly defaultValue?: string;
-  readonly allowableValues?: readonly { readonly value: string }[];
+  readonly allowableValues?: readonly { readonly value: string; readonly displayName?: string }[];
   readonly sensitive?: boolean;
   readonly expressionLanguageScope?: string;
   readonly typeProvidedByValue?: { readonly type: string };
@@ -119,6 +119,11 @@ function readProperty(raw: RawProperty): PropertyType {
   const service = raw.typeProvidedByValue?.type;
   // For a service, the allowable values are the ids of whichever instances the engine had at that moment.
   const allowed = service === undefined ? raw.allowableValues?.map(({ value }) => value).sort(compare) : undefined;
+  const displayNames = new Map(raw.allowableValues?.map(({ value, displayName }) => [value, displayName]));
+  const shown = (allowed ?? []).flatMap((value) => {
+    const name = unless(value, displayNames.get(value));
+    return name === undefined ? [] : [[value, name] as const];
+  });
   const dependsOn = raw.dependencies
     ?.map(({ propertyName, dependentValues }) =>
       defined({ name: propertyName, values: some(dependentValues?.toSorted()) }),
@@ -130,6 +135,7 @@ function readProperty(raw: RawProperty): PropertyType {
     required: raw.required || undefined,
     default: raw.defaultValue ?? undefined,
     allowed: some(allowed),
+    shownValues: shown.length > 0 ? Object.fromEntries(shown) : undefined,
     sensitive: raw.sensitive || undefined,
     expressions: SCOPES[raw.expressionLanguageScope ?? ''],
     service,

@@ -1,5 +1,6 @@
 import { simpleName, type ProcessorNode } from '../flow/graph';
 import { isFailure } from './failures';
+import { decodeRelationships, isMock } from './mock';
 import type { ExtensionType, ProcessorType } from './types';
 
 /** What manifests do not say about processors, and the harness must know. */
@@ -21,6 +22,7 @@ const MAIN = [
 
 /** The relationship that `.to()` follows. InvokeHTTP's is its response, unless that goes into an attribute. */
 export function mainRelationship(processor: ProcessorNode, relationships: readonly string[]): string | undefined {
+  if (isMock(processor)) return processor.main;
   const preferred = processor.properties['Response Body Attribute Name'] ? ['original'] : MAIN;
   const named = preferred.map((name) => relationships.find((each) => each.toLowerCase() === name)).find(Boolean);
   const rest = relationships.filter(
@@ -37,6 +39,7 @@ export function dynamicPropertiesOf(properties: ProcessorNode['properties'], typ
 /** The relationships that a processor should have with these properties. A running engine has the last word. */
 export function predictRelationships(processor: ProcessorNode, type: ProcessorType): string[] {
   const { properties } = processor;
+  if (isMock(type)) return decodeRelationships(properties['Relationships']!);
   const named = dynamicPropertiesOf(properties, type);
   const extra = (): readonly string[] => {
     switch (simpleName(type.type)) {

@@ -37,6 +37,8 @@ export interface PropertyType {
   readonly required?: boolean;
   readonly default?: string;
   readonly allowed?: readonly string[];
+  /** What the canvas shows for an allowed value, where that differs from the value. */
+  readonly shownValues?: Readonly<Record<string, string>>;
   readonly sensitive?: boolean;
   readonly expressions?: 'environment' | 'attributes';
   /** The full name of the service interface that the value must refer to. */

@@ -7,9 +7,10 @@ import type { FlowProblem } from '../flow/problems';
 import { parseDataSizeBytes, parseDurationMs } from '../flow/units';
 import type { Catalog } from './catalog';
 import type { ResolvedFlow } from './resolve';
+import { explainMissingType } from './type-history';
 import { propertyProblems } from './validate-properties';
 import { looseEnds } from './wiring';
-import { adviceFirst } from '../common/advice';
+import { advice, adviceFirst } from '../common/advice';
 
 /** All that a catalog can tell about a resolved flow. An engine adds what its own validators find. */
 export function findProblems(flow: ResolvedFlow, catalog: Catalog): FlowProblem[] {
@@ -36,7 +37,11 @@ export function typeProblems(graph: FlowGraph, catalog: Catalog): FlowProblem[] 
       const installed = catalog.manifest[node.kind === 'processor' ? 'processors' : 'services'].map(({ type }) => type);
       const moved = installed.find((type) => simpleName(type) === simpleName(node.type));
       const hint = moved ? ` Did you mean "${moved}"?` : didYouMean(simpleName(node.type), installed.map(simpleName));
-      const explanation = `this engine (version ${catalog.manifest.version}) has no such ${node.kind}.${hint}${exporter}`;
+      const { version } = catalog.manifest;
+      const fate = catalog.kind === 'minifi-cpp' ? '' : explainMissingType(node, version, catalog.kind === 'nifi');
+      const elsewhere = catalog.kind === 'embedded' ? ` If NiFi has it, ${advice('useNifi')}.` : '';
+      const reason = fate ? ` ${fate}${exporter}` : hint + exporter + elsewhere;
+      const explanation = `this engine (version ${version}) has no such ${node.kind}.${reason}`;
       return { component: node.name, subject: 'type', input: node.type, explanation };
     });
 }

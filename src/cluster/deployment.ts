@@ -4,7 +4,7 @@ import { checkKind, checkKinds, checkOptions, COUNT, RECORD, SCALAR, TEXT } from
 import { didYouMean, quoted } from '../common/suggest';
 import type { ExecResult } from '../docker/types';
 import type { EngineName } from '../engines/engine';
-import { findComponent } from '../flow/edit/find';
+import { findComponent, type Selector } from '../flow/edit/find';
 import { isProcessor, type ComponentNode } from '../flow/graph';
 import { outletKey, type LogLine, type Outlet, type ProvenanceEvent } from '../flow/runtime';
 import { counted } from '../common/text';
@@ -63,13 +63,13 @@ export class Deployment {
     this.engine = deployed.engineName;
     this.#state = state;
     this.#deployed = deployed;
-    const outletOf = (component: string, relationship: string | undefined): Outlet =>
+    const outletOf = (component: Selector, relationship: string | undefined): Outlet =>
       this.#outletOf(findComponent(deployed.flow.graph, component), relationship);
     setInternals(this, { kind: 'deployment', state, deployed, outletOf });
   }
 
   /** Queues FlowFiles for a processor, funnel or port. */
-  send(component: string, input: FlowFileInput | readonly FlowFileInput[]): Promise<void> {
+  send(component: Selector, input: FlowFileInput | readonly FlowFileInput[]): Promise<void> {
     return this.#state.run('send', () => {
       const node = findComponent(this.#deployed.flow.graph, component);
       if (node.kind === 'remote-output-port' || (isProcessor(node) && node.input === 'forbidden')) {
@@ -105,7 +105,7 @@ export class Deployment {
    * Copies of the FlowFiles that have left a component since the last call for the same place. They still go where the
    * flow sends them. It is a check: it fails on a wrong count, a loss elsewhere or a dead container.
    */
-  receive(component: string, options: ReceiveOptions = {}): Promise<ReceivedFlowFile[]> {
+  receive(component: Selector, options: ReceiveOptions = {}): Promise<ReceivedFlowFile[]> {
     return this.#state.run('receive', async (open) => {
       checkOptions('receive', options, ['relationship', 'count', 'atLeast', ...CHECK_LIMITS]);
       checkKinds('receive', options, { relationship: TEXT, count: COUNT, atLeast: COUNT });
@@ -141,7 +141,7 @@ export class Deployment {
   }
 
   /** As `toMatchGolden`, for any runner: the FlowFiles that have left the component are those in the folder. */
-  assertGolden(component: string, folder: string, options: FlowFileGoldenOptions = {}): Promise<void> {
+  assertGolden(component: Selector, folder: string, options: FlowFileGoldenOptions = {}): Promise<void> {
     return this.#state.run('assertGolden', async (open) => {
       const golden = new GoldenCheck(this.#state, folder, options, ['relationship']);
       const outlet = this.#outletOf(findComponent(this.#deployed.flow.graph, component), options.relationship);
@@ -157,7 +157,7 @@ export class Deployment {
   }
 
   /** Copies of the FlowFiles in the queues before a component, and in its bins, once the flows have nothing to do. */
-  queued(component: string): Promise<ReceivedFlowFile[]> {
+  queued(component: Selector): Promise<ReceivedFlowFile[]> {
     return this.#state.run('queued', async () => {
       const flowFiles = await queuedAt(this.#state, this.#deployed, component);
       return flowFiles.map(({ attributes, content }) => received({ ...attributes }, Buffer.from(content)));
@@ -165,7 +165,7 @@ export class Deployment {
   }
 
   /** Has a source run now, whatever its schedule, and resolves when that run has ended. The clock does not move. */
-  runOnce(source: string): Promise<void> {
+  runOnce(source: Selector): Promise<void> {
     return this.#state.run('runOnce', ({ files }) => runOnce(this.#state, files, this.#deployed, source));
   }
 

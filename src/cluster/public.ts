@@ -12,6 +12,7 @@ export type {
   DockerClusterOptions,
   LocalClusterOptions,
 } from './state/options';
+export type { MockAnswer, MockHandler, MockInput, MockResult } from './state/mock';
 export type { TestCluster } from './test-cluster';
 export type { CallOptions } from './network/calls';
 export type { Certificate, CertificateOptions } from './network/certificates';

@@ -97,6 +97,11 @@ const ACTIONS = {
     'command line': () => 'use --engine embedded, which needs no Docker',
     yaml: () => 'use engine: embedded, which needs no Docker',
   },
+  addNar: {
+    library: () => 'load it with "nars", use a fuller `image`',
+    'command line': () => 'load it with --nar, use a fuller --image',
+    yaml: () => 'load it with "nars", use a fuller `image`',
+  },
   chooseNifi: {
     library: () => 'give deployFlow a `version` or an `image`',
     'command line': () => 'use --nifi-version or --image',

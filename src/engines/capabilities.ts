@@ -18,6 +18,8 @@ export interface Capabilities {
   readonly mapsPaths: boolean;
   /** It follows the cluster's clock, and is a `TimedEngine`. */
   readonly hasClock: boolean;
+  /** It has the processor that stands for a mocked one. */
+  readonly hasMocks: boolean;
 }
 
 export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
@@ -30,6 +32,7 @@ export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
     keepsOpenPulls: true,
     mapsPaths: false,
     hasClock: true,
+    hasMocks: true,
   },
   'minifi-cpp': {
     runsInProcess: false,
@@ -40,6 +43,7 @@ export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
     keepsOpenPulls: false,
     mapsPaths: false,
     hasClock: false,
+    hasMocks: false,
   },
   embedded: {
     runsInProcess: true,
@@ -50,5 +54,6 @@ export const CAPABILITIES: Readonly<Record<EngineName, Capabilities>> = {
     keepsOpenPulls: false,
     mapsPaths: true,
     hasClock: true,
+    hasMocks: true,
   },
 };

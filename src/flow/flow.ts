@@ -37,7 +37,7 @@ export interface ProcessorSettings<Relationship extends string> extends Pick<Set
   readonly retry?: Partial<Retry> & { readonly relationships: readonly Relationship[] };
 }
 
-const CONNECTION_KINDS = {
+export const CONNECTION_KINDS = {
   name: TEXT,
   backPressureObjectThreshold: COUNT,
   backPressureDataSizeThreshold: TEXT,

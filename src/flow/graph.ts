@@ -101,6 +101,10 @@ export interface ProcessorNode extends Extension {
   readonly standIn?: boolean;
   /** Set on a file processor whose folder is one of the engine's image or of a volume, and so is not shared. */
   readonly usesEngineFiles?: boolean;
+  /** The type of the processor that a mock stands for. */
+  readonly formerType?: string;
+  /** On a mock: the main relationship of that processor. */
+  readonly main?: string;
   /** Set by resolving, from the catalog. */
   readonly input?: 'required' | 'allowed' | 'forbidden';
   /** Set by resolving: the relationships that the flow's author named, through dynamic properties. */
@@ -123,6 +127,8 @@ export interface FunnelNode extends DeployedFlow {
   readonly kind: 'funnel';
   /** Put in place of a component that a test removed. It takes FlowFiles even if it has no way out. */
   readonly standIn?: boolean;
+  /** The type of the processor that the test removed. */
+  readonly formerType?: string;
 }
 
 export interface PortNode extends DeployedFlow {

@@ -20,14 +20,16 @@ export function parameterReferences(text: string): string[] {
 /** The parameters that a group's components see, inherited ones included. */
 export function parametersOf(graph: FlowGraph, groupId: string): ReadonlyMap<string, ParameterNode> {
   const known = scopes.get(graph) ?? new Map<string, ReadonlyMap<string, ParameterNode>>();
-  const parameters = known.get(groupId) ?? collectParameters(graph, groupId);
+  const parameters =
+    known.get(groupId) ?? parametersIn(graph, graph.groups.find(({ id }) => id === groupId)?.parameterContext);
   scopes.set(graph, known.set(groupId, parameters));
   return parameters;
 }
 
 const scopes = new WeakMap<FlowGraph, Map<string, ReadonlyMap<string, ParameterNode>>>();
 
-function collectParameters(graph: FlowGraph, groupId: string): Map<string, ParameterNode> {
+/** The parameters of a context, inherited ones included. */
+export function parametersIn(graph: FlowGraph, contextName: string | undefined): Map<string, ParameterNode> {
   const parameters = new Map<string, ParameterNode>();
   const visited = new Set<string>();
   const visit = (name: string | undefined): void => {
@@ -38,7 +40,7 @@ function collectParameters(graph: FlowGraph, groupId: string): Map<string, Param
       if (!parameters.has(parameter.name)) parameters.set(parameter.name, parameter);
     context.inherits.forEach(visit);
   };
-  visit(graph.groups.find((group) => group.id === groupId)?.parameterContext);
+  visit(contextName);
   return parameters;
 }
 

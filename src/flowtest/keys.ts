@@ -9,6 +9,7 @@ import {
   checkOneOf,
   choice,
   convert,
+  count,
   either,
   fields,
   flag,
@@ -19,8 +20,9 @@ import {
   type FieldsOf,
   type Shape,
 } from './shapes';
+import { mockRules } from './mocks';
 import { handlerOf, portOf, stub } from './stubs';
-import { CONTENT, contentOf, file, moment, textOrPattern, textOrSecret } from './values';
+import { CONTENT, contentOf, file, moment, selector, textOrPattern, textOrSecret } from './values';
 
 // The keys at the top of a test file, which a test may also have. To add one, add it to the table for its place.
 
@@ -44,7 +46,8 @@ export const DEPLOY_KEYS = {
   image: about("The engine's image.", text),
   name: about("The flow's host name on the cluster's network.", text),
   group: about('Runs only this process group.', text),
-  without: about('Components, groups or services to leave out.', oneOrMore(text)),
+  enable: about('Components that the export has disabled, or groups with such components.', oneOrMore(selector)),
+  without: about('Components, groups or services to leave out.', oneOrMore(selector)),
   properties: about(
     'Properties to set, by processor or service. Null clears one.',
     byName(byName(either(nothing, textOrSecret))),
@@ -53,6 +56,38 @@ export const DEPLOY_KEYS = {
     'Schedules, by processor.',
     byName(
       convert(fields({ period: text, cron: text }), (value) => (checkOneOf(value, ['period', 'cron'], true), value)),
+    ),
+  ),
+  settings: about(
+    "A processor's settings, by processor.",
+    byName(
+      fields({
+        concurrentTasks: count,
+        runDurationMs: count,
+        penaltyDuration: text,
+        yieldDuration: text,
+        bulletinLevel: choice('TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'NONE'),
+        annotationData: text,
+        primaryNodeOnly: flag,
+        disabled: flag,
+        retry: fields({
+          relationships: oneOrMore(text),
+          count,
+          backoff: choice('PENALIZE_FLOWFILE', 'YIELD_PROCESSOR'),
+          maxBackoffPeriod: text,
+        }),
+      }),
+    ),
+  ),
+  connections: about(
+    "A connection's settings, by its name or as Source -> Destination.",
+    byName(
+      fields({
+        backPressureObjectThreshold: count,
+        backPressureDataSizeThreshold: text,
+        flowFileExpiration: text,
+        prioritizers: oneOrMore(text),
+      }),
     ),
   ),
   terminate: about('Relationships on which FlowFiles may end, by processor.', byName(oneOrMore(text))),
@@ -127,6 +162,11 @@ export const SET_UP_KEYS = {
 export const KEYS = {
   flow: about('The exported flow. Paths are relative to this file.', file),
   parameters: about('Values for parameters. Give a secret as { env: VARIABLE }.', byName(textOrSecret)),
+  contexts: about('Values for parameters, by the one context that gets them.', byName(byName(textOrSecret))),
+  mock: about(
+    'Stand-ins for processors. Each has one rule or several, and {} passes a FlowFile on.',
+    byName(mockRules),
+  ),
   ...CLUSTER_KEYS,
   ...DEPLOY_KEYS,
   ...SET_UP_KEYS,

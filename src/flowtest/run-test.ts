@@ -5,6 +5,7 @@ import { defined } from '../common/options';
 import { CAPABILITIES } from '../engines/capabilities';
 import type { ExportedFlow } from '../formats/load';
 import { CLUSTER_KEYS, DEPLOY_KEYS, SET_UP_KEYS, type Settings, type SetUpKey, type Surroundings } from './keys';
+import { mockHandlerOf } from './mocks';
 import type { Scene, Step } from './step';
 
 // One test on one cluster: `clusterFor`, `deploy`, `runSteps`. Nothing here reads a test file or reports.
@@ -27,11 +28,15 @@ export async function deploy(cluster: TestCluster, exported: ExportedFlow, setti
     const value = settings[name as keyof Settings];
     if (value !== undefined) await key.setUp(value, around);
   }
-  const { parameters } = settings;
-  const options: DeployOptions = picked(settings, DEPLOY_KEYS);
+  const { parameters, contexts = {}, mock } = settings;
+  let flow = parameters ? exported.withParameters(parameters) : exported;
+  for (const [context, values] of Object.entries(contexts)) flow = flow.withParameters(values, { context });
+  const handlers =
+    mock && Object.fromEntries(Object.entries(mock).map(([name, rules]) => [name, mockHandlerOf(rules)]));
+  const options: DeployOptions = defined({ ...picked(settings, DEPLOY_KEYS), mock: handlers });
   return {
     ...around,
-    flow: await cluster.deployFlow(parameters ? exported.withParameters(parameters) : exported, options),
+    flow: await cluster.deployFlow(flow, options),
   };
 }
 

@@ -15,6 +15,9 @@ export const pattern = convert(
 
 export const textOrPattern = either(text, pattern);
 
+/** A component's name, or a type. */
+export const selector = either(text, fields({ type: textOrPattern }, 'type'));
+
 const secret = convert(
   fields({ env: about('The environment variable that holds a secret.', text) }, 'env'),
   ({ env }) => {
@@ -53,7 +56,7 @@ export function contentOf(value: { readonly content?: string; readonly file?: st
 /** The options of every check. */
 export const LIMITS = {
   timeoutMs: about('How long the check may take, in real time. Default 5000.', count),
-  waiting: about('The components at which FlowFiles or unread input may stay.', oneOrMore(text)),
+  waiting: about('The components at which FlowFiles or unread input may stay.', oneOrMore(selector)),
   maxSkip: about('The most time that the check skips for data that waits. Default: an hour.', duration),
 };
 

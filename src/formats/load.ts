@@ -2,8 +2,8 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { codeOf, messageOf } from '../common/errors';
-import { checkOptions } from '../common/options';
-import { withParameters } from '../flow/edit/with-parameters';
+import { checkObject, checkOptions, TEXT } from '../common/options';
+import { withContextParameters, withParameters } from '../flow/edit/with-parameters';
 import type { FlowGraph, FlowSource } from '../flow/graph';
 import { freezeDeeply } from '../flow/graph-builder';
 import type { ParameterValue } from '../flow/parts';
@@ -25,9 +25,17 @@ export class ExportedFlow implements FlowSource {
     this.#graph = freezeDeeply(graph);
   }
 
-  /** Gives values to parameters and variables, in the whole flow. A sensitive parameter stays sensitive. */
-  withParameters(values: Readonly<Record<string, ParameterValue>>): ExportedFlow {
-    return new ExportedFlow(withParameters(this.#graph, values));
+  /** Gives values to parameters and variables, in the whole flow or in one `context`. A sensitive parameter stays sensitive. */
+  withParameters(
+    values: Readonly<Record<string, ParameterValue>>,
+    options: { readonly context?: string } = {},
+  ): ExportedFlow {
+    checkObject('.withParameters()', 'values by name', values);
+    checkOptions('.withParameters()', options, { context: TEXT });
+    const { context } = options;
+    return new ExportedFlow(
+      context === undefined ? withParameters(this.#graph, values) : withContextParameters(this.#graph, context, values),
+    );
   }
 
   toGraph(): FlowGraph {

@@ -7,6 +7,7 @@ import { extensionsOf, mapExtensions } from '../flow/extensions';
 import type { FlowGraph } from '../flow/graph';
 import { parametersOf } from '../flow/parameters';
 import { invalidFlow } from '../flow/problems';
+import { withoutCanvasNames } from './canvas-names';
 import { isUnset, missingValues } from './missing-values';
 import { sensitivityProblems } from './sensitivity';
 import { fitStandIns } from './stand-ins';
@@ -15,8 +16,9 @@ import { upgradeFlow } from './upgrade/upgrade-flow';
 
 /** What a loaded or edited flow needs before an engine resolves it. One error lists all that it still lacks. */
 export function prepareFlow(given: FlowGraph, catalog: Catalog): FlowGraph {
+  const upgraded = upgradeFlow(withoutCanvasNames(given, catalog), catalog);
   // Marked before any problem is reported, since a problem shows the value of a property that is not known to be sensitive.
-  const graph = mapExtensions(fitStandIns(upgradeFlow(given, catalog), catalog), (node) => ({
+  const graph = mapExtensions(fitStandIns(upgraded, catalog), (node) => ({
     ...node,
     sensitiveProperties: markProperties(node, catalog.typeOf(node), 'sensitive'),
   }));

@@ -90,7 +90,9 @@ export function canvasesOf(graph: FlowGraph, marks: Marks): Canvas[] {
 
 function boxOf(node: ComponentNode, marks: Marks): ContainerHandle {
   const { tone, notes } = marks.markOf(node.id);
-  const kind = isProcessor(node) ? simpleName(node.type) : node.kind.replaceAll('-', ' ');
+  const kind = isProcessor(node)
+    ? `${node.formerType ? 'mock of ' : ''}${simpleName(node.formerType ?? node.type)}`
+    : node.kind.replaceAll('-', ' ');
   const name = node.name || kind;
   const facts = [
     kind.toLowerCase() === name.toLowerCase() ? [] : kind,

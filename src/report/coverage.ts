@@ -152,7 +152,7 @@ function ratioOf(hits: readonly boolean[]): Ratio {
 /** A flow's identity ignores property values, because tests give one flow different parameters, ports and paths. */
 function shapeOf({ components, connections }: FlowGraph): string {
   const shape = [
-    components.map((node) => [node.id, node.name, isProcessor(node) ? node.type : node.kind]),
+    components.map((node) => [node.id, node.name, isProcessor(node) ? (node.formerType ?? node.type) : node.kind]),
     connections.map(({ sourceId, destinationId, relationships }) => [sourceId, destinationId, relationships]),
   ];
   return createHash('sha256').update(JSON.stringify(shape)).digest('hex');

@@ -1,3 +1,4 @@
+import { SELECTOR, type Selector } from '../flow/edit/find';
 import type { Goal } from '../cluster/check/goal';
 import { internalsOf, type Internals } from '../cluster/state/internals';
 import { CHECK_LIMITS } from '../cluster/state/options';
@@ -5,7 +6,7 @@ import type { OpenSandbox } from '../cluster/state/cluster-state';
 import { runCheck } from '../cluster/assert/assert-goal';
 import { announce } from '../cluster/assert/events';
 import { TestkitError } from '../common/errors';
-import { checkKind, checkKinds, checkOptions, TEXT } from '../common/options';
+import { checkKind, checkKinds, checkOptions } from '../common/options';
 import { withoutOwnFrames } from '../common/stack';
 import { MultiFileOutputValidator } from '../validators/files';
 import { isValidator } from '../validators/validator';
@@ -49,11 +50,11 @@ export const flowMatchers = {
   toHaveFlowFile(
     this: MatcherContext,
     deployment: unknown,
-    component: string,
+    component: Selector,
     expected: FlowFileExpectation = {},
   ): MatcherResult {
     const internals = subjectOf('toHaveFlowFile', deployment, ['deployment']);
-    if (typeof component !== 'string' || typeof expected !== 'object')
+    if (!SELECTOR.fits(component) || typeof expected !== 'object')
       throw new TestkitError(
         'BAD_ARGUMENT',
         "toHaveFlowFile takes a component's name, and then { content, attributes }.",
@@ -146,13 +147,13 @@ function placeOf<First, Options>(
   matcher: string,
   subject: unknown,
   args: readonly unknown[],
-): { internals: Internals; component: string; first: First; options: Options } {
+): { internals: Internals; component: Selector; first: First; options: Options } {
   const internals = subjectOf(matcher, subject, ['cluster', 'deployment']);
   if (isNot)
     throw new TestkitError('BAD_ARGUMENT', `not.${matcher} would pass on any wrong output. Say what is right.`);
   const [component, first, options = {}] = internals.kind === 'cluster' ? ['', ...args] : args;
-  checkKind(`${matcher}: the component's name`, component, TEXT);
-  return { internals, component: component as string, first: first as First, options: options as Options };
+  checkKind(`${matcher}: the component's name`, component, SELECTOR);
+  return { internals, component: component as Selector, first: first as First, options: options as Options };
 }
 
 function outletOptions({ kind }: Internals): string[] {

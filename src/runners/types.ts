@@ -1,3 +1,4 @@
+import type { Selector } from '../flow/edit/find';
 import type {} from 'expect';
 import type { FlowFileExpectation, LogExpectation, MatcherOptions } from '../cluster/assert/expectations';
 import type { ExpectedContent } from '../validators/content';
@@ -20,13 +21,13 @@ export interface FlowMatchers {
   /** For a cluster. With no argument, the cluster's own validator judges. */
   toHaveOutput(expected?: ExpectedOutput, options?: MatcherOptions): Promise<void>;
   /** For a deployment: such a FlowFile has left the component, at any time since the flow started. */
-  toHaveFlowFile(component: string, expected?: FlowFileExpectation): Promise<void>;
+  toHaveFlowFile(component: Selector, expected?: FlowFileExpectation): Promise<void>;
   /** For a deployment: exactly these records have left the component, in all its FlowFiles together. */
-  toHaveRecords(component: string, records: readonly object[], options?: RecordsExpectation): Promise<void>;
+  toHaveRecords(component: Selector, records: readonly object[], options?: RecordsExpectation): Promise<void>;
   /** For a cluster: its output files together hold exactly these records. */
   toHaveRecords(records: readonly object[], options?: Omit<RecordsExpectation, 'relationship'>): Promise<void>;
   /** For a deployment: the FlowFiles that have left the component are those in the folder. `-u` rewrites it. */
-  toMatchGolden(component: string, folder: string, options?: FlowFileGoldenOptions): Promise<void>;
+  toMatchGolden(component: Selector, folder: string, options?: FlowFileGoldenOptions): Promise<void>;
   /** For a cluster: its output files are those in the folder. `-u` rewrites it. */
   toMatchGolden(folder: string, options?: GoldenOptions): Promise<void>;
   /** For a cluster or a deployment: a log line contains the text, or matches the pattern. */

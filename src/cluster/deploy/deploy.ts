@@ -16,6 +16,8 @@ import type { Sandbox } from '../../sandbox/sandbox';
 import { identityOf } from '../network/certificates';
 import { fileWaits } from '../state/polled-files';
 import { withExits } from './exits';
+import { checkMocks, withMocks } from './mocks';
+import { serveMocks, type MockPlan } from '../network/mock-server';
 import { DeployedFlow, type Refusal } from '../state/deployed-flow';
 import { foldersOf } from '../state/flow-folders';
 import { claimName } from '../state/names';
@@ -46,6 +48,7 @@ const OPTIONS = [
   'placement',
   'timings',
   'allowErrors',
+  'mock',
 ];
 
 const KINDS = {
@@ -108,7 +111,10 @@ async function loadNamed(
   const written = graphOf(flow, 'deployFlow');
   const choice = chooseVersion(engineName, written, options, defaults);
   const spec = specOf(state, engineName, choice, options);
-  const edited = applyEdits(written, edits);
+  const { mock } = options;
+  const mocks = new Map<string, MockPlan>();
+  const edited = applyEdits(written, edits, mock === undefined ? undefined : (graph) => withMocks(graph, mock, mocks));
+  checkMocks(mocks, spec.engine);
   const graph = named(withTimings(edited, spec.engine, options, state.time));
   const allowedErrors = errorFilters(options.allowErrors, edited);
   state.secrets.learn(graph);
@@ -118,6 +124,7 @@ async function loadNamed(
   try {
     const attachments = await attachmentsOf(graph, spec, options, defaults);
     const tls = identityOf(state, name, graph, options.tls);
+    await serveMocks(state, sandbox, mocks);
     const parts = await sandbox.startEngine(name, defined({ ...spec, tls }), {
       fresh: defaults.isolation === 'fresh',
       placement: placementOf(options, defaults),

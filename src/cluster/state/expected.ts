@@ -1,10 +1,10 @@
 import { types } from 'node:util';
 import { TestkitError } from '../../common/errors';
-import { finderOf } from '../../flow/edit/find';
+import { SELECTOR, selectorOf, type Selector } from '../../flow/edit/find';
 import type { FlowGraph } from '../../flow/graph';
 
 /** The name of a processor, port or service whose errors are expected, or a part of an expected error's message. */
-export type AllowedError = string | { readonly message: string | RegExp };
+export type AllowedError = Selector | { readonly message: string | RegExp };
 
 /** An error fits if it fits each field that is there. */
 export interface ErrorFilter {
@@ -13,9 +13,11 @@ export interface ErrorFilter {
 }
 
 export function errorFilters(allowed: readonly AllowedError[] | AllowedError = [], graph: FlowGraph): ErrorFilter[] {
-  return [allowed].flat().map((each) => {
-    if (typeof each === 'string')
-      return { componentId: finderOf(graph, [...graph.components, ...graph.services], 'component')(each).id };
+  return [allowed].flat().flatMap((each): ErrorFilter | ErrorFilter[] => {
+    if (SELECTOR.fits(each)) {
+      const nodes = selectorOf(graph, [...graph.components, ...graph.services], 'component')(each as Selector);
+      return nodes.map(({ id }) => ({ componentId: id }));
+    }
     const message = (each as ErrorFilter | null)?.message;
     if ((typeof message === 'string' && message !== '') || types.isRegExp(message)) return { message };
     throw new TestkitError(

@@ -1,3 +1,4 @@
+import type { Selector } from '../../flow/edit/find';
 import type { ClusterState } from './cluster-state';
 import { Given } from './given';
 
@@ -29,7 +30,7 @@ export class History {
   lastCheck:
     | {
         readonly outcome: 'exact pass' | 'at-least pass' | 'failure';
-        readonly waiting: readonly string[];
+        readonly waiting: readonly Selector[];
         readonly inputVersion: number;
       }
     | undefined;

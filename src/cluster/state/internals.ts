@@ -1,3 +1,4 @@
+import type { Selector } from '../../flow/edit/find';
 import type { Outlet } from '../../flow/runtime';
 import type { OutputValidator } from '../../validators/validator';
 import type { DeployedFlow } from './deployed-flow';
@@ -9,7 +10,7 @@ export type Internals = { readonly state: ClusterState } & (
   | {
       readonly kind: 'deployment';
       readonly deployed: DeployedFlow;
-      outletOf(component: string, relationship: string | undefined): Outlet;
+      outletOf(component: Selector, relationship: string | undefined): Outlet;
     }
 );
 

@@ -5,8 +5,10 @@ import { didYouMean, quoted } from '../../common/suggest';
 import type { DockerClient } from '../../docker/daemon';
 import { ENGINE_NAMES, type EngineName, type EngineSpec } from '../../engines/engine';
 import type { FlowEdits } from '../../flow/edit/edits';
+import type { Selector } from '../../flow/edit/find';
 import type { ParameterValue } from '../../flow/parts';
 import type { OutputValidator } from '../../validators/validator';
+import type { MockHandler } from './mock';
 import type { AllowedError } from './expected';
 
 export interface DockerClusterOptions extends ClockOptions, Pick<EngineSpec, 'image' | 'version'> {
@@ -44,6 +46,8 @@ export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls'
   readonly placement?: string | readonly string[];
   /** Errors that fail no check: those of these components, and those whose message has this text. */
   readonly allowErrors?: readonly AllowedError[];
+  /** Stand-ins for processors. Each function runs in the test's process, and says what becomes of a FlowFile. */
+  readonly mock?: Readonly<Record<string, MockHandler>>;
   /** Paths of NAR files to load into NiFi. */
   readonly nars?: readonly string[];
   /** `as-written` runs the flow in real time: no check skips any, and no wait is shortened. */
@@ -55,7 +59,7 @@ export interface CheckLimits {
   /** In real time. Default 5000, counted from when the flows are running. */
   readonly timeoutMs?: number;
   /** The components at which FlowFiles or unread input may stay, or the paths of such input. No time is skipped for them. */
-  readonly waiting?: readonly string[];
+  readonly waiting?: readonly Selector[];
   /** The most time that the check skips for data that waits. Default: an hour. */
   readonly maxSkip?: Duration;
 }

@@ -1,6 +1,6 @@
 import { TestkitError } from '../../common/errors';
 import { monotonicMs, sleep } from '../../common/real-time';
-import { findComponent } from '../../flow/edit/find';
+import { findComponent, type Selector } from '../../flow/edit/find';
 import { fedComponents } from '../../flow/flow-index';
 import { isProcessor, type ComponentNode } from '../../flow/graph';
 import type { FlowFileData } from '../../flow/runtime';
@@ -16,7 +16,7 @@ const SETTLE_MS = 5000;
 export async function queuedAt(
   state: ClusterState,
   deployed: DeployedFlow,
-  component: string,
+  component: Selector,
 ): Promise<FlowFileData[]> {
   const { id } = componentFor('queued', deployed, component);
   const stops = new Stops(state);
@@ -30,7 +30,7 @@ export async function runOnce(
   state: ClusterState,
   files: SandboxFiles,
   deployed: DeployedFlow,
-  source: string,
+  source: Selector,
 ): Promise<void> {
   const node = componentFor('runOnce', deployed, source);
   const isSource =
@@ -44,7 +44,7 @@ export async function runOnce(
   waits.find((wait) => wait.node.id === node.id)?.notePoll();
 }
 
-function componentFor(call: string, deployed: DeployedFlow, component: string): ComponentNode {
+function componentFor(call: string, deployed: DeployedFlow, component: Selector): ComponentNode {
   const node = findComponent(deployed.flow.graph, component);
   if (!deployed.capabilities.hasClock)
     throw new TestkitError(

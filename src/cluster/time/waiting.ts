@@ -3,7 +3,7 @@ import { readsFiles, watchedFolder } from '../../catalog/file-processors';
 import { circlesWhileWaiting } from '../../catalog/waiting';
 import { messageOf, TestkitError } from '../../common/errors';
 import { isWithin, posixPathOf, sharedPathOf } from '../../common/shared-paths';
-import { findComponent } from '../../flow/edit/find';
+import { selectorOf, type Selector } from '../../flow/edit/find';
 import { outletsFeeding } from '../../flow/flow-index';
 import { isProcessor } from '../../flow/graph';
 import { outletKey, type Snapshot } from '../../flow/runtime';
@@ -17,19 +17,22 @@ export class Waiting {
   readonly #paths: string[] = [];
 
   /** A name stands for that component in every deployment that has it. */
-  constructor(names: readonly string[], deployments: readonly DeployedFlow[]) {
+  constructor(names: readonly Selector[], deployments: readonly DeployedFlow[]) {
     for (const name of deployments.length > 0 ? names : []) {
       const errors: unknown[] = [];
       for (const deployed of deployments) {
         try {
-          const { id } = findComponent(deployed.flow.graph, name);
-          this.#keys.add(keyOf(deployed, id));
-          deployed.named(id);
+          const { graph } = deployed.flow;
+          for (const { id } of selectorOf(graph, graph.components, 'component')(name)) {
+            this.#keys.add(keyOf(deployed, id));
+            deployed.named(id);
+          }
         } catch (error) {
           errors.push(error);
         }
       }
-      if (errors.length === deployments.length && isInputPath(name, deployments)) this.#paths.push(placeOf(name));
+      if (errors.length === deployments.length && typeof name === 'string' && isInputPath(name, deployments))
+        this.#paths.push(placeOf(name));
       else if (errors.length === deployments.length)
         throw new TestkitError('BAD_ARGUMENT', `The option "waiting": ${errors.map(messageOf).join(' ')}`);
     }

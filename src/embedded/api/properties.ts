@@ -2,7 +2,7 @@ import type { PropertyType } from '../../catalog/types';
 import type { FlowFile } from './session';
 
 /** One property of a processor or service. Its key in the definition is the name of its option in the DSL. */
-export interface PropertyDescriptor extends Omit<PropertyType, 'name' | 'service'> {
+export interface PropertyDescriptor extends Omit<PropertyType, 'name' | 'service' | 'shownValues'> {
   /** The name in a flow definition. Default: the key. */
   readonly name?: string;
   readonly description?: string;

@@ -16,9 +16,6 @@ import { bundleOf, catalogFor, definitionOf } from './component-types';
 import { Configuration } from './configuration';
 import { settingProblems } from './settings';
 import { validateComponent } from './validation';
-import { advice } from '../../common/advice';
-
-const IF_NIFI_HAS_IT = `If NiFi has it, ${advice('useNifi')}.`;
 
 export interface BoundFlow extends ResolvedFlow {
   readonly catalog: Catalog;
@@ -71,10 +68,7 @@ export function bindFlow(
   }
 
   const flow = resolveFlow(graph, catalog, relationships);
-  const general = findProblems(flow, catalog).map((problem) =>
-    // The catalog holds only NiFi's core, so this may well be a script, a connector or a type from a NAR.
-    problem.subject === 'type' ? { ...problem, explanation: `${problem.explanation} ${IF_NIFI_HAS_IT}` } : problem,
-  );
+  const general = findProblems(flow, catalog);
   problems.push(...general, ...settingProblems(flow.graph));
   for (const node of enabledExtensions(flow.graph)) {
     const configuration = configurations.get(node.id);

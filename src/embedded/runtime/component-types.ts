@@ -9,8 +9,9 @@ import { unsupported } from '../api/refusal';
 import { DEFINITIONS, type Definition } from '../api/registry';
 import { BUILT_IN_PROCESSORS, BUILT_IN_SERVICES } from '../processors';
 import type { BuiltInProcessor, BuiltInService, PropertySupport } from '../processors/built-in';
+import { Mock } from '../processors/mock';
 
-const BUILT_INS = new Map([...BUILT_IN_PROCESSORS, ...BUILT_IN_SERVICES].map((each) => [each.name, each]));
+const BUILT_INS = new Map([...BUILT_IN_PROCESSORS, ...BUILT_IN_SERVICES, Mock].map((each) => [each.name, each]));
 const completed = new WeakMap<ExtensionType, Definition>();
 let nifiCatalog: Catalog | undefined;
 
@@ -35,12 +36,15 @@ export function catalogFor(nodes: readonly Extension[]): Catalog {
       services.push({ ...facts, provides: [definition.name, ...(definition.provides ?? [])] });
     }
   }
-  if (processors.length + services.length === 0) return (nifiCatalog ??= new Catalog(manifest));
-  return new Catalog({
-    version: manifest.version,
-    processors: [...processors, ...manifest.processors],
-    services: [...services, ...manifest.services],
-  });
+  if (processors.length + services.length === 0) return (nifiCatalog ??= new Catalog(manifest, 'embedded'));
+  return new Catalog(
+    {
+      version: manifest.version,
+      processors: [...processors, ...manifest.processors],
+      services: [...services, ...manifest.services],
+    },
+    'embedded',
+  );
 }
 
 function factsOf({ name: type, properties = {}, dynamicProperties }: Definition, bundle: Bundle): ExtensionType {

@@ -1,29 +1,36 @@
 import { TestkitError } from '../../common/errors';
-import { checkKind, checkKinds, checkOptions, RECORD, TEXT } from '../../common/options';
+import { checkKind, checkKinds, checkObject, checkOptions, RECORD, TEXT } from '../../common/options';
 import { didYouMean, quoted } from '../../common/suggest';
 import { processorFlow } from '../components';
-import type { AnyFlow, ScheduleOptions } from '../flow';
-import { isProcessor, type FlowGraph } from '../graph';
+import type { AnyFlow, ProcessorSettings, ScheduleOptions } from '../flow';
+import { isProcessor, type ConnectionSettings, type FlowGraph, type ProcessorNode, type Retry } from '../graph';
 import type { FlowService, PropertyValue } from '../parts';
-import { finderOf } from './find';
-import { extensionFinder, putService, replaceProcessor, setProperties, update, type Changes } from './graft';
+import { finderOf, isByType, selectorOf, type Selector } from './find';
+import { extensionSelector, putService, replaceProcessor, setProperties, update, type Changes } from './graft';
 import { dropUnused, isolateGroup, removeNodes } from './remove';
+import { enableNodes, setConnections } from './settings';
 import { enableUsedServices } from './usage';
 import { extensionsOf } from '../extensions';
 
 type ByName<Value> = Readonly<Record<string, Value>>;
 
-/** Changes to a flow for one deployment. Each name is a component's, or a path such as `Group/Sub/Name`. */
+/** Changes to a flow for one deployment. Each name is a component's, a path such as `Group/Name`, or `type:TYPE`. */
 export interface FlowEdits {
   /** Runs only this process group. */
   readonly group?: string;
+  /** Components that the export has disabled, or groups with such components. */
+  readonly enable?: readonly Selector[];
   /** Components, groups or services to leave out. A test can receive the FlowFiles sent to one by its name. */
-  readonly without?: readonly string[];
+  readonly without?: readonly Selector[];
   /** A processor to stand for a processor, or a service for a service. */
   readonly replace?: ByName<AnyFlow | FlowService>;
-  /** Properties to set on a processor or service, sensitive ones included. Null clears one. */
+  /** Properties to set on a processor or service, sensitive ones included, by any name that NiFi has for them. Null clears one. */
   readonly properties?: ByName<ByName<PropertyValue>>;
   readonly schedules?: ByName<ScheduleOptions>;
+  /** A processor's settings, as `.configure()` takes them. A `retry` keeps the fields that it does not name. */
+  readonly settings?: ByName<Omit<ProcessorSettings<string>, 'retry'> & { readonly retry?: Partial<Retry> }>;
+  /** A connection's settings, by its name or as `Source -> Destination`. */
+  readonly connections?: ByName<ConnectionSettings>;
   /** Relationships on which FlowFiles are expected to end, so that a check does not report them as lost. */
   readonly terminate?: ByName<string | readonly string[]>;
   /** The services of a parent group, which an export refers to and does not hold. */
@@ -32,25 +39,29 @@ export interface FlowEdits {
 
 export const FLOW_EDIT_KEYS = [
   'group',
+  'enable',
   'without',
   'replace',
   'properties',
   'schedules',
+  'settings',
+  'connections',
   'terminate',
   'services',
 ] as const;
 
-/** With no edits, the graph itself. */
-export function applyEdits(original: FlowGraph, edits: FlowEdits): FlowGraph {
+/** With no edits, the graph itself. `mock` puts a cluster's mocks in, once the flow has the test's properties. */
+export function applyEdits(original: FlowGraph, edits: FlowEdits, mock?: (graph: FlowGraph) => FlowGraph): FlowGraph {
   checkOptions('An edit of a flow', edits, FLOW_EDIT_KEYS);
-  const byName = ['replace', 'properties', 'schedules', 'terminate', 'services'];
+  const byName = ['replace', 'properties', 'schedules', 'settings', 'connections', 'terminate', 'services'];
   checkKinds('An edit of a flow', edits, Object.fromEntries(byName.map((key) => [key, RECORD])));
-  if (FLOW_EDIT_KEYS.every((key) => edits[key] === undefined)) return original;
-  const { group, without = [], replace = {}, properties = {}, schedules = {}, terminate = {}, services = {} } = edits;
+  if (!mock && FLOW_EDIT_KEYS.every((key) => edits[key] === undefined)) return original;
+  const { group, enable = [], without = [], replace = {}, properties = {}, connections = {}, services = {} } = edits;
   let graph =
     group === undefined
       ? original
       : isolateGroup(original, finderOf(original, original.groups, 'process group')(group));
+  graph = enableNodes(graph, [enable].flat());
 
   for (const [name, service] of Object.entries(services)) {
     for (const id of externalIds(original, name))
@@ -58,29 +69,46 @@ export function applyEdits(original: FlowGraph, edits: FlowEdits): FlowGraph {
   }
   const supplied = graph;
   for (const [name, replacement] of Object.entries(replace)) {
-    const old = extensionFinder(graph)(name);
-    graph = old.kind === 'processor' ? replaceProcessor(graph, old, replacement) : putService(graph, old, replacement);
+    for (const old of extensionSelector(graph)(name))
+      graph =
+        old.kind === 'processor' ? replaceProcessor(graph, old, replacement) : putService(graph, old, replacement);
   }
   graph = setProperties(graph, properties);
+  graph = setConnections(setProcessors(mock?.(graph) ?? graph, edits), connections);
 
-  const processor = finderOf(graph, graph.components.filter(isProcessor), 'processor');
+  const select = selectorOf(graph, [...graph.components, ...graph.services, ...graph.groups.slice(1)], 'component');
+  // A mock is an exception to a type that is left out.
+  const removed = [without]
+    .flat()
+    .flatMap((each) => select(each).filter((node) => !isByType(each) || !('formerType' in node)));
+  return dropUnused(supplied, enableUsedServices(removeNodes(graph, removed)));
+}
+
+/** The DSL checks each value, and says what it becomes in a graph. */
+function setProcessors(graph: FlowGraph, { schedules = {}, settings = {}, terminate = {} }: FlowEdits): FlowGraph {
+  const select = selectorOf(graph, graph.components.filter(isProcessor), 'processor');
   const changes: Changes = new Map();
-  for (const [name, options] of Object.entries(schedules)) {
-    const { id, type } = processor(name);
-    const { schedule } = processorFlow({ type }).schedule(options).toGraph().components.find(isProcessor)!;
-    changes.set(id, { schedule });
+  const set = (name: string, change: (node: ProcessorNode) => Partial<ProcessorNode>): void => {
+    for (const node of select(name))
+      changes.set(node.id, { ...changes.get(node.id), ...change({ ...node, ...changes.get(node.id) }) });
+  };
+  const fieldsOf = (flow: AnyFlow, keys: readonly string[]): Partial<ProcessorNode> =>
+    Object.fromEntries(Object.entries(flow.toGraph().components[0]!).filter(([key]) => keys.includes(key)));
+  for (const [name, options] of Object.entries(schedules))
+    set(name, ({ type }) => fieldsOf(processorFlow({ type }).schedule(options), ['schedule']));
+  for (const [name, options] of Object.entries(settings)) {
+    checkObject(`"${name}" in "settings"`, 'settings', options);
+    set(name, ({ type, retry }) => {
+      const merged = options.retry && RECORD.fits(options.retry) ? { retry: { ...retry, ...options.retry } } : {};
+      const configured = processorFlow({ type }).configure({ ...options, ...merged } as ProcessorSettings<string>);
+      return fieldsOf(configured, Object.keys(options));
+    });
   }
   for (const [name, relationships] of Object.entries(terminate)) {
     for (const each of [relationships].flat()) checkKind(`A relationship of "${name}" in "terminate"`, each, TEXT);
-    const { id, excused = [] } = processor(name);
-    const earlier = changes.get(id);
-    changes.set(id, { ...earlier, excused: [...new Set([earlier?.excused ?? excused, relationships].flat())] });
+    set(name, ({ excused = [] }) => ({ excused: [...new Set([excused, relationships].flat())] }));
   }
-  graph = update(graph, changes);
-
-  const removable = finderOf(graph, [...graph.components, ...graph.services, ...graph.groups.slice(1)], 'component');
-  graph = removeNodes(graph, [without].flat().map(removable));
-  return dropUnused(supplied, enableUsedServices(graph));
+  return update(graph, changes);
 }
 
 /** A template knows a parent's service only by the id in some property. */

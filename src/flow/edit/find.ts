@@ -1,16 +1,34 @@
+import { types } from 'node:util';
 import { groupBy } from '../../common/collections';
-import { TestkitError } from '../../common/errors';
-import { checkKind, TEXT } from '../../common/options';
+import { messageOf, TestkitError } from '../../common/errors';
+import { checkKind, checkOptions, RECORD, TEXT, type Kind } from '../../common/options';
 import { didYouMean } from '../../common/suggest';
-import type { ComponentNode, FlowGraph, GroupNode, ServiceNode } from '../graph';
+import { simpleName, type ComponentNode, type FlowGraph, type GroupNode, type ServiceNode } from '../graph';
 
 const MAX_LISTED = 30;
 
 export type NamedNode = ComponentNode | ServiceNode | GroupNode;
+
+/**
+ * A name, a path or an id; or a type, by its simple name, its full name or a pattern for either.
+ * Where only text fits, as in a key, a type is written `type:PutS3Object` or `type:/Kafka/`.
+ */
+export type Selector = string | { readonly type: string | RegExp };
+
+const TYPE = {
+  noun: 'text or a regular expression',
+  fits: (value: unknown) => TEXT.fits(value) || types.isRegExp(value),
+};
+
+export const SELECTOR: Kind = {
+  noun: 'text, or { type }',
+  fits: (value) => TEXT.fits(value) || (RECORD.fits(value) && 'type' in (value as object)),
+};
+
 type PathOf = (node: NamedNode) => string;
 
 /** The processor, port or funnel with this name, path (`Group/Sub/Name`, or any tail of it) or id. */
-export function findComponent(graph: FlowGraph, nameOrPath: string): ComponentNode {
+export function findComponent(graph: FlowGraph, nameOrPath: Selector): ComponentNode {
   return finderOf(graph, graph.components, 'component')(nameOrPath);
 }
 
@@ -19,7 +37,21 @@ export function finderOf<T extends NamedNode>(
   graph: FlowGraph,
   nodes: readonly T[],
   noun: string,
-): (wanted: string) => T {
+): (wanted: Selector) => T {
+  const select = selectorOf(graph, nodes, noun);
+  return (wanted) => {
+    const matches = select(wanted);
+    if (matches.length === 1) return matches[0]!;
+    throw ambiguous(matches, pathsIn(graph), typeof wanted === 'string' ? wanted : `type:${String(wanted.type)}`, noun);
+  };
+}
+
+/** As `finderOf`, where a type may stand for several nodes. A name still stands for one. */
+export function selectorOf<T extends NamedNode>(
+  graph: FlowGraph,
+  nodes: readonly T[],
+  noun: string,
+): (wanted: Selector) => T[] {
   const pathOf = pathsIn(graph);
   const rootName = graph.groups[0]?.name ?? '';
   const ids = groupBy(nodes, ({ id }) => id);
@@ -27,7 +59,9 @@ export function finderOf<T extends NamedNode>(
   const aliases = nodes.flatMap((node) => [...new Set([node.name, pathOf(node)])].map((name) => ({ name, node })));
   const names = groupBy(aliases, ({ name }) => name);
   return (wanted) => {
-    checkKind(`The name of a ${noun}`, wanted, TEXT);
+    if (!SELECTOR.fits(wanted)) checkKind(`The name of a ${noun}`, wanted, TEXT);
+    if (typeof wanted !== 'string') return ofType(nodes, wanted, noun);
+    if (isByType(wanted) && !names.has(wanted)) return ofType(nodes, parseType(wanted), noun);
     // A name may itself hold a slash, so paths are compared as text and never split.
     const matches =
       ids.get(wanted) ??
@@ -35,9 +69,40 @@ export function finderOf<T extends NamedNode>(
       names.get(wanted)?.map(({ node }) => node) ??
       ids.get(/ \(([^()]+)\)$/.exec(wanted)?.[1] ?? '') ??
       nodes.filter((node) => wanted.includes('/') && `/${rootName}/${pathOf(node)}`.endsWith(`/${wanted}`));
-    if (matches.length === 1) return matches[0]!;
+    if (matches.length === 1) return matches;
     throw matches.length > 1 ? ambiguous(matches, pathOf, wanted, noun) : unknown(nodes, pathOf, wanted, noun);
   };
+}
+
+export function isByType(wanted: Selector): boolean {
+  return typeof wanted !== 'string' || wanted.startsWith('type:');
+}
+
+function parseType(text: string): { type: string | RegExp } {
+  const type = text.slice('type:'.length).trim();
+  const [, source, flags] = /^\/(.*)\/(i?)$/.exec(type) ?? [];
+  try {
+    return { type: source === undefined ? type : new RegExp(source, flags) };
+  } catch (cause) {
+    throw new TestkitError('BAD_ARGUMENT', `"${text}" has no valid pattern: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** A mock, and the funnel in the place of a processor, are found by the type that they stand for. */
+function ofType<T extends NamedNode>(nodes: readonly T[], wanted: Exclude<Selector, string>, noun: string): T[] {
+  checkOptions('A choice by type', wanted, ['type']);
+  const { type } = wanted;
+  checkKind('A type', type, TYPE);
+  const namesOf = (node: { readonly id: string; readonly type?: string; readonly formerType?: string }): string[] => {
+    const full = node.formerType ?? node.type;
+    return full === undefined ? [] : [simpleName(full), full];
+  };
+  const fits = (name: string): boolean => (typeof type === 'string' ? name === type : name.search(type) >= 0);
+  const matches = nodes.filter((node) => namesOf(node).some(fits));
+  if (matches.length > 0) return matches;
+  const held = [...new Set(nodes.flatMap((node) => namesOf(node).slice(0, 1)))];
+  const hint = `${didYouMean(String(type), held)} Its types are: ${listed(held) || 'none'}.`;
+  throw new TestkitError('BAD_ARGUMENT', `The flow has no ${noun} of the type ${String(type)}.${hint}`);
 }
 
 function ambiguous(matches: readonly NamedNode[], pathOf: PathOf, wanted: string, noun: string): TestkitError {

@@ -4,7 +4,7 @@ import { processorFlow } from '../components';
 import type { AnyFlow } from '../flow';
 import { isProcessor, type FlowGraph, type ProcessorNode, type ServiceNode } from '../graph';
 import { Secret, type FlowService, type PropertyValue } from '../parts';
-import { finderOf } from './find';
+import { selectorOf } from './find';
 import { IdMaker } from './ids';
 import { extensionsOf, mapExtensions } from '../extensions';
 import { withParameters } from './with-parameters';
@@ -48,8 +48,8 @@ export function update(graph: FlowGraph, changes: Changes): FlowGraph {
   return mapExtensions(graph, (node) => (changes.has(node.id) ? defined({ ...node, ...changes.get(node.id) }) : node));
 }
 
-export function extensionFinder(graph: FlowGraph): (name: string) => ProcessorNode | ServiceNode {
-  return finderOf(graph, extensionsOf(graph), 'processor or service');
+export function extensionSelector(graph: FlowGraph): (name: string) => (ProcessorNode | ServiceNode)[] {
+  return selectorOf(graph, extensionsOf(graph), 'processor or service');
 }
 
 export function setProperties(
@@ -58,10 +58,8 @@ export function setProperties(
 ): FlowGraph {
   const changes: Changes = new Map();
   let graph = original;
-  let find = extensionFinder(graph);
-  for (const [owner, values] of Object.entries(byName)) {
-    checkObject(`"${owner}" in "properties"`, 'properties', values);
-    const found = find(owner);
+  let select = extensionSelector(graph);
+  const set = (found: ProcessorNode | ServiceNode, values: Readonly<Record<string, PropertyValue>>): void => {
     const node = { ...found, ...changes.get(found.id) };
     const { graph: grown, processor: given } = graft(graph, carrier(node.name, values), node.groupId);
     const { services } = graph;
@@ -79,8 +77,12 @@ export function setProperties(
       serviceProperties: union('serviceProperties'),
       sensitiveProperties: union('sensitiveProperties'),
     });
-    if (grown !== graph) find = extensionFinder(grown);
+    if (grown !== graph) select = extensionSelector(grown);
     graph = grown;
+  };
+  for (const [owner, values] of Object.entries(byName)) {
+    checkObject(`"${owner}" in "properties"`, 'properties', values);
+    for (const found of select(owner)) set(found, values);
   }
   return update(graph, changes);
 }

@@ -59,6 +59,7 @@ function placeholder(node: ComponentNode | GroupNode): ComponentNode {
   // Only a port can be reached from outside its group.
   const isBorder = (node.kind === 'input-port' || node.kind === 'output-port') && !node.public;
   const { groupId } = node;
+  if (node.kind === 'processor') return { kind: 'funnel', id, name, groupId, standIn: true, formerType: node.type };
   return { kind: isBorder ? node.kind : 'funnel', id, name, groupId, standIn: true };
 }
 

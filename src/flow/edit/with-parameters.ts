@@ -1,7 +1,7 @@
 import { TestkitError } from '../../common/errors';
 import { didYouMean, quoted } from '../../common/suggest';
 import type { FlowGraph, GroupNode, ParameterNode } from '../graph';
-import { parametersOf } from '../parameters';
+import { parametersIn, parametersOf } from '../parameters';
 import { parameterOf, type ParameterValue } from '../parts';
 import { enableUsedServices, parameterUses } from './usage';
 import { extensionsOf } from '../extensions';
@@ -50,6 +50,34 @@ export function withParameters(graph: FlowGraph, values: Readonly<Record<string,
     groups.set(groupId, { ...group, parameterContext: contextName });
   }
   return enableUsedServices({ ...graph, groups: [...groups.values()], parameterContexts: [...contexts.values()] });
+}
+
+/** Sets parameters in one context. One that the context only inherits is overridden there, and stays as it is elsewhere. */
+export function withContextParameters(
+  graph: FlowGraph,
+  contextName: string,
+  values: Readonly<Record<string, ParameterValue>>,
+): FlowGraph {
+  const context = graph.parameterContexts.find(({ name }) => name === contextName);
+  if (!context) {
+    const names = graph.parameterContexts.map(({ name }) => name);
+    const hint = didYouMean(contextName, names) || ` It has ${quoted(names) || 'none'}.`;
+    throw new TestkitError('BAD_ARGUMENT', `The flow has no parameter context "${contextName}".${hint}`);
+  }
+  const visible = parametersIn(graph, contextName);
+  const parameters = new Map(context.parameters.map((each) => [each.name, each]));
+  for (const [name, value] of Object.entries(values)) {
+    const old = visible.get(name);
+    if (!old) {
+      const hint = didYouMean(name, [...visible.keys()]) || ` It has ${quoted(visible.keys()) || 'none'}.`;
+      throw new TestkitError('BAD_ARGUMENT', `The context "${contextName}" has no parameter "${name}".${hint}`);
+    }
+    const next = parameterOf(name, value);
+    parameters.set(name, { ...next, sensitive: next.sensitive || old.sensitive });
+  }
+  const changed = { ...context, parameters: [...parameters.values()] };
+  const parameterContexts = graph.parameterContexts.map((each) => (each === context ? changed : each));
+  return enableUsedServices({ ...graph, parameterContexts });
 }
 
 function withVariables(group: GroupNode, given: ReadonlyMap<string, ParameterNode>): GroupNode {

@@ -1,4 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
+import { MOCK } from '../../../catalog/mock';
 import type { ContainerFile } from '../../../docker/types';
 import { MOVED_CLASSES, REAL_TIME_CLASSES } from './clock-reach';
 import { COMPILED } from './generated/classes';
@@ -37,6 +38,7 @@ function jar(): Uint8Array {
   return zipSync(
     {
       'META-INF/MANIFEST.MF': Buffer.from('Premain-Class: nifitestkit.Agent\nCan-Retransform-Classes: true\n'),
+      'META-INF/services/org.apache.nifi.processor.Processor': Buffer.from(`${MOCK.type}\n`),
       'META-INF/groovy/org.codehaus.groovy.runtime.ExtensionModule': Buffer.from(
         'moduleName=nifi-testkit\nmoduleVersion=1\nstaticExtensionClasses=nifitestkit.GroovyClock\n',
       ),
