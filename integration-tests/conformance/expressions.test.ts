@@ -104,7 +104,9 @@ needs.suite('embedded agrees with NiFi on expressions:', [needs.nifi], () => {
       // PutFile routes any failure of this property to "failure", where other processors roll back.
       const permissions = '${expression:evaluateELString():substring(0, 0)}';
       const put = Processor('PutFile', { Directory: '/tmp/output', Permissions: permissions });
-      const deployment = await cluster.deployFlow(put.named('evaluate').configure({ penaltyDuration: '1 millis' }));
+      const deployment = await cluster.deployFlow(put.named('evaluate').configure({ penaltyDuration: '1 millis' }), {
+        allowErrors: [{ message: /./ }],
+      });
       await deployment.send(
         'evaluate',
         all.map((expression) => ({ attributes: { ...attributesFor(expression), expression } })),

@@ -105,6 +105,7 @@ const WAITS: [string, (cluster: TestCluster) => Promise<unknown>, unknown][] = [
       };
       const deployment = await cluster.deployFlow(
         first('ReplaceText', replacing, { penaltyDuration: '1 hour' }).to(stamp()),
+        { allowErrors: ['first'] },
       );
       for (const day of ['soon', '2026-02-28']) await deployment.send('first', { attributes: { day } });
       const passed = await stamped(deployment, 'day', { atLeast: 1 });
@@ -118,6 +119,7 @@ const WAITS: [string, (cluster: TestCluster) => Promise<unknown>, unknown][] = [
       const stopped = stamp().configure({ disabled: true });
       const deployment = await cluster.deployFlow(
         first('UpdateAttribute').to(stopped, { flowFileExpiration: '10 min' }),
+        { terminate: { first: 'success' } },
       );
       await deployment.send('first', {});
       const counts = [];

@@ -140,7 +140,7 @@ async function loadNamed(
         clock: clockFor(spec.engine, options, state.time),
       });
       state.secrets.learn(loaded.graph);
-      const { engine, flow: whole } = withExits(traced, loaded, (id) =>
+      const { engine, flow: whole } = withExits(traced, loaded, CAPABILITIES[spec.engine].hasClock, (id) =>
         deployed.index.isDeadEnd(id) ? deployed.namedDeadEnds.has(id) : !isPulled(deployed, id, state.deployments),
       );
       const deployed: DeployedFlow = new DeployedFlow(

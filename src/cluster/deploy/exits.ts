@@ -12,6 +12,7 @@ import { FlowIndex, outletsFeeding } from '../../flow/flow-index';
 export function withExits(
   engine: Engine,
   flow: LoadedFlow,
+  hasQueued: boolean,
   isEnd: (portOrFunnelId: string) => boolean,
 ): { engine: Engine; flow: LoadedFlow } {
   const incoming = groupBy(flow.graph.connections, ({ destinationId }) => destinationId);
@@ -23,6 +24,10 @@ export function withExits(
 
   const overrides: Partial<Engine> = {
     snapshot: async () => exits.reduce((snapshot, exit) => exit.addTo(snapshot), await engine.snapshot()),
+    send: (id, flowFiles) =>
+      exits
+        .find(({ outlet }) => outlet.componentId === id && index.isDeadEnd(id))
+        ?.send(engine, flowFiles, hasQueued) ?? engine.send(id, flowFiles),
     flowFiles: (outlet, offset) =>
       exits.find((exit) => exit.outlet.componentId === outlet.componentId)?.flowFiles(engine, offset) ??
       engine.flowFiles(outlet, offset),
@@ -41,10 +46,12 @@ class Exit {
   readonly #feeds: readonly { readonly outlet: Outlet; read: number }[];
   readonly #isEnd: () => boolean;
   readonly #flowFiles: FlowFileData[] = [];
+  #sent = 0;
 
   constructor(portId: string, connections: readonly ConnectionNode[], isEnd: () => boolean) {
     this.outlet = { componentId: portId, relationship: '' };
-    this.#queueIds = new Set(connections.map(({ id }) => id));
+    // What the test sent waits in a queue that has the id of its destination.
+    this.#queueIds = new Set([portId, ...connections.map(({ id }) => id)]);
     this.#feeds = connections.flatMap(outletsFeeding).map((outlet) => ({ outlet, read: 0 }));
     this.#isEnd = isEnd;
   }
@@ -53,10 +60,22 @@ class Exit {
     const isOurs = ({ connectionId }: { connectionId: string }): boolean => this.#queueIds.has(connectionId);
     const queues = this.#isEnd() ? snapshot.queues.filter((queue) => !isOurs(queue)) : snapshot.queues;
     const counts = new Map(snapshot.outlets.map((outlet) => [outletKey(outlet), outlet.count]));
-    const fed = this.#feeds.reduce((sum, { outlet }) => sum + (counts.get(outletKey(outlet)) ?? 0), 0);
+    const fed = this.#feeds.reduce((sum, { outlet }) => sum + (counts.get(outletKey(outlet)) ?? 0), this.#sent);
     const count = [...queues, ...snapshot.expired].filter(isOurs).reduce((rest, each) => rest - each.count, fed);
     const others = snapshot.outlets.filter(({ componentId }) => componentId !== this.outlet.componentId);
     return { ...snapshot, queues, outlets: count > 0 ? [...others, { ...this.outlet, count }] : others };
+  }
+
+  /** What the test sends to a dead end passes no outlet, so it is read from the queue where the engine can show that. */
+  async send(engine: Engine, flowFiles: readonly FlowFileData[], hasQueued: boolean): Promise<void> {
+    const { componentId } = this.outlet;
+    await engine.send(componentId, flowFiles);
+    const queued = hasQueued ? await engine.queued!(componentId) : undefined;
+    await this.flowFiles(engine, 0);
+    const known = new Set(this.#flowFiles.map(({ attributes }) => attributes['uuid']));
+    const sent = queued?.filter(({ attributes }) => !known.has(attributes['uuid'])) ?? flowFiles;
+    for (const flowFile of sent) this.#flowFiles.push(flowFile);
+    this.#sent += sent.length;
   }
 
   async flowFiles(engine: Engine, offset: number): Promise<FlowFileData[]> {
