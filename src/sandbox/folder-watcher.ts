@@ -40,7 +40,8 @@ export class FolderWatcher {
     this.#watchers.delete(path);
     try {
       if (this.#isClosed || !lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return false;
-      const watcher = watch(path, (event, name) => {
+      // A cluster that nobody disposed of must not keep its process from ending.
+      const watcher = watch(path, { persistent: false }, (event, name) => {
         if (event === 'rename' && name) this.#follow(join(path, name));
         this.wake();
       });
