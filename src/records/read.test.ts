@@ -134,6 +134,11 @@ describe('comparing', () => {
     [{ a: new Date(0) }, 'a,b\n,'],
   ])('%p is not %j', (row, content) => expect(differences([row], content, { ignore: ['b'] })).toHaveLength(1));
 
+  test('stops comparing once many rows are known to differ', () => {
+    const wanted = Array.from({ length: 1000 }, () => ({ a: /x/ }));
+    expect(differences(wanted, `a\n${'1\n'.repeat(1000)}`)!.at(-1)).toBe('the rest were not compared');
+  });
+
   test('a pattern gives way to one that fits only its row', () => {
     expect(differences([{ a: /./ }, { a: /x/ }], 'a\nx\ny', { order: 'any' })).toBeUndefined();
   });

@@ -3,6 +3,8 @@ import { groupBy } from '../common/collections';
 const SHOWN_DIFFERENCES = 10;
 /** How many spare items are searched for the one that is nearest to a missing one. */
 const MAX_SEARCHED = 2000;
+/** Once an item is missing the verdict is known, and further comparisons only serve the message. */
+const MAX_COMPARISONS = 50_000;
 
 /** How to compare a list of things with what a test expects of each. */
 export interface ListComparison<Wanted, Found> {
@@ -25,7 +27,7 @@ export function compareLists<Wanted, Found>(
   const isInOrder = wanted.length === found.length && wanted.every((_, at) => differences(at, at).length === 0);
   if (isInOrder) return '';
   // In exact order too, so that one missing row is not shown as a change to every row after it.
-  const { missing, spare } = pair(wanted, found, how);
+  const { missing, spare, isCut } = pair(wanted, found, how);
   if (missing.length + spare.length === 0) {
     if (how.order === 'any') return '';
     const at = wanted.findIndex((_, index) => differences(index, index).length > 0);
@@ -51,10 +53,11 @@ export function compareLists<Wanted, Found>(
       );
     }
   }
-  for (const find of spare.splice(0, Math.max(0, SHOWN_DIFFERENCES - lines.length)))
+  for (const find of spare.splice(0, isCut ? 0 : Math.max(0, SHOWN_DIFFERENCES - lines.length)))
     lines.push(`${how.noun} ${find + 1} is not expected: ${how.describe(found[find]!)}`);
   const left = Math.max(missing.length, spare.length);
-  return [...lines, ...(left > 0 ? [`and ${left} more`] : [])].map((line) => `\n  ${line}`).join('');
+  const rest = isCut ? ['the rest were not compared'] : left > 0 ? [`and ${left} more`] : [];
+  return [...lines, ...rest].map((line) => `\n  ${line}`).join('');
 }
 
 /** Pairs as many as possible. One item may fit several patterns, so an earlier pattern gives way if it can. */
@@ -62,14 +65,16 @@ function pair<Wanted, Found>(
   wanted: readonly Wanted[],
   found: readonly Found[],
   how: ListComparison<Wanted, Found>,
-): { missing: number[]; spare: number[] } {
+): { missing: number[]; spare: number[]; isCut: boolean } {
   const keyOf = (item: Wanted | Found): string => how.keyOf?.(item) ?? '';
   const candidates = groupBy(found.keys(), (find) => keyOf(found[find]!));
   const free = new Map([...candidates].map(([key, all]) => [key, new Set(all)]));
   const owners = new Map<number, number>();
   const tried = new Set<number>();
+  let comparisons = 0;
   const place = (want: number, key: string): boolean => {
-    const fits = (find: number): boolean => how.differences(wanted[want]!, found[find]!).length === 0;
+    const fits = (find: number): boolean =>
+      ++comparisons > 0 && how.differences(wanted[want]!, found[find]!).length === 0;
     for (const find of free.get(key) ?? []) {
       if (!fits(find)) continue;
       owners.set(find, want);
@@ -86,9 +91,12 @@ function pair<Wanted, Found>(
     return false;
   };
   const missing: number[] = [];
+  let isCut = false;
   for (const [want, item] of wanted.entries()) {
+    isCut = missing.length > 0 && comparisons > wanted.length + MAX_COMPARISONS;
+    if (isCut) break;
     if (place(want, keyOf(item))) tried.clear();
     else missing.push(want);
   }
-  return { missing, spare: [...found.keys()].filter((find) => !owners.has(find)) };
+  return { missing, spare: [...found.keys()].filter((find) => !owners.has(find)), isCut };
 }
