@@ -148,3 +148,10 @@ test('the package has the schema, with each step and its help', () => {
     description: expect.any(String),
   });
 });
+
+test("the manual's examples pass", () => {
+  cpSync(at('stored/v1'), at('manual'), { recursive: true, filter: (path) => !path.endsWith('.yaml') });
+  const examples = [...readFileSync(join(ROOT, 'docs/yaml-tests.md'), 'utf8').matchAll(/^```yaml\n(.*?)^```/gms)];
+  for (const [index, [, text]] of examples.entries()) writeFileSync(at(`manual/${index}.flowtest.yaml`), text);
+  expect(cli(['manual', '--engine', 'embedded']).output).toContain(`Tests: ${examples.length} passed, in`);
+});

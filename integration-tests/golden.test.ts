@@ -79,7 +79,7 @@ const RUNNERS = {
   'node:test'(isUpdate, env) {
     const test = `require('node:test')('a', ${BODY.replace('CHECK', 'cluster.assertGolden')});`;
     writeFileSync(at('golden.cjs'), `const kit = require('nifi-testkit');\n${test}`);
-    return user.node(['--test', 'golden.cjs'], { ...env, NIFI_TESTKIT_UPDATE: isUpdate ? '1' : '0' });
+    return user.node(['golden.cjs'], { ...env, NIFI_TESTKIT_UPDATE: isUpdate ? '1' : '0' });
   },
 };
 

@@ -10,6 +10,7 @@ import { printComparison, printRow, rounded, timed } from './samples';
 import { timeRows } from './time';
 import { wakeTimes } from './wake';
 import { WORKLOADS, type Input, type WorkloadName } from './workloads';
+import { yamlRow } from './yaml';
 
 /** `npm run bench [-- PATTERN]` times the rows whose label matches, and prints a Markdown table. */
 
@@ -124,6 +125,8 @@ async function main(): Promise<void> {
   for (const target of TARGETS) {
     for (const name of Object.keys(WORKLOADS) as WorkloadName[]) await warm(target, name);
     if (target !== 'minifi-cpp') await timeRows(target, pattern);
+    // A YAML test runs the embedded engine in process.
+    if (target !== 'embedded') await yamlRow(target, pattern);
     if (!pattern.test(`${target}, output to verdict`)) continue;
     const samples = [];
     for (let turn = 0; turn < 20; turn++) samples.push(await wakeTimes(target));
