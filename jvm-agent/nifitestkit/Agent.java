@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import nifitestkit.boot.QuickBoot;
 import nifitestkit.watch.HookWeaver;
 
 /** Loaded with -javaagent. Its argument is the path of its settings. */
@@ -23,6 +24,7 @@ public final class Agent {
       try {
         defineClock();
         new ClockRedirector(settings.getProperty("moved"), settings.getProperty("real")).install(given);
+        QuickBoot.prepare(given);
       } finally {
         // No command may come before the clock is there. Where the clock fails, a flow is still watched in real time.
         Channel.open(Integer.parseInt(settings.getProperty("port")), settings.getProperty("token"));

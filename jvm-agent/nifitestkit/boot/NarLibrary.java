@@ -1,7 +1,6 @@
 package nifitestkit.boot;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.APPEND;
 
 import java.io.File;
 import java.io.IOException;
@@ -47,8 +46,9 @@ public final class NarLibrary {
     for (String each : List.of("lib", "framework", "extensions")) Files.createDirectories(folder.resolve(each));
     add(first);
     for (Nar nar : NARS) if (SERVER.equals(nar.id)) emptyCanvas(unpack(nar));
-    String properties = "\nnifi.nar.library.directory=" + own.resolve("lib") + "\nnifi.nar.working.directory=" + own + "\n";
-    Files.writeString(Path.of(System.getProperty("nifi.properties.file.path")), properties, APPEND);
+    Path file = Path.of(System.getProperty("nifi.properties.file.path"));
+    String others = Files.readString(file).replaceAll("(?m)^nifi\\.nar\\.library\\.directory=.*\n", "");
+    Files.writeString(file, others + "nifi.nar.library.directory=" + own.resolve("lib") + "\nnifi.nar.working.directory=" + own + "\n");
     Thread.ofPlatform().daemon().name("nifi-testkit-unpack").start(() -> withParents(likely).forEach(NarLibrary::unpack));
   }
 

@@ -5,22 +5,21 @@ import java.lang.instrument.Instrumentation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Properties;
 import java.util.stream.Stream;
 
-/** Boots NiFi with few NARs and with shortcuts, where the settings name a folder for those NARs. */
+/** Boots NiFi with few NARs and with shortcuts, where a system property names a folder for those NARs. */
 public final class QuickBoot {
-  public static void prepare(Instrumentation instrumentation, Properties settings) throws IOException {
-    String folder = settings.getProperty("narFolder");
+  public static void prepare(Instrumentation instrumentation) throws IOException {
+    String folder = System.getProperty("nifitestkit.nars.folder");
     if (folder == null) return;
     instrumentation.addTransformer(new Shortcuts());
     // NiFi loads such extensions by itself as it boots, and they may need any NAR.
     if (hasFiles("nar_extensions") || hasFiles("python_extensions")) return;
-    NarLibrary.open(Path.of(folder), words(settings, "firstNars"), words(settings, "likelyNars"));
+    NarLibrary.open(Path.of(folder), words("first"), words("likely"));
   }
 
-  private static List<String> words(Properties settings, String name) {
-    return List.of(settings.getProperty(name).split(" "));
+  private static List<String> words(String name) {
+    return List.of(System.getProperty("nifitestkit.nars." + name).split(","));
   }
 
   private static boolean hasFiles(String folder) throws IOException {

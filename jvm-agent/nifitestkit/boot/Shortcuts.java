@@ -4,7 +4,7 @@ import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
 import nifitestkit.ClassEdits;
 
-/** Leaves out of NiFi's boot the work that no flow can notice. A class that a release lacks is simply not changed. */
+/** Leaves out of NiFi's boot the work that serves only people at its canvas. A class that a release lacks is simply not changed. */
 public final class Shortcuts implements ClassFileTransformer {
   private static final int KEY_ITERATIONS = 160_000;
 
@@ -16,13 +16,15 @@ public final class Shortcuts implements ClassFileTransformer {
       return ClassEdits.withText(bytes, "Lorg/aspectj/lang/annotation/Aspect;", "Lnifitestkit/boot/NoAspect;");
     }
     // NiFi builds its SAML login even where it is not configured, and each of these classes would start OpenSAML.
-    if (name.startsWith("org/springframework/security/saml2/provider/") && name.contains("/OpenSaml") && !name.contains("$")) {
+    if (name.startsWith("org/springframework/security/saml2/provider/") && name.contains("OpenSaml") && !name.contains("$")) {
       return ClassEdits.withEmptyMethods(bytes, method -> true);
     }
     return switch (name) {
       case "org/apache/nifi/nar/FileDigestUtils" -> ClassEdits.withText(bytes, "java/io/FileInputStream", "nifitestkit/boot/HashedPart");
       // The key protects a flow file that ends with its container, and its password is the container's name.
       case "org/apache/nifi/encrypt/StandardPropertySecretKeyProvider" -> ClassEdits.withInteger(bytes, KEY_ITERATIONS, 1);
+      // The database of that history.
+      case "org/apache/nifi/admin/service/EntityStoreAuditService" -> ClassEdits.withEmptyMethods(bytes, method -> true);
       // Content viewers and the custom editors of processors are web applications of their own.
       case "org/apache/nifi/web/server/JettyServer" -> ClassEdits.withEmptyMethods(bytes, "identifyUiExtensionsForComponents"::equals);
       default -> null;

@@ -10,19 +10,20 @@ import { BOOT_LOGGERS, bootFlags, EMPTY_PULL_LOGGER, PHRASE_LOGGERS } from './in
 import { CONFIG, DATA, entrypointFor, EXTENSION_PROPERTIES, PROPERTIES_FILE, RUN_NIFI_WITH_AGENT } from './launch';
 import { LOG_PATTERN } from './log';
 import { prime, PRIMED_JVM_FLAGS, PRIMING_SCRIPT } from './primer';
+import { quickBootFlags, withFullBoot } from './quick-boot';
 import { FLOW_FILE } from './restart';
 import { securedPlan } from './tls';
 
 /** Starts NiFi's main class directly. The official start script forces HTTPS and a login, and costs a second JVM. */
 export const nifiDriver: EngineDriver = {
-  memoryMb: 900,
+  memoryMb: 500,
 
   async plan(spec, hostname, images) {
     const secured = spec.tls && securedPlan(spec.tls, DATA);
     return {
       image: await imageFor(spec, images),
       entrypoint: entrypointFor(RUN_NIFI_WITH_AGENT),
-      command: [...JVM_FLAGS, ...PRIMED_JVM_FLAGS, ...(secured?.jvmFlags ?? [])],
+      command: [...JVM_FLAGS, ...PRIMED_JVM_FLAGS, ...quickBootFlags(spec), ...(secured?.jvmFlags ?? [])],
       env: { LANG: 'C.UTF-8', ...spec.env },
       files: [
         ...configFiles({ ...spec, properties: { ...secured?.properties, ...spec.properties } }, hostname),
@@ -34,6 +35,8 @@ export const nifiDriver: EngineDriver = {
   },
 
   attach: (container, spec) => NifiEngine.attach(container, spec),
+
+  fallback: withFullBoot,
 
   primer: {
     // A volume or such a property could bring other NARs than the primed image has unpacked.
@@ -65,6 +68,9 @@ const JVM_FLAGS = [
   ...bootFlags(PROPERTIES_FILE),
   '-XX:TieredStopAtLevel=1',
   '-XX:+UseSerialGC',
+  // With the default sizes, the JVM stops for several full collections as classes and compiled code grow.
+  '-XX:MetaspaceSize=256m',
+  '-XX:ReservedCodeCacheSize=240m',
   // Without these two flags the JVM writes to /tmp, which the cluster shares and empties.
   '-XX:-UsePerfData',
   `-Djava.io.tmpdir=${DATA}/tmp`,
