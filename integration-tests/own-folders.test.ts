@@ -59,6 +59,20 @@ onEach((target) => {
 
 onEach(
   (target) => {
+    test('sources that leave their files account for them, and a check can let one stay', async () => {
+      await using cluster = target.cluster();
+      await cluster.putFile('/data/drop/a.csv', 'listed');
+      await cluster.putFile('/data/drop/notes.txt', 'passed over');
+      await cluster.putFile('/var/log/app/app.log', 'one\n');
+      const list = Processor('ListFile', { 'Input Directory': '/data/drop', 'File Filter': '.*csv' });
+      const tail = Processor('TailFile', { 'File to Tail': '/var/log/app/app.log' }).to(PutFile('/data/out'));
+      await cluster.deployFlow([list.to(Processor('FetchFile')).to(PutFile('/data/out')), tail]);
+
+      const limits = { waiting: ['/data/drop/notes.txt'], ...PATIENT };
+      await cluster.assertOutput(named({ 'a.csv': 'listed', 'app.0-4.log': 'one\n' }), limits);
+      expect(await cluster.unreadInput()).toEqual(['/data/drop/notes.txt']);
+    });
+
     test('a flow finds files at fixed paths, and writes where an attribute says', async () => {
       await using cluster = target.cluster();
       await cluster.putFile('/etc/orders/header.txt', 'head ');
@@ -76,4 +90,15 @@ onEach(
     });
   },
   ['local', 'embedded', 'nifi'],
+);
+
+onEach(
+  (target) => {
+    test('a file of the image is not replaced in silence', async () => {
+      await using cluster = target.cluster();
+      await cluster.deployFlow(UpdateAttribute({}));
+      expect(await failureOf(cluster.putFile('/etc/passwd', ''))).toContain("The engine's image has /etc/passwd");
+    });
+  },
+  ['nifi'],
 );

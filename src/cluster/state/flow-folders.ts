@@ -24,10 +24,15 @@ export interface OutputFolder {
   readonly prefix: string;
 }
 
-/** An engine's container, and the folders in it that are not linked. */
+/** How an engine sees the paths outside /tmp. */
 interface Host {
-  readonly container: ContainerHandle;
-  readonly unlinked: readonly string[];
+  /** Absent where the engine needs no links. */
+  readonly container?: ContainerHandle;
+  readonly volumes: readonly string[];
+  /** Folders of its image, or of a volume, that its flow's file processors use as they are. */
+  readonly kept: readonly string[];
+  /** Folders of its image, in place of which those processors got shared ones. */
+  readonly moved: readonly string[];
 }
 
 const foldersBySandbox = new WeakMap<OpenSandbox, FlowFolders>();
@@ -91,7 +96,10 @@ class FlowFolders {
   async addFile(path: string): Promise<void> {
     if (isShared(path) || this.#fixedFiles.has(path)) return;
     this.#fixedFiles.add(path);
-    await Promise.all(this.#hosts.map((host) => linkFiles(host, [path])));
+    await Promise.all(this.#hosts.map((host) => linkFiles(host, [path]))).catch((error: unknown) => {
+      this.#fixedFiles.delete(path);
+      throw error;
+    });
   }
 
   /** Gives an engine the folders of its flow. The flow comes back changed only where a path cannot work as it is written. */
@@ -105,13 +113,13 @@ class FlowFolders {
     // What the user has put into an image or a volume is there for the flow.
     const isEngines = (path: FlowPath): boolean =>
       isOnVolume(path) || (spec.image !== undefined && present[path.folder] === 'filled');
-    const host = { container, unlinked: [...volumes, ...Object.keys(present)] };
-    if (!mapsPaths) {
-      this.#hosts.push(host);
-      await linkFiles(host, [...this.#fixedFiles]);
-    }
-
     const ours = paths.filter((path) => !isEngines(path));
+    const kept = paths.filter(isEngines).map(({ folder }) => folder);
+    const moved = Object.keys(present).filter((folder) => !kept.includes(folder));
+    const host = { container: mapsPaths ? undefined : container, volumes, kept, moved };
+    this.#hosts.push(host);
+    await linkFiles(host, [...this.#fixedFiles]);
+
     // A flow in the DSL is written for the test, so a folder under /tmp that it lacks is a mistake or a scratch folder.
     const own = ours.filter(
       ({ folder }) => graph.origin !== undefined || !isShared(folder) || isWithin(folder, OUTPUT),
@@ -145,9 +153,17 @@ class FlowFolders {
 }
 
 /** A file processor reaches a file in a folder that is not linked by its shared path. Others need a link to the file. */
-async function linkFiles({ container, unlinked }: Host, paths: readonly string[]): Promise<void> {
-  const unreached = paths.filter((path) => !unlinked.includes(posix.dirname(path)));
-  const [taken] = Object.keys(unreached.length === 0 ? {} : await container.link(unreached));
+async function linkFiles({ container, volumes, kept, moved }: Host, paths: readonly string[]): Promise<void> {
+  const hidden = paths.find(
+    (path) => kept.includes(posix.dirname(path)) || volumes.some((volume) => isWithin(path, volume)),
+  );
+  if (hidden !== undefined)
+    throw new TestkitError(
+      'BAD_ARGUMENT',
+      `putFile cannot give the flow ${hidden}, whose folder belongs to your own image or volume. Put the file there, or point the flow at another folder.`,
+    );
+  const unreached = paths.filter((path) => !moved.includes(posix.dirname(path)));
+  const [taken] = Object.keys(container && unreached.length > 0 ? await container.link(unreached) : {});
   if (taken !== undefined)
     throw new TestkitError('BAD_ARGUMENT', `The engine's image has ${taken} itself, and a test cannot replace that.`);
 }
