@@ -55,7 +55,8 @@ test.each([
   [`${withTop('')}  - { name: a, steps: [${GOOD}] }`, ':6: another test is called "a" too'],
   ['flow: f.json\ntests: []', ':1: the file has no tests'],
   [withTop('').replace('flow: f.json', ''), 'a test file needs the key "flow"'],
-  ['', ':1: a test file must be'],
+  ['', ':1: the file is empty'],
+  [withTop('engine:\u00a0nifi'), /:2: .* has a no-break space/],
   [Buffer.from(withTop('name: é'), 'latin1'), 'Save it as UTF-8'],
 ])('refuses %j', (text, message) => expect(() => read(text)).toThrow(message));
 

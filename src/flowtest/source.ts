@@ -21,6 +21,7 @@ export class Source {
   readonly uses = new Set<string>();
   readonly file: string;
   readonly #lineStarts = [0];
+  #text = '';
 
   constructor(file: string) {
     this.file = file;
@@ -28,7 +29,8 @@ export class Source {
   }
 
   parse(): Node {
-    const text = this.#read();
+    const text = (this.#text = this.#read());
+    if (text.trim() === '') this.fail({ offset: 0 }, 'the file is empty');
     for (const { index } of text.matchAll(/\n/g)) this.#lineStarts.push(index + 1);
     const fail = (offset: number, reason: string): never => this.fail({ offset }, reason);
     const [document, second] = composeYaml(text, fail, 'this is not valid YAML');
@@ -65,7 +67,11 @@ export class Source {
   }
 
   fail(node: Pick<Node, 'offset'>, reason: string): never {
-    throw new TestkitError('BAD_ARGUMENT', `${this.placeOf(node)}: ${reason}${/[.?]$/.test(reason) ? '' : '.'}`);
+    const line = this.lineOf(node);
+    const hint = /\u00a0/.test(this.#text.slice(this.#lineStarts[line - 1], this.#lineStarts[line]))
+      ? ' This line has a no-break space, which YAML does not take for a space.'
+      : '';
+    throw new TestkitError('BAD_ARGUMENT', `${this.placeOf(node)}: ${reason}${/[.?]$/.test(reason) ? '' : '.'}${hint}`);
   }
 
   /** A path in the file is relative to the file, and may be spelled as on Windows. */
