@@ -96,18 +96,22 @@ export async function readWhole(files: SandboxFiles, path: string): Promise<Buff
   return Buffer.concat(chunks);
 }
 
+function sha256Of(files: SandboxFiles, path: string): Promise<string> {
+  return inTime(files.sha256(path), path);
+}
+
 export async function outputFiles(open: OpenSandbox): Promise<OutputFile[]> {
   const { files } = open;
   const describe = ({ folder, prefix }: OutputFolder, { name, size, content }: FileEntry): OutputFile => {
-    const path = posix.join(folder, name);
-    const bytes = async (): Promise<Buffer> => (content ? Buffer.from(content) : readWhole(files, path));
+    // There may be a hundred thousand of these, so no text is made for one that may not be needed.
+    const bytes = async (): Promise<Buffer> => (content ? Buffer.from(content) : readWhole(files, `${folder}/${name}`));
     const file = {
-      name: posix.join(prefix, name),
+      name: prefix === '' ? name : posix.join(prefix, name),
       size,
       bytes,
       text: async () => (await bytes()).toString(),
-      stream: () => readChunks(files, path),
-      sha256: async () => (content ? hash('sha256', content) : inTime(files.sha256(path), path)),
+      stream: () => readChunks(files, `${folder}/${name}`),
+      sha256: async () => (content ? hash('sha256', content) : sha256Of(files, `${folder}/${name}`)),
     };
     return withRecords(file, file.name, bytes);
   };

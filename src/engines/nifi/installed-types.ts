@@ -1,5 +1,5 @@
 import { Catalog } from '../../catalog/catalog';
-import { everyReleaseManifest } from '../../catalog/every-release';
+import { knownTypes } from '../../catalog/known-types';
 import { fromNifiManifest } from '../../catalog/read-manifest';
 import type { Manifest } from '../../catalog/types';
 import { extensionsOf } from '../../flow/extensions';
@@ -9,7 +9,6 @@ import { LIKELY_NARS } from './quick-boot';
 import type { Rest } from './rest';
 
 const ALL = '*';
-let known: Catalog | undefined;
 
 /**
  * The types that one NiFi has. It boots with few of its image's NARs, and gets the others when a flow needs them.
@@ -44,9 +43,7 @@ export class InstalledTypes {
     const nodes = extensionsOf(graph);
     // An export names each type's bundle, and the DSL does not.
     const bundleOf = (node: (typeof nodes)[number]): Bundle | undefined =>
-      this.catalog.typeOf(node)?.bundle ??
-      node.bundle ??
-      (known ??= new Catalog(everyReleaseManifest())).typeOf(node)?.bundle;
+      this.catalog.typeOf(node)?.bundle ?? node.bundle ?? knownTypes().typeOf(node)?.bundle;
     await this.#load(nodes.flatMap((node) => bundleOf(node)?.artifact ?? []));
     if (nodes.some((node) => !this.catalog.typeOf(node))) await this.loadAll();
   }
