@@ -9,7 +9,7 @@ import type { EngineName } from '../engines/engine';
 import { applyEdits } from '../flow/edit/edits';
 import type { FlowGraph } from '../flow/graph';
 import { Secret, type ParameterValue } from '../flow/parts';
-import { loadFlow } from '../formats/load';
+import { loadFlow, type ExportedFlow } from '../formats/load';
 import { copyIn, filesIn } from './folders';
 
 /** The options that `run` and `validate` share. */
@@ -19,6 +19,7 @@ export interface FlowOptions extends ClockOptions {
   readonly nifiVersion?: string;
   readonly param?: readonly string[];
   readonly secret?: readonly string[];
+  readonly enable?: readonly string[];
   readonly without?: readonly string[];
   readonly group?: string;
   readonly nar?: readonly string[];
@@ -30,10 +31,14 @@ export function say(line: string): void {
   console.error(line);
 }
 
-export async function graphFrom(
-  path: string,
-  { param = [], secret = [], without, group }: FlowOptions,
-): Promise<FlowGraph> {
+export async function graphFrom(path: string, options: FlowOptions): Promise<FlowGraph> {
+  return editedGraph(await loadFlow(path), options);
+}
+
+export function editedGraph(
+  exported: ExportedFlow,
+  { param = [], secret = [], enable, without, group }: FlowOptions,
+): FlowGraph {
   const fromEnvironment = (variable: string): ParameterValue => {
     const value = process.env[variable];
     if (value === undefined)
@@ -49,8 +54,8 @@ export async function graphFrom(
       .map((text) => pair(text, '--secret'))
       .map(([name, variable]) => [name, fromEnvironment(variable)] as const),
   ];
-  const flow = (await loadFlow(path)).withParameters(Object.fromEntries(values));
-  return applyEdits(flow.toGraph(), defined({ without, group }));
+  const flow = exported.withParameters(Object.fromEntries(values));
+  return applyEdits(flow.toGraph(), defined({ enable, without, group }));
 }
 
 function pair(text: string, option: string): [name: string, value: string] {

@@ -1,10 +1,12 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
 import { AUTO, checkedNifiVersion, readPackageJson, SETTINGS_KEY } from '../cluster/state/project';
 import { TestkitError } from '../common/errors';
 import { connectDocker } from '../keeper/client/maintenance';
+import { loadFlow } from '../formats/load';
 import { say } from './flow-options';
 import { install, jestCommand, packageManagerOf, packInto } from './package-manager';
+import { scaffold, testFileOf } from './scaffold/scaffold';
 
 const TEST_FILE = 'flow.test.ts';
 const TOOLS = { '@types/jest': '^30', '@types/node': '^20', jest: '^30', typescript: '^5.9' };
@@ -18,7 +20,14 @@ interface Manifest {
 }
 
 /** Adds what is missing, and overwrites nothing. */
-export async function init(dir = '.', options: { readonly nifiVersion?: string } = {}): Promise<void> {
+export async function init(
+  given = '.',
+  options: { readonly nifiVersion?: string; readonly flow?: string } = {},
+): Promise<void> {
+  const isFlow = options.flow === undefined && statSync(given, { throwIfNoEntry: false })?.isFile();
+  const [dir, flow] = isFlow ? ['.', given] : [given, options.flow];
+  // An unreadable flow is refused before anything is written.
+  if (flow !== undefined) await loadFlow(flow);
   const nifiVersion = checkedNifiVersion(options.nifiVersion ?? AUTO, '--nifi-version');
   const folder = resolve(dir);
   const at = (name: string): string => join(folder, name);
@@ -68,6 +77,10 @@ export async function init(dir = '.', options: { readonly nifiVersion?: string }
   console.log(
     `Wrote ${join(dir, TEST_FILE)}. Run it with: ${hasTestScript ? jestCommand(manager) : `${manager} test`}`,
   );
+  if (flow === undefined) return;
+  const output = at(basename(testFileOf(flow, 'yaml')));
+  if (existsSync(output)) say(`${output} exists, and is left as it is.`);
+  else await scaffold(flow, { output: relative('.', output) });
 }
 
 function firstTest(cluster: string): string {

@@ -9,6 +9,8 @@ import { endRun } from '../keeper/client/maintenance';
 import { codegen } from './codegen';
 import { convert, FORMATS, graph } from './convert';
 import { init } from './init';
+import { inspect } from './inspect/inspect';
+import { LANGUAGES, scaffold } from './scaffold/scaffold';
 import { doctor, images, prune } from './docker-commands';
 import { ownPackage } from './own-package';
 import { run } from './run';
@@ -57,7 +59,8 @@ function program(): Command {
       .option('--nifi-version <version>', "default: the project's, else the one that exported the flow")
       .option('--param <name=value>', 'a parameter; repeatable', many)
       .option('--secret <name=VARIABLE>', 'a sensitive parameter, read from an environment variable; repeatable', many)
-      .option('--without <component>', 'leave a component out; repeatable', many)
+      .option('--enable <component>', 'enable a disabled component, or those of a group; repeatable', many)
+      .option('--without <component>', 'leave a component out, or a type, as in type:/Kafka/; repeatable', many)
       .option('--group <group>', 'use this process group alone')
       .option('--nar <file>', 'load a NAR into NiFi; repeatable', many)
       .option('--resources <dir>', 'files for /tmp/resources');
@@ -95,7 +98,18 @@ function program(): Command {
     .option('--allow-error-text <text>', 'errors with this text may be logged; repeatable', many)
     .option('--timeout <seconds>', 'how long the flow may take', seconds, 60)
     .action(run);
-  flowCommand('validate <flow>').description('ask an engine whether it would run a flow').action(validate);
+  flowCommand('validate <flows...>').description('ask an engine whether it would run each flow').action(validate);
+  cli
+    .command('inspect <flow>')
+    .description('show what a flow holds and needs, and the name by which a test can call each part')
+    .option('--json', 'give the same as data')
+    .action(inspect);
+  cli
+    .command('scaffold <flow>')
+    .description('write a first test of a flow')
+    .addOption(new Option('--format <format>', 'default: yaml').choices(Object.keys(LANGUAGES)))
+    .option('--output <file>', 'a new file; default: beside the flow')
+    .action(scaffold);
   cli
     .command('convert <flow>')
     .description('write a flow in another format')
@@ -126,6 +140,7 @@ function program(): Command {
     .command('init [dir]')
     .description('set up a project with a first test')
     .option('--nifi-version <version>', 'the NiFi for all flows; default: auto, each export on its own')
+    .option('--flow <file>', 'an exported flow, of which it writes a first test too')
     .action(init);
   return cli;
 }
