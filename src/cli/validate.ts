@@ -57,7 +57,7 @@ async function graphsFrom(
     }
   };
   const has = (flow: ExportedFlow, key: (typeof BY_NAME)[number], value: string): boolean =>
-    !/^The flow has no /.test(messageOf(errorOf(flow, { [key]: [value] }) ?? ''));
+    !messageOf(errorOf(flow, { [key]: [value] }) ?? '').startsWith('The flow has no ');
   const [first] = flows.values();
   for (const key of BY_NAME) {
     for (const value of options[key] ?? [])

@@ -19,7 +19,11 @@ export interface MissingValue {
 /** The parameters, sensitive values and parent's services that an export left out, of components that will run. */
 export function missingValues(graph: FlowGraph, catalog: Catalog): FlowProblem[] {
   const missing = enabledExtensions(graph).flatMap((node) =>
-    missingValuesOf(node, graph, catalog).map((each) => ({ component: node.name, subject: each.subject, explanation: explain(each) })),
+    missingValuesOf(node, graph, catalog).map((each) => ({
+      component: node.name,
+      subject: each.subject,
+      explanation: explain(each),
+    })),
   );
   return [...gapProblems(graph), ...parameterProblems(graph), ...missing];
 }
@@ -35,15 +39,24 @@ export function missingValuesOf(node: ProcessorNode | ServiceNode, graph: FlowGr
   const declared = new Map(catalog.typeOf(node)?.properties.map((property) => [property.name, property]));
   // The catalog knows when a property does not count, because of another's value.
   const invalid = new Set(propertyProblems(node, graph, catalog).map(({ subject }) => subject));
-  const properties = [...new Set([...Object.keys(node.properties), ...declared.keys()])].flatMap((subject): MissingValue | [] => {
-    const value = node.properties[subject] ?? undefined;
-    const property = declared.get(subject);
-    if (isWithheld(value) || (value === undefined && property?.sensitive && invalid.has(subject)))
-      return { kind: 'property', name: subject, subject, isSecret: true };
-    const needsService = property ? property.service && invalid.has(subject) : node.serviceProperties?.includes(subject);
-    if (!needsService || !value || graph.services.some(({ id }) => id === value) || value.includes('#{')) return [];
-    return { kind: 'service', name: Object.hasOwn(external, value) ? external[value]! : value, subject, isSecret: false };
-  });
+  const properties = [...new Set([...Object.keys(node.properties), ...declared.keys()])].flatMap(
+    (subject): MissingValue | [] => {
+      const value = node.properties[subject] ?? undefined;
+      const property = declared.get(subject);
+      if (isWithheld(value) || (value === undefined && property?.sensitive && invalid.has(subject)))
+        return { kind: 'property', name: subject, subject, isSecret: true };
+      const needsService = property
+        ? property.service && invalid.has(subject)
+        : node.serviceProperties?.includes(subject);
+      if (!needsService || !value || graph.services.some(({ id }) => id === value) || value.includes('#{')) return [];
+      return {
+        kind: 'service',
+        name: Object.hasOwn(external, value) ? external[value]! : value,
+        subject,
+        isSecret: false,
+      };
+    },
+  );
   const parameters = parameterUses(node).flatMap(({ name, subject }): MissingValue | [] => {
     const parameter = parametersOf(graph, node.groupId).get(name);
     if (!parameter || parameter.value !== undefined) return [];

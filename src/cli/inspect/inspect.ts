@@ -15,7 +15,16 @@ export async function inspect(path: string, options: { readonly json?: boolean }
   console.log(options.json ? JSON.stringify(survey, undefined, 2) : describeSurvey(survey));
 }
 
-export function describeSurvey({ file, version, groups, components, services, hosts, folders, parameters }: Survey): string {
+export function describeSurvey({
+  file,
+  version,
+  groups,
+  components,
+  services,
+  hosts,
+  folders,
+  parameters,
+}: Survey): string {
   const remarks = ({ outside, type, note }: Omit<SurveyedComponent, 'group'>): string =>
     [outside && (outside === type ? 'Outside.' : `Outside, through ${outside}.`), note].filter(Boolean).join(' ');
   const rowOf = (each: Omit<SurveyedComponent, 'group'>): Row => [shown(each.name), each.type, remarks(each)];
@@ -31,9 +40,15 @@ export function describeSurvey({ file, version, groups, components, services, ho
     Sinks: byRole.get('sink')?.map(rowOf),
     'Other components': byRole.get(undefined)?.map(rowOf),
     Disabled: byRole.get('disabled')?.map(rowOf),
-    Services: services.map((each) => (each.ofParent ? [shown(each.name), '', 'Of a parent group, and not in the file.'] : rowOf(each))),
+    Services: services.map((each) =>
+      each.ofParent ? [shown(each.name), '', 'Of a parent group, and not in the file.'] : rowOf(each),
+    ),
     Hosts: hosts.map(({ host, usedBy }) => [host, users(usedBy)]),
-    Folders: folders.map(({ path, use, usedBy }) => [shown(path), { reads: 'read by', writes: 'written by' }[use] ?? 'used by', shown(usedBy)]),
+    Folders: folders.map(({ path, use, usedBy }) => [
+      shown(path),
+      { reads: 'read by', writes: 'written by' }[use] ?? 'used by',
+      shown(usedBy),
+    ]),
     Parameters: parameters.map(({ name, context, variable, sensitive, hasValue, usedBy }) => [
       shown(name),
       variable ? 'a variable' : context === undefined ? 'in no context' : `in ${shown(context)}`,
@@ -42,7 +57,9 @@ export function describeSurvey({ file, version, groups, components, services, ho
     ]),
   };
   const title = `${file}${version === undefined ? '' : `, exported by version ${version}`}`;
-  const filled = Object.entries(sections).flatMap(([heading, rows]) => (rows?.length ? `${heading}\n${table(rows)}` : []));
+  const filled = Object.entries(sections).flatMap(([heading, rows]) =>
+    rows?.length ? `${heading}\n${table(rows)}` : [],
+  );
   return printable([title, ...filled].join('\n\n'));
 }
 
@@ -56,5 +73,7 @@ function table(rows: readonly Row[]): string {
   const widths = cells[0]!.map((_, column) =>
     cells.reduce((most, row) => (row[column]!.length > WIDEST_COLUMN ? most : Math.max(most, row[column]!.length)), 0),
   );
-  return cells.map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column]!)).join('  ')}`.trimEnd()).join('\n');
+  return cells
+    .map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column]!)).join('  ')}`.trimEnd())
+    .join('\n');
 }

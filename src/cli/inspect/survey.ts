@@ -11,7 +11,14 @@ import { finderOf, pathsIn, type NamedNode } from '../../flow/edit/find';
 import { parameterUses } from '../../flow/edit/usage';
 import { extensionsOf, mapExtensions } from '../../flow/extensions';
 import { fedComponents } from '../../flow/flow-index';
-import { isProcessor, isRemotePort, leavesEngine, simpleName, type ComponentNode, type FlowGraph } from '../../flow/graph';
+import {
+  isProcessor,
+  isRemotePort,
+  leavesEngine,
+  simpleName,
+  type ComponentNode,
+  type FlowGraph,
+} from '../../flow/graph';
 import { parametersOf } from '../../flow/parameters';
 import { fitNames } from '../../formats/upgrade/names';
 
@@ -19,7 +26,11 @@ import { fitNames } from '../../formats/upgrade/names';
 export interface Survey {
   readonly file?: string;
   readonly version?: string;
-  readonly groups: readonly { readonly name: string; readonly parameterContext?: string; readonly components: number }[];
+  readonly groups: readonly {
+    readonly name: string;
+    readonly parameterContext?: string;
+    readonly components: number;
+  }[];
   readonly components: readonly SurveyedComponent[];
   readonly services: readonly (Omit<SurveyedComponent, 'group'> & { readonly ofParent?: true })[];
   readonly hosts: readonly { readonly host: string; readonly usedBy: readonly string[] }[];
@@ -96,9 +107,11 @@ export function surveyOf(given: FlowGraph): Survey {
   const members = groupBy(graph.components, ({ groupId }) => groupId);
   const hosts = [
     ...extensionsOf(graph).flatMap((node) => hostsOf(node, graph).map((host) => ({ host, id: node.id }))),
-    ...graph.components.filter(isRemotePort).flatMap(({ id, remoteGroupId }) =>
-      hostsIn(graph.remoteGroups.find((each) => each.id === remoteGroupId)?.url ?? '').map((host) => ({ host, id })),
-    ),
+    ...graph.components
+      .filter(isRemotePort)
+      .flatMap(({ id, remoteGroupId }) =>
+        hostsIn(graph.remoteGroups.find((each) => each.id === remoteGroupId)?.url ?? '').map((host) => ({ host, id })),
+      ),
   ];
   return defined({
     file: origin?.file,
@@ -123,13 +136,21 @@ export function surveyOf(given: FlowGraph): Survey {
     ),
     services: [
       ...graph.services.map((node) =>
-        defined({ name: nameOf(node.id), type: simpleName(node.type), outside: outsideOf(node), note: noteOf(node.type) }),
+        defined({
+          name: nameOf(node.id),
+          type: simpleName(node.type),
+          outside: outsideOf(node),
+          note: noteOf(node.type),
+        }),
       ),
       ...[...new Set(Object.values(origin?.externalServices ?? {}))].map(
         (name) => ({ name, type: 'unknown', ofParent: true }) as const,
       ),
     ],
-    hosts: [...groupBy(hosts, ({ host }) => host)].map(([host, uses]) => ({ host, usedBy: uses.map(({ id }) => nameOf(id)) })),
+    hosts: [...groupBy(hosts, ({ host }) => host)].map(([host, uses]) => ({
+      host,
+      usedBy: uses.map(({ id }) => nameOf(id)),
+    })),
     folders: flowPathsOf(graph).map(({ written, use, node }) => ({ path: written, use, usedBy: nameOf(node.id) })),
     parameters: parametersIn(graph, nameOf),
   });
@@ -138,11 +159,14 @@ export function surveyOf(given: FlowGraph): Survey {
 /** A source brings FlowFiles into the flow. A sink writes or sends them, or is where the flow ends. */
 export function rolesIn(graph: FlowGraph): (node: ComponentNode) => SurveyedComponent['role'] {
   const fed = fedComponents(graph.connections);
-  const leadsOn = new Set(graph.connections.filter((each) => each.sourceId !== each.destinationId).map((each) => each.sourceId));
+  const leadsOn = new Set(
+    graph.connections.filter((each) => each.sourceId !== each.destinationId).map((each) => each.sourceId),
+  );
   return (node) => {
     if (node.kind === 'funnel') return undefined;
     const needsInput = isProcessor(node) && knownTypes().processor(node)?.input === 'required' && !readsFiles(node);
-    if (!fed.has(node.id)) return needsInput || node.kind === 'output-port' || node.kind === 'remote-input-port' ? undefined : 'source';
+    if (!fed.has(node.id))
+      return needsInput || node.kind === 'output-port' || node.kind === 'remote-input-port' ? undefined : 'source';
     const writes = isProcessor(node) && maySend(node) && !/^(Execute|Invoke)/.test(simpleName(node.type));
     return writes || leavesEngine(node) || !leadsOn.has(node.id) ? 'sink' : undefined;
   };

@@ -47,7 +47,8 @@ export function blanksOf(graph: FlowGraph, nameOf: (id: string) => string): Blan
     for (const { kind, name, subject, isSecret } of missingValuesOf(node, graph, catalog)) {
       const api = simpleName(declared(subject)?.service ?? 'controller service');
       if (kind === 'parameter') parameters.set(name, { name, note: place(subject), isSecret });
-      else if (kind === 'service') services.set(name, { name, note: `The type of a parent group's ${api}. ${place(subject)}` });
+      else if (kind === 'service')
+        services.set(name, { name, note: `The type of a parent group's ${api}. ${place(subject)}` });
       else own.set(subject, { name: label(subject), note: 'The export left it out.', isSecret });
     }
     for (const property of type && !isAgent ? activeProperties(node, graph, type) : []) {
@@ -57,7 +58,11 @@ export function blanksOf(graph: FlowGraph, nameOf: (id: string) => string): Blan
       if (required && isUnset && !service && !own.has(name))
         own.set(name, { name: label(name), note: 'It is required, and not set.', isSecret: sensitive });
       const isFile = FILE_PROPERTY.test(label(name)) && !sensitive && !fileProcessorOf(node);
-      if (isFile && /^(\.{0,2}\/|[A-Z]:\\)[^$\n]+$/i.test(value) && !hasSecret(node.properties[name]!, node.groupId, graph))
+      if (
+        isFile &&
+        /^(\.{0,2}\/|[A-Z]:\\)[^$\n]+$/i.test(value) &&
+        !hasSecret(node.properties[name]!, node.groupId, graph)
+      )
         files.set(value, { name: value, note: `A file of yours. ${place(name)}` });
       // NiFi cannot open a store without its password, although it does not call that required.
       const password = name.replace(/^(Key|Trust)store Filename$/, '$1store Password');
@@ -66,7 +71,12 @@ export function blanksOf(graph: FlowGraph, nameOf: (id: string) => string): Blan
     }
     if (own.size > 0) properties.set(owner, [...own.values()]);
   }
-  return { parameters: [...parameters.values()], properties, services: [...services.values()], files: [...files.values()] };
+  return {
+    parameters: [...parameters.values()],
+    properties,
+    services: [...services.values()],
+    files: [...files.values()],
+  };
 }
 
 function hasSecret(text: string, groupId: string, graph: FlowGraph): boolean {

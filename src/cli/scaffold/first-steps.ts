@@ -39,13 +39,16 @@ export function firstStepsOf(graph: FlowGraph, nameOf: (id: string) => string): 
     return [...way];
   };
   // The funnel that keeps a cut connection has no name that the user knows.
-  const known = running.filter(({ id, kind, name }) => kind !== 'funnel' || !name.startsWith('Input of ') || fed.has(id));
+  const known = running.filter(
+    ({ id, kind, name }) => kind !== 'funnel' || !name.startsWith('Input of ') || fed.has(id),
+  );
   const starts = known.filter(({ id }) => !fed.has(id));
   const ways = (starts.length > 0 ? starts : known.slice(0, 1)).map(wayFrom).sort((a, b) => b.length - a.length);
   const [way = []] = ways;
   const [first, second] = way;
   const last = way.at(-1);
-  if (!first || !last) throw new TestkitError('BAD_ARGUMENT', 'The flow has no component, so there is nothing to test.');
+  if (!first || !last)
+    throw new TestkitError('BAD_ARGUMENT', 'The flow has no component, so there is nothing to test.');
 
   const relationships = isProcessor(last) && mainOf(last) === undefined ? knownRelationships(last, graph) : [];
   const relationship = relationships.find((name) => isProcessor(last) && !isFailure(last, name));
@@ -53,7 +56,16 @@ export function firstStepsOf(graph: FlowGraph, nameOf: (id: string) => string): 
   if (!isProcessor(first)) return { input: { send: nameOf(first.id) }, expect };
   if (simpleName(first.type).startsWith('Generate')) return { expect };
   const path = readsFiles(first) ? flowPathsOf(graph).find(({ node }) => node.id === first.id) : undefined;
-  if (path) return { input: { put: path.value === path.folder || /Director/i.test(path.property) ? posix.join(path.folder, 'sample') : path.value }, expect };
+  if (path)
+    return {
+      input: {
+        put:
+          path.value === path.folder || /Director/i.test(path.property)
+            ? posix.join(path.folder, 'sample')
+            : path.value,
+      },
+      expect,
+    };
   const target = knownTypes().processor(first)?.input === 'forbidden' ? second : first;
   return { input: target && { send: nameOf(target.id) }, expect };
 }

@@ -20,7 +20,8 @@ export interface ScaffoldOptions {
 
 /** The command `scaffold`. It writes beside the flow unless told otherwise, and never over a file. */
 export async function scaffold(path: string, options: ScaffoldOptions = {}): Promise<void> {
-  const { format = /\.[cm]?ts$/i.test(options.output ?? '') ? 'ts' : 'yaml', output = testFileOf(path, format) } = options;
+  const { format = /\.[cm]?ts$/i.test(options.output ?? '') ? 'ts' : 'yaml', output = testFileOf(path, format) } =
+    options;
   const { write, runner } = LANGUAGES[format];
   const plan = planOf((await loadFlow(path)).toGraph());
   const text = write(plan, relative(dirname(output), path).replaceAll(sep, '/'));

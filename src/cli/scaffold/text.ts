@@ -19,7 +19,8 @@ export function describeDisabled(names: readonly string[]): string {
   return oneLine(`These are disabled, and run only if "enable" names them: ${listed(names)}.`);
 }
 
-export const MOCK_NOTE = 'Each mock passes a FlowFile on as it is. It can also choose a relationship, attributes and content.';
+export const MOCK_NOTE =
+  'Each mock passes a FlowFile on as it is. It can also choose a relationship, attributes and content.';
 export const INPUT_NOTE = 'A sample of what the flow gets.';
 export const EXPECT_NOTE = 'Say what is right: the content, the attributes or the records.';
 export const ONCE = '1 day';

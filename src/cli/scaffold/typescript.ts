@@ -10,27 +10,51 @@ export function toTypeScript(plan: Plan, flow: string): string {
   const { input, expect } = plan;
   const noted = (line: string, note: string): string => `${line} // ${oneLine(note)}`;
   const item = ({ name, note }: Noted): string => noted(`${literal(name)},`, note);
-  const entry = ({ name, note }: Noted<unknown> | Blank, value: string): string => noted(`${key(name)}: ${value},`, note);
+  const entry = ({ name, note }: Noted<unknown> | Blank, value: string): string =>
+    noted(`${key(name)}: ${value},`, note);
   const blank = (each: Blank): string => entry(each, each.isSecret ? `Secret(${MISSING})` : MISSING);
   const options = [
     ...(plan.engine ? [`engine: '${plan.engine}',`] : []),
     ...section('enable: [', plan.enable.map(item), '],'),
     ...section('without: [', plan.without.map(item), '],'),
     ...(plan.mock.length > 0 ? [`// ${MOCK_NOTE}`] : []),
-    ...section('mock: {', plan.mock.map((each) => entry(each, '() => {}')), '},'),
+    ...section(
+      'mock: {',
+      plan.mock.map((each) => entry(each, '() => {}')),
+      '},',
+    ),
     ...section(
       'replace: {',
       plan.replace.map((each) => {
         const { kind, type, properties } = each.value;
         const fields = Object.entries(properties).map(([name, value]) => `${key(name)}: ${literal(value)}`);
-        return entry(each, `${IMPORTS[kind]}(${literal(type)}${fields.length > 0 ? `, { ${fields.join(', ')} }` : ''})`);
+        return entry(
+          each,
+          `${IMPORTS[kind]}(${literal(type)}${fields.length > 0 ? `, { ${fields.join(', ')} }` : ''})`,
+        );
       }),
       '},',
     ),
-    ...section('terminate: {', plan.terminate.map((each) => entry(each, `[${each.value.map(literal).join(', ')}]`)), '},'),
-    ...section('schedules: {', plan.slowed.map((each) => entry(each, `{ period: '${ONCE}' }`)), '},'),
-    ...section('properties: {', [...plan.properties].flatMap(([name, blanks]) => section(`${key(name)}: {`, blanks.map(blank), '},')), '},'),
-    ...section('services: {', plan.services.map((each) => entry(each, `ControllerService(${MISSING})`)), '},'),
+    ...section(
+      'terminate: {',
+      plan.terminate.map((each) => entry(each, `[${each.value.map(literal).join(', ')}]`)),
+      '},',
+    ),
+    ...section(
+      'schedules: {',
+      plan.slowed.map((each) => entry(each, `{ period: '${ONCE}' }`)),
+      '},',
+    ),
+    ...section(
+      'properties: {',
+      [...plan.properties].flatMap(([name, blanks]) => section(`${key(name)}: {`, blanks.map(blank), '},')),
+      '},',
+    ),
+    ...section(
+      'services: {',
+      plan.services.map((each) => entry(each, `ControllerService(${MISSING})`)),
+      '},',
+    ),
   ];
   const load = `await loadFlow(join(__dirname, ${literal(flow)}))`;
   const orElse = (lines: string[], line: string): string[] => (lines.length > 0 ? lines : [line]);
@@ -40,12 +64,20 @@ export function toTypeScript(plan: Plan, flow: string): string {
       ? `await cluster.putFile(${literal(given.put)}, ${MISSING});`
       : `await flow.send(${literal(given.send)}, { content: ${MISSING} });`;
   const body = [
-    ...orElse(section(`const exported = (${load}).withParameters({`, plan.parameters.map(blank), '});'), `const exported = ${load};`),
+    ...orElse(
+      section(`const exported = (${load}).withParameters({`, plan.parameters.map(blank), '});'),
+      `const exported = ${load};`,
+    ),
     '',
     'await using cluster = new DockerTestCluster();',
-    ...plan.files.map(({ name, note }) => noted(`await cluster.putFile(${literal(name)}, readFileSync(${MISSING}));`, note)),
+    ...plan.files.map(({ name, note }) =>
+      noted(`await cluster.putFile(${literal(name)}, readFileSync(${MISSING}));`, note),
+    ),
     ...(plan.disabled.length > 0 ? [`// ${describeDisabled(plan.disabled)}`] : []),
-    ...orElse(section('const flow = await cluster.deployFlow(exported, {', options, '});'), 'const flow = await cluster.deployFlow(exported);'),
+    ...orElse(
+      section('const flow = await cluster.deployFlow(exported, {', options, '});'),
+      'const flow = await cluster.deployFlow(exported);',
+    ),
     ...(input ? [noted(feed(input), INPUT_NOTE)] : []),
     '',
     `const flowFiles = await flow.receive(${literal(expect.name)}${relationship});`,

@@ -8,11 +8,16 @@ export function toYaml(plan: Plan, flow: string): string {
   const { input, expect } = plan;
   const noted = (line: string, note: string): string => `${line} # ${oneLine(note)}`;
   const item = ({ name, note }: Noted): string => noted(`- ${scalar(name)}`, note);
-  const entry = ({ name, note }: Noted<unknown> | Blank, value = ''): string => noted(`${scalar(name)}:${value && ` ${value}`}`, note);
+  const entry = ({ name, note }: Noted<unknown> | Blank, value = ''): string =>
+    noted(`${scalar(name)}:${value && ` ${value}`}`, note);
   const blank = (each: Blank): string =>
     entry({ ...each, note: each.isSecret ? `${each.note} Give a secret as { env: VARIABLE }.` : each.note }, MISSING);
   const steps = [
-    ...(input ? section('put' in input ? `- put: ${scalar(input.put)}` : `- send: ${scalar(input.send)}`, [noted(`content: ${MISSING}`, INPUT_NOTE)]) : []),
+    ...(input
+      ? section('put' in input ? `- put: ${scalar(input.put)}` : `- send: ${scalar(input.send)}`, [
+          noted(`content: ${MISSING}`, INPUT_NOTE),
+        ])
+      : []),
     ...section(`- expect: ${scalar(expect.name)}`, [
       ...(expect.relationship === undefined ? [] : [`relationship: ${scalar(expect.relationship)}`]),
       noted('count: 1', EXPECT_NOTE),
@@ -23,25 +28,46 @@ export function toYaml(plan: Plan, flow: string): string {
     plan.disabled.length > 0 ? [`# ${describeDisabled(plan.disabled)}`] : [],
     section('enable:', plan.enable.map(item)),
     section('without:', plan.without.map(item)),
-    section(`# ${MOCK_NOTE}\nmock:`, plan.mock.map((each) => entry(each, '{}'))),
+    section(
+      `# ${MOCK_NOTE}\nmock:`,
+      plan.mock.map((each) => entry(each, '{}')),
+    ),
     section(
       'replace:',
       plan.replace.flatMap((each) =>
         section(entry(each), [
           `${each.value.kind}: ${scalar(each.value.type)}`,
-          ...section('properties:', Object.entries(each.value.properties).map(([name, value]) => `${scalar(name)}: ${scalar(value)}`)),
+          ...section(
+            'properties:',
+            Object.entries(each.value.properties).map(([name, value]) => `${scalar(name)}: ${scalar(value)}`),
+          ),
         ]),
       ),
     ),
-    section('terminate:', plan.terminate.map((each) => entry(each, `[${each.value.map(scalar).join(', ')}]`))),
-    section('schedules:', plan.slowed.map((each) => entry(each, `{ period: ${ONCE} }`))),
+    section(
+      'terminate:',
+      plan.terminate.map((each) => entry(each, `[${each.value.map(scalar).join(', ')}]`)),
+    ),
+    section(
+      'schedules:',
+      plan.slowed.map((each) => entry(each, `{ period: ${ONCE} }`)),
+    ),
     section('parameters:', plan.parameters.map(blank)),
-    section('properties:', [...plan.properties].flatMap(([name, blanks]) => section(`${scalar(name)}:`, blanks.map(blank)))),
-    section('services:', plan.services.map((each) => entry(each, `{ type: ${MISSING} }`))),
+    section(
+      'properties:',
+      [...plan.properties].flatMap(([name, blanks]) => section(`${scalar(name)}:`, blanks.map(blank))),
+    ),
+    section(
+      'services:',
+      plan.services.map((each) => entry(each, `{ type: ${MISSING} }`)),
+    ),
     section('files:', plan.files.map(blank)),
     section('tests:', section('- name: a FlowFile goes through', section('steps:', steps))),
   ];
-  return `${blocks.filter((lines) => lines.length > 0).map((lines) => lines.join('\n')).join('\n\n')}\n`;
+  return `${blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')}\n`;
 }
 
 function scalar(text: string): string {
