@@ -1,3 +1,4 @@
+import type { Drawing } from './drawing';
 import type { FlowProblem } from './problems';
 
 /**
@@ -26,6 +27,8 @@ export interface FlowOrigin {
   readonly externalServices?: Readonly<Record<string, string>>;
   /** Why its own engine would refuse the file, for reasons that the graph no longer shows, such as a bad id. */
   readonly problems?: readonly FlowProblem[];
+  /** @internal */
+  readonly drawing?: Drawing;
 }
 
 export interface GroupNode {

@@ -1,6 +1,7 @@
 import { TestkitError } from '../common/errors';
 import { byId, groupBy } from '../common/collections';
 import { defined } from '../common/options';
+import type { Drawing } from '../flow/drawing';
 import type { FlowGraph, GroupNode } from '../flow/graph';
 import { isRemotePort } from '../flow/graph';
 import type { FlowDefinition, VersionedConnection, VersionedGroup } from './flow-definition';
@@ -42,7 +43,12 @@ export function writeFlowDefinition(graph: FlowGraph): FlowDefinition {
     const [from, to] = [need(components, node.sourceId), need(components, node.destinationId)];
     need(groups, node.groupId).connections.push(writeConnection(node, from, to));
   }
-  groups.forEach(draw);
+  const drawing = graph.origin?.drawing;
+  for (const group of groups.values()) draw(group, drawing?.looks ?? {});
+  for (const { id, groupId, ...label } of structuredClone(drawing?.labels ?? [])) {
+    const labels = groups.get(groupId)?.['labels'] as object[] | undefined;
+    labels?.push({ identifier: id, componentType: 'LABEL', groupIdentifier: groupId, zIndex: 0, style: {}, ...label });
+  }
 
   const external = Object.entries(graph.origin?.externalServices ?? {});
   return {
@@ -80,22 +86,31 @@ function emptyGroup(group: GroupNode): VersionedGroup {
   });
 }
 
-function draw(group: VersionedGroup): void {
+/** What the file drew stays as it was. The rest is laid out to the right of it. */
+function draw(group: VersionedGroup, looks: Drawing['looks']): void {
   const { inputPorts, processors, processGroups, remoteProcessGroups, funnels, outputPorts, connections } = group;
   const boxes = [inputPorts, processors, processGroups, remoteProcessGroups, funnels, outputPorts].flat();
   // The port of a child or remote group is drawn as that group.
   const boxOf = (end: VersionedConnection['source']): string =>
     end.groupId === group.identifier ? end.id : end.groupId;
   const arrows = connections.map((it) => ({ from: boxOf(it.source), to: boxOf(it.destination), connection: it }));
-  const positions = layOut(
-    boxes.map(({ identifier }) => identifier),
-    arrows,
+  for (const part of [group, ...boxes, ...connections, ...group.controllerServices])
+    if (Object.hasOwn(looks, part.identifier)) Object.assign(part, structuredClone(looks[part.identifier]));
+  const drawn = new Map(boxes.flatMap(({ identifier, position }) => (position ? [[identifier, position]] : [])));
+  const isNew = (id: string): boolean => !drawn.has(id);
+  const added = layOut(
+    boxes.map(({ identifier }) => identifier).filter(isNew),
+    arrows.filter(({ from, to }) => isNew(from) && isNew(to)),
+    [...drawn.values()],
   );
+  const positions = new Map([...drawn, ...added]);
 
   for (const box of boxes) box.position = need(positions, box.identifier);
   for (const parallel of groupBy(arrows, ({ from, to }) => [from, to].sort().join(' ')).values()) {
     parallel.forEach(({ from, to, connection }, index) => {
-      connection.bends = bendsFor(need(positions, from), need(positions, to), index);
+      const wasDrawn = Object.hasOwn(looks, connection.identifier) && !isNew(from) && !isNew(to);
+      if (wasDrawn) connection.bends ??= [];
+      else connection.bends = bendsFor(need(positions, from), need(positions, to), index);
     });
   }
 }

@@ -10,12 +10,24 @@ export interface Arrow {
   readonly to: string;
 }
 
-/** Places the boxes of one canvas from top to bottom, each below what feeds it, with unrelated chains side by side. */
-export function layOut(boxes: readonly string[], arrows: readonly Arrow[]): Map<string, Position> {
+/**
+ * Places the boxes of one canvas from top to bottom, each below what feeds it, with unrelated chains side by side.
+ * They go to the right of the boxes at `taken`.
+ */
+export function layOut(
+  boxes: readonly string[],
+  arrows: readonly Arrow[],
+  taken: readonly Position[] = [],
+): Map<string, Position> {
   const forward = arrows.filter(({ from, to }) => from !== to);
   const outgoing = groupBy(forward, ({ from }) => from);
   const fed = new Set(forward.map(({ to }) => to));
   const positions = new Map<string, Position>();
+  const rightmost = taken.reduce<Position | undefined>(
+    (most, each) => (most && most.x >= each.x ? most : each),
+    undefined,
+  );
+  const [left, top] = rightmost ? [rightmost.x + COLUMN_WIDTH, rightmost.y] : [0, 0];
   let firstColumn = 0;
 
   // The second pass picks up rings, in which every box is fed.
@@ -26,7 +38,7 @@ export function layOut(boxes: readonly string[], arrows: readonly Arrow[]): Map<
     const place = (box: string, row: number): void => {
       const column = rowWidths[row] ?? 0;
       rowWidths[row] = column + 1;
-      positions.set(box, { x: (firstColumn + column) * COLUMN_WIDTH, y: row * ROW_HEIGHT });
+      positions.set(box, { x: left + (firstColumn + column) * COLUMN_WIDTH, y: top + row * ROW_HEIGHT });
       queue.push({ box, row });
     };
     place(start, 0);

@@ -29,7 +29,8 @@ const rows = isPresent
       expect(parseFlow(text.replace(/^\uFEFF?/, '\uFEFF').replace(/\r?\n/g, '\r\n'), { file }).toGraph()).toEqual(
         graph,
       );
-      const mended = { ...graph, origin: { ...graph.origin, problems: undefined } };
+      // What the file did not draw is laid out, so the drawing may grow.
+      const mended = { ...graph, origin: { ...graph.origin, problems: undefined, drawing: expect.anything() } };
       expect(parseFlow(JSON.stringify(toFlowDefinition(flow)), { file }).toGraph()).toEqual(mended);
     },
   );

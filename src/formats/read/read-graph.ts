@@ -6,6 +6,7 @@ import { enableUsedServices, serviceReferences } from '../../flow/edit/usage';
 import type { ComponentNode, ConnectionNode, FlowGraph, GroupNode, ParameterContextNode } from '../../flow/graph';
 import { isProcessor, isRemotePort } from '../../flow/graph';
 import type { FlowDocument } from './document';
+import { readDrawing, type Placed } from './drawing';
 import type { Field } from './field';
 import { readMembers } from './members';
 import { agentProblems, checkSectionNames } from './minifi-rules';
@@ -24,6 +25,15 @@ export function readGraph(document: FlowDocument, file: string, given?: Dialect)
   const defaults = defaultsOf(document, dialect);
   const members = new Map(scopes.map((scope) => [scope, readMembers(scope, document, ids, defaults)]));
 
+  const placed = [...members].flatMap(([scope, own]): Placed[] => [
+    [scope.id, scope.header],
+    ...[...own.components, ...own.services].map(({ node, field }): Placed => [node.id, field]),
+    ...scope.contents
+      .get('remoteProcessGroups')
+      .list()
+      .map((field, at): Placed => [own.remoteGroups[at]!.id, field]),
+  ]);
+
   const children = groupBy(scopes, ({ parent }) => parent);
   const connections = scopes.flatMap((scope) => {
     const inner = (children.get(scope) ?? []).flatMap((child) => members.get(child)!.components);
@@ -40,8 +50,10 @@ export function readGraph(document: FlowDocument, file: string, given?: Dialect)
             .get('selectedRelationships')
             .fail(`this connection from ${quoted([source.name])} names no relationship`);
         }
+        const id = ids.claim(writtenIds(field), 'connection');
+        placed.push([id, field]);
         return {
-          id: ids.claim(writtenIds(field), 'connection'),
+          id,
           groupId: scope.id,
           sourceId: source.id,
           destinationId: destination.id,
@@ -90,7 +102,7 @@ export function readGraph(document: FlowDocument, file: string, given?: Dialect)
     services,
     remoteGroups: [...members.values()].flatMap((own) => own.remoteGroups),
     parameterContexts: readParameterContexts(document.top.get('parameterContexts'), groups),
-    origin: defined({ dialect, file, version, externalServices, problems }),
+    origin: defined({ dialect, file, version, externalServices, problems, drawing: readDrawing(placed, scopes, ids) }),
   });
 }
 
