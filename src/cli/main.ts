@@ -12,6 +12,7 @@ import { init } from './init';
 import { inspect } from './inspect/inspect';
 import { LANGUAGES, scaffold } from './scaffold/scaffold';
 import { doctor, images, prune } from './docker-commands';
+import type { OpenOptions } from './open';
 import { ownPackage } from './own-package';
 import { run } from './run';
 import { validate } from './validate';
@@ -110,6 +111,19 @@ function program(): Command {
     .addOption(new Option('--format <format>', 'default: yaml').choices(Object.keys(LANGUAGES)))
     .option('--output <file>', 'a new file; default: beside the flow')
     .action(scaffold);
+  cli
+    .command('open <flow>')
+    .description("show a flow on NiFi's canvas, stopped and on a private network")
+    .option('--save', 'write each edit back to the file')
+    .addOption(
+      new Option('--save-as <file>', 'write the flow and each edit to a new flow definition').conflicts('save'),
+    )
+    .option('--image <image>', "NiFi's image")
+    .option('--nifi-version <version>', "default: the project's, else the one that exported the flow")
+    .option('--param <name=value>', 'a parameter, which is not saved; repeatable', many)
+    .option('--secret <name=VARIABLE>', 'a sensitive parameter, read from an environment variable; repeatable', many)
+    .option('--nar <file>', 'load a NAR into NiFi; repeatable', many)
+    .action((flow: string, options: OpenOptions) => (require('./open') as typeof import('./open')).open(flow, options));
   cli
     .command('convert <flow>')
     .description('write a flow in another format')

@@ -1,15 +1,17 @@
 import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import { inspect } from 'node:util';
+import { inspect, stripVTControlCharacters } from 'node:util';
 import { nextTurn } from '../common/real-time';
 import { refreshSnapshots, type DeploymentRecord } from '../cluster/explain/record';
 import type { ClusterState } from '../cluster/state/cluster-state';
 import { watchClusters, type ClusterEvent } from '../cluster/assert/events';
+import { holdSetting } from '../cluster/state/hold-setting';
 import { addCoverage, addTest, record } from '../report/recorder';
 import { findSpool, REPORT_FOLDER } from '../report/spool';
 import { bootEarly } from './early-boot';
 import { amend, FailureCollector, type Reported } from './failure-collector';
+import { Holds } from './holds';
 import { inWordsOf, type UserInterface } from '../common/advice';
 
 /** One attempt at a test, or a `beforeAll` or `afterAll` hook. */
@@ -44,6 +46,7 @@ export class TestFile {
   /** Each live cluster, with the attempt that made it. */
   readonly #makers = new Map<ClusterState, Attempt | undefined>();
   readonly #outsideTests = new FailureCollector();
+  readonly #holds = new Holds<Attempt>();
   readonly #recording: Promise<unknown>[] = [];
 
   constructor(rootDir: string, path: string) {
@@ -64,6 +67,7 @@ export class TestFile {
   /** Adds what the clusters know to the attempt's errors. Gives further errors, which the runner must add to them. */
   async finish(attempt: Attempt, outcome: Outcome): Promise<Error[]> {
     const { collector } = attempt;
+    if (outcome.errors.length === 0) await this.#holds.release(attempt, outcome.title);
     const own = [...this.#makers].flatMap(([state, maker]) => (maker === attempt ? [state] : []));
     const used = [...this.#makers.keys()].filter((state) => own.includes(state) || collector.checks.has(state));
     if (outcome.isTimeOut) await Promise.all(used.map((state) => collector.noteTimeOut(state)));
@@ -94,13 +98,16 @@ export class TestFile {
       };
       if (attempt.records.size > 0) addTest(this.#spool, entry, attempt.records);
     }
+    if (hasFailed && holdSetting()) await this.#hold(attempt, outcome.title, errors());
     if (outcome.isTimeOut) await Promise.all(own.map((state) => state.dispose()));
+    await this.#holds.release(attempt, outcome.title);
     attempt.isFinished = true;
     return [...added, ...collector.takeFailures(true)];
   }
 
   /** Disposes of the clusters that are left. Gives the errors that belong to no test, which must fail the file. */
   async disposeAll(): Promise<Error[]> {
+    this.#holds.close();
     const disposals = [...this.#makers.keys()].map((state) => state.dispose());
     await Promise.allSettled([...disposals, ...this.#recording]);
     // A check that nobody awaited rejects now. The runner must hear of it while it listens, or the process crashes.
@@ -114,7 +121,8 @@ export class TestFile {
   }
 
   #hear(event: ClusterEvent, running: Attempt | undefined): void {
-    const attempt = running?.isFinished ? undefined : running;
+    const attempt = this.#holds.attemptOf(event.state) ?? (running?.isFinished ? undefined : running);
+    this.#holds.hear(event, attempt);
     (attempt?.collector ?? this.#outsideTests).hear(event);
     // No test's error could carry this explanation.
     if (!attempt && event.kind === 'checked' && event.failed) console.error(event.failed.message);
@@ -127,6 +135,14 @@ export class TestFile {
     );
     event.delay(work);
     this.#recording.push(work);
+  }
+
+  /** Holds the attempt's own clusters, and those that no test under way has made. */
+  #hold(attempt: Attempt, title: string, errors: readonly unknown[]): Promise<void> {
+    const held = [...this.#makers].filter(([, maker]) => maker === attempt || maker?.isFinished !== false);
+    const clusters = held.map(([state]) => state);
+    const error = errors.map((each) => stripVTControlCharacters(textOf(each))).join('\n');
+    return this.#holds.hold({ title, error, clusters, shared: clusters });
   }
 
   async #record(attempt: Attempt, state: ClusterState, hasFailed: boolean): Promise<void> {

@@ -9,6 +9,8 @@ export type ClusterEvent = { readonly state: ClusterState } & (
   | { readonly kind: 'matching'; readonly result: Promise<unknown>; readonly unawaited: Error }
   | { readonly kind: 'checked'; readonly failed?: ExplainedFailure }
   | { readonly kind: 'failedLate'; readonly error: Error }
+  /** The test disposes of the cluster. A runner that calls `postpone` must dispose of it again later. */
+  | { readonly kind: 'ending'; postpone(): void }
   /** The engines stay as they are until every promise given to `delay` has settled. */
   | { readonly kind: 'disposing'; delay(work: Promise<unknown>): void }
 );

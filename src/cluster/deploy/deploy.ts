@@ -8,6 +8,8 @@ import { monotonicMs, sleep } from '../../common/real-time';
 import { attachmentsFor } from '../../engines/embedded/in-test/attachments';
 import { CAPABILITIES } from '../../engines/capabilities';
 import type { Attachment, EngineName, EngineSpec } from '../../engines/engine';
+import { FULL_BOOT } from '../../engines/nifi/quick-boot';
+import { withoutDrawing } from '../../flow/drawing';
 import { applyEdits, FLOW_EDIT_KEYS } from '../../flow/edit/edits';
 import { graphOf, type AnyFlow } from '../../flow/flow';
 import { isProcessor, type FlowGraph, type FlowSource } from '../../flow/graph';
@@ -20,6 +22,7 @@ import { checkMocks, withMocks } from './mocks';
 import { serveMocks, type MockPlan } from '../network/mock-server';
 import { DeployedFlow, type Refusal } from '../state/deployed-flow';
 import { foldersOf } from '../state/flow-folders';
+import { mayHold } from '../state/hold-setting';
 import { claimName } from '../state/names';
 import { engineNamed, type ClusterDefaults, type DeployOptions } from '../state/options';
 import { isPulled } from '../links/pulls';
@@ -108,7 +111,8 @@ async function loadNamed(
   const edits = Object.fromEntries(
     Object.entries(options).filter(([key]) => (FLOW_EDIT_KEYS as readonly string[]).includes(key)),
   );
-  const written = graphOf(flow, 'deployFlow');
+  const drawn = graphOf(flow, 'deployFlow');
+  const written = mayHold() ? drawn : withoutDrawing(drawn);
   const choice = chooseVersion(engineName, written, options, defaults);
   const spec = specOf(state, engineName, choice, options);
   const { mock } = options;
@@ -250,7 +254,8 @@ function specOf(
   options: DeployOptions,
 ): EngineSpec {
   const { volumes, durable } = options;
-  const env = secrets.reveal(options.env, 'env');
+  const given = secrets.reveal(options.env, 'env');
+  const env = mayHold() && CAPABILITIES[engine].versionOf === 'nifi' ? { ...given, ...FULL_BOOT } : given;
   const properties = secrets.reveal(options.engineProperties, 'engineProperties');
   return defined({ engine, image, version, env, properties, volumes, durable });
 }
@@ -265,6 +270,10 @@ async function attachmentsOf(
   if (nars.length > 0 && customComponents !== 'nar')
     throw new TestkitError('UNSUPPORTED', `The engine "${engine}" cannot load a NAR. Use the engine "nifi".`);
   if (customComponents === 'module') return hasDocker ? attachmentsFor(graph) : [];
+  return readNars(nars);
+}
+
+export function readNars(nars: readonly string[]): Promise<Attachment[]> {
   const read = async (path: string): Promise<Attachment> => {
     try {
       return { kind: 'nar', name: basename(path), content: await readFile(path) };

@@ -100,19 +100,8 @@ export class ImportedFlow {
     return new Map(statuses.map((status) => [this.graphId(status.id) ?? status.id, status]));
   }
 
-  /** Starting or stopping a group leaves out its remote groups, which need a call of their own. */
-  async setRunning(isRunning: boolean): Promise<void> {
-    const local = (): Promise<unknown> =>
-      this.rest.call('PUT', `/flow/process-groups/${this.id}`, {
-        id: this.id,
-        state: isRunning ? 'RUNNING' : 'STOPPED',
-      });
-    const remote = (): Promise<unknown> =>
-      this.rest.call('PUT', `/remote-process-groups/process-group/${this.id}/run-status`, {
-        state: isRunning ? 'TRANSMITTING' : 'STOPPED',
-      });
-    if (this.graph.remoteGroups.length > 0) await remote();
-    await local();
+  setRunning(isRunning: boolean): Promise<void> {
+    return setGroupRunning(this.rest, this.id, this.graph, isRunning);
   }
 
   async #readGroup(id: string): Promise<ProcessorEntity[]> {
@@ -136,4 +125,13 @@ export class ImportedFlow {
     const nested = await Promise.all(processGroups.map((group) => this.#readGroup(group.id)));
     return [...processors, ...nested.flat()];
   }
+}
+
+/** Starting or stopping a group leaves out its remote groups, which need a call of their own. */
+export async function setGroupRunning(rest: Rest, id: string, graph: FlowGraph, isRunning: boolean): Promise<void> {
+  if (graph.remoteGroups.length > 0) {
+    const state = isRunning ? 'TRANSMITTING' : 'STOPPED';
+    await rest.call('PUT', `/remote-process-groups/process-group/${id}/run-status`, { state });
+  }
+  await rest.call('PUT', `/flow/process-groups/${id}`, { id, state: isRunning ? 'RUNNING' : 'STOPPED' });
 }

@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { afterAll, aroundEach, expect } from 'vitest';
+import { mayHold } from '../../cluster/state/hold-setting.js';
 import { throwAll } from '../failure-collector.js';
 import { flowMatchers } from '../matchers.js';
 import { Attempt, TestFile } from '../test-file.js';
@@ -13,6 +14,9 @@ const concurrent = new AsyncLocalStorage<Attempt>();
 let current: Attempt | undefined;
 const file = new TestFile(process.env['NIFI_TESTKIT_ROOT']!, expect.getState().testPath!);
 file.watch(() => concurrent.getStore() ?? current);
+
+/** A hold lasts until the user ends it. Vitest takes 0 for no limit. */
+const timeoutMs = mayHold() ? 0 : undefined;
 
 aroundEach(async (runTest, { task }) => {
   const attempt = new Attempt();
@@ -30,7 +34,7 @@ aroundEach(async (runTest, { task }) => {
   });
   current = undefined;
   throwAll(added);
-});
+}, timeoutMs);
 
 afterAll(async () => {
   const added = await file.close();
