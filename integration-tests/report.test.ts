@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium, type Browser, type Page } from 'playwright-core';
+import type { Browser, Page } from 'playwright-core';
+import { launchBrowser, noBrowser } from './support/browser';
 import * as needs from './support/needs';
 import { project } from './support/project';
 
@@ -66,19 +67,14 @@ test('no file of the report or the evidence has a secret, and nothing else is le
   expect(output).not.toContain('\u001b[2J');
 });
 
-const executablePath = process.env['PATH']!.split(':')
-  .map((directory) => join(directory, 'chromium'))
-  .find(existsSync);
-
-needs.suite('the report in a browser', [executablePath ? undefined : 'chromium is not on the PATH'], () => {
+needs.suite('the report in a browser', [noBrowser], () => {
   const requests: string[] = [];
   let browser: Browser;
   let page: Page;
   const card = (title) => page.locator('.card', { has: page.locator('> summary', { hasText: title }) });
 
   beforeAll(async () => {
-    const args = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
-    browser = await chromium.launch({ executablePath, args });
+    browser = await launchBrowser();
     page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
     page.on('request', (request) => requests.push(request.url()));
     await page.goto(pathToFileURL(reportFile('index.html')).href);
@@ -117,6 +113,24 @@ needs.suite('the report in a browser', [executablePath ? undefined : 'chromium i
     expect(await page.locator('img, script').count()).toBe(0);
     expect(await page.title()).toMatch(/^Flow tests: \d failed, 2 passed$/);
     expect(requests).toHaveLength(1);
+  });
+
+  test('leads to the failing box in a flow of 121 processors, and can show that flow whole', async () => {
+    const run = runJest(['wide'], { outputDir: 'wide' });
+    expect(run.output).toContain('lost on "failure" of Parse 0');
+    const wide = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+    await wide.goto(pathToFileURL(reportFile('index.html', 'wide')).href);
+    const boxesInSight = (selector) =>
+      wide.locator(`.test ${selector}`).evaluateAll((boxes) => {
+        const isInSight = ({ left, right, top, bottom }) => left > 0 && right < 1280 && top > 0 && bottom < 800;
+        return boxes.filter((box) => isInSight(box.getBoundingClientRect())).length;
+      });
+    expect(await boxesInSight('.box.bad')).toBe(0);
+    await wide.locator('.test .places a', { hasText: 'Parse 0' }).click();
+    expect(await boxesInSight('.box.bad')).toBe(1);
+    await wide.getByLabel('whole').check();
+    await wide.locator('.test figure').scrollIntoViewIfNeeded();
+    expect(await boxesInSight('.box.processor')).toBe(121);
   });
 
   needs.suite('of a refused template with 195 processors', [needs.file(TEMPLATE)], () => {

@@ -4,7 +4,7 @@ import { counted } from '../common/text';
 import { carried } from './coverage';
 import { gravest, type Marks, type Note, type Tone } from './marks';
 
-export interface ContainerHandle {
+export interface Box {
   readonly name: string;
   readonly shape: 'processor' | 'port' | 'group';
   readonly tone: Tone;
@@ -23,14 +23,14 @@ export interface Arrow {
 export interface Canvas {
   readonly title: string;
   readonly tone: Tone;
-  readonly boxes: readonly ContainerHandle[];
+  readonly boxes: readonly Box[];
   readonly arrows: readonly Arrow[];
 }
 
 export function canvasesOf(graph: FlowGraph, marks: Marks): Canvas[] {
   const { counts } = marks;
   const components = byId(graph.components);
-  const deployments = groupBy(graph.components, ({ groupId }) => groupId);
+  const members = groupBy(graph.components, ({ groupId }) => groupId);
   const children = groupBy(graph.groups, ({ parentId }) => parentId);
   const wires = groupBy(graph.connections, ({ groupId }) => groupId);
   const titles = new Map<string, string>();
@@ -43,7 +43,7 @@ export function canvasesOf(graph: FlowGraph, marks: Marks): Canvas[] {
 
   const canvases = new Map<string, Canvas>();
   for (const group of graph.groups.toReversed()) {
-    const own = deployments.get(group.id) ?? [];
+    const own = members.get(group.id) ?? [];
     const inner = children.get(group.id) ?? [];
     const places = new Map([...own, ...inner].map(({ id }, index) => [id, index]));
     const placeOf = (id: string): number | undefined => places.get(id) ?? places.get(components.get(id)?.groupId ?? '');
@@ -68,16 +68,16 @@ export function canvasesOf(graph: FlowGraph, marks: Marks): Canvas[] {
     }));
     const boxes = [
       ...own.map((node) => boxOf(node, marks)),
-      ...inner.map(({ id, name }): ContainerHandle => {
+      ...inner.map(({ id, name }): Box => {
         const { tone, boxes: held } = canvases.get(id)!;
         return { name, shape: 'group', tone, notes: [plain(`group of ${counted(held.length, 'component')}`)] };
       }),
-    ].map((container, index) => {
+    ].map((box, index) => {
       // A loop reads better as a line in its box than as an arrow.
       const loops = (pairs.get(`${index} ${index}`) ?? []).map((each) => plain(`↻ ${labelOf(each)}`));
-      return { ...container, notes: [...container.notes, ...loops] };
+      return { ...box, notes: [...box.notes, ...loops] };
     });
-    const tone = gravest(boxes.map((container) => container.tone));
+    const tone = gravest(boxes.map((box) => box.tone));
     canvases.set(group.id, {
       title: titles.get(group.id)!,
       tone,
@@ -88,7 +88,7 @@ export function canvasesOf(graph: FlowGraph, marks: Marks): Canvas[] {
   return [...canvases.values()].reverse().filter(({ boxes }) => boxes.length > 0);
 }
 
-function boxOf(node: ComponentNode, marks: Marks): ContainerHandle {
+function boxOf(node: ComponentNode, marks: Marks): Box {
   const { tone, notes } = marks.markOf(node.id);
   const kind = isProcessor(node)
     ? `${node.formerType ? 'mock of ' : ''}${simpleName(node.formerType ?? node.type)}`

@@ -1,4 +1,4 @@
-import type { Arrow, ContainerHandle, Canvas } from './canvas';
+import type { Arrow, Box, Canvas } from './canvas';
 import { layOutGraph, type Layout, type Point, type Size } from './layout';
 import { markup, type Markup } from './markup';
 
@@ -26,8 +26,12 @@ export function svgOf({ width, height, body }: Drawing): Markup {
   return markup`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">${body}</svg>`;
 }
 
-/** `layouts` keeps the work for a flow that is drawn again. */
-export function drawCanvas({ boxes, arrows }: Canvas, layouts = new Map<string, Layout>()): Drawing {
+/** `layouts` keeps the work for a flow that is drawn again. `idOf` names the boxes that a link leads to. */
+export function drawCanvas(
+  { boxes, arrows }: Canvas,
+  layouts = new Map<string, Layout>(),
+  idOf?: (box: Box) => string | undefined,
+): Drawing {
   const sizes = boxes.map(({ name, notes }) => ({
     width:
       2 * PADDING +
@@ -52,19 +56,19 @@ export function drawCanvas({ boxes, arrows }: Canvas, layouts = new Map<string, 
   layouts.set(key, layout);
   const parts = [
     arrows.map((arrow, index) => drawArrow(arrow, layout.links[index]!)),
-    boxes.map((container, index) => drawBox(container, layout.boxes[index]!, sizes[index]!)),
+    boxes.map((box, index) => drawBox(box, layout.boxes[index]!, sizes[index]!, idOf?.(box))),
   ];
   return { width: layout.width, height: layout.height, body: markup`${parts}` };
 }
 
-function drawBox({ name, shape, tone, notes }: ContainerHandle, centre: Point, { width, height }: Size): Markup {
+function drawBox({ name, shape, tone, notes }: Box, centre: Point, { width, height }: Size, id?: string): Markup {
   const lines = [
     ...wrapped(name).map((text) => ({ text, kind: 'name' })),
     ...notes.map((note) => ({ text: cut(note.text), kind: note.tone })),
   ];
   const tip = [name, ...notes.map(({ text }) => text)].join('\n');
   const frame = markup`<rect x="${-width / 2}" y="${-height / 2}" width="${width}" height="${height}" rx="${shape === 'port' ? 16 : 4}"/>`;
-  return markup`<g class="box ${shape} ${tone}" transform="translate(${at(centre)})"><title>${tip}</title>${frame}${drawLines(lines)}</g>`;
+  return markup`<g class="box ${shape} ${tone}"${id !== undefined && markup` id="${id}"`} transform="translate(${at(centre)})"><title>${tip}</title>${frame}${drawLines(lines)}</g>`;
 }
 
 function drawArrow({ labels, use }: Arrow, { points, ...centre }: Layout['links'][number]): Markup {

@@ -33,7 +33,7 @@ export function reportPage(
 <a class="badge ${failed.length > 0 ? 'bad' : 'plain'}" href="#failed">${failed.length} failed</a>
 <a class="badge good" href="#passed">${passed.length} passed</a>
 <a class="badge ${shortfalls.length > 0 ? 'bad' : 'plain'}" href="#coverage">coverage of ${counted(flows.length, 'flow')}</a>
-<label><input type="checkbox" id="full-size"> Graphs at full size</label>
+<span class="sizes">Graphs: <label><input type="radio" name="size" id="whole">whole</label> <label><input type="radio" name="size" checked>readable</label> <label><input type="radio" name="size" id="full-size">full size</label></span>
 </header>
 ${failed.length > 0 && markup`<h2 id="failed">Failed</h2>${byFile(failed)}`}
 <h2 id="coverage">Coverage</h2>

@@ -5,7 +5,7 @@ import { byId } from '../common/collections';
 import type { FlowGraph } from '../flow/graph';
 import { describeProblem } from '../flow/problems';
 import { counted } from '../common/text';
-import { canvasesOf } from './canvas';
+import { canvasesOf, type Canvas } from './canvas';
 import { drawCanvas, obstacleTo, svgOf } from './draw-canvas';
 import type { Layout } from './layout';
 import { runMarks, type Marks } from './marks';
@@ -15,19 +15,22 @@ import { markup, type Markup, type Part } from './markup';
 const SMALLEST_SCALE = 0.8;
 const OPEN_CANVASES = 3;
 const OPEN_ROWS = 10;
+/** A drawing beyond this size scrolls, so its marked boxes may be out of sight. */
+const IN_SIGHT = { width: 1200, height: 700 };
+const MOST_LINKS = 12;
 
 /** Makes the parts of one page. Layouts and configs that many tests share are made once. */
 export class Sections {
   readonly #layouts = new Map<string, Layout>();
   readonly #configs = new Map<string, number>();
+  #boxCount = 0;
 
   graph(graph: FlowGraph, marks: Marks): Markup[] {
     const canvases = canvasesOf(graph, marks);
     return canvases.map((canvas, index) => {
       const obstacle = obstacleTo(canvas);
       if (obstacle !== undefined) return markup`<p class="note">${obstacle}</p>`;
-      const drawn = drawCanvas(canvas, this.#layouts);
-      const figure = markup`<figure style="--smallest: ${Math.round(drawn.width * SMALLEST_SCALE)}px">${svgOf(drawn)}</figure>`;
+      const figure = this.#figure(canvas);
       if (canvases.length === 1) return figure;
       const isOpen = canvases.length <= OPEN_CANVASES || index === 0 || canvas.tone === 'bad' || canvas.tone === 'warn';
       return markup`<details class="canvas ${canvas.tone}"${isOpen && markup` open`}><summary>${canvas.title}</summary>${figure}</details>`;
@@ -51,6 +54,17 @@ ${rows.length > 0 && fold(counted(rows.length, 'FlowFile'), markup`<table>${rows
 ${untraced !== undefined && markup`<p class="note">${untraced}</p>`}
 ${lines.length > 0 && fold(`Log (${counted(lines.length, 'line')})`, markup`<pre class="log">${lines}</pre>`)}
 ${config !== undefined && this.#config(config)}</section>`;
+  }
+
+  #figure(canvas: Canvas): Markup {
+    const marked = (['bad', 'warn'] as const).flatMap((tone) => canvas.boxes.filter((box) => box.tone === tone));
+    const ids = new Map(marked.slice(0, MOST_LINKS).map((box) => [box, `box-${this.#boxCount++}`]));
+    const drawn = drawCanvas(canvas, this.#layouts, (box) => ids.get(box));
+    const isLarge = drawn.width > IN_SIGHT.width || drawn.height > IN_SIGHT.height;
+    const links = [...ids].map(([{ name, tone }, id]) => markup` <a class="${tone}" href="#${id}">${name}</a>`);
+    const more = marked.length > ids.size && ` and ${marked.length - ids.size} more`;
+    return markup`${isLarge && links.length > 0 && markup`<p class="note places">Go to:${links}${more}</p>`}
+<figure${isLarge && markup` class="large"`} style="--smallest: ${Math.round(drawn.width * SMALLEST_SCALE)}px">${svgOf(drawn)}</figure>`;
   }
 
   #config(config: string): Markup {

@@ -24,7 +24,7 @@ svg .arrow.used text { fill: #116329 }
 export const PAGE_STYLE = markup`
 body { font: 14px/1.45 system-ui, Helvetica, Arial, sans-serif; color: #1f2328; background: #f6f8fa; margin: 0; padding: 16px 24px 48px }
 header { display: flex; flex-wrap: wrap; align-items: center; gap: 10px }
-header label { margin-left: auto; color: #57606a }
+header .sizes { margin-left: auto; color: #57606a }
 h1 { font-size: 22px; margin: 0 8px 0 0 }
 h2 { font-size: 17px; margin: 22px 0 8px }
 h3 { font: 13px ui-monospace, monospace; color: #57606a; margin: 10px 0 6px }
@@ -47,6 +47,12 @@ pre.error { background: #fff5f4 }
 .log .warn, .canvas.warn > summary { color: #7d4e00 }
 p { margin: 4px 0 }
 figure { margin: 6px 0; overflow-x: auto }
+figure.large { max-height: 80vh; overflow: auto; border: 1px solid #d0d7de; border-radius: 4px }
+figure .box { scroll-margin: 30vh 35vw }
+figure .box:target rect { stroke-width: 5 }
+.places a { margin-left: 8px; color: #7d4e00 }
+.places a.bad { color: #b3141f }
+body:has(#whole:checked) figure svg { min-width: 0; max-height: 79vh; margin: auto }
 figure svg { max-width: 100%; min-width: var(--smallest); height: auto; display: block }
 body:has(#full-size:checked) figure svg { max-width: none }
 table { border-collapse: collapse; width: 100% }
