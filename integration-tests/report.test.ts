@@ -138,6 +138,7 @@ needs.suite('the report in a browser', [noBrowser], () => {
       const template = card('large template');
       expect(await template.locator('.box.processor.bad:visible').count()).toBeGreaterThan(0);
       expect(await template.locator('.box.processor').count()).toBe(195);
+      expect((await template.locator('.box .name').allTextContents()).join('')).not.toContain('GenerateDataPackage/');
       while ((await template.locator('.canvas:not([open])').count()) > 0)
         await template.locator('.canvas:not([open]) > summary').first().click();
 
@@ -148,7 +149,12 @@ needs.suite('the report in a browser', [noBrowser], () => {
           const texts = [...box.querySelectorAll('text')].map((text) => text.getBoundingClientRect());
           const isCovered = frames.some(
             (other, at) =>
-              at !== index && other.left < right && left < other.right && other.top < bottom && top < other.bottom,
+              at !== index &&
+              boxes[at]!.parentNode === box.parentNode &&
+              other.left < right &&
+              left < other.right &&
+              other.top < bottom &&
+              top < other.bottom,
           );
           const isUnreadable = texts.some((text) => text.height < 9 || text.left < left || text.right > right);
           return isCovered || isUnreadable ? [box.textContent] : [];

@@ -67,7 +67,7 @@ export function canvasesOf(graph: FlowGraph, marks: Marks): Canvas[] {
       use: !counts ? 'unknown' : same.some((each) => carried(each, counts) > 0) ? 'used' : 'unused',
     }));
     const boxes = [
-      ...own.map((node) => boxOf(node, marks)),
+      ...own.map((node) => boxOf(node, group.name, marks)),
       ...inner.map(({ id, name }): Box => {
         const { tone, boxes: held } = canvases.get(id)!;
         return { name, shape: 'group', tone, notes: [plain(`group of ${counted(held.length, 'component')}`)] };
@@ -88,12 +88,13 @@ export function canvasesOf(graph: FlowGraph, marks: Marks): Canvas[] {
   return [...canvases.values()].reverse().filter(({ boxes }) => boxes.length > 0);
 }
 
-function boxOf(node: ComponentNode, marks: Marks): Box {
+function boxOf(node: ComponentNode, groupName: string, marks: Marks): Box {
   const { tone, notes } = marks.markOf(node.id);
   const kind = isProcessor(node)
     ? `${node.formerType ? 'mock of ' : ''}${simpleName(node.formerType ?? node.type)}`
     : node.kind.replaceAll('-', ' ');
-  const name = node.name || kind;
+  // In a refused flow, a name that several components share has their group and id added. The drawing shows the place.
+  const name = node.name.replace(` (${node.id})`, '').split(`${groupName}/`).at(-1) || kind;
   const facts = [
     kind.toLowerCase() === name.toLowerCase() ? [] : kind,
     'disabled' in node && node.disabled ? 'disabled' : [],
