@@ -94,7 +94,7 @@ function boxOf(node: ComponentNode, groupName: string, marks: Marks): Box {
     ? `${node.formerType ? 'mock of ' : ''}${simpleName(node.formerType ?? node.type)}`
     : node.kind.replaceAll('-', ' ');
   // In a refused flow, a name that several components share has their group and id added. The drawing shows the place.
-  const name = node.name.replace(` (${node.id})`, '').split(`${groupName}/`).at(-1) || kind;
+  const name = node.name.replace(` (${node.id})`, '').split(`${groupName}/`).at(-1)!.replace(/^\//, '') || kind;
   const facts = [
     kind.toLowerCase() === name.toLowerCase() ? [] : kind,
     'disabled' in node && node.disabled ? 'disabled' : [],
