@@ -19,6 +19,8 @@ const GROUP_SETTINGS: Readonly<Record<string, RegExp>> = {
   executionEngine: /^(INHERITED|STANDARD)$/,
 };
 
+const STATELESS = 'No engine here runs a stateless group, since that shows no queues for a check to look at.';
+
 /** Settings of groups, connections and processors that are wrong, or that only NiFi has. */
 export function settingProblems(graph: FlowGraph): FlowProblem[] {
   const problems: FlowProblem[] = [];
@@ -26,7 +28,8 @@ export function settingProblems(graph: FlowGraph): FlowProblem[] {
     for (const [subject, value] of Object.entries(settings)) {
       const input = String(value);
       if (GROUP_SETTINGS[subject]?.test(input) === false) {
-        problems.push({ component, subject, input, explanation: unsupported('this setting of a process group') });
+        const explanation = subject === 'executionEngine' ? STATELESS : unsupported('this setting of a process group');
+        problems.push({ component, subject, input, explanation });
       }
     }
   }
