@@ -14,11 +14,11 @@ const version = process.env['NIFI_TESTKIT_NIFI_IMAGE'] ? undefined : '2.3.0';
 const newCluster = () => new DockerTestCluster({ engine: 'nifi', version });
 const texts = (flowFiles) => flowFiles.map(({ text }) => text);
 
-/** The flows that have no loose end, and need no other bundle, no value from the user and no file or folder of their own machine. */
+/** The flows that have no loose end, and need no other bundle, no value from the user and no file of their own machine. */
 const COMPLETE = new RegExp(
   [
     'param_inheritance|flow_v6|NiFi_Flow|test-flow|reusable-flow1|funnel\\.xml|CsvToJson|ProcessGroups',
-    'Decompression|CSVReformatting|StressTest|Retry_Count_Loop|cicd_demo|Hello_NiFi_Web_Service',
+    'Decompression|CSVReformatting|StressTest|Retry_Count_Loop|cicd_demo|Hello_NiFi_Web_Service|SplitRouteMerge|minifimovidius',
   ].join('|'),
 );
 

@@ -8,6 +8,7 @@ const SHOWN_CHARACTERS = 120;
 /** A record as a test writes it. */
 export type ExpectedRecord = Readonly<Record<string, unknown>>;
 
+/** @internal */
 export interface FoundRow {
   readonly row: Row;
   readonly isText: boolean;
@@ -33,7 +34,7 @@ export function checkRecords(owner: string, rows: readonly object[]): void {
   for (const row of rows) visit(row, '');
 }
 
-/** One line for each field that differs. `ignored` has paths such as `buyer.id`, which pass through arrays. */
+/** @internal One line for each field that differs. `ignored` has paths such as `buyer.id`, which pass through arrays. */
 export function rowDifferences(
   wanted: ExpectedRecord,
   { row, isText }: FoundRow,

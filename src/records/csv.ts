@@ -11,6 +11,7 @@ export interface CsvOptions {
   readonly columns?: readonly string[];
 }
 
+/** @internal */
 export function readCsv(text: string, { delimiter = delimiterOf(text), escape, columns }: CsvOptions): Row[] {
   const lines = linesOf(text, delimiter, escape);
   const names = columns ?? lines.shift() ?? [];

@@ -40,7 +40,7 @@ export function withRecords<T extends object>(
   return Object.defineProperty(owner, 'records', { value: records }) as T & HasRecords;
 }
 
-/** `name` is what an error calls the content. */
+/** @internal `name` is what an error calls the content. */
 export function readTable(bytes: Buffer, name: string, options: RecordFormat = {}): Table {
   let format = options.format ?? (isAvro(bytes) ? 'avro' : undefined);
   try {
