@@ -12,3 +12,4 @@ export * from './cluster/public';
 export * from './engines/minifi-cpp/public';
 export * from './runners/public';
 export * from './report/public';
+export * from './compare/public';

@@ -5,7 +5,7 @@ const { dirname, join, relative, sep } = require('node:path');
 const LAYERS =
   `common rpc flow catalog formats tls site-to-site embedded docker engines sandbox keeper records validators golden
   cluster/state cluster/links cluster/network cluster/deploy cluster/time cluster/check cluster/explain cluster/assert
-  cluster canvas report runners flowtest cli`.split(/\s+/);
+  cluster canvas report runners flowtest feed compare cli`.split(/\s+/);
 /** These folders are programs of their own, which the rest reaches only over a socket. */
 const PROGRAMS = ['keeper/server', 'engines/embedded/in-container'];
 

@@ -2,7 +2,7 @@ import { toMinifiCppConfig } from '../engines/minifi-cpp/public';
 import type { FlowSource } from '../flow/graph';
 import { loadFlow, toDslSource, toFlowDefinition, toMinifiJavaConfig } from '../formats/public';
 import { drawFlow } from '../report/draw-flow';
-import { writeNew } from './folders';
+import { writeNew } from '../feed/folders';
 
 export const FORMATS = {
   nifi: (flow: FlowSource): string => `${JSON.stringify(toFlowDefinition(flow), undefined, 2)}\n`,

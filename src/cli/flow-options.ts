@@ -10,7 +10,7 @@ import { applyEdits } from '../flow/edit/edits';
 import type { FlowGraph } from '../flow/graph';
 import { Secret, type ParameterValue } from '../flow/parts';
 import { loadFlow, type ExportedFlow } from '../formats/load';
-import { copyIn, filesIn } from './folders';
+import { copyIn, filesIn } from '../feed/folders';
 
 /** The options that `run` and `validate` share. */
 export interface FlowOptions extends ClockOptions {
@@ -35,10 +35,12 @@ export async function graphFrom(path: string, options: FlowOptions): Promise<Flo
   return editedGraph(await loadFlow(path), options);
 }
 
-export function editedGraph(
-  exported: ExportedFlow,
-  { param = [], secret = [], enable, without, group }: FlowOptions,
-): FlowGraph {
+export function editedGraph(exported: ExportedFlow, { param, secret, enable, without, group }: FlowOptions): FlowGraph {
+  const flow = exported.withParameters(parametersFrom({ param, secret }));
+  return applyEdits(flow.toGraph(), defined({ enable, without, group }));
+}
+
+export function parametersFrom({ param = [], secret = [] }: FlowOptions): Record<string, ParameterValue> {
   const fromEnvironment = (variable: string): ParameterValue => {
     const value = process.env[variable];
     if (value === undefined)
@@ -54,8 +56,7 @@ export function editedGraph(
       .map((text) => pair(text, '--secret'))
       .map(([name, variable]) => [name, fromEnvironment(variable)] as const),
   ];
-  const flow = exported.withParameters(Object.fromEntries(values));
-  return applyEdits(flow.toGraph(), defined({ enable, without, group }));
+  return Object.fromEntries(values);
 }
 
 function pair(text: string, option: string): [name: string, value: string] {

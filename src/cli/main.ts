@@ -16,6 +16,7 @@ import type { OpenOptions } from './open';
 import { ownPackage } from './own-package';
 import { run } from './run';
 import { validate } from './validate';
+import type { CompareArguments } from './compare';
 import type { TestOptions } from './test';
 
 /** The flow is wrong. */
@@ -24,6 +25,8 @@ const FAILED = 1;
 const UNABLE = 2;
 
 const many = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
+
+const two = (value: string): string[] => value.split(',').map((each) => each.trim());
 
 function seconds(value: string): number {
   const most = Math.floor(MAX_MS / 1000);
@@ -99,6 +102,28 @@ function program(): Command {
     .option('--allow-error-text <text>', 'errors with this text may be logged; repeatable', many)
     .option('--timeout <seconds>', 'how long the flow may take', seconds, 60)
     .action(run);
+  flowCommand('compare [paths...]')
+    .description('show what a change does: run flow tests, or flows on --input, on two sides')
+    .option('--input <dir>', 'sample files; the paths are then two flows, or one')
+    .option('--base <revision>', 'the first side has each flow as this git revision has it')
+    .option('--versions <a,b>', 'two versions of NiFi', two)
+    .option('--images <a,b>', 'two images', two)
+    .option('--engines <a,b>', 'two engines, such as nifi,minifi-cpp', two)
+    .option('--ignore <name>', 'an attribute, a header, a record field, "content" or /a pattern/; repeatable', many)
+    .addOption(new Option('--format <format>', 'of the result').choices(['text', 'markdown', 'json']).default('text'))
+    .option('--report <dir>', 'also write an HTML report there')
+    .option('-t, --name <text>', 'only the tests whose name has this text')
+    .option('--workers <count>', 'tests at a time; default: half the cores, at most 4', wholeNumber(1, 64))
+    .option('--into <component>', 'as for run')
+    .option('--from <component[:relationship]>', 'also compare the FlowFiles here; repeatable', many)
+    .option('--waiting <component>', 'as for run; repeatable', many)
+    .option('--max-skip <duration>', 'as for run')
+    .option('--now <time>', 'where both clocks start')
+    .option('--time-zone <zone>', 'as for run')
+    .option('--timeout <seconds>', 'how long a flow may take to come to rest', seconds, 60)
+    .action((paths: string[], options: CompareArguments) =>
+      (require('./compare') as typeof import('./compare')).compare(paths, options),
+    );
   flowCommand('validate <flows...>').description('ask an engine whether it would run each flow').action(validate);
   cli
     .command('inspect <flow>')

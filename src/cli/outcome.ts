@@ -11,8 +11,8 @@ import { listed } from '../common/text';
 import { findComponent } from '../flow/edit/find';
 import { outletsFeeding } from '../flow/flow-index';
 import { isProcessor } from '../flow/graph';
-import { fileWritersOf, type FileSource } from './file-sources';
-import type { Place } from './places';
+import { fileWritersOf, type FileSource } from '../feed/file-sources';
+import type { Place } from '../feed/places';
 
 /** What makes a run wrong although its check has passed. In a test, the validator would see to these. */
 

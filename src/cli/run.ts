@@ -10,11 +10,11 @@ import type { ExpectedContent } from '../validators/content';
 import { counted } from '../common/text';
 import { NamedFilesOutputValidator } from '../validators/files';
 import { outputValidator } from '../validators/validator';
-import { checkReached, fileSourcesOf, fileWritersOf, inputFolderOf, promptEdits } from './file-sources';
+import { checkReached, fileSourcesOf, fileWritersOf, inputFolderOf, promptEdits } from '../feed/file-sources';
 import { graphFrom, say, withCluster, type FlowOptions } from './flow-options';
-import { checkOutputFolder, copyIn, filesIn, writeNew, type LocalFile } from './folders';
+import { checkOutputFolder, copyIn, filesIn, writeNew, type LocalFile } from '../feed/folders';
 import { checkResults, checkStages, checkWrites } from './outcome';
-import { collect, onlyInputPort, outputPorts, placeOf, sendAll, takesFiles } from './places';
+import { collect, onlyInputPort, outputPorts, placeOf, sendAll, takesFiles } from '../feed/places';
 
 export interface RunOptions extends FlowOptions {
   readonly input: string;
@@ -43,7 +43,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
   checkOutputFolder(options.output, [options.input, options.expect ?? []].flat());
   const graph = await graphFrom(path, options);
   const sources = fileSourcesOf(graph);
-  const edits = promptEdits(graph);
+  const edits = promptEdits(graph, say);
   const into = options.into ?? (takesFiles(graph, sources) ? undefined : onlyInputPort(graph));
   const from = options.from?.map((text) => placeOf(text, graph)) ?? outputPorts(graph, fileWritersOf(graph).length > 0);
   // What is taken as a result is not lost.

@@ -15,7 +15,7 @@ import { RunReport } from '../runners/run-report';
 import { say } from './flow-options';
 
 /** Each worker may boot a NiFi of its own, which takes two cores and a gigabyte. */
-const DEFAULT_WORKERS = Math.max(1, Math.min(4, Math.floor(availableParallelism() / 2)));
+export const DEFAULT_WORKERS = Math.max(1, Math.min(4, Math.floor(availableParallelism() / 2)));
 
 export interface TestOptions {
   readonly engine?: EngineName;

@@ -5,7 +5,7 @@ import { counted } from '../common/text';
 import type { FlowGraph } from '../flow/graph';
 import { invalidFlow } from '../flow/problems';
 import { loadFlow, type ExportedFlow } from '../formats/load';
-import { promptEdits } from './file-sources';
+import { promptEdits } from '../feed/file-sources';
 import { editedGraph, graphFrom, say, withCluster, type FlowOptions } from './flow-options';
 
 const BY_NAME = ['param', 'secret', 'enable', 'without'] as const;
@@ -26,7 +26,7 @@ export async function validate(given: readonly string[], options: FlowOptions): 
   await withCluster(options, async (cluster, deploy) => {
     for (const [path, graph] of graphs) {
       await cluster
-        .validateFlow({ toGraph: () => graph }, { ...deploy, ...promptEdits(graph) })
+        .validateFlow({ toGraph: () => graph }, { ...deploy, ...promptEdits(graph, say) })
         .then((problems) => {
           if (problems.length > 0) throw invalidFlow(problems, `${path} is not valid`);
           console.log(`${path} is valid.`);

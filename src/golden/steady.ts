@@ -35,20 +35,28 @@ export interface SteadyRules {
   readonly timeZone: string;
   readonly ignore: readonly string[];
   readonly mask: readonly RegExp[];
+  /** What stands for an id, or for a time of the run, which comes with the moment that it names. */
+  readonly standIn?: (token: string, atMs: number | undefined) => string;
 }
 
 /** Gives the function that takes out of an item what changes on each run. */
-export function steadier({ fixed, periods, timeZone, ignore, mask }: SteadyRules): (item: GoldenItem) => GoldenItem {
+export function steadier(rules: SteadyRules): (item: GoldenItem) => GoldenItem {
+  const { fixed, periods, timeZone, ignore, mask } = rules;
+  const { standIn = (_, atMs) => (atMs === undefined ? '<uuid>' : '<time>') } = rules;
   const kept = new Set([...fixed].flatMap((text) => text.match(TOKEN) ?? []).map((token) => token.toLowerCase()));
   const offsets = [...new Set([0, ...periods.flat().map((ms) => zoneOffsetMs(timeZone, ms))])];
-  const isOfRun = (token: string): boolean =>
-    offsets.some((offset) => periods.some(([from, to]) => msOf(token) - offset >= from && msOf(token) - offset <= to));
+  const steadyTime = (token: string): string => {
+    const atMs = offsets
+      .map((offset) => msOf(token) - offset)
+      .find((ms) => periods.some(([from, to]) => ms >= from && ms <= to));
+    return atMs === undefined ? token : standIn(token, atMs);
+  };
   const patterns = mask.map((each) => new RegExp(each, `${each.flags.replace(/[gy]/g, '')}g`));
   const steady = (text: string): string =>
     patterns
       .reduce((masked, pattern) => masked.replace(pattern, (found) => found && '<masked>'), text)
       .replace(TOKEN, (token, uuid: string | undefined) =>
-        kept.has(token.toLowerCase()) ? token : uuid ? '<uuid>' : isOfRun(token) ? '<time>' : token,
+        kept.has(token.toLowerCase()) ? token : uuid ? standIn(token, undefined) : steadyTime(token),
       );
   return ({ name, attributes, storedAs, content }) => ({
     name: steady(name),

@@ -2,7 +2,7 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import { counted } from '../../common/text';
 import { MISSING } from '../../flowtest/source';
 import { loadFlow } from '../../formats/load';
-import { writeNew } from '../folders';
+import { writeNew } from '../../feed/folders';
 import { planOf } from './plan';
 import { toTypeScript } from './typescript';
 import { toYaml } from './yaml';

@@ -6,7 +6,6 @@ import { INPUT, isWithin, OUTPUT } from '../common/shared-paths';
 import { listed } from '../common/text';
 import type { FlowEdits } from '../flow/edit/edits';
 import { isProcessor, type FlowGraph, type ProcessorNode } from '../flow/graph';
-import { say } from './flow-options';
 
 export interface FileSource {
   readonly node: ProcessorNode;
@@ -37,7 +36,10 @@ export function fileWritersOf(graph: FlowGraph): ProcessorNode[] {
 }
 
 /** Has each source read each file once, and at once. A folder that only the running flow could tell gets a fixed one. */
-export function promptEdits(graph: FlowGraph): Required<Pick<FlowEdits, 'properties' | 'schedules'>> {
+export function promptEdits(
+  graph: FlowGraph,
+  say: (note: string) => void,
+): Required<Pick<FlowEdits, 'properties' | 'schedules'>> {
   const pointed = (node: ProcessorNode, folder: string): Record<string, string> => {
     say(`${node.name}: ${folder} stands for ${pathOf(node, graph)}`);
     return { [fileProcessorOf(node)!.paths[0]]: folder };

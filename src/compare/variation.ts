@@ -1,0 +1,137 @@
+import { isUtf8 } from 'node:buffer';
+import { NUMBER } from '../records/values';
+import type { Pair } from './pair';
+import { paired, unmatched, type Entry } from './match';
+import type { Item } from './recording';
+
+/** Splitting by it leaves the words at the odd places. */
+const WORD = /([\w.:+-]+)/;
+const VARIES = '<varies>';
+/** A time that varies must still be this near, so that a change from tomorrow to next week shows. */
+const NEAR_MS = 5 * 60_000;
+
+/** The lines of one field that differ from run to run in the words at `places`, and are otherwise alike. */
+interface Template {
+  readonly places: readonly number[];
+  /** By the line with those words taken out: the words that the two runs had. */
+  readonly samples: Map<string, Pair<readonly string[]>>;
+}
+
+/**
+ * What varies between two runs of one side. It hides single words, and only in lines that are otherwise the same and at
+ * the same place in the flow, so that a random number cannot hide a change beside it.
+ */
+export class Variation {
+  /** By place, field and number of words, and then by the places of the words that vary. */
+  readonly #templates = new Map<string, Map<string, Template>>();
+  /** The lines that both runs had are never hidden. */
+  readonly #steady = new Set<string>();
+  /** The places at which content has its lines in any order. */
+  readonly #unordered = new Set<string>();
+  readonly #ignored: Set<string>;
+
+  constructor(runs: Pair<readonly Entry[]>, ignored: Set<string>) {
+    this.#ignored = ignored;
+    for (const [first, second] of paired(unmatched(runs))) {
+      if (!first || !second) continue;
+      const others = textsOf(second.item);
+      for (const [field, text] of textsOf(first.item)) this.#learn(first, field, text, others.get(field) ?? text);
+    }
+    const [once, twice] = runs.map((entries) => new Set(this.#templates.size === 0 ? [] : entries.flatMap(linesOf)));
+    for (const line of once!) if (twice!.has(line)) this.#steady.add(line);
+  }
+
+  get isEmpty(): boolean {
+    return this.#templates.size + this.#unordered.size === 0;
+  }
+
+  hide(item: Item, place: string): Item {
+    const hidden = (field: string, text: string): string => {
+      const lines = text.split('\n').map((line) => this.#hideIn(`${place} ${field}`, line));
+      return (field === 'content' && this.#unordered.has(place) ? lines.sort() : lines).join('\n');
+    };
+    const attributes =
+      item.attributes &&
+      Object.entries(item.attributes).map(([name, value]) => [name, hidden(`attribute ${name}`, value)]);
+    return {
+      ...item,
+      name: hidden('name', item.name),
+      attributes: attributes && (Object.fromEntries(attributes) as Record<string, string>),
+      content: isText(item) ? Buffer.from(hidden('content', item.content.toString())) : item.content,
+    };
+  }
+
+  #learn({ place, raw }: Entry, field: string, first: string, second: string): void {
+    const [lines, others] = [first.split('\n'), second.split('\n')];
+    if (first === second || lines.length !== others.length) return;
+    const note = (what: string): void => {
+      if (raw.kind !== 'passed') this.#ignored.add(`${what}, which varies from run to run`);
+    };
+    const subject = raw.kind === 'request' ? field.replace(/^attribute/, 'header') : field;
+    if (field === 'content' && lines.toSorted().join('\n') === others.toSorted().join('\n')) {
+      this.#unordered.add(place);
+      return note('the order of lines in some content');
+    }
+    // Words that have only moved are data, and hiding them would hide any change to them.
+    if (first.split(WORD).sort().join() === second.split(WORD).sort().join()) return;
+    for (const [index, line] of lines.entries()) {
+      const [words, otherWords] = [line.split(WORD), others[index]!.split(WORD)];
+      const places = [...words.keys()].filter((at) => words[at] !== otherWords[at]);
+      if (places.length === 0 || words.length !== otherWords.length || places.some((at) => at % 2 === 0)) continue;
+      const key = `${place} ${field} ${words.length}`;
+      const templates = this.#templates.get(key) ?? new Map<string, Template>();
+      const template = templates.get(places.join()) ?? { places, samples: new Map() };
+      template.samples.set(without(words, places), [words, otherWords]);
+      this.#templates.set(key, templates.set(places.join(), template));
+      const name = /[a-z_][\w.-]*(?=\W*$)/i.exec(words.slice(0, places[0]).join('').slice(-80))?.[0];
+      note(field !== 'content' ? subject : `${name ? `the word after "${name}"` : 'a word'} in some content`);
+    }
+  }
+
+  #hideIn(field: string, line: string): string {
+    if (this.#steady.has(`${field} ${line}`)) return line;
+    const words = line.split(WORD);
+    for (const { places, samples } of this.#templates.get(`${field} ${words.length}`)?.values() ?? []) {
+      const rest = without(words, places);
+      const sample = samples.get(rest);
+      if (sample && places.every((at) => isLike(words[at]!, sample[0][at]!, sample[1][at]!))) return rest;
+    }
+    return line;
+  }
+}
+
+function isText({ content, storedAs }: Item): boolean {
+  return storedAs !== 'sha256' && isUtf8(content);
+}
+
+function textsOf(item: Item): Map<string, string> {
+  return new Map([
+    ['name', item.name],
+    ...Object.entries(item.attributes ?? {}).map(([name, value]) => [`attribute ${name}`, value] as const),
+    ...(isText(item) ? [['content', item.content.toString()] as const] : []),
+  ]);
+}
+
+function linesOf({ item, place }: Entry): string[] {
+  return [...textsOf(item)].flatMap(([field, text]) => text.split('\n').map((line) => `${place} ${field} ${line}`));
+}
+
+function without(words: readonly string[], places: readonly number[]): string {
+  const rest = [...words];
+  for (const at of places) rest[at] = VARIES;
+  return rest.join('');
+}
+
+/** Whether a word is of the kind that both runs had in its place. */
+function isLike(word: string, first: string, second: string): boolean {
+  if (Math.abs(timeOf(first) - timeOf(second)) <= NEAR_MS) return Math.abs(timeOf(word) - timeOf(first)) <= NEAR_MS;
+  const isNumber = (text: string): boolean => NUMBER.test(text.replace(/^:/, ''));
+  return !isNumber(first) || !isNumber(second) || isNumber(word);
+}
+
+function timeOf(word: string): number {
+  const text = word.replace(/^:/, '');
+  if (/^\d{10}(\d{3})?$/.test(text)) return Number(text.padEnd(13, '0'));
+  if (/^\d\d:\d\d:\d\d/.test(text)) return Date.parse(`1970-01-01T${text}`);
+  return /^\d{4}-\d\d-\d\dT/.test(text) ? Date.parse(text) : NaN;
+}
