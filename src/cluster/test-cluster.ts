@@ -51,7 +51,7 @@ import type { Stub, StubHandler, StubOptions } from './network/stubs';
 import { historyOf } from './state/history';
 import { GoldenCheck, type GoldenOptions } from './assert/golden';
 
-const MOST_CALLS = 500;
+const MOST_CALLS = 64;
 
 /** Flows on a private network, with files that they share. Dispose of it with `await using`, or call `dispose()`. */
 export abstract class TestCluster implements AsyncDisposable {
