@@ -92,7 +92,7 @@ export async function run(path: string, options: RunOptions): Promise<void> {
       if (expected) await cluster.assertOutput(expected, { ...limits, timeoutMs: COMPARE_TIMEOUT_MS });
       else checkResults(deployment, entries, from, (await cluster.readOutput()).length);
     } catch (error) {
-      // What there is helps to find the fault. A cluster that has died has nothing to give.
+      // What there is helps to find the cause. A cluster that has died has nothing to give.
       await saveOutput(cluster, options.output).catch(() => {});
       throw error;
     }

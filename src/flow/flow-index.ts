@@ -10,9 +10,14 @@ export function outletsFeeding({ sourceId, relationships }: ConnectionNode): Out
   }));
 }
 
+/** The ids of the components at which these connections end, also where one begins there too. */
+export function destinationsOf(connections: readonly ConnectionNode[]): Set<string> {
+  return new Set(connections.map(({ destinationId }) => destinationId));
+}
+
 /** The ids of the components that these connections bring FlowFiles to. A connection to itself does not feed a component. */
 export function fedComponents(connections: readonly ConnectionNode[]): Set<string> {
-  return new Set(connections.filter((each) => each.sourceId !== each.destinationId).map((each) => each.destinationId));
+  return destinationsOf(connections.filter((each) => each.sourceId !== each.destinationId));
 }
 
 /** A flow's graph, indexed for reading snapshots. */

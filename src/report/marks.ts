@@ -2,6 +2,7 @@ import { isLoss, type FlowFileEnd } from '../cluster/state/observation';
 import type { DeploymentRecord } from '../cluster/explain/record';
 import { byId, groupBy } from '../common/collections';
 import { counted } from '../common/text';
+import { fedComponents } from '../flow/flow-index';
 import { countsOf, unusedOf, type FlowCoverage } from './coverage';
 
 /** The most serious tone comes first. A group takes the most serious tone of its components. */
@@ -34,7 +35,7 @@ export function runMarks({ graph, outlets, ends, logs, problems }: DeploymentRec
     ({ componentId }) => componentId,
   );
   const givers = new Set(outlets.map(({ componentId }) => componentId));
-  const fed = new Set(graph.connections.map(({ destinationId }) => destinationId));
+  const fed = fedComponents(graph.connections);
   const hasRun = problems.length === 0;
   return {
     counts: hasRun ? countsOf(outlets) : undefined,

@@ -44,11 +44,11 @@ export class Sections {
       (line) => markup`<span class="${isWarning(line) ? line.level : 'info'}">${logText(line)}</span>\n`,
     );
     const rows = paths.map((path, index) => pathRow(path, index, (id) => components.get(id)?.name));
-    const faults = problems.map((problem) => markup`<p class="problem">${describeProblem(problem)}</p>`);
+    const paragraphs = problems.map((problem) => markup`<p class="problem">${describeProblem(problem)}</p>`);
     return markup`<section><h4>${name} <span class="note">${problems.length > 0 ? 'refused by' : 'on'} ${engine}</span></h4>
 ${record.versionNote !== undefined && markup`<p class="note">${record.versionNote}</p>`}
 ${death !== undefined && markup`<p class="problem">It ${death}.</p>`}
-${faults.length > 0 && fold(counted(faults.length, 'problem'), faults, !hasFailed)}
+${paragraphs.length > 0 && fold(counted(paragraphs.length, 'problem'), paragraphs, !hasFailed)}
 ${this.graph(graph, runMarks(record, hasFailed))}
 ${rows.length > 0 && fold(counted(rows.length, 'FlowFile'), markup`<table>${rows}</table>`, hasFailed && rows.length <= OPEN_ROWS)}
 ${untraced !== undefined && markup`<p class="note">${untraced}</p>`}

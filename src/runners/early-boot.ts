@@ -12,7 +12,7 @@ export function needsOf(source: string, isVersionSet: boolean): 'sandbox' | 'eng
   return OTHER_ENGINE.test(source) || (/\bloadFlow\b/.test(source) && !isVersionSet) ? 'sandbox' : 'engine';
 }
 
-/** Begins what a test file will need while the runner compiles it. A fault is left for the test to meet and explain. */
+/** Begins what a test file will need while the runner compiles it. An error is left for the test to meet and explain. */
 export function bootEarly(path: string): void {
   const begin = async (): Promise<void> => {
     const source = readFileSync(path, 'utf8');

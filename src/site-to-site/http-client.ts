@@ -1,33 +1,10 @@
 import { codeOf } from '../common/errors';
-import type { FlowFileData } from '../flow/runtime';
 import { checksumMismatch, Code, expectCode, FINISHED, Refusal, type Response } from './codes';
 import { HEADER, HttpApi, type HttpSite } from './http-api';
 import { type Packet, PacketCodec } from './packets';
 import type { Receiver, TransferSettings, Transport } from './transport';
-import { collect, protocolError, readerOf } from './wire';
+import { protocolError, readerOf } from './wire';
 import { clearInterval, setInterval } from '../common/real-time';
-
-/** Sends FlowFiles to a public input port, in one transaction. */
-export async function pushFlowFiles(site: HttpSite, portId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
-  const packets = flowFiles.map(({ attributes, content }) => ({
-    attributes,
-    size: content.length,
-    content: [content],
-  }));
-  if (packets.length > 0) await new HttpTransport(site, portId).send(packets);
-}
-
-/** Takes FlowFiles from a public output port until it has none, or `atLeast` have come. */
-export async function pullFlowFiles(site: HttpSite, portId: string, atLeast = Infinity): Promise<FlowFileData[]> {
-  const transport = new HttpTransport(site, portId);
-  const flowFiles: FlowFileData[] = [];
-  const receiver: Receiver = {
-    accept: async ({ attributes, content }) => void flowFiles.push({ attributes, content: await collect(content) }),
-    commit: () => {},
-  };
-  while (flowFiles.length < atLeast && (await transport.receive(receiver)));
-  return flowFiles;
-}
 
 export class HttpTransport implements Transport {
   private readonly api: HttpApi;

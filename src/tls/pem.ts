@@ -11,7 +11,7 @@ export function certificatesIn(pem: string): X509Certificate[] {
   return blocks.map((block) => new X509Certificate(block));
 }
 
-/** An identity with nothing in it but its PEM blocks. Throws, naming the fault, if it could not make a handshake. */
+/** An identity with nothing in it but its PEM blocks. Throws, naming the problem, if it could not make a handshake. */
 export function cleanIdentity(identity: TlsIdentity): TlsIdentity {
   const [chain = [], authorities = []] = (['cert', 'ca'] as const).map((field) => {
     const found = certificatesIn(String(identity[field]));

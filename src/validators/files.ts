@@ -85,16 +85,16 @@ export class NamedFilesOutputValidator implements OutputValidator {
     const names = new Set(files.map(({ name }) => name));
     const wrong: OutputFile[] = [];
     for (const file of files) if ((await matchers.get(file.name)?.matches(file)) === false) wrong.push(file);
-    const faults = Object.entries({
+    const differences = Object.entries({
       missing: [...matchers.keys()].filter((name) => !names.has(name)),
       'not expected': this.atLeast ? [] : [...names].filter((name) => !matchers.has(name)),
       'wrong content': wrong.map(({ name }) => name),
     }).flatMap(([label, which]) => (which.length > 0 ? `; ${label}: ${listed(which)}` : []));
-    if (faults.length === 0) return undefined;
+    if (differences.length === 0) return undefined;
     const wanted = listed([...matchers].map(([name, { description }]) => `${name} (${description})`));
     return {
       expected: `${this.atLeast ? 'at least' : 'exactly'} ${counted(matchers.size, 'file')}: ${wanted}`,
-      received: (await describeFiles(files)) + faults.join(''),
+      received: (await describeFiles(files)) + differences.join(''),
       contents: wrong[0] && (await matchers.get(wrong[0].name)!.difference(wrong[0])),
     };
   }

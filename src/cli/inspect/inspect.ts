@@ -15,16 +15,7 @@ export async function inspect(path: string, options: { readonly json?: boolean }
   console.log(options.json ? JSON.stringify(survey, undefined, 2) : describeSurvey(survey));
 }
 
-export function describeSurvey({
-  file,
-  version,
-  groups,
-  components,
-  services,
-  hosts,
-  folders,
-  parameters,
-}: Survey): string {
+function describeSurvey({ file, version, groups, components, services, hosts, folders, parameters }: Survey): string {
   const remarks = ({ outside, type, note }: Omit<SurveyedComponent, 'group'>): string =>
     [outside && (outside === type ? 'Outside.' : `Outside, through ${outside}.`), note].filter(Boolean).join(' ');
   const rowOf = (each: Omit<SurveyedComponent, 'group'>): Row => [shown(each.name), each.type, remarks(each)];

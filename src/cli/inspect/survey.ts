@@ -157,7 +157,7 @@ export function surveyOf(given: FlowGraph): Survey {
 }
 
 /** A source brings FlowFiles into the flow. A sink writes or sends them, or is where the flow ends. */
-export function rolesIn(graph: FlowGraph): (node: ComponentNode) => SurveyedComponent['role'] {
+function rolesIn(graph: FlowGraph): (node: ComponentNode) => SurveyedComponent['role'] {
   const fed = fedComponents(graph.connections);
   const leadsOn = new Set(
     graph.connections.filter((each) => each.sourceId !== each.destinationId).map((each) => each.sourceId),

@@ -62,7 +62,7 @@ export interface CheckFailure {
   readonly lastLines: readonly string[];
 }
 
-/** `records` begins with one for each member. */
+/** `records` begins with one for each deployed flow. */
 export async function gatherFailure(
   state: ClusterState,
   open: OpenSandbox,

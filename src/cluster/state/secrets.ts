@@ -20,7 +20,7 @@ export class Secrets {
     );
     const proxies = graph.remoteGroups.map(({ settings }) => settings?.['proxyPassword']?.toString());
     for (const value of [...parameters, ...properties, ...proxies]) {
-      // A reference to a parameter is no secret, and helps to find the fault.
+      // A reference to a parameter is no secret, and helps to find the cause.
       if (value && !/^#\{[^}]*\}$/.test(value)) this.#add(value);
     }
   }

@@ -36,8 +36,8 @@ export async function runOnce(
   const isSource =
     isProcessor(node) && node.input !== 'required' && !fedComponents(deployed.index.graph.connections).has(node.id);
   if (!isSource || node.disabled) {
-    const fault = isSource ? 'is disabled' : 'is no source: it runs when a FlowFile comes, so use send';
-    throw new TestkitError('BAD_ARGUMENT', `runOnce cannot run "${node.name}", which ${fault}.`);
+    const reason = isSource ? 'is disabled' : 'is no source: it runs when a FlowFile comes, so use send';
+    throw new TestkitError('BAD_ARGUMENT', `runOnce cannot run "${node.name}", which ${reason}.`);
   }
   const waits = await fileWaits([deployed], files, state.time);
   await state.input(() => state.untilEnded(deployed.engine.runOnce!(node.id)));

@@ -2,6 +2,7 @@ import { stringify } from 'yaml';
 import { minifiCppManifest } from '../../catalog/manifests';
 import { byId, groupBy } from '../../common/collections';
 import { extensionsOf } from '../../flow/extensions';
+import { destinationsOf } from '../../flow/flow-index';
 import {
   isProcessor,
   type ComponentNode,
@@ -49,7 +50,7 @@ function yamlOf(graph: FlowGraph): string {
 /** With no taps, relationships must be terminated; and with no schedule, the agent would run a processor once a second. */
 function standalone({ graph, exits, resolved }: TranslatedFlow): FlowGraph {
   const written = byId(resolved.graph.components);
-  const fed = new Set(graph.connections.map(({ destinationId }) => destinationId));
+  const fed = destinationsOf(graph.connections);
   const [outgoing, exitsOf] = [
     groupBy(graph.connections, ({ sourceId }) => sourceId),
     groupBy(exits, ({ sourceId }) => sourceId),

@@ -1,4 +1,5 @@
 import type { Catalog } from '../../catalog/catalog';
+import { destinationsOf } from '../../flow/flow-index';
 import { isProcessor, isRemotePort, type ProcessorNode } from '../../flow/graph';
 import type { TlsIdentity } from '../../flow/runtime';
 import { siteAddresses } from '../../flow/site-to-site';
@@ -57,7 +58,7 @@ export function schedule(
   fedByTest: ReadonlySet<string>,
   agent: Catalog,
 ): ProcessorNode[] {
-  const fed = new Set([...flow.graph.connections.map(({ destinationId }) => destinationId), ...fedByTest]);
+  const fed = new Set([...destinationsOf(flow.graph.connections), ...fedByTest]);
   const unfed = flow.graph.components.filter(({ id }) => !fed.has(id));
   const sources = unfed.filter(isProcessor).filter((node) => agent.processor(node)!.input !== 'required');
   const sourceIds = new Set(sources.map(({ id }) => id));

@@ -1,11 +1,11 @@
 import { componentIn } from './internals';
 import { NOWHERE } from './remote-groups';
 
-/** What NiFi logs as an error for no fault of the flow under test. */
+/** What NiFi logs as an error although the flow under test has done nothing wrong. */
 
 /**
  * These log what goes wrong in a call to NiFi's own API or site-to-site server, such as a client that hangs up. The
- * caller learns the outcome and keeps its data, so it is for the caller to report a fault.
+ * caller learns the outcome and keeps its data, so it is for the caller to report a problem.
  */
 export const CALL_LOGGERS = [
   'org.glassfish.jersey.server.ServerRuntime$Responder',

@@ -11,7 +11,7 @@ test('a stack trace belongs to the record before it, and a phrase that only the 
   ]);
 });
 
-test("a caller's fault is a warning, and a component of an earlier flow is left out", () => {
+test("a caller's error is a warning, and a component of an earlier flow is left out", () => {
   const log = new NifiLog();
   const gone = 'PutFile[id=00000000-0000-0000-0000-000000000002]';
   log.hear('10:00:00.000 ERROR [ServerRuntime$Responder] Error while closing the output stream');

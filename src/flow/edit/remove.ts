@@ -1,3 +1,4 @@
+import { destinationsOf } from '../flow-index';
 import { isRemotePort, type ComponentNode, type ConnectionNode, type FlowGraph, type GroupNode } from '../graph';
 import { cutConnections } from './cut';
 import type { NamedNode } from './find';
@@ -25,7 +26,7 @@ export function removeNodes(graph: FlowGraph, nodes: readonly NamedNode[]): Flow
     .filter(({ sourceId, destinationId }) => !removed.has(sourceId) || sourceId !== destinationId);
 
   // In the place of a source, the funnel passes on what a test sends to it.
-  const fed = new Set(connections.map(({ destinationId }) => destinationId));
+  const fed = destinationsOf(connections);
   const passesOn = ({ sourceId, relationships }: ConnectionNode): boolean =>
     !fed.has(sourceId) && !outermost.has(sourceId) && (relationships.length === 0 || relationships.includes('success'));
   const cut = new Set(connections.filter((each) => removed.has(each.sourceId) && !passesOn(each)).map(({ id }) => id));

@@ -5,6 +5,7 @@ import { byId, groupBy } from '../../common/collections';
 import { TestkitError } from '../../common/errors';
 import { isServer } from '../../flow/edit/usage';
 import { graphOf } from '../../flow/flow';
+import { destinationsOf } from '../../flow/flow-index';
 import type { ComponentNode, ConnectionNode, FlowSource, GroupNode } from '../../flow/graph';
 import { describeProblem } from '../../flow/problems';
 import { NIFI_DEFAULTS } from '../flow-definition';
@@ -76,7 +77,7 @@ export function toDslSource(flow: FlowSource): string {
 /** Paths that use each connection once, starting from the sources where there are any. */
 function chainsOf(connections: readonly ConnectionNode[]): ConnectionNode[][] {
   const unused = groupBy(connections.toReversed(), ({ sourceId }) => sourceId);
-  const fed = new Set(connections.map(({ destinationId }) => destinationId));
+  const fed = destinationsOf(connections);
   const starts = connections.map(({ sourceId }) => sourceId);
   return [...starts.filter((id) => !fed.has(id)), ...starts].flatMap((start) => {
     const chain: ConnectionNode[] = [];

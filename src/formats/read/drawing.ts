@@ -59,7 +59,7 @@ function numberIn(field: Field, key: string): number | undefined {
   return Number.isFinite(value) ? value : undefined;
 }
 
-/** A fault in the drawing is no reason to refuse a flow. */
+/** A mistake in the drawing is no reason to refuse a flow. */
 function leniently<T>(read: () => T): T | undefined {
   try {
     return read();

@@ -3,6 +3,7 @@ import { sourcesOf } from '../../../catalog/sources';
 import { byId } from '../../../common/collections';
 import { defined } from '../../../common/options';
 import { extensionsOf } from '../../../flow/extensions';
+import { destinationsOf } from '../../../flow/flow-index';
 import { isProcessor, isRemotePort, simpleName } from '../../../flow/graph';
 import type { ComponentNode, FlowGraph, ProcessorNode, RemotePortNode } from '../../../flow/graph';
 import type { FlowProblem } from '../../../flow/problems';
@@ -25,7 +26,7 @@ export interface Abilities {
 export function settingRefusals(graph: FlowGraph, catalog: Catalog, abilities: Abilities): FlowProblem[] {
   const isNative = graph.origin?.dialect === 'minifi-cpp';
   const nodes = byId(graph.components);
-  const fed = new Set(graph.connections.map(({ destinationId }) => destinationId));
+  const fed = destinationsOf(graph.connections);
   const of = (component: string, refusals: readonly Refusal[]): FlowProblem[] =>
     refusals.flatMap(([applies, subject, explanation, input]) =>
       applies ? defined({ component, subject, input, explanation }) : [],
