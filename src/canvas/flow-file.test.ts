@@ -65,6 +65,17 @@ test('an edit of a property that NiFi has renamed replaces the old name, and bri
   expect(flowContents.controllerServices.map(({ name }) => name)).toEqual(['made']);
 });
 
+test('an edit on an older NiFi drops no property of the export, and keeps its bundle', () => {
+  const own = flowOf(processor('a', { Later: '1' }, { bundle: { version: '2.0' } }));
+  const saved = save(
+    own,
+    flowOf(processor('a', { Earlier: '1' })),
+    ({ processors: [a] }) => (a.properties.Earlier = '2'),
+  );
+  own.flowContents.processors[0].properties.Earlier = '2';
+  expect(saved).toEqual(own);
+});
+
 test('tells two copies of a versioned group apart, though their ids are the same', () => {
   const own = flowOf();
   own.flowContents.processGroups = ['g', 'h'].map((identifier) => ({ identifier, processors: [processor('a', {})] }));

@@ -34,8 +34,8 @@ interface Offer {
 /** Keeps the engines of a failed test for the user to look at. It never throws, which would hide the test's failure. */
 export async function hold(test: FailedTest): Promise<void> {
   const setting = holdSetting()!;
-  if (test.clusters.length === 0) return;
   if (setting.isInCi) return toStandardError('NIFI_TESTKIT_HOLD does nothing where the variable CI is set.');
+  if (test.clusters.length === 0) return;
   using terminal = Terminal.open();
   const print = (text: string): void => (terminal ? terminal.print(text) : toStandardError(text));
   const offers = await Promise.all(

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { compareVersions } from '../catalog/releases';
 import { fieldOf, isObject, keyOf, objectsIn, type Json, type JsonObject } from './json';
 
 type Value = Json | undefined;
@@ -104,11 +105,13 @@ class Merge {
 
 /**
  * NiFi renames the properties of an older export as it imports them. An edit under the new name, beside the old one,
- * would be overwritten at the next import.
+ * would be overwritten at the next import. On an older NiFi the edit has the old name, and so it wins.
  */
 function needsNewNames(own: JsonObject, before: JsonObject, after: JsonObject): boolean {
   const [mine, was, is] = [own['properties'], before['properties'], after['properties']];
   if (!isObject(mine) || !isObject(was) || !isObject(is)) return false;
+  const versionOf = ({ bundle }: JsonObject): string => (fieldOf(bundle, 'version') ?? '0') as string;
+  if (compareVersions(versionOf(own), versionOf(before)) > 0) return false;
   const known = { ...was, ...(before['propertyDescriptors'] as JsonObject | undefined) };
   return (
     Object.keys(mine).some((name) => mine[name] !== null && !Object.hasOwn(known, name)) &&

@@ -11,6 +11,11 @@ const COOKIE = 'nifi-testkit-canvas';
 const NOT_PASSED_ON = /^(x-(proxy|forwarded)|(cookie|connection|upgrade)$)/;
 const OWN_HEADERS = { 'cache-control': 'no-store', 'referrer-policy': 'no-referrer', 'x-frame-options': 'DENY' };
 
+/** NiFi fits a flow to the left edge, where its two panels would cover it. So they start folded. */
+const FOLDED = { expires: 8e15, item: { 'navigation-control': false, 'operation-control': false } };
+const ENTRY_PAGE = `<!doctype html><title>NiFi</title><meta http-equiv="refresh" content="0; url=/">
+<script>localStorage['graph-control-visibility'] ??= '${JSON.stringify(FOLDED)}'</script>`;
+
 export interface CanvasOptions {
   /** A socket to NiFi's web port. */
   dial(): Promise<Duplex>;
@@ -109,9 +114,7 @@ export class CanvasServer implements AsyncDisposable {
   #giveCookie(answer: ServerResponse): void {
     this.#ticket = newSecret();
     const cookie = `${COOKIE}=${this.#session}; Path=/; HttpOnly; SameSite=Strict`;
-    answer
-      .writeHead(200, { ...OWN_HEADERS, 'set-cookie': cookie, 'content-type': 'text/html' })
-      .end('<!doctype html><title>NiFi</title><meta http-equiv="refresh" content="0; url=/">');
+    answer.writeHead(200, { ...OWN_HEADERS, 'set-cookie': cookie, 'content-type': 'text/html' }).end(ENTRY_PAGE);
   }
 
   #passOn(asked: IncomingMessage, answer: ServerResponse): void {
