@@ -70,7 +70,7 @@ onEach(
     test('ids, times and random numbers are no difference, and are listed', async () => {
       const flow = () =>
         chain(
-          tag({ trace: '${UUID()}', at: '${now():toNumber()}', n: '${random()}' }),
+          tag({ trace: '${UUID()}', at: '${now():toNumber()}', n: '${random()}', batch: 'b_${random()}' }),
           text('{"n":${n},"trace":"${trace}"}'),
         );
       const { status, ignored } = await compare([flow(), flow()], { engine });
@@ -96,6 +96,7 @@ onEach(
 
 test.each([
   ['a change beside a random number', '{"n":${random()},"v":1}', '{"n":${random()},"v":2}'],
+  ['another prefix of a random number', 'batch_v1_${random()}', 'batch_v2_${random()}'],
   ['a random number that has become text', '${random()}', 'none'],
   ['a later time', '${now():toNumber():plus(86400000)}', '${now():toNumber():plus(172800000)}'],
   ['a time in another format', '${now():toNumber()}', "${now():format('yyyy-MM-dd HH:mm:ss')}"],
@@ -130,6 +131,40 @@ test('each branch is traced to its own edit, and an edit on no taken branch is l
   const { cases, unreached } = await compare([flow('x'), flow('y')]);
   expect(new Set(cases[0].differences.map(({ component }) => component))).toEqual(new Set(['one', 'two']));
   expect(unreached).toMatchObject([{ component: 'three', edits: ['property "Replacement Value": "x" → "y"'] }]);
+});
+
+test('an edit inside a loop is found, and so is a connection that leads elsewhere', async () => {
+  const flow = (value) => {
+    const count = tag({ lap: '${lap:replaceNull(0):plus(1)}' }, 'Count');
+    const route = named('Route', 'RouteOnAttribute', { again: '${lap:lt(2)}' });
+    const routed = route.route({ again: tag({ mark: value }, 'Mark').to(count), unmatched: PutFile('/data/out') });
+    return save(GetFile('/data/in').to(count).to(routed));
+  };
+  expect((await first([flow('x'), flow('y')])).differences).toMatchObject([{ component: 'Mark' }]);
+
+  const sink = (name) => save(GetFile('/data/in').to(tag({})).to(LogAttribute().named(name)));
+  const { differences } = await first([sink('Old'), save(GetFile('/data/in').to(tag({})))]);
+  expect(differences).toMatchObject([{ component: 'Tag', edits: ['"success" goes to: "Old" → none'] }]);
+});
+
+test('content that varies as a whole is no verdict, until it is ignored', async () => {
+  const flow = () => chain(text('${random()}'), named('Pack', 'CompressContent', { 'Compression Format': 'gzip' }));
+  expect(await first([flow(), flow()])).toMatchObject({
+    status: 'unknown',
+    notes: [expect.stringContaining('Two runs')],
+  });
+  expect((await first([flow(), flow()], { ignore: ['content'] })).status).toBe('same');
+});
+
+test('compares what a mock is given', async () => {
+  const path = chain(tag({ day: "${literal('2026-03-28'):toDate('yyyy-MM-dd', 'Asia/Tokyo'):toNumber()}" }), id());
+  const steps = '[{ send: Tag, content: a }, { expectOutput: { count: 1 } }]';
+  const file = write(
+    'mocked/a.flowtest.yaml',
+    `flow: ${path}\nmock: { Id: {} }\ntests: [{ name: a, steps: ${steps} }]`,
+  );
+  const { cases } = await compareFlows({ tests: [file], engine: 'embedded', versions: ['2.3.0', '2.11.0'] });
+  expect(cases[0].differences[0].effects.map(({ subject }) => subject)).toContain('a FlowFile given to Id');
 });
 
 test('compares what a left-out sink would have got, and does not count its edit as reached', async () => {

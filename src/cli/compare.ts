@@ -30,9 +30,16 @@ export async function compare(paths: readonly string[], given: CompareArguments)
     nars: nar,
     timeoutMs: timeout * 1000,
   });
-  const worded = (result: ComparedCase): ComparedCase => ({
+  const inWords = (text: string): string => inWordsOf(hasFlows ? 'command line' : 'yaml', text);
+  // Advice stands in notes, and in the reason for a refusal, which has no component.
+  const worded = ({ differences, notes, ...result }: ComparedCase): ComparedCase => ({
     ...result,
-    notes: result.notes.map((note) => inWordsOf(hasFlows ? 'command line' : 'yaml', note)),
+    differences: differences.map((each) =>
+      each.component === undefined
+        ? { ...each, effects: each.effects.map(({ subject, lines }) => ({ subject, lines: lines.map(inWords) })) }
+        : each,
+    ),
+    notes: notes.map(inWords),
   });
   say('Comparing...');
   const found = await compareFlows(options, (result) => format === 'text' && console.log(caseText(worded(result))));

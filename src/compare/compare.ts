@@ -63,6 +63,11 @@ function unknown(error: unknown): Outcome {
   return { status: 'unknown', differences: [], notes: [messageOf(error)] };
 }
 
+/** A short secret may be a part of the status, which must stay whole. */
+function masked({ status, ...texts }: Outcome, mask: <T>(data: T) => T): Outcome {
+  return { status, ...mask(texts) };
+}
+
 function onlyOneSide(subject: string, reason: string): Outcome {
   const effects = [{ subject, lines: reason.split('\n') }];
   return { status: 'different', differences: [{ edits: [], effects, count: 1 }], notes: [] };
@@ -94,13 +99,13 @@ class Comparer {
     const before = await this.#run(sides, 0);
     const after = await this.#run(sides, 1);
     if ('refusal' in before || 'refusal' in after)
-      return subject.flows.mask(this.#refused([before, after], subject.flows));
+      return masked(this.#refused([before, after], subject.flows), (data) => subject.flows.mask(data));
     return this.#judge(subject, sides, [before, after]);
   }
 
   drawnFlows(): DrawnFlow[] {
     return [...this.#subjects].map(([name, { flows, parted, masks }]) => {
-      const mask = (text: string): string => masks.reduce((masked, secrets) => secrets.mask(masked), text);
+      const mask = (text: string): string => masks.reduce((rest, secrets) => secrets.mask(rest), text);
       const unreached = [...flows.edits].flatMap(([id, all]) => {
         const edits = all.filter((edit) => !flows.reached.has(edit)).map((edit) => flows.describe(edit, id, mask));
         // A component at which the runs part was reached, though it may have given nothing on one side.
@@ -154,10 +159,11 @@ class Comparer {
     const imitation = isImitated
       ? ['The embedded engine imitates these versions, and has only the changes that the kit knows of.']
       : [];
-    return judge.mask<Outcome>({
+    const outcome: Outcome = {
       status: differences.length > 0 ? 'different' : doubts.length > 0 ? 'unknown' : 'same',
       differences: differences.map(({ id: _id, ...difference }) => difference),
       notes: [...new Set([...doubts, ...notes, ...imitation])],
-    });
+    };
+    return masked(outcome, judge.mask);
   }
 }

@@ -84,11 +84,11 @@ export class Judge {
         `Two runs with ${this.#names[0]} differ in ${listed([...subjects])}, so that cannot be compared. Ignore what varies there.`,
       );
     }
+    if (certain.length === 0) return { differences: [], doubts, notes: this.#sharedFaults() };
     const isTraced = this.#runs.every((run) => run.isTraced);
-    const notes =
-      isTraced || certain.length === 0
-        ? []
-        : ['Not all FlowFiles inside the flow could be read, so the runs may part before the component that is named.'];
+    const notes = isTraced
+      ? []
+      : ['Not all FlowFiles inside the flow could be read, so the runs may part before the component that is named.'];
     return { differences: this.#explain(certain, mismatches, entries, isTraced ? odd : [[], []]), doubts, notes };
   }
 
@@ -176,7 +176,7 @@ export class Judge {
     const shown = both(pair, (entry, side) => {
       if (!entry) return undefined;
       const item = this.#normal[side]({ ...this.mask(entry.raw), content: Buffer.from(this.mask(entry.raw.content)) });
-      return this.#variation?.hide(item, entry.place) ?? item;
+      return this.#variation?.forReader(item, entry.place) ?? item;
     });
     return describeChange(shown, this.#flows.label(anyOf(pair).id ?? ''), this.#names);
   }

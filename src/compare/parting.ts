@@ -67,7 +67,8 @@ export class Tracer {
     // A new component that passes a FlowFile on as it came has made no difference.
     const isPassedOn = (entry: Entry): boolean =>
       isOwn(entry.raw.componentId!) &&
-      this.#index.isConnected({ componentId: entry.raw.componentId!, relationship: entry.raw.relationship! }) &&
+      (entry.raw.relationship === 'success' ||
+        this.#index.isConnected({ componentId: entry.raw.componentId!, relationship: entry.raw.relationship! })) &&
       this.#byUuid.get(uuidOf(entry.raw))!.some((other) => other.key === entry.key && this.#leadsTo(other, entry));
     this.#odd = new Set(odd.filter((entry) => entry.raw.kind === 'passed' && !isPassedOn(entry)));
   }

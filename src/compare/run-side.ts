@@ -74,8 +74,6 @@ async function play(scene: Scene, { steps, limits: own }: Side, timeoutMs: numbe
 }
 
 async function outcomeOf(step: Step, scene: Scene): Promise<Item> {
-  // The step then counts as the first check after the input, and so fails as soon as nothing more can come.
-  historyOf(insideOf(scene).state).lastCheck = undefined;
   const outcome = await step.run(scene).then(
     () => 'passes',
     (error: unknown) => (codeOf(error) === 'CHECK_FAILED' ? 'fails' : Promise.reject(error)),

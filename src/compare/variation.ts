@@ -61,6 +61,17 @@ export class Variation {
     };
   }
 
+  /** As `hide`. Content that differs would still show the values of hidden attributes, which only distract a reader. */
+  forReader(item: Item, place: string): Item {
+    const hidden = this.hide(item, place);
+    const values = Object.entries(item.attributes ?? {})
+      .filter(([name, value]) => hidden.attributes![name] === VARIES && value.length > 3)
+      .map(([, value]) => value);
+    if (values.length === 0 || !isText(item)) return hidden;
+    const words = hidden.content.toString().split(WORD);
+    return { ...hidden, content: Buffer.from(words.map((word) => (values.includes(word) ? VARIES : word)).join('')) };
+  }
+
   #learn({ place, raw }: Entry, field: string, first: string, second: string): void {
     const [lines, others] = [first.split('\n'), second.split('\n')];
     if (first === second || lines.length !== others.length) return;
@@ -126,7 +137,21 @@ function without(words: readonly string[], places: readonly number[]): string {
 function isLike(word: string, first: string, second: string): boolean {
   if (Math.abs(timeOf(first) - timeOf(second)) <= NEAR_MS) return Math.abs(timeOf(word) - timeOf(first)) <= NEAR_MS;
   const isNumber = (text: string): boolean => NUMBER.test(text.replace(/^:/, ''));
-  return !isNumber(first) || !isNumber(second) || isNumber(word);
+  if (isNumber(first) && isNumber(second)) return isNumber(word);
+  // In a word such as `batch_v2_57470`, the parts that both runs had are data.
+  const [parts, firsts, seconds] = [word, first, second].map((text) => text.split(/[_.:+-]+/)) as [
+    string[],
+    string[],
+    string[],
+  ];
+  if (firsts.length !== seconds.length) return firsts[0] !== seconds[0] || parts[0] === firsts[0];
+  const letters = (text: string): string => text.replace(/\d+/g, '0');
+  const isPartLike = (part: string, at: number): boolean => {
+    const [one, other] = [firsts[at]!, seconds[at]!];
+    if (one === other) return part === one;
+    return /^[\da-f]+$/i.test(one + other) || letters(one) !== letters(other) || letters(part) === letters(one);
+  };
+  return parts.length === firsts.length && parts.every(isPartLike);
 }
 
 function timeOf(word: string): number {
