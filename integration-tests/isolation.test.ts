@@ -216,7 +216,7 @@ onEach(
         );
       });
     } else {
-      test('a hung child process, a counter and their engine go together', async () => {
+      test('a hung child process and a counter go with their flow', async () => {
         const hangs: Test = async (cluster, deploy) => {
           const command = Processor('ExecuteStreamCommand', {
             'Command Path': 'sh',
@@ -231,7 +231,7 @@ onEach(
           await movesOnlyItsOwn(cluster, (flow) => deploy(flow, { name: 'nifi' }));
           expect(await (await cluster.fetch('http://nifi:8080/nifi-api/counters')).text()).not.toContain('seen');
         };
-        expect(await inTurn(hangs, looks)).toBe('retired');
+        expect(await inTurn(hangs, looks)).toBe('reused');
       });
     }
   },

@@ -8,11 +8,14 @@ import {
   GenerateFlowFile,
   InputPort,
   InvokeHTTP,
+  ListFile,
   MapCacheClientService,
   MapCacheServer,
+  merge,
   MergeRecord,
   MonitorActivity,
   Notify,
+  PutFile,
   RemoteProcessGroup,
   RetryFlowFile,
   RouteOnAttribute,
@@ -36,6 +39,29 @@ needs.suite("waits that only NiFi's own processors have", [needs.nifi], () => {
     const flow = await cluster.deployFlow(limit.to(stamp()));
     await flow.send('ControlRate', [{}, {}, {}]);
     expect(times(await flow.receive('Stamp', PATIENT))).toEqual(['23:00', '23:20', '23:40']);
+  });
+
+  test("a file that the flow writes has the cluster's time", async () => {
+    await using cluster = nifi();
+    const lists = ListFile({ inputDirectory: '/tmp/input', minimumFileAge: '10 min' }).schedule({ period: '1 min' });
+    await cluster.putTestData('hidden', { name: '.keep' });
+    const flow = await cluster.deployFlow(merge(PutFile('/tmp/input'), lists.to(stamp())));
+    await cluster.clock.advance('30 min');
+    await flow.send('PutFile', { content: 'x' });
+    await flow.receive('PutFile', { count: 1, waiting: ['ListFile'], ...PATIENT });
+    await cluster.clock.advance('15 min');
+    const [{ attributes }] = await flow.receive('Stamp', { count: 1, waiting: ['ListFile'], ...PATIENT });
+    expect(attributes['file.lastModifiedTime']).toMatch(/^2026-03-28T23:3[01]/);
+    expect(attributes.at).toMatch(/^23:4[0-2]$/);
+  });
+
+  test('a processor on a timer takes its first FlowFile at once, in real time too', async () => {
+    await using cluster = new DockerTestCluster({ engine: 'nifi' });
+    let chain = UpdateAttribute().named('First');
+    for (let step = 0; step < 30; step++) chain = chain.to(UpdateAttribute().schedule({ period: '1 hour' }));
+    const flow = await cluster.deployFlow(chain.to(stamp()), { timings: 'as-written' });
+    await flow.send('First', {});
+    expect(await flow.receive('Stamp', { atLeast: 1, ...PATIENT })).toHaveLength(1);
   });
 
   test('MonitorActivity reports at each threshold', async () => {

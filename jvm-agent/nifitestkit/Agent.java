@@ -2,18 +2,17 @@ package nifitestkit;
 
 import java.io.InputStream;
 import java.lang.instrument.Instrumentation;
-import java.lang.invoke.MethodHandles;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
 import nifitestkit.boot.QuickBoot;
 import nifitestkit.watch.HookWeaver;
 
 /** Loaded with -javaagent. Its argument is the path of its settings. */
 public final class Agent {
   public static Instrumentation instrumentation;
+  /** Why the clock could not be attached. */
+  public static volatile Throwable clockFault;
 
   public static void premain(String settingsPath, Instrumentation given) {
     instrumentation = given;
@@ -22,9 +21,12 @@ public final class Agent {
       settings.load(file);
       given.addTransformer(new HookWeaver());
       try {
-        defineClock();
+        Jdk.open(Object.class, "java.util.concurrent");
+        Jdk.define(Object.class, "/java/lang/TestkitClock.class");
         new ClockRedirector(settings.getProperty("moved"), settings.getProperty("real")).install(given);
         QuickBoot.prepare(given);
+      } catch (Throwable error) {
+        clockFault = error;
       } finally {
         // No command may come before the clock is there. Where the clock fails, a flow is still watched in real time.
         Channel.open(Integer.parseInt(settings.getProperty("port")), settings.getProperty("token"));
@@ -32,16 +34,6 @@ public final class Agent {
     } catch (Throwable error) {
       // NiFi boots all the same, and the keeper finds out what is missing.
       error.printStackTrace();
-    }
-  }
-
-  /** Appending to the boot class path instead would switch off the archive of parsed classes. */
-  private static void defineClock() throws Exception {
-    Set<Module> us = Set.of(Agent.class.getModule());
-    Map<String, Set<Module>> opens = Map.of("java.lang", us, "java.util.concurrent", us);
-    instrumentation.redefineModule(Object.class.getModule(), Set.of(), Map.of(), opens, Set.of(), Map.of());
-    try (InputStream bytes = Agent.class.getResourceAsStream("/java/lang/TestkitClock.class")) {
-      MethodHandles.privateLookupIn(Object.class, MethodHandles.lookup()).defineClass(bytes.readAllBytes());
     }
   }
 }

@@ -28,6 +28,15 @@ public final class Nifi {
     throw new IllegalStateException("NiFi has no flow controller");
   }
 
+  /** Whether a command has found the controller. After a restart, a flow runs before it can be found. */
+  public static boolean isKnown() {
+    return controller != null;
+  }
+
+  public static Object extensions() throws ReflectiveOperationException {
+    return call(controller(), "getExtensionManager");
+  }
+
   public static Object rootGroup() throws ReflectiveOperationException {
     return call(call(controller(), "getFlowManager"), "getRootGroup");
   }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The next run of one of a component's tasks. Executors stay on real time, so that a jump disturbs neither NiFi's
@@ -30,6 +31,11 @@ public record Timer(RunnableScheduledFuture<?> future) {
     Field time = Reflect.field(future.getClass(), "time");
     time.setLong(future, time.getLong(future) - earlierByNanos);
     queue().add(future);
+  }
+
+  /** Starts the task now, unless it is running. */
+  public void ring() throws ReflectiveOperationException {
+    if (hold()) release(Math.max(0, future.getDelay(TimeUnit.NANOSECONDS)));
   }
 
   private BlockingQueue<Runnable> queue() throws ReflectiveOperationException {

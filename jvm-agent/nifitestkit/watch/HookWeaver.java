@@ -8,13 +8,14 @@ import java.lang.instrument.ClassFileTransformer;
 import java.nio.ByteBuffer;
 import java.security.ProtectionDomain;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import nifitestkit.ConstantPool;
 
 /**
- * Turns a few of the framework's calls into calls of Hooks, as its classes load. Each new instruction has the length of
+ * Turns a few calls of the framework and the JDK into calls of hooks, as classes load. Each new instruction has the length of
  * the old one, so no offset or stack map changes.
  */
 public final class HookWeaver implements ClassFileTransformer {
@@ -23,12 +24,18 @@ public final class HookWeaver implements ClassFileTransformer {
   private static final String SESSION = "org/apache/nifi/controller/repository/StandardProcessSession";
   private static final String REPORTER = "org/apache/nifi/controller/repository/StandardProvenanceReporter";
   private static final String TASK = "org/apache/nifi/controller/tasks/ConnectableTask";
+  private static final String SCHEDULER = "org/apache/nifi/controller/scheduling/TimerDrivenSchedulingAgent";
+  private static final String DESCRIPTOR = "java/io/FileDescriptor";
 
   /**
    * In the class `in`, the hook of the method's name replaces each call of `owner.method`. If `field` is set, the hook
    * replaces the read of that field before the call instead, and so gets the object that makes the call.
    */
-  private record Call(String in, String owner, String method, String field, String hookType) {}
+  private record Call(String in, String owner, String method, String field, String hookType) {
+    String hookClass() {
+      return in.equals(SCHEDULER) ? "nifitestkit/Turns" : in.equals(DESCRIPTOR) ? "java/io/TestkitFiles" : "nifitestkit/watch/Hooks";
+    }
+  }
 
   private static final List<Call> CALLS = List.of(
       new Call(SESSION, "RepositoryContext", "getFlowFileRepository", "context", "(" + OBJECT + ")" + OBJECT),
@@ -36,9 +43,30 @@ public final class HookWeaver implements ClassFileTransformer {
       new Call(SESSION, "FlowFileRepository", "updateRepository", null, "(" + OBJECT + OBJECT + ")V"),
       new Call(SESSION, "ProvenanceEventRepository", "registerEvents", null, "(" + OBJECT + OBJECT + ")V"),
       new Call(SESSION, "ProvenanceEventRepository", "registerEvent", null, "(" + OBJECT + OBJECT + ")V"),
+      new Call(SESSION, "FlowFileQueue", "putAll", null, "(" + OBJECT + OBJECT + ")V"),
+      new Call(SCHEDULER, "FlowEngine", "scheduleWithFixedDelay", null,
+          "(" + OBJECT + "Ljava/lang/Runnable;JJLjava/util/concurrent/TimeUnit;)Ljava/util/concurrent/ScheduledFuture;"),
+      new Call(SCHEDULER, "LifecycleState", "setFutures", null, "(" + OBJECT + OBJECT + ")V"),
       new Call(REPORTER, "ProvenanceEventRepository", "registerEvent", null, "(" + OBJECT + OBJECT + ")V"),
       new Call(TASK, "LifecycleState", "decrementActiveThreadCount", null, "(" + OBJECT + ")I"));
   private static final Set<Call> WOVEN = ConcurrentHashMap.newKeySet();
+
+  private final List<Call> calls;
+  private final Set<String> classes = new HashSet<>();
+
+  public HookWeaver() {
+    this(CALLS);
+  }
+
+  private HookWeaver(List<Call> calls) {
+    this.calls = calls;
+    for (Call call : calls) classes.add(call.in);
+  }
+
+  /** For a class that was loaded before the agent. */
+  public static HookWeaver ofJdk() {
+    return new HookWeaver(List.of(new Call(DESCRIPTOR, "FileDescriptor", "close0", null, "(L" + DESCRIPTOR + ";)V")));
+  }
 
   /** The calls that this NiFi does not make where they are expected. */
   public static List<String> missing(ClassLoader framework) throws ClassNotFoundException {
@@ -48,12 +76,12 @@ public final class HookWeaver implements ClassFileTransformer {
 
   @Override
   public byte[] transform(ClassLoader loader, String name, Class<?> type, ProtectionDomain domain, byte[] original) {
-    if (!SESSION.equals(name) && !REPORTER.equals(name) && !TASK.equals(name)) return null;
+    if (!classes.contains(name)) return null;
     byte[] bytes = original.clone();
     ConstantPool pool = new ConstantPool(bytes);
     ByteArrayOutputStream added = new ByteArrayOutputStream();
     int count = pool.count;
-    for (Call call : CALLS) {
+    for (Call call : calls) {
       if (!call.in.equals(name)) continue;
       count = addHook(new DataOutputStream(added), count, call);
       if (replace(bytes, pool, call, count - 1)) WOVEN.add(call);
@@ -79,7 +107,7 @@ public final class HookWeaver implements ClassFileTransformer {
   /** Writes six constants, the last of which refers to the hook. Gives the new count of constants. */
   private static int addHook(DataOutputStream constants, int first, Call call) {
     try {
-      for (String text : List.of("nifitestkit/watch/Hooks", call.method, call.hookType)) {
+      for (String text : List.of(call.hookClass(), call.method, call.hookType)) {
         constants.write(ConstantPool.UTF8);
         constants.writeUTF(text);
       }

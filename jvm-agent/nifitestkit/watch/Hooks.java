@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import nifitestkit.Reflect;
+import nifitestkit.Turns;
 
 /** What HookWeaver has NiFi call. Each hook does what NiFi meant to do, and takes note of it. */
 public final class Hooks {
@@ -67,6 +68,15 @@ public final class Hooks {
   public static void registerEvent(Object repository, Object event) throws Throwable {
     pass(repository, "registerEvent", event);
     attempt(() -> Events.write(List.of(event)));
+  }
+
+  public static void putAll(Object queue, Object flowFiles) throws Throwable {
+    pass(queue, "putAll", flowFiles);
+    try {
+      Turns.wake(queue);
+    } catch (ReflectiveOperationException | LinkageError unknown) {
+      // The destination finds the FlowFiles at its next look.
+    }
   }
 
   public static int decrementActiveThreadCount(Object lifecycle) throws ReflectiveOperationException {

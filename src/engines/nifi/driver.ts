@@ -138,8 +138,8 @@ function nifiProperties({ durable }: EngineSpec, hostname: string): Record<strin
     'nifi.content.claim.truncation.enabled': 'false',
     'nifi.state.management.configuration.file': `${CONFIG}/state-management.xml`,
     'nifi.state.management.provider.local': 'local-provider',
-    // How soon a processor with an empty queue looks again.
-    'nifi.bored.yield.duration': '2 millis',
+    // How soon an idle processor looks again. The agent wakes it sooner when a FlowFile comes.
+    'nifi.bored.yield.duration': '10 millis',
   };
 }
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { possibleTraces } from '../../catalog/containment';
 import { outletsOf } from '../../catalog/resolve';
 import { sourcesOf } from '../../catalog/sources';
 import type { Manifest } from '../../catalog/types';
 import { withDeadline } from '../../common/deadline';
 import { DialingAgent } from '../../common/http-agent';
+import { extensionsOf } from '../../flow/extensions';
 import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdentity } from '../../flow/runtime';
 import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
 import { writeFlowDefinition } from '../../formats/flow-definition-writer';
@@ -15,10 +15,10 @@ import type { Agenda, ClockSetting, Jump } from '../../flow/time';
 import { AgentChannel } from './agent/channel';
 import type { ImportedFlow } from './imported-flow';
 import { InstalledTypes } from './installed-types';
-import { PHRASES } from './internals';
+import { isCustom, NIFI_GROUP, PHRASES, PYTHON_BUNDLE } from './internals';
 import { importAndValidate, type Loaded } from './load';
 import { awaitPhrase, NifiLog } from './log';
-import { installNars } from './nars';
+import { UploadedNars } from './nars';
 import { withPlainKeys } from './pem-keys';
 import { grantAll, grantPort } from './policies';
 import { savedManifest } from './primer';
@@ -29,6 +29,7 @@ import { RunningFlow } from './running-flow';
 import { setClock, setClockAtBoot } from './time/jvm-clock';
 import { TimedFlow } from './time/timed-flow';
 import { rekey, securedRest } from './tls';
+import { Traces } from './traces/traces';
 import { Journal } from './watch/journal';
 import { Watcher } from './watch/watcher';
 
@@ -52,16 +53,18 @@ export class NifiEngine implements ContainerEngine {
   #watcher: Watcher | undefined;
   #wasStarted = false;
   #isImporting = false;
-  readonly #traces: string[] = [];
+  readonly #nars = new UploadedNars();
+  #traces!: Traces;
   #hasAgent = true;
   #savedEdits = 0;
 
   /** Without the agent, as in priming, a flow can be run but not watched. */
-  static async attach(container: EngineContainer, { tls }: EngineSpec, { hasAgent = true } = {}): Promise<NifiEngine> {
+  static async attach(container: EngineContainer, spec: EngineSpec, { hasAgent = true } = {}): Promise<NifiEngine> {
     const engine = new NifiEngine();
-    engine.#tls = tls;
+    engine.#tls = spec.tls;
     engine.#hasAgent = hasAgent;
     await engine.#connect(container);
+    engine.#traces = new Traces(engine.#agent, Object.keys(spec.volumes ?? {}));
     return engine;
   }
 
@@ -74,25 +77,23 @@ export class NifiEngine implements ContainerEngine {
     const journal = this.#hasAgent ? await Journal.begin(this.#agent) : undefined;
     await setClock(this.#agent, request.clock);
     const nars = request.attachments.filter(({ kind }) => kind === 'nar');
-    if (nars.length > 0) {
-      this.#traces.push('it loaded a NAR');
+    if (!this.#nars.has(nars)) {
       // Its parent may be any of the image's.
       await this.#types.loadAll();
-      await installNars(this.#rest, nars);
+      await this.#nars.replaceWith(this.#rest, nars);
       await this.#types.read();
     }
     await this.#types.loadFor(request.graph);
+    if (this.#hasAgent) await this.#traces.mark();
     const loaded = await importAndValidate(
       this.#rest,
       await withPlainKeys(request.graph, this.#container.shared),
       this.#types.catalog,
       {
         importing: () => (this.#isImporting = true),
-        imported: (flow, { graph }) => {
+        imported: (flow) => {
           this.#isImporting = false;
           this.#imported = flow;
-          // Services run from here on. Processors leave their traces only once they have started.
-          this.#traces.push(...possibleTraces({ ...graph, components: [] }));
         },
         remove: () => this.#removeFlow(),
       },
@@ -119,7 +120,6 @@ export class NifiEngine implements ContainerEngine {
 
   async start(targetIds: Readonly<Record<string, string>>): Promise<void> {
     this.#wasStarted = true;
-    this.#traces.push(...possibleTraces(this.#flow!.resolved.graph));
     await this.#flow!.running.start(targetIds, this.#log);
     await this.#watcher?.verify();
   }
@@ -172,9 +172,14 @@ export class NifiEngine implements ContainerEngine {
   }
 
   async unload(): Promise<string[]> {
-    if (this.#isImporting) this.#traces.push('an import failed midway');
-    if (this.#traces.length === 0) await this.#removeFlow();
-    return [...new Set(this.#traces)];
+    if (this.#isImporting) return ['an import failed midway'];
+    const { version } = this.manifest;
+    const bundles = this.#imported ? extensionsOf(this.#imported.graph).flatMap(({ bundle }) => bundle ?? []) : [];
+    if (bundles.some(({ artifact }) => artifact === PYTHON_BUNDLE)) return ['it ran a processor in Python'];
+    await this.#removeFlow();
+    if (this.#hasAgent && bundles.some((bundle) => isCustom(bundle, version)))
+      await this.#agent.ask('RenewNars', NIFI_GROUP, version);
+    return this.#traces.sweep();
   }
 
   async rekey(tls: TlsIdentity): Promise<void> {
@@ -223,7 +228,7 @@ export class NifiEngine implements ContainerEngine {
     const flow = this.#imported;
     if (!flow) return;
     const logged = this.#log.next(({ message }) => message.includes(flow.id) && PHRASES.groupRemoved.test(message));
-    await removeFlow(flow, this.#wasStarted);
+    await removeFlow(flow, this.#wasStarted, () => this.#traces.killProcesses());
     await awaitPhrase('groupRemoved', logged);
     this.#imported = this.#flow = this.#watcher = undefined;
     this.#wasStarted = false;

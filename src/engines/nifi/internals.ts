@@ -1,4 +1,5 @@
 import { TestkitError } from '../../common/errors';
+import type { Bundle } from '../../flow/graph';
 
 /** What the adapter relies on in NiFi, although no API promises it. Check this file against each new release. */
 
@@ -15,6 +16,14 @@ export function bootFlags(propertiesFile: string): string[] {
     '-Djava.protocol.handler.pkgs=sun.net.www.protocol',
     '-Djava.awt.headless=true',
   ];
+}
+
+export const NIFI_GROUP = 'org.apache.nifi';
+export const PYTHON_BUNDLE = 'python-extensions';
+
+/** Whether a bundle is a NAR that is no part of this release. NiFi gives the classes of its class path the group `default`. */
+export function isCustom({ group, version }: Bundle, release: string): boolean {
+  return group !== 'default' && (group !== NIFI_GROUP || version !== release);
 }
 
 export const BOOT_LOGGERS = ['org.apache.nifi.web.server.JettyServer', 'org.apache.nifi.runtime'];

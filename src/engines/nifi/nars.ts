@@ -13,10 +13,32 @@ interface NarSummary {
   readonly dependencyCoordinate?: Readonly<Record<'group' | 'artifact' | 'version', string>>;
 }
 
+/** The NARs that tests have given to one NiFi. They stay for as long as each test brings the same ones. */
+export class UploadedNars {
+  /** File names by NiFi's id. */
+  readonly #names = new Map<string, string>();
+  /** Undefined after a failure. */
+  #installed: readonly Attachment[] | undefined = [];
+
+  has(nars: readonly Attachment[]): boolean {
+    const isSame = ({ content }: Attachment, at: number): boolean => Buffer.compare(content, nars[at]!.content) === 0;
+    return this.#installed?.length === nars.length && this.#installed.every(isSame);
+  }
+
+  async replaceWith(rest: Rest, nars: readonly Attachment[]): Promise<void> {
+    this.#installed = undefined;
+    for (const id of this.#names.keys()) {
+      await rest.call('DELETE', `${NARS}/${id}?force=true`);
+      this.#names.delete(id);
+    }
+    await install(rest, nars, this.#names);
+    this.#installed = nars;
+  }
+}
+
 /** Uploads NARs in any order: one that waits for its parent is installed when the parent comes. */
-export async function installNars(rest: Rest, nars: readonly Attachment[]): Promise<void> {
+async function install(rest: Rest, nars: readonly Attachment[], names: Map<string, string>): Promise<void> {
   const problems: FlowProblem[] = [];
-  const names = new Map<string, string>();
   const read = async (id: string): Promise<NarSummary> =>
     (await rest.get<{ narSummary: NarSummary }>(`${NARS}/${id}`)).narSummary;
   for (const { name, content } of nars) {

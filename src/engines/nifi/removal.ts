@@ -10,8 +10,8 @@ import { refusal, type Rest } from './rest';
  */
 const MOST_REFUSALS = 80;
 
-/** Stops a flow and deletes it, with its queues and parameter contexts. Rejects if a thread will not end. */
-export async function removeFlow(flow: ImportedFlow, wasStarted: boolean): Promise<void> {
+/** Stops a flow and deletes it, with its queues and parameter contexts. `unblock` frees threads that wait. Rejects if one will not end. */
+export async function removeFlow(flow: ImportedFlow, wasStarted: boolean, unblock: () => Promise<void>): Promise<void> {
   const { rest, id, graph } = flow;
   // NiFi answers 409 until the step before has taken effect.
   const insist = (step: () => Promise<unknown>): Promise<boolean> => {
@@ -20,7 +20,7 @@ export async function removeFlow(flow: ImportedFlow, wasStarted: boolean): Promi
     const attempt = (): Promise<boolean> =>
       step().then(
         () => true,
-        (error: unknown) => (isFinal(error) ? Promise.reject(error) : false),
+        (error: unknown) => (isFinal(error) ? Promise.reject(error) : unblock().then(() => false)),
       );
     return poll(attempt, STEP_TIMEOUT_MS, () => 'The flow did not stop.');
   };

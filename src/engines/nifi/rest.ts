@@ -8,6 +8,8 @@ interface Endpoint {
   readonly apiUrl: string;
 }
 
+/** Tells the keeper's requests from those of a flow or a test, in NiFi's request log. */
+export const USER_AGENT = 'nifi-testkit-keeper';
 const TIMEOUT_MS = 120_000;
 
 /** NiFi's REST API. A refusal becomes `ENGINE_FAILED`, with NiFi's own words and the status as its details. */
@@ -41,7 +43,11 @@ export class Rest {
       const timer = setTimeout(() => {
         call.destroy(new TestkitError('TIMEOUT', `NiFi did not answer ${method} ${path} within ${TIMEOUT_MS} ms.`));
       }, TIMEOUT_MS);
-      const call = request(apiUrl + path, { agent, method, headers }, resolve);
+      const call = request(
+        apiUrl + path,
+        { agent, method, headers: { 'user-agent': USER_AGENT, ...headers } },
+        resolve,
+      );
       call
         .on('error', reject)
         .on('close', () => clearTimeout(timer))

@@ -52,9 +52,7 @@ export class TimedFlow implements TimedEngine {
     for (;;) {
       const view = await this.#view();
       if (view.progress !== first.progress) return undefined;
-      const overslept = view.components.filter((component) => this.#hasOverslept(component, view));
-      if (overslept.length > 0) await this.#agent.ask('Jump', 0, ...overslept.flatMap(({ id }) => [id, view.nowMs]));
-      else if (view.components.every((component) => this.#isAtRest(component, first, view)))
+      if (view.components.every((component) => this.#isAtRest(component, first, view)))
         return this.#agenda(first, view);
       const elapsedMs = monotonicMs() - startedAt;
       if (elapsedMs > limitMs) return undefined;
@@ -120,16 +118,6 @@ export class TimedFlow implements TimedEngine {
     if (view.incoming.get(id)?.some(({ availability }) => availability === 'FLOWFILE_AVAILABLE')) return true;
     if (node?.kind === 'remote-output-port') return true;
     return node !== undefined && isProcessor(node) && needsNoInput;
-  }
-
-  /**
-   * A processor on a timer looks for input every few milliseconds until it has had some. If its very first look ends
-   * before NiFi has noted its timer, it rests for a whole period instead, which would leave a test to chance.
-   */
-  #hasOverslept({ id, runs, threads, nextRunMs }: ComponentLook, view: View): boolean {
-    const node = this.#nodeOf(id);
-    const isOnTimer = node !== undefined && isProcessor(node) && node.schedule?.strategy === 'timer';
-    return isOnTimer && runs === 0 && threads === 0 && nextRunMs > view.nowMs + NEAR_MS;
   }
 
   #isAtRest(component: ComponentLook, first: View, view: View): boolean {

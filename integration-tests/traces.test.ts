@@ -1,0 +1,111 @@
+import createDebug from 'debug';
+import { DockerTestCluster, Processor, PutFile, UpdateAttribute } from 'nifi-testkit';
+import * as needs from './support/needs';
+import { failureOf, PATIENT } from './support/targets';
+
+const NAR = 'fixtures/salutation-nar/target/salutation-nar-1.0.0.nar';
+const HOME = '/opt/nifi/nifi-current';
+
+// A keeper of its own, so that no other file's test can take the engine between two of ours.
+const options = { engine: 'nifi', keepWarmMs: 5000 + Math.random() } as const;
+const untidy = Processor('com.example.Untidy').named('Last');
+const shell = (script) =>
+  Processor('ExecuteStreamCommand', {
+    'Command Path': 'sh',
+    'Command Arguments': `-c|${script}`,
+    'Argument Delimiter': '|',
+    'Output Destination Attribute': 'printed',
+  });
+
+/** A whole test, which sends one FlowFile through a flow. `during` runs before its end. */
+async function run(flow, first, { attributes = {}, relationship = 'success', during = async (_) => {}, ...more } = {}) {
+  await using cluster = new DockerTestCluster(options);
+  const deployment = await cluster.deployFlow(flow, { name: 'nifi', ...more });
+  await deployment.send(first, { attributes });
+  const [last] = await deployment.receive('Last', { relationship, count: 1, ...PATIENT });
+  await during(cluster);
+  return { attributes: last.attributes, engine: await deployment.containerId() };
+}
+
+const runShell = (script) => run(shell(script).named('Last'), 'Last', { relationship: 'original' });
+const runUntidy = (leave) => run(untidy, 'Last', { attributes: { leave }, nars: [NAR] } as object);
+
+needs.suite('what a test leaves in NiFi', [needs.nifi, needs.file(NAR, 'run npm run images')], () => {
+  test("a NAR's static fields, the JVM's defaults and temporary files start anew", async () => {
+    const first = await runUntidy('property locale authenticator file');
+    const second = await runUntidy('');
+    expect(second.engine).toBe(first.engine);
+    expect(second.attributes).toMatchObject({
+      'found.runs': '0',
+      'found.property': 'null',
+      'found.locale': first.attributes['found.locale'],
+      'found.authenticator': 'false',
+      'found.file': 'false',
+    });
+  });
+
+  test('a NAR is gone for a test that does not bring it', async () => {
+    const { engine } = await runUntidy('');
+    expect(await failureOf(run(untidy, 'Last'))).toContain('com.example.Untidy');
+    expect((await runUntidy('')).engine).toBe(engine);
+  });
+
+  test('a file that a name led out of its folder is gone', async () => {
+    const escapes = UpdateAttribute({ filename: '${path}../../var/tmp/left' }).to(PutFile('/tmp/output').named('Last'));
+    const { engine } = await run(escapes, 'UpdateAttribute');
+    expect(await runShell('ls /var/tmp')).toMatchObject({ engine, attributes: { printed: '' } });
+  });
+
+  test("a program's files, and the processes that it left behind, are gone", async () => {
+    const places = `/var/tmp/left /dev/shm/left ${HOME}/left ${HOME}/conf/left`;
+    const leaves = `for each in ${places}; do mkdir -p $each/in; touch $each/in/file; done; (sleep 7654 > /dev/null 2>&1 &)`;
+    const looks = `ls -d ${places} 2> /dev/null; grep -ls '765[4]' /proc/[0-9]*/cmdline; true`;
+    const first = await runShell(`${leaves}; sleep 0.1; ${looks}`);
+    expect(first.attributes.printed).toMatch(/left\n[^]*cmdline/);
+    expect(await runShell(looks)).toMatchObject({ engine: first.engine, attributes: { printed: '' } });
+  });
+
+  test('counters and nextInt() start from zero', async () => {
+    const counts = Processor('UpdateCounter', { 'counter-name': 'seen' }).to(
+      UpdateAttribute({ number: '${nextInt()}' }).named('Last'),
+    );
+    const during = async (cluster) => {
+      const { counters } = await (await cluster.fetch('http://nifi:8080/nifi-api/counters')).json();
+      expect(counters.aggregateSnapshot.counters.map(({ valueCount }) => valueCount)).toEqual([1, 1]);
+    };
+    const { engine } = await run(counts, 'UpdateCounter', { during });
+    expect(await run(counts, 'UpdateCounter', { during })).toMatchObject({ engine, attributes: { number: '0' } });
+  });
+
+  test('what cannot be undone retires the engine, and each reason is told', async () => {
+    const lines: string[] = [];
+    const log = jest.spyOn(createDebug, 'log').mockImplementation((line) => void lines.push(line));
+    createDebug.enable('nifi-testkit:reuse');
+    const during = (cluster) =>
+      cluster.fetch('http://nifi:8080/nifi-api/process-groups/root/funnels', {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify({ revision: { version: 0 }, component: {} }),
+      });
+    const attributes = { leave: 'jdk-property security port thread virtual-thread' };
+    const flow = shell('echo changed >> conf/nifi.properties').route({ original: untidy });
+    const { engine } = await run(flow, 'ExecuteStreamCommand', { attributes, during, nars: [NAR] } as object).finally(
+      () => {
+        createDebug.disable();
+        log.mockRestore();
+      },
+    );
+    for (const reason of [
+      `changed ${HOME}/conf/nifi.properties`,
+      'set the system property jdk.tls.client.protocols',
+      "changed the JVM's security properties",
+      'POST /nifi-api/process-groups/root/funnels',
+      'left the thread "untidy platform"',
+      'left the thread "untidy virtual"',
+      'left port 9123 open',
+    ])
+      expect(lines.join('\n')).toContain(reason);
+    const next = await runShell('grep -c changed conf/nifi.properties; true');
+    expect([next.engine === engine, next.attributes.printed]).toEqual([false, '0\n']);
+  });
+});
