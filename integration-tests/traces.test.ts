@@ -1,5 +1,13 @@
 import createDebug from 'debug';
-import { DockerTestCluster, Processor, PutFile, UpdateAttribute } from 'nifi-testkit';
+import {
+  ControlRate,
+  DockerTestCluster,
+  MapCacheClientService,
+  MapCacheServer,
+  Processor,
+  PutFile,
+  UpdateAttribute,
+} from 'nifi-testkit';
 import * as needs from './support/needs';
 import { failureOf, PATIENT } from './support/targets';
 
@@ -14,6 +22,7 @@ const shell = (script) =>
     'Command Path': 'sh',
     'Command Arguments': `-c|${script}`,
     'Argument Delimiter': '|',
+    'Ignore STDIN': 'true',
     'Output Destination Attribute': 'printed',
   });
 
@@ -77,9 +86,40 @@ needs.suite('what a test leaves in NiFi', [needs.nifi, needs.file(NAR, 'run npm 
     expect(await run(counts, 'UpdateCounter', { during })).toMatchObject({ engine, attributes: { number: '0' } });
   });
 
+  test('a flow that stays imported keeps no field, state, yield, cache entry or FlowFile', async () => {
+    const cache = MapCacheClientService({ serverHostname: 'localhost' });
+    const flow = Processor('UpdateAttribute', {
+      'Store State': 'Store state locally',
+      'Stateful Variables Initial Value': '0',
+      n: "${getStateValue('n'):plus(1)}",
+    })
+      .named('Count')
+      .to(
+        Processor('DetectDuplicate', { 'Cache Entry Identifier': 'same', 'Distributed Cache Service': cache }).route({
+          'non-duplicate': ControlRate({
+            rateControlCriteria: 'flowfile count',
+            maximumRate: '1',
+            timeDuration: '1 day',
+          }).named('Last'),
+        }),
+      );
+    const ids: string[] = [];
+    for (const content of ['first', 'second']) {
+      await using cluster = new DockerTestCluster(options);
+      const deployment = await cluster.deployFlow(flow.withServices(MapCacheServer()), { name: 'nifi' });
+      await deployment.send('Count', { content });
+      const passed = await deployment.receive('Last', { count: 1, maxSkip: 0, ...PATIENT });
+      expect(passed).toMatchObject([{ text: content, attributes: { n: '1' } }]);
+      await deployment.send('Last', { content: 'stays queued' });
+      const root = await (await cluster.fetch('http://nifi:8080/nifi-api/flow/process-groups/root')).json();
+      ids.push(...root.processGroupFlow.flow.processGroups.map(({ id }) => id));
+    }
+    expect(ids).toEqual([ids[0], ids[0]]);
+  });
+
   test('what cannot be undone retires the engine, and each reason is told', async () => {
     const lines: string[] = [];
-    const log = jest.spyOn(createDebug, 'log').mockImplementation((line) => void lines.push(line));
+    const log = jest.spyOn(createDebug, 'log').mockImplementation((...words) => void lines.push(words.join(' ')));
     createDebug.enable('nifi-testkit:reuse');
     const during = (cluster) =>
       cluster.fetch('http://nifi:8080/nifi-api/process-groups/root/funnels', {

@@ -12,10 +12,11 @@ import { compareVersions } from '../catalog/releases';
 import { TestkitError } from '../common/errors';
 import { defined } from '../common/options';
 import { printable } from '../common/printable';
-import { ImportedFlow } from '../engines/nifi/imported-flow';
-import { installNars } from '../engines/nifi/nars';
+import { importGroup } from '../engines/nifi/imported-flow';
+import { UploadedNars } from '../engines/nifi/nars';
 import { FULL_BOOT } from '../engines/nifi/quick-boot';
 import { refusal } from '../engines/nifi/rest';
+import { writeFlowDefinition } from '../formats/flow-definition-writer';
 import type { FlowGraph } from '../flow/graph';
 import { invalidFlow } from '../flow/problems';
 import { loadFlow } from '../formats/load';
@@ -41,8 +42,8 @@ export async function open(path: string, options: OpenOptions): Promise<void> {
   state.secrets.learn(graph);
   using nifi = await boot(state, graph, options);
   const flow = await state.run('open', async () => {
-    await installNars(nifi.rest, nars);
-    return ImportedFlow.import(nifi.rest, graph).catch((error: unknown) => {
+    await new UploadedNars().replaceWith(nifi.rest, nars);
+    return importGroup(nifi.rest, writeFlowDefinition(graph), graph.groups[0]!.name).catch((error: unknown) => {
       const explanation = refusal(error, 400, 409);
       if (explanation === undefined) throw error;
       throw invalidFlow([{ component: graph.groups[0]!.name, explanation }], `NiFi cannot show ${path}`);

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import nifitestkit.Command;
 import nifitestkit.traces.Defaults;
+import nifitestkit.traces.Ports;
 import nifitestkit.traces.Processes;
 import nifitestkit.traces.Threads;
 
@@ -19,6 +20,6 @@ public final class Mark implements Command {
     processes = new Processes();
     threads = new Threads();
     defaults = new Defaults(arguments);
-    return Map.of("settings", Defaults.lasting(), "sockets", Status.sockets());
+    return Map.of("settings", Defaults.lasting(), "ports", Ports.open());
   }
 }

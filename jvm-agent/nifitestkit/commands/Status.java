@@ -27,7 +27,10 @@ public final class Status implements Command {
   @Override
   public Object run(List<String> arguments) throws Exception {
     if (Hooks.fault != null) throw new IllegalStateException("A hook failed", Hooks.fault);
-    String sockets = Boolean.parseBoolean(arguments.get(1)) ? sockets() : "";
+    String sockets = "";
+    if (Boolean.parseBoolean(arguments.get(1))) {
+      sockets = Files.readString(Path.of("/proc/net/tcp")) + Files.readString(Path.of("/proc/net/udp"));
+    }
     List<Object> sources = new ArrayList<>();
     for (String source : arguments.subList(2, arguments.size())) sources.add(source(List.of(source.split(" "))));
     Map<String, Integer> uncommitted = uncommitted();
@@ -41,10 +44,6 @@ public final class Status implements Command {
     long from = Long.parseLong(arguments.get(0)), end = Journal.MOVES.length();
     byte[] moves = end == from || end - from > INLINE_BYTES ? new byte[0] : Journal.read(Journal.MOVES.path.toString(), from, (int) (end - from));
     return Map.of("sockets", sockets, "sources", sources, "uncommitted", uncommitted, "queues", queues, "moves", moves, "movesEnd", end, "provenanceEnd", Journal.PROVENANCE.length());
-  }
-
-  static String sockets() throws Exception {
-    return Files.readString(Path.of("/proc/net/tcp")) + Files.readString(Path.of("/proc/net/udp"));
   }
 
   private static Object source(List<String> words) throws Exception {

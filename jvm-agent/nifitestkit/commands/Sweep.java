@@ -9,6 +9,7 @@ import nifitestkit.Nifi;
 import nifitestkit.Walk;
 import nifitestkit.traces.Defaults;
 import nifitestkit.traces.Drivers;
+import nifitestkit.traces.Ports;
 import nifitestkit.traces.Statics;
 
 /** Undoes what it can of all that has changed since Mark, and tells the rest. Takes the controller's maps to empty, as paths. */
@@ -19,7 +20,7 @@ public final class Sweep implements Command {
     // What still runs comes first: if nothing does, nothing can change the rest after it was put back.
     traces.put("hadProcesses", Mark.processes.killNew());
     traces.put("threads", Mark.threads.newlyBusy());
-    traces.put("sockets", Status.sockets());
+    traces.put("ports", Ports.open());
     traces.put("files", WatchTraces.files.undo());
     traces.put("properties", Mark.defaults.restore());
     traces.put("settings", Defaults.lasting());

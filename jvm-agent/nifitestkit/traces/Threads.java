@@ -14,26 +14,41 @@ import java.util.stream.Stream;
 
 /** The JVM's threads, virtual ones included. */
 public final class Threads {
-  /** Those that were at work already. An idle one may be given work by the next flow, so it is judged again. */
-  private final Set<Thread> before = busy();
+  /** NiFi's own threads, and its pools, which grow as they like. */
+  private final Set<Object> before = new HashSet<>();
 
-  public Threads() throws ReflectiveOperationException {}
-
-  /** The names of the threads that have work, now or planned, and had none when this object was made. */
-  public List<String> newlyBusy() throws ReflectiveOperationException {
-    return busy().stream().filter(thread -> !before.contains(thread)).map(Thread::getName).toList();
+  public Threads() throws ReflectiveOperationException {
+    for (Thread thread : all()) {
+      ThreadPoolExecutor pool = poolOf(thread);
+      // Any code can give work to the common pool, so its threads are always judged.
+      if (!(thread instanceof ForkJoinWorkerThread)) before.add(pool == null ? thread : pool);
+    }
   }
 
-  private static Set<Thread> busy() throws ReflectiveOperationException {
-    Set<Thread> threads = new HashSet<>();
+  /** The names of the threads that have started since this object was made, and have work now or planned. */
+  public List<String> newlyBusy() throws ReflectiveOperationException {
+    List<String> names = new ArrayList<>();
+    for (Thread thread : all()) {
+      if (!before.contains(thread) && !before.contains(poolOf(thread)) && !isIdle(thread)) names.add(thread.getName());
+    }
+    return names;
+  }
+
+  private static List<Thread> all() throws ReflectiveOperationException {
+    List<Thread> threads = new ArrayList<>();
     List<Object> containers = new ArrayList<>(List.of(Class.forName("jdk.internal.vm.ThreadContainers").getMethod("root").invoke(null)));
     for (int at = 0; at < containers.size(); at++) {
       Stream<Thread> own = call(containers.get(at), "threads");
       Stream<?> children = call(containers.get(at), "children");
-      for (Thread thread : own.toList()) if (!isIdle(thread)) threads.add(thread);
+      own.forEach(threads::add);
       children.forEach(containers::add);
     }
     return threads;
+  }
+
+  private static ThreadPoolExecutor poolOf(Thread thread) throws ReflectiveOperationException {
+    Object task = thread.isVirtual() ? null : get(field(Thread.class, "holder").get(thread), "task");
+    return task != null && task.getClass().getName().equals("java.util.concurrent.ThreadPoolExecutor$Worker") ? get(task, "this$0") : null;
   }
 
   private static boolean isIdle(Thread thread) throws ReflectiveOperationException {
@@ -44,9 +59,8 @@ public final class Threads {
     if (thread.getClass().getName().equals("java.util.TimerThread")) {
       return thread.getState() == Thread.State.WAITING && (int) get(get(thread, "queue"), "size") == 0;
     }
-    Object task = get(field(Thread.class, "holder").get(thread), "task");
-    if (task == null || !task.getClass().getName().equals("java.util.concurrent.ThreadPoolExecutor$Worker")) return false;
-    ThreadPoolExecutor pool = get(task, "this$0");
+    ThreadPoolExecutor pool = poolOf(thread);
+    if (pool == null) return false;
     // NiFi stops the tasks of its own pools with the components.
     return pool.getClass().getSimpleName().equals("FlowEngine") || (pool.getActiveCount() == 0 && pool.getQueue().isEmpty());
   }

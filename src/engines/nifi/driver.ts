@@ -50,7 +50,7 @@ export const nifiDriver: EngineDriver = {
     }),
     async run(container) {
       const engine = await NifiEngine.attach(container, { engine: 'nifi' }, { hasAgent: false });
-      await prime(container, engine, engine.manifest);
+      await prime(container, engine.rest, engine.manifest);
     },
   },
 };

@@ -13,16 +13,15 @@ import type { EngineSpec, LoadedFlow, LoadRequest } from '../engine';
 import { TestkitError } from '../../common/errors';
 import type { Agenda, ClockSetting, Jump } from '../../flow/time';
 import { AgentChannel } from './agent/channel';
-import type { ImportedFlow } from './imported-flow';
+import { FlowSlot } from './flow-slot';
 import { InstalledTypes } from './installed-types';
 import { isCustom, NIFI_GROUP, PHRASES, PYTHON_BUNDLE } from './internals';
-import { importAndValidate, type Loaded } from './load';
+import type { Loaded } from './load';
 import { awaitPhrase, NifiLog } from './log';
 import { UploadedNars } from './nars';
 import { withPlainKeys } from './pem-keys';
 import { grantAll, grantPort } from './policies';
 import { savedManifest } from './primer';
-import { removeFlow } from './removal';
 import { refusal, Rest } from './rest';
 import { awaitSaved } from './restart';
 import { RunningFlow } from './running-flow';
@@ -47,25 +46,34 @@ export class NifiEngine implements ContainerEngine {
   #rest!: Rest;
   #agent!: AgentChannel;
   #types!: InstalledTypes;
-  #imported: ImportedFlow | undefined;
+  #slot!: FlowSlot;
   #flow:
     (Loaded & { readonly running: RunningFlow; readonly timed: TimedFlow; readonly request: LoadRequest }) | undefined;
   #watcher: Watcher | undefined;
   #wasStarted = false;
-  #isImporting = false;
+  #hasStarted = false;
+  /** The changes to NiFi's NARs that the mark of `#traces` takes in. */
+  #markedChanges = -1;
+  #image = '';
   readonly #nars = new UploadedNars();
   #traces!: Traces;
   #hasAgent = true;
   #savedEdits = 0;
 
-  /** Without the agent, as in priming, a flow can be run but not watched. */
+  /** Without the agent, as in priming, it takes no flow. */
   static async attach(container: EngineContainer, spec: EngineSpec, { hasAgent = true } = {}): Promise<NifiEngine> {
     const engine = new NifiEngine();
     engine.#tls = spec.tls;
     engine.#hasAgent = hasAgent;
     await engine.#connect(container);
     engine.#traces = new Traces(engine.#agent, Object.keys(spec.volumes ?? {}));
+    engine.#slot = new FlowSlot(engine.#agent, engine.#log, () => engine.#traces.killProcesses());
+    engine.#image = spec.image ?? `NiFi ${engine.manifest.version}`;
     return engine;
+  }
+
+  get rest(): Rest {
+    return this.#rest;
   }
 
   get manifest(): Manifest {
@@ -74,36 +82,31 @@ export class NifiEngine implements ContainerEngine {
 
   async load(request: LoadRequest): Promise<LoadedFlow> {
     this.#log.clear();
-    const journal = this.#hasAgent ? await Journal.begin(this.#agent) : undefined;
-    await setClock(this.#agent, request.clock);
+    const begin = (): Promise<Journal> => Journal.begin(this.#agent, this.#image);
+    // What a kept flow logs as it goes is no evidence of this test.
+    const early = this.#slot.imported ? undefined : await begin();
+    await setClock(this.#agent, request.clock, this.#image);
     const nars = request.attachments.filter(({ kind }) => kind === 'nar');
     if (!this.#nars.has(nars)) {
+      await this.#slot.remove();
       // Its parent may be any of the image's.
       await this.#types.loadAll();
       await this.#nars.replaceWith(this.#rest, nars);
       await this.#types.read();
     }
     await this.#types.loadFor(request.graph);
-    if (this.#hasAgent) await this.#traces.mark();
-    const loaded = await importAndValidate(
-      this.#rest,
-      await withPlainKeys(request.graph, this.#container.shared),
-      this.#types.catalog,
-      {
-        importing: () => (this.#isImporting = true),
-        imported: (flow) => {
-          this.#isImporting = false;
-          this.#imported = flow;
-        },
-        remove: () => this.#removeFlow(),
-      },
-    );
+    if (this.#markedChanges !== this.#types.changes) await this.#traces.mark();
+    this.#markedChanges = this.#types.changes;
+    const graph = await withPlainKeys(request.graph, this.#container.shared);
+    await this.#slot.prepareFor(graph, this.#types.catalog);
+    const journal = early ?? (await begin());
+    const loaded = await this.#slot.load(this.#rest, graph, this.#types.catalog);
     const { resolved, imported } = loaded;
     const publicPorts = resolved.graph.components.filter((node) => 'public' in node && node.public);
     for (const { id, kind } of this.#tls ? publicPorts : [])
       await grantPort(this.#rest, kind === 'input-port' ? 'input' : 'output', imported.nifiId(id));
     const sources = sourcesOf(imported.graph, this.#types.catalog);
-    this.#watcher = journal && new Watcher(imported, resolved.graph, sources, journal);
+    this.#watcher = new Watcher(imported, resolved.graph, sources, journal);
     this.#flow = {
       ...loaded,
       request,
@@ -121,7 +124,8 @@ export class NifiEngine implements ContainerEngine {
   async start(targetIds: Readonly<Record<string, string>>): Promise<void> {
     this.#wasStarted = true;
     await this.#flow!.running.start(targetIds, this.#log);
-    await this.#watcher?.verify();
+    this.#hasStarted = true;
+    await this.#watcher!.verify();
   }
 
   snapshot(): Promise<Snapshot> {
@@ -144,7 +148,7 @@ export class NifiEngine implements ContainerEngine {
       (error: unknown) => error,
     );
     if (refusal(answer, 404) !== undefined) await awaitPhrase('unknownId', logged);
-    return this.#log.lines((id) => this.#imported?.graphId(id));
+    return this.#log.lines((id) => this.#slot.imported?.graphId(id));
   }
 
   provenance(): Promise<ProvenanceEvent[]> {
@@ -172,30 +176,38 @@ export class NifiEngine implements ContainerEngine {
   }
 
   async unload(): Promise<string[]> {
-    if (this.#isImporting) return ['an import failed midway'];
     const { version } = this.manifest;
-    const bundles = this.#imported ? extensionsOf(this.#imported.graph).flatMap(({ bundle }) => bundle ?? []) : [];
+    const { imported, hasFailedImport } = this.#slot;
+    if (hasFailedImport) return ['an import failed midway'];
+    const bundles = imported ? extensionsOf(imported.graph).flatMap(({ bundle }) => bundle ?? []) : [];
     if (bundles.some(({ artifact }) => artifact === PYTHON_BUNDLE)) return ['it ran a processor in Python'];
-    await this.#removeFlow();
-    if (this.#hasAgent && bundles.some((bundle) => isCustom(bundle, version)))
-      await this.#agent.ask('RenewNars', NIFI_GROUP, version);
+    const hasCustomCode = bundles.some((bundle) => isCustom(bundle, version));
+    await this.#slot.vacate({
+      wasStarted: this.#wasStarted,
+      mayKeep: this.#hasStarted && !hasCustomCode,
+    });
+    this.#flow = this.#watcher = undefined;
+    this.#wasStarted = this.#hasStarted = false;
+    if (hasCustomCode) await this.#agent.ask('RenewNars', NIFI_GROUP, version);
     return this.#traces.sweep();
   }
 
   async rekey(tls: TlsIdentity): Promise<void> {
     this.#rest.endpoint.agent.destroy();
     this.#rest = await rekey(this.#container, tls);
+    if (this.#slot.imported) this.#slot.imported.rest = this.#rest;
     this.#tls = tls;
   }
 
   async persist(): Promise<void> {
-    if (this.#imported && this.#savedEdits !== this.#rest.edits) await awaitSaved(this.#imported, this.#container);
+    const { imported } = this.#slot;
+    if (imported && this.#savedEdits !== this.#rest.edits) await awaitSaved(imported, this.#container);
     this.#savedEdits = this.#rest.edits;
   }
 
   async resume(container: EngineContainer, clock?: ClockSetting): Promise<void> {
     this.#log.clear();
-    await Promise.all([this.#awaitBoot(container), clock && setClockAtBoot(this.#agent, clock)]);
+    await Promise.all([this.#awaitBoot(container), clock && setClockAtBoot(this.#agent, clock, this.#image)]);
     if (this.#wasStarted) await this.#flow?.running.resume();
   }
 
@@ -221,16 +233,5 @@ export class NifiEngine implements ContainerEngine {
     if (this.#tls) await grantAll(this.#rest);
     this.#types = new InstalledTypes(this.#hasAgent ? this.#agent : undefined, () => this.#rest, manifest);
     await this.#types.loadLikely();
-  }
-
-  /** The log comes by another way than REST, so we wait for its last line about this flow, or the next test would see it. */
-  async #removeFlow(): Promise<void> {
-    const flow = this.#imported;
-    if (!flow) return;
-    const logged = this.#log.next(({ message }) => message.includes(flow.id) && PHRASES.groupRemoved.test(message));
-    await removeFlow(flow, this.#wasStarted, () => this.#traces.killProcesses());
-    await awaitPhrase('groupRemoved', logged);
-    this.#imported = this.#flow = this.#watcher = undefined;
-    this.#wasStarted = false;
   }
 }

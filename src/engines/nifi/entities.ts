@@ -13,35 +13,20 @@ export interface Validated {
   readonly validationErrors?: readonly string[];
 }
 
-export type ProcessorEntity = Entity<
-  Validated & {
-    readonly relationships: readonly { readonly name: string }[];
-    readonly config: { readonly properties: Readonly<Record<string, string | null>> };
-  }
->;
+/** A processor as the agent's command `Describe` gives it. */
+export interface ProcessorVerdict {
+  readonly id: string;
+  readonly component: Validated & { readonly name: string; readonly relationships: readonly string[] };
+}
+
+export type ProcessorEntity = Entity<{
+  readonly config: { readonly properties: Readonly<Record<string, string | null>> };
+}>;
 
 export type ServiceEntity = Entity<Validated & { readonly properties: Readonly<Record<string, string | null>> }>;
 
 export interface GroupFlow {
-  readonly processGroupFlow: {
-    readonly parameterContext?: { readonly id: string };
-    readonly flow: {
-      readonly processGroups: readonly Entity[];
-      readonly processors: readonly ProcessorEntity[];
-      readonly inputPorts: readonly Entity[];
-      readonly outputPorts: readonly Entity[];
-      readonly funnels: readonly Entity[];
-      readonly connections: readonly Entity[];
-      readonly remoteProcessGroups: readonly Entity<{
-        readonly contents?: Readonly<Record<'inputPorts' | 'outputPorts', readonly RemotePort[] | undefined>>;
-      }>[];
-    };
-  };
-}
-
-interface RemotePort {
-  readonly id: string;
-  readonly versionedComponentId?: string;
+  readonly processGroupFlow: { readonly flow: { readonly processGroups: readonly Entity[] } };
 }
 
 export interface GroupStatus {

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { poll } from '../../common/poll';
 import type { FlowGraph } from '../../flow/graph';
+import type { FlowDefinition } from '../../formats/flow-definition';
 import { writeFlowDefinition } from '../../formats/flow-definition-writer';
-import type { Entity, GroupFlow, GroupStatus, ProcessorEntity, ProcessorStatus, ServiceEntity } from './entities';
+import type { AgentChannel } from './agent/channel';
+import type { Entity, GroupStatus, ProcessorStatus, ProcessorVerdict, ServiceEntity } from './entities';
 import { isStillLoading } from './internals';
 import type { Rest } from './rest';
 
@@ -10,30 +12,31 @@ export const STEP_TIMEOUT_MS = 60_000;
 
 /** A process group in NiFi that was made from a graph. NiFi gives everything new ids; this class maps them to the graph's. */
 export class ImportedFlow {
-  readonly rest: Rest;
+  /** A secured NiFi gets a new one with each certificate. */
+  rest: Rest;
+  readonly agent: AgentChannel;
   readonly id: string;
   readonly graph: FlowGraph;
   readonly #nifiIds = new Map<string, string>();
   readonly #graphIds = new Map<string, string>();
   #revision: Entity['revision'];
 
-  private constructor(rest: Rest, { id, revision }: Entity, graph: FlowGraph) {
+  private constructor(rest: Rest, agent: AgentChannel, { id, revision }: Entity, graph: FlowGraph) {
     this.#revision = revision;
     this.rest = rest;
+    this.agent = agent;
     this.id = id;
     this.graph = graph;
     this.learn(graph.groups[0]!.id, id);
   }
 
-  static async import(rest: Rest, graph: FlowGraph): Promise<ImportedFlow> {
-    const upload = {
-      groupName: graph.groups[0]!.name,
-      positionDTO: { x: 0, y: 0 },
-      revisionDTO: { clientId: randomUUID(), version: 0 },
-      flowSnapshot: writeFlowDefinition(graph),
-    };
-    const group = await rest.call<Entity>('POST', '/process-groups/root/process-groups/import', upload);
-    return new ImportedFlow(rest, group, graph);
+  static async import(rest: Rest, agent: AgentChannel, graph: FlowGraph): Promise<ImportedFlow> {
+    return new ImportedFlow(
+      rest,
+      agent,
+      await importGroup(rest, writeFlowDefinition(graph), graph.groups[0]!.name),
+      graph,
+    );
   }
 
   nifiId(graphId: string): string {
@@ -61,17 +64,20 @@ export class ImportedFlow {
     this.#revision = (await this.rest.call<typeof entity>('PUT', path, entity)).processGroupRevision;
   }
 
-  async delete(): Promise<void> {
-    await this.rest.call('DELETE', `/process-groups/${this.id}?version=${this.#revision.version}`);
+  forget(graphId: string): void {
+    this.#graphIds.delete(this.nifiId(graphId));
+    this.#nifiIds.delete(graphId);
   }
 
-  /** Reads every group, learns the ids in it, and gives the processors once NiFi has validated them. */
-  processors(): Promise<ProcessorEntity[]> {
-    const isDecided = ({ component }: ProcessorEntity): boolean =>
+  /** Learns the ids in every group, and gives the processors once NiFi has validated them. */
+  processors(): Promise<ProcessorVerdict[]> {
+    type Description = { ids: Record<string, string>; processors: ProcessorVerdict[] };
+    const isDecided = ({ component }: ProcessorVerdict): boolean =>
       (component.validationStatus !== 'VALIDATING' && !component.validationErrors?.some(isStillLoading)) ||
       component.state === 'DISABLED';
-    const read = async (): Promise<ProcessorEntity[] | false> => {
-      const processors = await this.#readGroup(this.id);
+    const read = async (): Promise<ProcessorVerdict[] | false> => {
+      const { ids, processors } = await this.agent.ask<Description>('Describe', this.id);
+      for (const [nifiId, graphId] of Object.entries(ids)) this.learn(graphId, nifiId);
       return processors.every(isDecided) && processors;
     };
     return poll(read, STEP_TIMEOUT_MS, () => 'NiFi did not finish validating the flow.');
@@ -100,38 +106,31 @@ export class ImportedFlow {
     return new Map(statuses.map((status) => [this.graphId(status.id) ?? status.id, status]));
   }
 
-  setRunning(isRunning: boolean): Promise<void> {
-    return setGroupRunning(this.rest, this.id, this.graph, isRunning);
-  }
-
-  async #readGroup(id: string): Promise<ProcessorEntity[]> {
-    const { flow } = (await this.rest.get<GroupFlow>(`/flow/process-groups/${id}?uiOnly=true`)).processGroupFlow;
-    const { processGroups, processors, inputPorts, outputPorts, funnels, connections, remoteProcessGroups } = flow;
-    for (const entity of [
-      processGroups,
-      processors,
-      inputPorts,
-      outputPorts,
-      funnels,
-      connections,
-      remoteProcessGroups,
-    ].flat()) {
-      this.learn(entity.component.versionedComponentId, entity.id);
-    }
-    for (const { contents } of remoteProcessGroups.map(({ component }) => component)) {
-      for (const port of [contents?.inputPorts ?? [], contents?.outputPorts ?? []].flat())
-        this.learn(port.versionedComponentId, port.id);
-    }
-    const nested = await Promise.all(processGroups.map((group) => this.#readGroup(group.id)));
-    return [...processors, ...nested.flat()];
+  async setRunning(isRunning: boolean): Promise<void> {
+    if (this.graph.remoteGroups.length > 0) await setTransmitting(this.rest, this.id, isRunning);
+    this.rest.edits++;
+    await this.agent.ask(isRunning ? 'Start' : 'Stop', this.id);
   }
 }
 
+export function importGroup(rest: Rest, flowSnapshot: FlowDefinition, groupName: string): Promise<Entity> {
+  const upload = {
+    groupName,
+    positionDTO: { x: 0, y: 0 },
+    revisionDTO: { clientId: randomUUID(), version: 0 },
+    flowSnapshot,
+  };
+  return rest.call<Entity>('POST', '/process-groups/root/process-groups/import', upload);
+}
+
 /** Starting or stopping a group leaves out its remote groups, which need a call of their own. */
+async function setTransmitting(rest: Rest, id: string, isRunning: boolean): Promise<void> {
+  const state = isRunning ? 'TRANSMITTING' : 'STOPPED';
+  await rest.call('PUT', `/remote-process-groups/process-group/${id}/run-status`, { state });
+}
+
+/** Over REST alone, for whoever has no agent to ask. */
 export async function setGroupRunning(rest: Rest, id: string, graph: FlowGraph, isRunning: boolean): Promise<void> {
-  if (graph.remoteGroups.length > 0) {
-    const state = isRunning ? 'TRANSMITTING' : 'STOPPED';
-    await rest.call('PUT', `/remote-process-groups/process-group/${id}/run-status`, { state });
-  }
+  if (graph.remoteGroups.length > 0) await setTransmitting(rest, id, isRunning);
   await rest.call('PUT', `/flow/process-groups/${id}`, { id, state: isRunning ? 'RUNNING' : 'STOPPED' });
 }

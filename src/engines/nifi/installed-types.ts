@@ -21,6 +21,8 @@ export class InstalledTypes {
   /** Whether the catalog has the types of the NARs that are not loaded yet, as a primed image's has. */
   readonly #isComplete: boolean;
   #catalog: Catalog | undefined;
+  /** Grows whenever NiFi has been given NARs. */
+  changes = 0;
 
   /** With no agent, NiFi has booted with every NAR. */
   constructor(agent: AgentChannel | undefined, rest: () => Rest, saved: Manifest | undefined) {
@@ -54,12 +56,14 @@ export class InstalledTypes {
 
   /** For when NiFi has been given a NAR that its image lacks. */
   async read(): Promise<void> {
+    this.changes++;
     this.#catalog = new Catalog(fromNifiManifest(await this.#rest().get('/flow/runtime-manifest')));
   }
 
   async #load(artifacts: readonly string[]): Promise<void> {
     const wanted = this.#asked.has(ALL) ? [] : [...new Set(artifacts)].filter((each) => !this.#asked.has(each));
     const count = wanted.length > 0 && this.#agent ? await this.#agent.ask<number>('LoadNars', ...wanted) : 0;
+    this.changes += count;
     for (const each of wanted) this.#asked.add(each);
     if (!this.#catalog || (count > 0 && !this.#isComplete)) await this.read();
   }

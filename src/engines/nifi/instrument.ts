@@ -103,7 +103,7 @@ function endIn(groupId: string, mustDrop: boolean, graph: FlowGraph, catalog: Ca
   return resolveFlow({ ...graph, components: [dropper], connections: [] }, catalog).graph.components[0]!;
 }
 
-function isBatched(group: GroupNode | undefined, groups: ReadonlyMap<string, GroupNode>): boolean {
+export function isBatched(group: GroupNode | undefined, groups: ReadonlyMap<string, GroupNode>): boolean {
   if (!group) return false;
   const { flowFileConcurrency = 'UNBOUNDED', flowFileOutboundPolicy } = group.settings ?? {};
   return (

@@ -47,6 +47,8 @@ export const PHRASES = {
   processorStarted: /^Scheduled /,
   processorFailed: /Failed to properly initialize/,
   groupRemoved: /^StandardProcessGroup\[identifier=.*removed from flow$/s,
+  /** The agent's own. */
+  shelved: /^Shelved /,
   unknownId: /Unable to (find|locate)/,
 };
 

@@ -11,7 +11,8 @@ import { poll } from '../../common/poll';
 import type { FlowGraph } from '../../flow/graph';
 import { describeProblem, invalidFlow, type FlowProblem } from '../../flow/problems';
 import { prepareFlow } from '../../formats/prepare';
-import type { ProcessorEntity } from './entities';
+import type { AgentChannel } from './agent/channel';
+import type { ProcessorVerdict } from './entities';
 import { ImportedFlow, STEP_TIMEOUT_MS } from './imported-flow';
 import { instrument } from './instrument';
 import { isAboutServiceState } from './internals';
@@ -34,6 +35,7 @@ interface ImportEvents {
 /** Imports a flow and enables its services, or rejects with every problem that we and NiFi can find in it. */
 export async function importAndValidate(
   rest: Rest,
+  agent: AgentChannel,
   given: FlowGraph,
   catalog: Catalog,
   events: ImportEvents,
@@ -46,11 +48,11 @@ export async function importAndValidate(
     ...settingProblems(graph),
   ]);
 
-  const attempt = async (actual?: ResolvedFlow['relationships']): Promise<[Loaded, ProcessorEntity[]]> => {
+  const attempt = async (actual?: ResolvedFlow['relationships']): Promise<[Loaded, ProcessorVerdict[]]> => {
     const resolved = resolveFlow(graph, catalog, actual);
     const instrumented = instrument(withoutBadConnections(resolved, catalog), catalog);
     events.importing();
-    const imported = await ImportedFlow.import(rest, instrumented).catch((error: unknown) => {
+    const imported = await ImportedFlow.import(rest, agent, instrumented).catch((error: unknown) => {
       const answer = refusal(error, 400, 409);
       throw answer === undefined ? error : invalidFlow([{ component: graph.groups[0]!.name, explanation: answer }]);
     });
@@ -61,24 +63,37 @@ export async function importAndValidate(
 
   let [loaded, processors] = await attempt();
   const actual = relationshipsOf(processors, loaded.imported);
-  const differs = ([id, names]: [string, readonly string[]]): boolean =>
-    String(loaded.resolved.relationships.get(id)?.toSorted() ?? names) !== String(names);
-  if ([...actual].some(differs)) {
+  if (!isResolvedWith(loaded.resolved, actual)) {
     // Some relationships follow from properties in ways that only the processor knows, and each must lead somewhere.
     await events.remove();
     [loaded, processors] = await attempt(actual);
   }
+  await validate(loaded, processors, catalog);
+  return loaded;
+}
 
-  const { imported, resolved } = loaded;
+/** Judges a flow that is in NiFi from an earlier test. False if its processors have other relationships this time. */
+export async function validateAgain(loaded: Loaded, catalog: Catalog): Promise<boolean> {
+  const processors = await loaded.imported.processors();
+  if (!isResolvedWith(loaded.resolved, relationshipsOf(processors, loaded.imported))) return false;
+  await validate(loaded, processors, catalog);
+  return true;
+}
+
+function isResolvedWith({ relationships }: ResolvedFlow, actual: ReadonlyMap<string, readonly string[]>): boolean {
+  return [...actual].every(([id, names]) => String(relationships.get(id)?.toSorted() ?? names) === String(names));
+}
+
+async function validate({ imported, resolved }: Loaded, judged: ProcessorVerdict[], catalog: Catalog): Promise<void> {
   const serviceProblems = await enableServices(imported);
-  if (graph.services.length > 0 && serviceProblems.length === 0) processors = await revalidated(imported);
+  const hasNewServices = imported.graph.services.length > 0 && serviceProblems.length === 0;
+  const processors = hasNewServices ? await revalidated(imported) : judged;
   const misnamed = await misnamedProperties(imported, catalog);
   const isTold = ({ component, subject, explanation }: FlowProblem): boolean =>
     misnamed.some((each) => each.component === component && each.subject === subject) ||
     (serviceProblems.length > 0 && isAboutServiceState(explanation));
   const verdicts = [...serviceProblems, ...processors.flatMap(validationProblems)];
   refuse([...connectionProblems(resolved, catalog), ...misnamed, ...verdicts.filter((problem) => !isTold(problem))]);
-  return loaded;
 }
 
 function refuse(problems: readonly FlowProblem[]): void {
@@ -118,15 +133,13 @@ function withoutBadConnections(flow: ResolvedFlow, catalog: Catalog): ResolvedFl
   return resolveFlow({ ...flow.graph, connections }, catalog, flow.relationships);
 }
 
-function relationshipsOf(processors: readonly ProcessorEntity[], flow: ImportedFlow): Map<string, string[]> {
-  return new Map(
-    processors.map(({ id, component }) => [flow.graphId(id)!, component.relationships.map(({ name }) => name).sort()]),
-  );
+function relationshipsOf(processors: readonly ProcessorVerdict[], flow: ImportedFlow): Map<string, string[]> {
+  return new Map(processors.map(({ id, component }) => [flow.graphId(id)!, component.relationships.toSorted()]));
 }
 
-function revalidated(flow: ImportedFlow): Promise<ProcessorEntity[]> {
+function revalidated(flow: ImportedFlow): Promise<ProcessorVerdict[]> {
   const isAnyDisabled = flow.graph.services.some((service) => service.disabled);
-  const read = async (): Promise<ProcessorEntity[] | false> => {
+  const read = async (): Promise<ProcessorVerdict[] | false> => {
     const processors = await flow.processors();
     return (
       (isAnyDisabled || !processors.some(({ component }) => component.state !== 'DISABLED' && isStale(component))) &&

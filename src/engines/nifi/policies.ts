@@ -1,11 +1,9 @@
-import type { Entity, GroupFlow } from './entities';
+import type { Entity } from './entities';
 import { refusal, type Rest } from './rest';
 
 /** Gives the one user of a secured NiFi what its first administrator lacks. Groups inherit it from the root. */
 export async function grantAll(rest: Rest): Promise<void> {
-  const { processGroupFlow } = await rest.get<GroupFlow & { processGroupFlow: { id: string } }>(
-    '/flow/process-groups/root',
-  );
+  const { processGroupFlow } = await rest.get<{ processGroupFlow: { id: string } }>('/flow/process-groups/root');
   const root = `/process-groups/${processGroupFlow.id}`;
   const writable = [root, `/data${root}`, '/parameter-contexts'];
   await grant(rest, 'read', [...writable, '/site-to-site']);

@@ -2,9 +2,13 @@ import { createHash } from 'node:crypto';
 import { GetFile, LogAttribute, PutFile } from '../../catalog/public';
 import type { Manifest } from '../../catalog/types';
 import { TestkitError } from '../../common/errors';
+import { poll } from '../../common/poll';
 import type { ContainerFile } from '../../docker/types';
-import type { ContainerEngine, EngineContainer } from '../driver';
+import { toFlowDefinition } from '../../formats/to-flow-definition';
+import type { EngineContainer } from '../driver';
+import { importGroup, setGroupRunning, STEP_TIMEOUT_MS } from './imported-flow';
 import { DATA, RUN_NIFI } from './launch';
+import type { Rest } from './rest';
 
 /**
  * Saves in an image what every boot of NiFi would otherwise work out again: its unpacked NARs, the JVM's parsed classes,
@@ -33,17 +37,18 @@ export const PRIMING_SCRIPT = `mkdir -p ${PRIMED}
   ${RUN_NIFI} & echo $! > ${DATA}/pid
   wait; rm -rf ${DATA}; echo "${DONE}"; read forever`;
 
-export async function prime(container: EngineContainer, engine: ContainerEngine, manifest: Manifest): Promise<void> {
+export async function prime(container: EngineContainer, rest: Rest, manifest: Manifest): Promise<void> {
   // A flow loads the classes that a first test will need.
   const folder = '/tmp/.priming';
   await container.shared.write(`${folder}/in/file`, Buffer.from('content'));
-  const graph = GetFile(`${folder}/in`)
+  const flow = GetFile(`${folder}/in`)
     .to(LogAttribute())
-    .to(PutFile(`${folder}/out`))
-    .toGraph();
-  await engine.load({ graph, name: container.hostname, attachments: [] });
-  await engine.start({});
-  await engine.unload();
+    .to(PutFile(`${folder}/out`));
+  const { id } = await importGroup(rest, toFlowDefinition(flow), 'Priming');
+  await setGroupRunning(rest, id, flow.toGraph(), true);
+  const isWritten = async (): Promise<boolean> => (await container.shared.names(`${folder}/out`)).includes('file');
+  await poll(isWritten, STEP_TIMEOUT_MS, () => 'NiFi did not run a first flow.');
+  await setGroupRunning(rest, id, flow.toGraph(), false);
   await container.shared.remove(folder);
 
   const done = new Promise<void>((resolve) => container.onLine((line) => line === DONE && resolve()));

@@ -1,3 +1,4 @@
+import { TestkitError } from '../../common/errors';
 import { poll } from '../../common/poll';
 import type { Entity } from './entities';
 import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
@@ -8,40 +9,47 @@ import { refusal, type Rest } from './rest';
  * A flow is hung once NiFi has refused a step this often, which takes about 4 s on an idle machine. A loaded machine
  * slows NiFi's answers as much as its processors, so a limit in seconds would take a healthy flow for a hung one.
  */
-const MOST_REFUSALS = 80;
+const MOST_REFUSALS = 100;
+const REFUSALS_TO_UNBLOCK = 5;
 
-/** Stops a flow and deletes it, with its queues and parameter contexts. `unblock` frees threads that wait. Rejects if one will not end. */
-export async function removeFlow(flow: ImportedFlow, wasStarted: boolean, unblock: () => Promise<void>): Promise<void> {
+/** Frees the threads of a stopping flow that wait for something. */
+type Unblock = () => Promise<void>;
+
+/** Asks NiFi to stop a flow, and to disable its services. */
+export async function stopFlow(flow: ImportedFlow, wasStarted: boolean, unblock: Unblock): Promise<void> {
   const { rest, id, graph } = flow;
   // NiFi answers 409 until the step before has taken effect.
-  const insist = (step: () => Promise<unknown>): Promise<boolean> => {
-    let refusals = 0;
-    const isFinal = (error: unknown): boolean => refusal(error, 409) === undefined || ++refusals > MOST_REFUSALS;
-    const attempt = (): Promise<boolean> =>
+  const overRest = (step: () => Promise<unknown>): Promise<void> => {
+    const isDone = (): Promise<boolean> =>
       step().then(
         () => true,
-        (error: unknown) => (isFinal(error) ? Promise.reject(error) : unblock().then(() => false)),
+        (error: unknown) => (refusal(error, 409) === undefined ? Promise.reject(error) : false),
       );
-    return poll(attempt, STEP_TIMEOUT_MS, () => 'The flow did not stop.');
+    return insist(isDone, unblock);
   };
-
   if (wasStarted) await flow.setRunning(false);
-  await Promise.all(graph.remoteGroups.map((group) => insist(() => disarmRemoteGroup(flow, flow.nifiId(group.id)))));
-  if (graph.services.length > 0) {
-    const path = `/flow/process-groups/${id}/controller-services`;
-    await insist(() => rest.call('PUT', path, { id, state: 'DISABLED' }));
-  }
-  // A thread that ends late may queue one more FlowFile, so each attempt empties the queues anew.
-  await insist(async () => {
-    if (wasStarted) await emptyQueues(rest, id);
-    await flow.delete();
-  });
+  await Promise.all(graph.remoteGroups.map((group) => overRest(() => disarmRemoteGroup(flow, flow.nifiId(group.id)))));
+  if (graph.services.length === 0) return;
+  await overRest(() => rest.call('PUT', `/flow/process-groups/${id}/controller-services`, { id, state: 'DISABLED' }));
+}
+
+/** Deletes a flow that was asked to stop, with its queues and parameter contexts. */
+export async function removeFlow({ agent, rest, id, graph }: ImportedFlow, unblock: Unblock): Promise<void> {
+  await insist(() => agent.ask<boolean>('Remove', id), unblock);
   if (graph.parameterContexts.length > 0) await removeParameterContexts(rest);
 }
 
-/** NiFi deletes the request together with the queues, so we need not. */
-async function emptyQueues(rest: Rest, groupId: string): Promise<void> {
-  await rest.call('POST', `/process-groups/${groupId}/empty-all-connections-requests`);
+/** Repeats a step until NiFi is ready for it. Rejects if a thread will not end. */
+export async function insist(isDone: () => Promise<boolean>, unblock: Unblock): Promise<void> {
+  const stuck = (): string => 'The flow did not stop.';
+  let refusals = 0;
+  const attempt = async (): Promise<boolean> => {
+    if (await isDone()) return true;
+    if (++refusals > MOST_REFUSALS) throw new TestkitError('TIMEOUT', stuck());
+    if (refusals % REFUSALS_TO_UNBLOCK === 0) await unblock();
+    return false;
+  };
+  await poll(attempt, STEP_TIMEOUT_MS, stuck);
 }
 
 /** Parameter contexts are global, and on the next import of the same name the old values would win. */

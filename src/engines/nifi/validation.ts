@@ -65,7 +65,7 @@ export function isStale({ validationErrors = [] }: Validated): boolean {
   return validationErrors.some(isAboutServiceState);
 }
 
-export function validationProblems({ component }: Entity<Validated>): FlowProblem[] {
+export function validationProblems({ component }: Pick<Entity<Validated>, 'component'>): FlowProblem[] {
   if (component.state === 'DISABLED' && 'relationships' in component) return [];
   return (component.validationErrors ?? []).map((error) => {
     const [, subject, input, explanation = error] =

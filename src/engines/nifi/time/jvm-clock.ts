@@ -7,7 +7,7 @@ import type { AgentChannel } from '../agent/channel';
 const JVM_START_MS = 60_000;
 
 /** Without a setting, the JVM goes back to the real time and its own zone. */
-export async function setClock(agent: AgentChannel, clock: ClockSetting | undefined): Promise<void> {
+export async function setClock(agent: AgentChannel, clock: ClockSetting | undefined, image: string): Promise<void> {
   try {
     await agent.ask('SetClock', clock ? Math.ceil(clock.nowMs) : '', clock?.timeZone ?? '');
   } catch (cause) {
@@ -15,7 +15,7 @@ export async function setClock(agent: AgentChannel, clock: ClockSetting | undefi
     if (!clock) return;
     throw new TestkitError(
       'UNSUPPORTED',
-      "The cluster's clock could not be attached to NiFi's JVM: " +
+      `The cluster's clock could not be attached to the JVM of ${image}: ` +
         `${messageOf(cause)}\nTo run this image on real time, deploy with { timings: 'as-written' }.`,
       { cause },
     );
@@ -23,10 +23,10 @@ export async function setClock(agent: AgentChannel, clock: ClockSetting | undefi
 }
 
 /** NiFi starts a saved flow by itself. The agent answers from the JVM's start, seconds before that. */
-export async function setClockAtBoot(agent: AgentChannel, clock: ClockSetting): Promise<void> {
+export async function setClockAtBoot(agent: AgentChannel, clock: ClockSetting, image: string): Promise<void> {
   const givenAt = monotonicMs();
   const isSet = (): Promise<boolean> =>
-    setClock(agent, { ...clock, nowMs: clock.nowMs + monotonicMs() - givenAt }).then(
+    setClock(agent, { ...clock, nowMs: clock.nowMs + monotonicMs() - givenAt }, image).then(
       () => true,
       () => false,
     );

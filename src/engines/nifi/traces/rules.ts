@@ -1,9 +1,9 @@
-import { DATA } from '../launch';
+import { CONFIG, DATA } from '../launch';
 
 /** What counts as a trace of a test in NiFi's JVM and container. Check this file against each new release. */
 
 /** The kernel's folders, the cluster's, and those in which NiFi keeps its own books. The JVM's temporary folder is watched. */
-export const UNWATCHED_FOLDERS = ['/dev', '/proc', '/sys', '/tmp', DATA, 'work/docs', 'work/jetty', 'work/nar'];
+export const UNWATCHED_FOLDERS = ['/dev', '/proc', '/sys', '/tmp', CONFIG, DATA, 'work/docs', 'work/jetty', 'work/nar'];
 
 /** The JDK's defaults that are put back after a test. */
 export const DEFAULT_FIELDS = Object.entries({

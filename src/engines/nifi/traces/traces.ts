@@ -11,7 +11,7 @@ const GRACE_MS = 2000;
 /** The answers of the agent's commands of these names. */
 interface Mark {
   readonly settings: Readonly<Record<string, string>>;
-  readonly sockets: string;
+  readonly ports: readonly number[];
 }
 interface Sweep extends Mark {
   readonly hadProcesses: boolean;
@@ -29,7 +29,7 @@ export class Traces {
   readonly #agent: AgentChannel;
   readonly #volumes: readonly string[];
   #watching: Promise<unknown> | undefined;
-  /** How NiFi was before the test, or why that is not known. */
+  /** How NiFi was before its tests, or why that is not known. */
   #mark: Mark | string | undefined;
 
   /** What a test writes in the user's own `volumes` stays. */
@@ -38,7 +38,7 @@ export class Traces {
     this.#volumes = volumes;
   }
 
-  /** Comes before any code of a test. Where nothing can be watched the test still runs, and is the engine's last. */
+  /** Takes NiFi as it is for what each test must leave. Where nothing can be watched a test still runs, and is the engine's last. */
   async mark(): Promise<void> {
     const requests = [rules.REQUEST_LOGGER, USER_AGENT, rules.CHANGING_REQUEST];
     const files = [FLOW_ROOT, ...rules.UNWATCHED_FOLDERS, ...this.#volumes];
@@ -55,7 +55,6 @@ export class Traces {
   /** For a flow that has stopped. Gives what could not be undone. */
   async sweep(): Promise<string[]> {
     const mark = this.#mark;
-    this.#mark = undefined;
     if (typeof mark !== 'object') return mark === undefined ? [] : [mark];
     const startedAt = monotonicMs();
     for (;;) {
@@ -83,8 +82,7 @@ function lastingTraces(mark: Mark, sweep: Sweep): string[] {
 }
 
 function runningTraces(mark: Mark, sweep: Sweep): string[] {
-  const before = boundPorts(mark.sockets);
-  const ports = boundPorts(sweep.sockets).filter((port) => !before.includes(port));
+  const ports = sweep.ports.filter((port) => !mark.ports.includes(port));
   const threads = sweep.threads.filter((name) => !rules.UPKEEP_THREAD.test(name));
   return [
     ...[...new Set(threads)].slice(0, 3).map((name) => `its test left the thread "${name}" running`),
@@ -95,9 +93,4 @@ function runningTraces(mark: Mark, sweep: Sweep): string[] {
 
 function first<T>(found: readonly T[], describe: (each: T) => string): string[] {
   return found.slice(0, 1).map(describe);
-}
-
-/** In Linux's tables /proc/net/tcp and udp, a TCP socket that listens has state 0A, and a bound UDP socket 07. */
-function boundPorts(sockets: string): number[] {
-  return [...sockets.matchAll(/^ *\d+: \w+:(\w+) 0+:0000 0[A7] /gm)].map(([, port]) => parseInt(port!, 16));
 }

@@ -19,14 +19,14 @@ export class Journal {
   }
 
   /** Empties the files, and rejects if the hooks do not fit this NiFi. */
-  static async begin(agent: AgentChannel): Promise<Journal> {
+  static async begin(agent: AgentChannel, image: string): Promise<Journal> {
     const { missing, ...paths } = await agent
       .askWith<Paths & { missing: string[] }>('Watch', WATCHED_MEMBERS)
       .catch((cause: unknown) => {
         if (codeOf(cause) === 'ENGINE_FAILED') throw mismatch('the code that is watched', messageOf(cause));
         throw new TestkitError(
           'ENGINE_FAILED',
-          `The Java agent that watches flows does not answer in NiFi's container (${messageOf(cause)}). The image needs Java 21 or later, with the module java.instrument.`,
+          `The Java agent that watches flows does not answer in the container of ${image} (${messageOf(cause)}). The image needs Java 21 or later, with the module java.instrument.`,
           { cause },
         );
       });

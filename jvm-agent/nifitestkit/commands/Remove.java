@@ -1,0 +1,19 @@
+package nifitestkit.commands;
+
+import static nifitestkit.Reflect.call;
+
+import java.util.List;
+import nifitestkit.Command;
+import nifitestkit.Nifi;
+import nifitestkit.flow.Group;
+
+/** Deletes a group that was asked to stop, with its FlowFiles. False if it is not yet ready for that. */
+public final class Remove implements Command {
+  @Override
+  public Object run(List<String> arguments) throws Exception {
+    Group group = Group.of(arguments.get(0));
+    if (!group.drain()) return false;
+    call(Nifi.rootGroup(), "removeProcessGroup", group.node());
+    return true;
+  }
+}

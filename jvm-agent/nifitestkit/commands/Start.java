@@ -1,0 +1,19 @@
+package nifitestkit.commands;
+
+import static nifitestkit.Reflect.call;
+
+import java.util.List;
+import nifitestkit.Command;
+import nifitestkit.flow.Group;
+
+/** Asks NiFi to start the processors and ports of a group. */
+public final class Start implements Command {
+  @Override
+  public Object run(List<String> arguments) throws Exception {
+    Group group = Group.of(arguments.get(0));
+    for (Object processor : group.all("Processors", "START_PROCESSORS_FILTER")) call(call(processor, "getProcessGroup"), "startProcessor", processor, true);
+    Group.each(group.all("InputPorts", "START_PORTS_FILTER"), "startInputPort");
+    Group.each(group.all("OutputPorts", "START_PORTS_FILTER"), "startOutputPort");
+    return true;
+  }
+}

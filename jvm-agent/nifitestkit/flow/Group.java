@@ -1,0 +1,56 @@
+package nifitestkit.flow;
+
+import static nifitestkit.Reflect.call;
+
+import java.lang.reflect.InvocationTargetException;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Predicate;
+import nifitestkit.Nifi;
+import nifitestkit.Reflect;
+
+/** A process group with all that is in it. The REST API does the same, and audits, revises and describes each component besides. */
+public record Group(Object node) {
+  public static Group of(String id) throws ReflectiveOperationException {
+    return new Group(call(call(Nifi.controller(), "getFlowManager"), "getGroup", id));
+  }
+
+  /** `kind` is a plural such as `Processors`. */
+  public List<Object> all(String kind) throws ReflectiveOperationException {
+    return Reflect.list(node, "findAll" + kind);
+  }
+
+  /** Those that pass one of NiFi's own filters, such as `START_PORTS_FILTER`. */
+  @SuppressWarnings("unchecked")
+  public List<Object> all(String kind, String filter) throws ReflectiveOperationException {
+    return all(kind).stream().filter((Predicate<Object>) node.getClass().getField(filter).get(null)).toList();
+  }
+
+  /** Has each component's own group do something to it, such as `startProcessor`. */
+  public static void each(List<Object> components, String action) throws ReflectiveOperationException {
+    for (Object component : components) call(call(component, "getProcessGroup"), action, component);
+  }
+
+  /** Whether nothing runs, and no FlowFile is left. Drops those that are. */
+  public boolean drain() throws ReflectiveOperationException {
+    // Funnels still run, and one may move a FlowFile to a queue that was just seen empty.
+    if (!dropQueued() || !dropQueued()) return false;
+    try {
+      call(node, "verifyCanDelete");
+      return true;
+    } catch (InvocationTargetException stillRunning) {
+      return false;
+    }
+  }
+
+  private boolean dropQueued() throws ReflectiveOperationException {
+    boolean wasEmpty = true;
+    for (Object connection : all("Connections")) {
+      Object queue = call(connection, "getFlowFileQueue");
+      if (Reflect.<Boolean>call(queue, "isEmpty")) continue;
+      call(queue, "dropFlowFiles", UUID.randomUUID().toString(), "nifi-testkit");
+      wasEmpty = false;
+    }
+    return wasEmpty;
+  }
+}
