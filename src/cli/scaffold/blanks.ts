@@ -1,10 +1,14 @@
+import { win32 } from 'node:path';
 import { fileProcessorOf } from '../../catalog/file-processors';
 import { knownTypes } from '../../catalog/known-types';
+import { isListener } from '../../catalog/sources';
 import { enabledExtensions } from '../../catalog/validate';
 import { activeProperties } from '../../catalog/validate-properties';
+import { RESOURCES } from '../../common/shared-paths';
 import { parameterUses } from '../../flow/edit/usage';
 import { simpleName, type FlowGraph } from '../../flow/graph';
 import { parameterReferences, parametersOf, propertyText } from '../../flow/parameters';
+import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
 import { missingValuesOf } from '../../formats/missing-values';
 
 /** A value that only the user knows. */
@@ -12,6 +16,8 @@ export interface Blank {
   readonly name: string;
   readonly note: string;
   readonly isSecret?: boolean;
+  /** Set where the test needs a value that the user need not choose. */
+  readonly value?: string;
 }
 
 export interface Blanks {
@@ -25,6 +31,8 @@ export interface Blanks {
 
 /** Manifests do not say which properties name a file. */
 const FILE_PROPERTY = /\bfile( ?name)?$|\blocation$/i;
+const FILE_VALUE = /^$|^(\.{0,2}\/|[A-Z]:\\)[^$\n]+$|^[^$\n:]+\.\w+$/i;
+const ENGINE_PORTS = Object.values(SITE_TO_SITE_PORTS).map(String);
 
 export function blanksOf(graph: FlowGraph, nameOf: (id: string) => string): Blanks {
   const catalog = knownTypes();
@@ -58,12 +66,26 @@ export function blanksOf(graph: FlowGraph, nameOf: (id: string) => string): Blan
       if (required && isUnset && !service && !own.has(name))
         own.set(name, { name: label(name), note: 'It is required, and not set.', isSecret: sensitive });
       const isFile = FILE_PROPERTY.test(label(name)) && !sensitive && !fileProcessorOf(node);
+      const text = node.properties[name];
+      const isComputed = property.expressions === 'environment' && /^.*\$\{.*$/.test(value);
       if (
         isFile &&
-        /^(\.{0,2}\/|[A-Z]:\\)[^$\n]+$/i.test(value) &&
-        !hasSecret(node.properties[name]!, node.groupId, graph)
-      )
-        files.set(value, { name: value, note: `A file of yours. ${place(name)}` });
+        typeof text === 'string' &&
+        (isComputed || FILE_VALUE.test(value)) &&
+        !hasSecret(text, node.groupId, graph)
+      ) {
+        // Only an absolute path is the same place for the test and for the engine.
+        const fileName = (!isComputed && win32.basename(value)) || 'file';
+        const path = value.startsWith('/') && !isComputed ? value : `${RESOURCES}/${files.size + 1}/${fileName}`;
+        if (path !== value) own.set(name, { name: label(name), note: 'The file is given below.', value: path });
+        files.set(path, { name: path, note: `A file of yours. ${place(name)}` });
+      }
+      if (node.kind === 'processor' && isListener(node) && /\bport$/i.test(label(name)) && ENGINE_PORTS.includes(value))
+        own.set(name, {
+          name: label(name),
+          note: `NiFi itself has the port ${value} here.`,
+          value: `${Number(value) + 10_000}`,
+        });
       // NiFi cannot open a store without its password, although it does not call that required.
       const password = name.replace(/^(Key|Trust)store Filename$/, '$1store Password');
       if (password !== name && value !== '' && !node.properties[password] && declared(password))

@@ -46,6 +46,8 @@ export interface Plan extends Blanks, FirstSteps {
   readonly mock: readonly Noted[];
   readonly replace: readonly Noted<Renamed>[];
   readonly terminate: readonly Noted<readonly string[]>[];
+  /** Processors that have input, and so may not be for the primary node only. */
+  readonly onAllNodes: readonly Noted[];
   /** Generators, which run once and then rest. */
   readonly slowed: readonly Noted[];
 }
@@ -126,6 +128,9 @@ export function planOf(given: FlowGraph): Plan {
     mock,
     replace,
     terminate: [...unterminated].map(([id, names]) => noted(id, 'NiFi would not run it with these left open.', names)),
+    onAllNodes: edited.components
+      .filter((node) => isProcessor(node) && node.primaryNodeOnly && !node.disabled && fed.has(node.id))
+      .map(({ id }) => noted(id, 'NiFi would not run it: it has input, and is for the primary node only.')),
     slowed: generators.map(({ id }) => noted(id, 'It runs once, so that the flow comes to rest.')),
     ...blanksOf(edited, nameOf),
     ...firstStepsOf(edited, nameOf),

@@ -12,7 +12,8 @@ export function toTypeScript(plan: Plan, flow: string): string {
   const item = ({ name, note }: Noted): string => noted(`${literal(name)},`, note);
   const entry = ({ name, note }: Noted<unknown> | Blank, value: string): string =>
     noted(`${key(name)}: ${value},`, note);
-  const blank = (each: Blank): string => entry(each, each.isSecret ? `Secret(${MISSING})` : MISSING);
+  const blank = (each: Blank): string =>
+    entry(each, each.value !== undefined ? literal(each.value) : each.isSecret ? `Secret(${MISSING})` : MISSING);
   const options = [
     ...(plan.engine ? [`engine: '${plan.engine}',`] : []),
     ...section('enable: [', plan.enable.map(item), '],'),
@@ -43,6 +44,11 @@ export function toTypeScript(plan: Plan, flow: string): string {
     ...section(
       'schedules: {',
       plan.slowed.map((each) => entry(each, `{ period: '${ONCE}' }`)),
+      '},',
+    ),
+    ...section(
+      'settings: {',
+      plan.onAllNodes.map((each) => entry(each, '{ primaryNodeOnly: false }')),
       '},',
     ),
     ...section(

@@ -11,7 +11,10 @@ export function toYaml(plan: Plan, flow: string): string {
   const entry = ({ name, note }: Noted<unknown> | Blank, value = ''): string =>
     noted(`${scalar(name)}:${value && ` ${value}`}`, note);
   const blank = (each: Blank): string =>
-    entry({ ...each, note: each.isSecret ? `${each.note} Give a secret as { env: VARIABLE }.` : each.note }, MISSING);
+    entry(
+      { ...each, note: each.isSecret ? `${each.note} Give a secret as { env: VARIABLE }.` : each.note },
+      each.value === undefined ? MISSING : scalar(each.value),
+    );
   const steps = [
     ...(input
       ? section('put' in input ? `- put: ${scalar(input.put)}` : `- send: ${scalar(input.send)}`, [
@@ -51,6 +54,10 @@ export function toYaml(plan: Plan, flow: string): string {
     section(
       'schedules:',
       plan.slowed.map((each) => entry(each, `{ period: ${ONCE} }`)),
+    ),
+    section(
+      'settings:',
+      plan.onAllNodes.map((each) => entry(each, '{ primaryNodeOnly: false }')),
     ),
     section('parameters:', plan.parameters.map(blank)),
     section(
