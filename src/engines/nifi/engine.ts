@@ -34,8 +34,8 @@ import { Watcher } from './watch/watcher';
 
 /** A NiFi that is paused or cut off must not hold up whoever wants its log. */
 const ANSWER_MS = 3000;
-/** NiFi opens its port before it loads the NARs of `nar_extensions` and a saved flow. */
-const PORT_TO_BOOTED_MS = 90_000;
+/** NiFi opens its port early in its boot, so a busy machine needs most of the boot's deadline after that. */
+const PORT_TO_BOOTED_MS = 240_000;
 
 /** Apache NiFi in a container, driven over REST. It takes one flow after another. */
 export class NifiEngine implements ContainerEngine {

@@ -78,5 +78,5 @@ export async function awaitPhrase(
     if ((await within(1000)) || (await hasHappened())) break;
   const record = await within(lagMs);
   if (record) return record;
-  throw mismatch(`the log phrase "${name}"`, `it logged nothing like ${PHRASES[name]}`);
+  throw mismatch(`the log phrase "${name}"`, `it logged nothing like ${PHRASES[name]} in ${lagMs / 1000} s`);
 }
