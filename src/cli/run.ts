@@ -6,6 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import type { TestCluster } from '../cluster/test-cluster';
 import { groupBy } from '../common/collections';
 import { TestkitError } from '../common/errors';
+import { durationMs } from '../flow/moments';
 import type { ExpectedContent } from '../validators/content';
 import { counted } from '../common/text';
 import { NamedFilesOutputValidator } from '../validators/files';
@@ -56,7 +57,8 @@ export async function run(path: string, options: RunOptions): Promise<void> {
       own.map(({ relationship }) => relationship!),
     ]),
   );
-  const limits = { timeoutMs: options.timeout * 1000, waiting: options.waiting, maxSkip: options.maxSkip };
+  const maxSkip = options.maxSkip === undefined ? undefined : durationMs(options.maxSkip, '--max-skip');
+  const limits = { timeoutMs: options.timeout * 1000, waiting: options.waiting, maxSkip };
   const allowErrors = [
     ...(options.allowErrors ?? []),
     ...(options.allowErrorText ?? []).map((message) => ({ message })),

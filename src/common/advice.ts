@@ -5,7 +5,7 @@ export type UserInterface = 'library' | 'command line' | 'yaml';
 type Spelling = (...names: string[]) => string;
 
 /** What a message can tell a user to do, in the words of each interface. Each is a phrase that begins with a verb. */
-const ACTIONS = {
+export const ACTIONS = {
   giveParameter: {
     library: (name) => `give it with .withParameters({ ${name}: ... })`,
     'command line': (name) => `give it with --param ${name}=VALUE`,
@@ -106,6 +106,31 @@ const ACTIONS = {
     library: () => 'give deployFlow a `version` or an `image`',
     'command line': () => 'use --nifi-version or --image',
     yaml: () => 'give the file a `version` or an `image`',
+  },
+  addParentNar: {
+    library: () => 'add that to `nars`',
+    'command line': () => 'add that with another --nar',
+    yaml: () => 'add that under "nars"',
+  },
+  useTls: {
+    library: () => 'deploy it with { tls: true }',
+    'command line': () => 'run it from a YAML test that has tls: true',
+    yaml: () => 'add tls: true',
+  },
+  useRealTime: {
+    library: () => "deploy with { timings: 'as-written' }",
+    'command line': () => 'use a YAML test that has timings: as-written',
+    yaml: () => 'add timings: as-written',
+  },
+  leaveClock: {
+    library: () => 'leave out the cluster\'s options "now" and "timeZone"',
+    'command line': () => 'leave out --now and --time-zone',
+    yaml: () => 'leave out "now" and "timeZone"',
+  },
+  correctWaiting: {
+    library: () => 'correct the option "waiting"',
+    'command line': () => 'correct --waiting',
+    yaml: () => 'correct "waiting"',
   },
 } satisfies Record<string, Record<UserInterface, Spelling>>;
 

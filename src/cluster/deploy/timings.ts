@@ -1,4 +1,5 @@
 import { keepsFiles, pollingMs } from '../../catalog/file-processors';
+import { adviceFirst } from '../../common/advice';
 import { TestkitError } from '../../common/errors';
 import { CAPABILITIES } from '../../engines/capabilities';
 import type { EngineName } from '../../engines/engine';
@@ -28,7 +29,7 @@ export function withTimings(
 ): FlowGraph {
   const { hasClock } = CAPABILITIES[engine];
   if (!hasClock && time.wasSet) {
-    const message = `The clock of the engine "${engine}" cannot be set. Leave out the cluster's options "now" and "timeZone", or use "nifi" or "embedded".`;
+    const message = `The clock of the engine "${engine}" cannot be set. ${adviceFirst('leaveClock')}, or use "nifi" or "embedded".`;
     throw new TestkitError('UNSUPPORTED', message);
   }
   if (timings === 'as-written') return graph;

@@ -1,3 +1,4 @@
+import { adviceFirst } from '../../common/advice';
 import { quoted } from '../../common/suggest';
 import {
   isRemotePort,
@@ -90,7 +91,7 @@ export function checkSchemes(deployments: readonly DeployedFlow[]): void {
         return { ...problem, explanation: `needs TLS, and "${client.name}" has { tls: false }` };
       if (!server || server.isSecured === secure) return [];
       const explanation = secure
-        ? `"${server.name}" does not use TLS. Deploy it with { tls: true }`
+        ? `"${server.name}" does not use TLS. ${adviceFirst('useTls')}`
         : `"${server.name}" uses TLS. Use ${siteUrl(server.name, true)}`;
       return { ...problem, explanation };
     }),

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { readsFiles, watchedFolder } from '../../catalog/file-processors';
 import { circlesWhileWaiting } from '../../catalog/waiting';
+import { adviceFirst } from '../../common/advice';
 import { messageOf, TestkitError } from '../../common/errors';
 import { isWithin, posixPathOf, sharedPathOf } from '../../common/shared-paths';
 import { selectorOf, type Selector } from '../../flow/edit/find';
@@ -34,7 +35,7 @@ export class Waiting {
       if (errors.length === deployments.length && typeof name === 'string' && isInputPath(name, deployments))
         this.#paths.push(placeOf(name));
       else if (errors.length === deployments.length)
-        throw new TestkitError('BAD_ARGUMENT', `The option "waiting": ${errors.map(messageOf).join(' ')}`);
+        throw new TestkitError('BAD_ARGUMENT', `${adviceFirst('correctWaiting')}: ${errors.map(messageOf).join(' ')}`);
     }
   }
 
