@@ -1,6 +1,7 @@
 import { Catalog } from './catalog';
 import { nifiManifest } from './manifests';
 import { namesOf } from './property-history';
+import { SERVICES_FROM_SOURCE } from './source-facts';
 import type { ExtensionType, Manifest, PropertyType } from './types';
 
 /** What the newest known NiFi has in its core bundles, and in those that flows use most. */
@@ -10,7 +11,7 @@ export function newestManifest(): Manifest {
 
 /**
  * What the typed factories offer: the types of the oldest release, in its names and with what they gained later, and
- * then the types that only the newest manifest has.
+ * then the types that only the newest manifest or NiFi's source has.
  */
 export function everyReleaseManifest(oldest = nifiManifest(), newest = newestManifest()): Manifest {
   const catalog = new Catalog(newest);
@@ -22,10 +23,11 @@ export function everyReleaseManifest(oldest = nifiManifest(), newest = newestMan
     ...old.map((type) => withLater(type, catalog[kind]({ type: type.type })?.properties ?? [])),
     ...all.filter(({ type }) => !old.some((each) => each.type === type)),
   ];
+  const services = joined('service', oldest.services, newest.services);
   return {
     version: oldest.version,
     processors: joined('processor', oldest.processors, newest.processors),
-    services: joined('service', oldest.services, newest.services),
+    services: [...services, ...SERVICES_FROM_SOURCE.filter(({ type }) => !services.some((each) => each.type === type))],
   };
 }
 

@@ -5661,3 +5661,45 @@ export const ScriptedRecordSink = kit.service<ScriptedRecordSinkOptions, "Record
   "org.apache.nifi.record.sink.script.ScriptedRecordSink",
   { scriptEngine: "Script Engine", scriptFile: "Script File", scriptBody: "Script Body", moduleDirectory: "Module Directory", dynamicProperties: true },
 );
+
+export interface ConfluentEncodedSchemaReferenceReaderOptions {
+  readonly [option: string]: never;
+}
+/** org.apache.nifi.confluent.schemaregistry.ConfluentEncodedSchemaReferenceReader, from nifi-confluent-platform-nar. */
+export const ConfluentEncodedSchemaReferenceReader = kit.service<ConfluentEncodedSchemaReferenceReaderOptions, "SchemaReferenceReader">(
+  "org.apache.nifi.confluent.schemaregistry.ConfluentEncodedSchemaReferenceReader",
+  {  },
+);
+
+export interface ConfluentEncodedSchemaReferenceWriterOptions {
+  readonly [option: string]: never;
+}
+/** org.apache.nifi.confluent.schemaregistry.ConfluentEncodedSchemaReferenceWriter, from nifi-confluent-platform-nar. */
+export const ConfluentEncodedSchemaReferenceWriter = kit.service<ConfluentEncodedSchemaReferenceWriterOptions, "SchemaReferenceWriter">(
+  "org.apache.nifi.confluent.schemaregistry.ConfluentEncodedSchemaReferenceWriter",
+  {  },
+);
+
+export interface ConfluentSchemaRegistryOptions extends kit.Dynamic {
+  /** "Schema Registry URLs". Default: "http://localhost:8081". Takes expressions over the environment. */
+  readonly schemaRegistryUrls?: kit.Value;
+  /** "SSL Context Service". */
+  readonly sslContextService?: kit.FlowService<"SSLContextProvider">;
+  /** "Communications Timeout". Default: "30 secs". */
+  readonly communicationsTimeout?: kit.Value;
+  /** "Cache Size". Default: "1000". */
+  readonly cacheSize?: kit.Value;
+  /** "Cache Expiration". Default: "1 hour". */
+  readonly cacheExpiration?: kit.Value;
+  /** "Authentication Type". Default: "NONE". */
+  readonly authenticationType?: kit.OneOf<"BASIC" | "NONE">;
+  /** "Username". Applies when "Authentication Type" is BASIC. */
+  readonly username?: kit.Value;
+  /** "Password". Sensitive. Applies when "Authentication Type" is BASIC. */
+  readonly password?: kit.Value;
+}
+/** org.apache.nifi.confluent.schemaregistry.ConfluentSchemaRegistry, from nifi-confluent-platform-nar. */
+export const ConfluentSchemaRegistry = kit.service<ConfluentSchemaRegistryOptions, "SchemaRegistry">(
+  "org.apache.nifi.confluent.schemaregistry.ConfluentSchemaRegistry",
+  { schemaRegistryUrls: "Schema Registry URLs", sslContextService: "SSL Context Service", communicationsTimeout: "Communications Timeout", cacheSize: "Cache Size", cacheExpiration: "Cache Expiration", authenticationType: "Authentication Type", username: "Username", password: "Password", dynamicProperties: true },
+);
