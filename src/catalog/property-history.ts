@@ -56,7 +56,12 @@ export function givenValue(
 export function propertyValue(node: Extension, graph: FlowGraph, name: string): string {
   const given = givenValue(node, name);
   if (given !== undefined) return withParameterValues(given, graph, node.groupId);
-  const { formerDefault, default: latest } = historyOf(node.type, name) ?? {};
-  if (!formerDefault) return '';
-  return (compareVersions(node.bundle?.version ?? '', formerDefault.until) < 0 ? formerDefault.value : latest) ?? '';
+  return defaultIn(node.bundle?.version ?? '', node.type, name) ?? '';
+}
+
+/** A property's default in one release. Undefined unless that default has changed between releases. */
+export function defaultIn(release: string, type: string, name: string): string | undefined {
+  const { formerDefault, default: latest } = historyOf(type, name) ?? {};
+  if (!formerDefault) return undefined;
+  return compareVersions(release, formerDefault.until) < 0 ? formerDefault.value : latest;
 }

@@ -79,6 +79,8 @@ export interface SourceStatus {
   readonly active: boolean;
   /** It may hold input that the engine cannot show, so only its next run tells. */
   readonly buffers?: boolean;
+  /** The test has sent to it, and its engine goes on running it without input too. */
+  readonly isFed?: boolean;
 }
 
 export interface LogLine {

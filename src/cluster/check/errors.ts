@@ -149,7 +149,7 @@ function isAccounted({ componentId, flowFile }: ErrorStatus, observation: Observ
   if (flowFile === 'failed') return true;
   const node = processorOf(observation.deployed, componentId);
   if (!node) return false;
-  const isSource = observation.snapshot.sources.some((each) => each.componentId === componentId);
+  const isSource = observation.snapshot.sources.some((each) => each.componentId === componentId && !each.isFed);
   if (isSource) return (node.excused?.length ?? 0) > 0;
   // The engine takes a FlowFile back from a relationship that it retries, so that it never seems to have failed.
   if (node.retry?.relationships.some((name) => isFailure(node, name))) return true;

@@ -4,6 +4,7 @@ import type { LogLine } from '../../flow/runtime';
 const SHOWN_CHARACTERS = 300;
 const READ_CHARACTERS = 2000;
 const FLOW_FILE = /(?:FlowFile )?StandardFlowFileRecord\[uuid=.*?,name=(.*?),size=\d+\]/g;
+const EMBEDDED_UUID = /(?<=FlowFile\[)uuid=[\da-f-]{36},/g;
 const JAVA_EXCEPTION = /^(?:Caused by: )?(?:[a-z]\w*\.)+(\w*(?:Exception|Error)\b.*)/;
 /** What tells one repeat of a line from the next. */
 const PARTICULARS = /FlowFile\[.*?\]|[0-9a-f]{8}-[0-9a-f-]{27}|\d{4,}/g;
@@ -18,7 +19,7 @@ export function isWarning({ level }: LogLine): boolean {
 export function gist(message: string): string {
   const [first = '', ...rest] = message.split('\n').map((line) => line.slice(0, READ_CHARACTERS));
   const cause = rest.map((line) => JAVA_EXCEPTION.exec(line)?.[1]).findLast(Boolean);
-  const head = first.replace(FLOW_FILE, 'FlowFile[filename=$1]').trimEnd();
+  const head = first.replace(FLOW_FILE, 'FlowFile[filename=$1]').replace(EMBEDDED_UUID, '').trimEnd();
   return [head, ...(cause && !head.includes(cause) ? [cause] : [])]
     .map((part) => (part.length > SHOWN_CHARACTERS ? `${part.slice(0, SHOWN_CHARACTERS)}…` : part))
     .join(': ');

@@ -1,10 +1,11 @@
 import type { Catalog } from '../../catalog/catalog';
+import { defaultIn } from '../../catalog/property-history';
 import { OLDEST_RELEASE } from '../../catalog/releases';
 import { resolveFlow, type ResolvedFlow } from '../../catalog/resolve';
 import { enabledExtensions, findProblems } from '../../catalog/validate';
 import { activeProperties } from '../../catalog/validate-properties';
 import { messageOf } from '../../common/errors';
-import { extensionsOf } from '../../flow/extensions';
+import { extensionsOf, mapExtensions } from '../../flow/extensions';
 import { isProcessor, simpleName, type Extension, type FlowGraph } from '../../flow/graph';
 import { parametersOf } from '../../flow/parameters';
 import type { FlowProblem } from '../../flow/problems';
@@ -35,7 +36,7 @@ export function bindFlow(
   nifiVersion: string = OLDEST_RELEASE,
 ): BoundFlow {
   const catalog = catalogFor(extensionsOf(given));
-  const graph = prepareFlow(withBundles(given), catalog);
+  const graph = withLaterDefaults(prepareFlow(withBundles(given), catalog), catalog, nifiVersion);
   const counter = { next: 0n };
   const configurations = new Map<string, Configuration>();
   const relationships = new Map<string, readonly string[]>();
@@ -78,6 +79,19 @@ export function bindFlow(
     problems.push(...validateComponent(configuration, active, rejected, node.sensitiveProperties ?? []));
   }
   return { ...flow, catalog, clock, nifiVersion, configurations, problems };
+}
+
+/** The catalog has the oldest release's defaults. A later one is written into the graph, so that the cluster knows it too. */
+function withLaterDefaults(graph: FlowGraph, catalog: Catalog, nifiVersion: string): FlowGraph {
+  if (nifiVersion === OLDEST_RELEASE) return graph;
+  return mapExtensions(graph, (node) => {
+    const type = node.implementation ? undefined : catalog.typeOf(node);
+    const changed = (type?.properties ?? []).flatMap(({ name }) => {
+      const value = node.properties[name] ?? defaultIn(nifiVersion, type!.type, name);
+      return value === undefined ? [] : [[name, value] as const];
+    });
+    return { ...node, properties: { ...node.properties, ...Object.fromEntries(changed) } };
+  });
 }
 
 function withBundles(graph: FlowGraph): FlowGraph {

@@ -136,7 +136,9 @@ export class FlowRuntime {
     return {
       queues: [...queues.flatMap((queue) => queue.status() ?? []), ...this.#sources.flatMap((source) => source.held())],
       outlets: outlets.filter(({ count }) => count > 0),
-      sources: this.#sources.map((source) => source.status()),
+      sources: this.#sources
+        .map((source) => source.status())
+        .map((status) => (this.#wiring.queues.has(status.componentId) ? { ...status, isFed: true } : status)),
       expired: expired.filter(({ count }) => count > 0),
       ...this.resources.ledger.status(),
     };

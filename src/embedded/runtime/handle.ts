@@ -69,7 +69,8 @@ export class Handle implements FlowFile {
     return this.fate === 'removed' && !this.origin;
   }
 
+  /** As on NiFi, the uuid in a logged error tells which FlowFile has to account for it. */
   toString(): string {
-    return `FlowFile[filename=${this.attributes.filename}]`;
+    return `FlowFile[uuid=${this.attributes.uuid},filename=${this.attributes.filename}]`;
   }
 }

@@ -41,7 +41,9 @@ export async function mergeBin(context: MergeContext, bin: Bin): Promise<void> {
   });
   session.transfer(merged, 'merged');
   for (const flowFile of bundle.leftOut ?? []) {
-    context.log.error(`Routing a copy of ${String(flowFile)} to failure: the archive has an entry of its name`);
+    context.log.error(
+      `Routing a copy of "${flowFile.attributes.filename}" to failure: the archive has an entry of its name`,
+    );
     session.transfer(session.clone(flowFile), 'failure');
   }
   for (const flowFile of contents) session.putAttribute(flowFile, 'merge.uuid', merged.attributes['uuid']!);
