@@ -1,3 +1,4 @@
+import { advice } from '../../common/advice';
 import { TestkitError } from '../../common/errors';
 import type { Bundle } from '../../flow/graph';
 
@@ -123,6 +124,6 @@ export const REQUEST_BEING_READ = /HttpParser\{s=(?!START|END|CLOSE)/;
 export function mismatch(name: string, seen: string): TestkitError {
   return new TestkitError(
     'ENGINE_FAILED',
-    `This NiFi differs from the releases that nifi-testkit knows, in ${name}: ${seen}. Choose another \`version\` or \`image\`.`,
+    `This NiFi differs from the releases that nifi-testkit knows, in ${name}: ${seen}. To choose another, ${advice('chooseNifi')}.`,
   );
 }

@@ -1,3 +1,4 @@
+import { adviceFirst } from '../../common/advice';
 import { poll } from '../../common/poll';
 import { invalidFlow, type FlowProblem } from '../../flow/problems';
 import type { Attachment } from '../engine';
@@ -63,7 +64,7 @@ async function install(rest: Rest, nars: readonly Attachment[], names: Map<strin
     if (/^installed$/i.test(state)) continue;
     const missing =
       parent &&
-      `needs the NAR ${parent.group}:${parent.artifact}:${parent.version}, which NiFi lacks. Add that to \`nars\``;
+      `needs the NAR ${parent.group}:${parent.artifact}:${parent.version}, which NiFi lacks. ${adviceFirst('addParentNar')}`;
     problems.push({
       component,
       explanation: (/missing/i.test(state) && missing) || `${state}: ${failureMessage ?? 'see the log'}`,

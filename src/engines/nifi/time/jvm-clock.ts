@@ -1,3 +1,4 @@
+import { advice } from '../../../common/advice';
 import { messageOf, TestkitError } from '../../../common/errors';
 import { poll } from '../../../common/poll';
 import { monotonicMs } from '../../../common/real-time';
@@ -16,7 +17,7 @@ export async function setClock(agent: AgentChannel, clock: ClockSetting | undefi
     throw new TestkitError(
       'UNSUPPORTED',
       `The cluster's clock could not be attached to the JVM of ${image}: ` +
-        `${messageOf(cause)}\nTo run this image on real time, deploy with { timings: 'as-written' }.`,
+        `${messageOf(cause)}\nTo run this image on real time, ${advice('useRealTime')}.`,
       { cause },
     );
   }
