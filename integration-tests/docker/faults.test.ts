@@ -18,6 +18,9 @@ import * as needs from '../support/needs';
 import { BRIEF, failureOf, onEach, PATIENT } from '../support/targets';
 import { docker } from './daemons';
 
+// Each restart of NiFi is a boot, and a test has several.
+jest.setTimeout(600_000);
+
 const copy = GetFile('/tmp/input').to(LogAttribute()).to(PutFile('/tmp/output'));
 const files = (...contents) => new MultiFileOutputValidator(contents);
 

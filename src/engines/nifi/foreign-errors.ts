@@ -16,8 +16,15 @@ export const CALL_LOGGERS = [
   'org.apache.nifi.remote.HttpRemoteSiteListener',
 ];
 
+/** NiFi stands in for a type that it lacks. `deployFlow` refuses such a component unless it is disabled. */
+const MISSING_TYPE = /^Could not (instantiate class of type|create .* creating "Ghost" implementation)/;
+
+export function isForeign(message: string, graphIdOf: (nifiId: string) => string | undefined): boolean {
+  return MISSING_TYPE.test(message) || isOfEarlierFlow(message, graphIdOf);
+}
+
 /** A thread of a flow that has been removed can still log while the next test runs. A component signs its messages. */
-export function isOfEarlierFlow(message: string, graphIdOf: (nifiId: string) => string | undefined): boolean {
+function isOfEarlierFlow(message: string, graphIdOf: (nifiId: string) => string | undefined): boolean {
   const author = componentIn(/^\w+\[.*?\] /.exec(message)?.[0] ?? '');
   return message.includes(NOWHERE) || (author !== undefined && graphIdOf(author) === undefined);
 }

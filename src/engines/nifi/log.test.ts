@@ -11,12 +11,15 @@ test('a stack trace belongs to the record before it, and a phrase that only the 
   ]);
 });
 
-test("a caller's error is a warning, and a component of an earlier flow is left out", () => {
+test("a caller's error is a warning, and an earlier flow or a missing type is left out", () => {
   const log = new NifiLog();
   const gone = 'PutFile[id=00000000-0000-0000-0000-000000000002]';
   log.hear('10:00:00.000 ERROR [ServerRuntime$Responder] Error while closing the output stream');
   log.hear(`10:00:00.001 ERROR [PutFile] ${gone} Failed`);
   log.hear(`10:00:00.002 ERROR [FlowController] Unable to start ${gone}`);
+  log.hear(
+    '10:00:00.003 ERROR [ExtensionBuilder] Could not create Processor of type a.B; creating "Ghost" implementation',
+  );
   expect(log.lines(() => undefined)).toEqual([
     { level: 'warn', message: 'Error while closing the output stream' },
     { level: 'error', message: `Unable to start ${gone}` },

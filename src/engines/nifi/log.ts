@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LogLine } from '../../flow/runtime';
 import { LogRecords, type LogRecord } from '../log-records';
-import { CALL_LOGGERS, isOfEarlierFlow } from './foreign-errors';
+import { CALL_LOGGERS, isForeign } from './foreign-errors';
 import { componentIn, mismatch, PHRASE_LOGGER_NAMES, PHRASES, withoutComponent } from './internals';
 
 export const LOG_PATTERN = '%d{HH:mm:ss.SSS} %level [%logger{0}] %msg%n%ex{3}';
@@ -55,7 +55,7 @@ export class NifiLog {
 
   lines(graphIdOf: (nifiId: string) => string | undefined): LogLine[] {
     return this.#kept.flatMap(({ level, message }) => {
-      if (isOfEarlierFlow(message, graphIdOf)) return [];
+      if (isForeign(message, graphIdOf)) return [];
       const componentId = graphIdOf(componentIn(message) ?? '');
       return { level, componentId, message: componentId === undefined ? message : withoutComponent(message) };
     });

@@ -4,7 +4,7 @@ import type { FlowGraph } from '../../../flow/graph';
 import { outletKey, type Outlet, type Snapshot } from '../../../flow/runtime';
 import type { ImportedFlow } from '../imported-flow';
 import { componentIn, withoutComponent } from '../internals';
-import { isOfEarlierFlow } from '../foreign-errors';
+import { isForeign } from '../foreign-errors';
 
 /** A line of the journal of moves, in NiFi's ids. `left` ends with the FlowFile's place in the journal of FlowFiles. */
 export type Move =
@@ -90,7 +90,7 @@ export class Moves {
       case 'error': {
         const [, message] = move;
         const componentId = this.ownId(componentIn(message));
-        if (!isOfEarlierFlow(message, (id) => this.#flow.graphId(id)))
+        if (!isForeign(message, (id) => this.#flow.graphId(id)))
           this.#ledger.erred(componentId ? withoutComponent(message) : message, componentId);
       }
     }
