@@ -8,10 +8,10 @@ import { takeLastLook } from './last-look';
 export class JudgedState extends ClusterState {
   #disposal: Promise<void> | undefined;
 
-  override run<T>(call: string, work: (open: OpenSandbox) => Promise<T>): Promise<T> {
-    if (this.#disposal) return this.#disposal.then(() => super.run(call, work));
+  override run<T>(call: string, work: (open: OpenSandbox) => Promise<T>, caller = new Error()): Promise<T> {
+    if (this.#disposal) return this.#disposal.then(() => super.run(call, work, caller));
     const history = historyOf(this);
-    const running = super.run(call, work).catch((error: unknown) => {
+    const running = super.run(call, work, caller).catch((error: unknown) => {
       if (this.death && codeOf(error) === 'ENGINE_FAILED') history.shown.add(this.damage!);
       throw error;
     });

@@ -136,8 +136,7 @@ export class ClusterState {
   }
 
   /** Runs one call of the public API. Its error has no secrets, and a stack that starts at the user's line. */
-  async run<T>(call: string, work: (open: OpenSandbox) => Promise<T>): Promise<T> {
-    const caller = new Error();
+  async run<T>(call: string, work: (open: OpenSandbox) => Promise<T>, caller = new Error()): Promise<T> {
     try {
       if (this.#isDisposed) throw disposed(call);
       return await this.#deadlines.within(this.open().then(work), call);
