@@ -8,6 +8,8 @@ import type { Item } from './recording';
 import type { ItemChange } from './result';
 
 const SHOWN_FIELDS = 10;
+/** Larger content gets a diff of its lines, which is quick at any size. */
+const MAX_PARSED_BYTES = 512 * 1024;
 
 /** Words one mismatch. The items have their secrets masked, and `component` is the label of the one that they are at. */
 export function describeChange(
@@ -80,7 +82,9 @@ function factChanges(before: Item, after: Item): string[] {
 
 function contentChanges(before: Item, after: Item): string[] {
   if (before.content.equals(after.content)) return [];
-  const [olds, news] = both([before, after], rowsOf);
+  const [olds, news] = both([before, after], (item) =>
+    item.content.length > MAX_PARSED_BYTES ? undefined : rowsOf(item),
+  );
   const fields = olds && olds.length === news?.length ? changes(fieldsOf(olds), fieldsOf(news)) : [];
   if (fields.length > 0) return fields;
   const heading =

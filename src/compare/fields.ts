@@ -3,14 +3,11 @@ import { readTable } from '../records/read';
 import { isRow, type Row, type Value } from '../records/values';
 import type { GoldenItem } from '../golden/folder';
 
-/** Larger content is compared as text. */
-const MAX_PARSED_BYTES = 4 * 1024 * 1024;
-
 /** The records of an item, if it holds any. Any text would pass for CSV, so that needs a name or a type that says so. */
 export function rowsOf({ name, attributes, content }: GoldenItem): readonly Row[] | undefined {
   const type = attributes?.['mime.type'] ?? attributes?.['content-type'] ?? '';
   const isLikely = /^\s*[[{<]/.test(content.toString('utf8', 0, 64)) || /\.csv$/i.test(name) || type.includes('csv');
-  if (!isLikely || content.length > MAX_PARSED_BYTES) return undefined;
+  if (!isLikely) return undefined;
   try {
     return readTable(content, name).rows;
   } catch {

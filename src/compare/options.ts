@@ -40,7 +40,7 @@ export interface CompareOptions
 }
 
 const PAIR: Kind = {
-  noun: 'two values',
+  noun: 'exactly two values, one for each side',
   fits: (value) =>
     TEXTS.fits(value) && (value as string[]).filter(Boolean).length === 2 && (value as string[]).length === 2,
 };

@@ -24,6 +24,8 @@ interface Template {
 export class Variation {
   /** By place, field and number of words, and then by the places of the words that vary. */
   readonly #templates = new Map<string, Map<string, Template>>();
+  /** The places and fields that have a template. */
+  readonly #fields = new Set<string>();
   /** The lines that both runs had are never hidden. */
   readonly #steady = new Set<string>();
   /** The places at which content has its lines in any order. */
@@ -37,7 +39,7 @@ export class Variation {
       const others = textsOf(second.item);
       for (const [field, text] of textsOf(first.item)) this.#learn(first, field, text, others.get(field) ?? text);
     }
-    const [once, twice] = runs.map((entries) => new Set(this.#templates.size === 0 ? [] : entries.flatMap(linesOf)));
+    const [once, twice] = runs.map((entries) => new Set(entries.flatMap((entry) => linesOf(entry, this.#fields))));
     for (const line of once!) if (twice!.has(line)) this.#steady.add(line);
   }
 
@@ -47,6 +49,7 @@ export class Variation {
 
   hide(item: Item, place: string): Item {
     const hidden = (field: string, text: string): string => {
+      if (!this.#fields.has(`${place} ${field}`) && !this.#unordered.has(place)) return text;
       const lines = text.split('\n').map((line) => this.#hideIn(`${place} ${field}`, line));
       return (field === 'content' && this.#unordered.has(place) ? lines.sort() : lines).join('\n');
     };
@@ -86,9 +89,11 @@ export class Variation {
     // Words that have only moved are data, and hiding them would hide any change to them.
     if (first.split(WORD).sort().join() === second.split(WORD).sort().join()) return;
     for (const [index, line] of lines.entries()) {
+      if (line === others[index]) continue;
       const [words, otherWords] = [line.split(WORD), others[index]!.split(WORD)];
       const places = [...words.keys()].filter((at) => words[at] !== otherWords[at]);
       if (places.length === 0 || words.length !== otherWords.length || places.some((at) => at % 2 === 0)) continue;
+      this.#fields.add(`${place} ${field}`);
       const key = `${place} ${field} ${words.length}`;
       const templates = this.#templates.get(key) ?? new Map<string, Template>();
       const template = templates.get(places.join()) ?? { places, samples: new Map() };
@@ -123,8 +128,10 @@ function textsOf(item: Item): Map<string, string> {
   ]);
 }
 
-function linesOf({ item, place }: Entry): string[] {
-  return [...textsOf(item)].flatMap(([field, text]) => text.split('\n').map((line) => `${place} ${field} ${line}`));
+function linesOf({ item, place }: Entry, fields: ReadonlySet<string>): string[] {
+  return [...textsOf(item)]
+    .filter(([field]) => fields.has(`${place} ${field}`))
+    .flatMap(([field, text]) => text.split('\n').map((line) => `${place} ${field} ${line}`));
 }
 
 function without(words: readonly string[], places: readonly number[]): string {
