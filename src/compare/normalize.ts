@@ -32,7 +32,7 @@ export function fixedTexts(runs: readonly Recording[]): string[] {
 
 /** Gives the function that takes out of a run's items what tells where and when it ran, and what the user ignores. */
 export function normalizer(run: Recording, fixed: readonly string[], rules: NormalRules): (item: Item) => Item {
-  const { ignored } = rules;
+  const [{ ignored }, { hosts }] = [rules, run];
   const names = rules.ignore.filter((each) => typeof each === 'string');
   const patterns = rules.ignore.filter(types.isRegExp);
   for (const pattern of patterns) ignored.add(`text that matches ${pattern}, as you asked`);
@@ -48,7 +48,6 @@ export function normalizer(run: Recording, fixed: readonly string[], rules: Norm
     const format = token.replace(/\.\d+/, '').replace(/\d/g, '0');
     return `<time ${format}${minutes < ALIKE_MINUTES ? '' : `, ${minutes} min after the start`}>`;
   };
-  const hosts = new RegExp(`\\b(${run.hostNames.map((name) => name.replace(/\W/g, '\\$&')).join('|')})\\b`);
   const asked = [...names, ...names.map((name) => name.toLowerCase())];
   const steady = steadier({
     fixed,

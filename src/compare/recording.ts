@@ -43,7 +43,8 @@ export interface Recording {
   readonly secrets: Secrets;
   /** What the test put in. The ids and times in it are data. */
   readonly given: readonly string[];
-  readonly hostNames: readonly string[];
+  /** Matches the names of the engine's host. */
+  readonly hosts: RegExp;
   readonly timeZone: string;
   readonly realPeriod: readonly [fromMs: number, toMs: number];
   readonly clockPeriod: readonly [fromMs: number, toMs: number];
@@ -63,14 +64,13 @@ export async function record(scene: Scene, watched: readonly Outlet[], steps: re
   const snapshot = deployed.lastSnapshot!;
   const ends = endsOf({ deployed, snapshot });
   const gaps: string[] = [];
-  const [{ items, isTraced }, files, queued, errors, unread, provenance, containerId] = await Promise.all([
+  const [{ items, isTraced }, files, queued, errors, unread, provenance] = await Promise.all([
     atOutlets(deployed, watched, ends, gaps),
     filesOf(scene),
     inQueues(deployed, ends, gaps),
     errorsOf(deployed),
     state.open().then((open) => unreadFiles(state, [{ deployed, snapshot }], open.files)),
     deployed.capabilities.provenance === 'none' ? [] : deployed.engine.provenance(),
-    deployed.container.containerId(),
   ]);
   const left = unread.map(({ path, reader }) =>
     fact('unread', path, {
@@ -87,8 +87,8 @@ export async function record(scene: Scene, watched: readonly Outlet[], steps: re
     gaps,
     secrets: state.secrets,
     given: given.texts(),
-    // Docker names a container's host after the start of its id.
-    hostNames: [deployed.name, containerId?.slice(0, 12) ?? []].flat(),
+    // The keeper names a container's host after its engine, with eight random digits.
+    hosts: new RegExp(`\\b(${deployed.name.replaceAll('.', '\\.')}|${deployed.engineName}-[\\da-f]{8})\\b`),
     timeZone: state.time.timeZone ?? 'UTC',
     realPeriod: [given.realStartMs, epochMs()],
     clockPeriod: [given.clockStartMs, state.time.nowMs],
