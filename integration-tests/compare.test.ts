@@ -239,7 +239,10 @@ describe('the command', () => {
   const git = (...args) =>
     execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', ...args], { cwd: at('repo') });
   const listing = () =>
-    readdirSync(at('repo'), { recursive: true }).map((name) => [name, statSync(join(at('repo'), `${name}`)).mtimeMs]);
+    readdirSync(at('repo'), { recursive: true }).map((name) => [
+      name,
+      statSync(join(at('repo'), `${String(name)}`)).mtimeMs,
+    ]);
   const edit = (from, to) =>
     write(
       'repo/orders.json',

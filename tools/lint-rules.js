@@ -1,5 +1,5 @@
 // The linter loads this file itself, so it is plain JavaScript.
-const { dirname, join, relative, sep } = require('node:path');
+const paths = require('node:path');
 
 /** A file may import from its own layer and from earlier ones. It belongs to the longest name that fits. */
 const LAYERS =
@@ -9,7 +9,7 @@ const LAYERS =
 /** These folders are programs of their own, which the rest reaches only over a socket. */
 const PROGRAMS = ['keeper/server', 'engines/embedded/in-container'];
 
-const inSource = (path) => `${relative(join(__dirname, '../src'), path).replaceAll(sep, '/')}/`;
+const inSource = (path) => `${paths.relative(paths.join(__dirname, '../src'), path).replaceAll(paths.sep, '/')}/`;
 const folderOf = (path, folders) =>
   folders.filter((folder) => path.startsWith(`${folder}/`)).sort((first, second) => second.length - first.length)[0];
 
@@ -18,7 +18,7 @@ function layers(context) {
   const own = folderOf(file, LAYERS);
   const check = (node) => {
     if (!node?.value?.startsWith?.('.') || /^(index|public-\w+)\.ts/.test(file)) return;
-    const target = inSource(join(dirname(context.filename), node.value));
+    const target = inSource(paths.join(paths.dirname(context.filename), node.value));
     const [layer, program] = [folderOf(target, LAYERS), folderOf(target, PROGRAMS)];
     if (own === undefined) context.report({ node, message: 'Give this folder a place in tools/lint-rules.js.' });
     else if (LAYERS.indexOf(layer) > LAYERS.indexOf(own))
