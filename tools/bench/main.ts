@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { bareContainer, minifiBaseline, nifiBaseline } from './baseline';
+import { compareRows } from './compare';
 import type { FirstTest } from './first-test';
 import type { Growth } from './growth';
 import { ourTest, type Target } from './ours';
@@ -136,6 +137,7 @@ async function main(): Promise<void> {
       samples.map(({ floor }) => floor),
     );
   }
+  await compareRows(pattern);
   for (const target of (['embedded', 'local'] as const).filter((each) => pattern.test(`${each}, peak memory`))) {
     const { testMb, engineMb } = inOwnProcess<FirstTest>('first-test', [target, '1 GB']);
     console.log(
