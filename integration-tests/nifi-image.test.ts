@@ -3,9 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DockerTestCluster, Processor } from 'nifi-testkit';
+import { zipSync } from 'fflate';
+import { DockerTestCluster, Processor, UpdateAttribute } from 'nifi-testkit';
 import * as needs from './support/needs';
-import { PATIENT } from './support/targets';
+import { failureOf, PATIENT } from './support/targets';
 
 const NAR = 'fixtures/salutation-nar/target/salutation-nar-1.0.0.nar';
 const ASSEMBLED = 'nifi-testkit/nifi:2.3.0';
@@ -56,5 +57,48 @@ needs.suite("an image of the user's own", [needs.nifi, needs.file(NAR, 'run npm 
     const { stdout } = await flow.exec(['sh', '-c', script]);
     expect(stdout).toContain('-Xms200m -Xmx700m');
     expect(stdout).toContain('primed/classes.jsa\n');
+  });
+});
+
+needs.suite('an image to which the agent cannot attach', [needs.nifi], () => {
+  const flow = UpdateAttribute({ year: "${now():format('yyyy')}" }).named('Stamp');
+  const images: string[] = [];
+  afterAll(() => docker('rmi', '--force', ...images));
+
+  function build(step, files = {}) {
+    const folder = mkdtempSync(join(tmpdir(), 'own-nifi-'));
+    const image = `nifi-testkit-test/own-nifi:${randomUUID()}`;
+    for (const [name, content] of Object.entries({
+      ...files,
+      Dockerfile: `FROM ${BASE}\nUSER root\n${step}\nUSER nifi`,
+    }))
+      writeFileSync(join(folder, name), content);
+    docker('build', '--network', 'none', '--tag', image, folder);
+    rmSync(folder, { recursive: true });
+    images.push(image);
+    return image;
+  }
+
+  test('a Java with no library for agents is named, and real time is not advised', async () => {
+    const image = build('RUN rm $JAVA_HOME/lib/libinstrument.so');
+    await using cluster = new DockerTestCluster({ engine: 'nifi', image });
+    const failure = await failureOf(cluster.deployFlow(flow));
+    expect(failure).toContain(image);
+    expect(failure).toContain('java.instrument');
+    expect(failure).not.toContain('as-written');
+  });
+
+  test('a JVM in which the clock fails is named, and runs flows in real time as advised', async () => {
+    // NiFi's class path comes before the agent's jar.
+    const broken = zipSync({ 'nifitestkit/ClockRedirector.class': Buffer.from('no class') });
+    const image = build('COPY broken.jar lib/', { 'broken.jar': broken });
+    await using cluster = new DockerTestCluster({ engine: 'nifi', image });
+    const failure = await failureOf(cluster.deployFlow(flow));
+    expect(failure).toContain(`could not be attached to the JVM of ${image}`);
+    expect(failure).toContain("timings: 'as-written'");
+    const running = await cluster.deployFlow(flow, { timings: 'as-written' });
+    await running.send('Stamp', {});
+    const [{ attributes }] = await running.receive('Stamp', { count: 1, ...PATIENT });
+    expect(attributes.year).toBe(String(new Date().getUTCFullYear()));
   });
 });
