@@ -4,10 +4,13 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { bareContainer, minifiBaseline, nifiBaseline } from './baseline';
 import { compareRows } from './compare';
+import { callRows } from './calls';
 import type { FirstTest } from './first-test';
 import type { Growth } from './growth';
 import { ourTest, type Target } from './ours';
+import { reuseRows } from './reuse';
 import { printComparison, printRow, rounded, timed } from './samples';
+import { suiteRow } from './suite';
 import { timeRows } from './time';
 import { wakeTimes } from './wake';
 import { WORKLOADS, type Input, type WorkloadName } from './workloads';
@@ -123,6 +126,9 @@ async function main(): Promise<void> {
       turns.map(([, theirs]) => theirs),
     );
   }
+  await reuseRows(pattern);
+  await suiteRow(pattern);
+  await callRows(pattern);
   for (const target of TARGETS) {
     for (const name of Object.keys(WORKLOADS) as WorkloadName[]) await warm(target, name);
     if (target !== 'minifi-cpp') await timeRows(target, pattern);

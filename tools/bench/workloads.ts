@@ -40,11 +40,14 @@ function gigabyte(): Input[] {
   return [{ size: chunk.length * count, expected: { sha256: hash.digest('hex') }, content }];
 }
 
-function chain(processors: number): Workload['flows'] {
+/** Flows with another `mark` differ in every processor. */
+export function chain(processors: number, mark = ''): FlowSource {
   let flow: Flow<'success'> = GetFile('/tmp/input');
-  for (let step = 2; step < processors; step++) flow = flow.to(UpdateAttribute({ step: String(step) }));
-  return [{ name: 'flow', flow: flow.to(PutFile('/tmp/output')) }];
+  for (let step = 2; step < processors; step++) flow = flow.to(UpdateAttribute({ step: `${step}${mark}` }));
+  return flow.to(PutFile('/tmp/output'));
 }
+
+const chained = (processors: number): Workload['flows'] => [{ name: 'flow', flow: chain(processors) }];
 
 const port = InputPort('from-edge', RemoteProcessGroup('http://nifi:8080/nifi'));
 
@@ -60,11 +63,11 @@ export const WORKLOADS = {
     ],
     inputs: texts(1),
   },
-  '20 processors': { flows: chain(20), inputs: texts(1) },
-  '200 processors': { flows: chain(200), inputs: texts(1) },
-  '1,000 files': { flows: chain(2), inputs: texts(1000) },
-  '10,000 files': { flows: chain(2), inputs: texts(10_000) },
-  '1 GB': { flows: chain(2), inputs: gigabyte },
+  '20 processors': { flows: chained(20), inputs: texts(1) },
+  '200 processors': { flows: chained(200), inputs: texts(1) },
+  '1,000 files': { flows: chained(2), inputs: texts(1000) },
+  '10,000 files': { flows: chained(2), inputs: texts(10_000) },
+  '1 GB': { flows: chained(2), inputs: gigabyte },
 } as const satisfies Record<string, Workload>;
 
 export type WorkloadName = keyof typeof WORKLOADS;
