@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.Future;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.stream.Stream;
 
@@ -62,6 +63,11 @@ public final class Threads {
     ThreadPoolExecutor pool = poolOf(thread);
     if (pool == null) return false;
     // NiFi stops the tasks of its own pools with the components.
-    return pool.getClass().getSimpleName().equals("FlowEngine") || (pool.getActiveCount() == 0 && pool.getQueue().isEmpty());
+    return pool.getClass().getSimpleName().equals("FlowEngine") || (pool.getActiveCount() == 0 && pool.getQueue().stream().allMatch(Threads::isCancelled));
+  }
+
+  /** A pool keeps a cancelled task until its time has come. */
+  private static boolean isCancelled(Runnable task) {
+    return task instanceof Future<?> future && future.isCancelled();
   }
 }
