@@ -1,9 +1,8 @@
 package nifitestkit;
 
+import java.io.FileInputStream;
 import java.io.InputStream;
 import java.lang.instrument.Instrumentation;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Properties;
 import nifitestkit.boot.QuickBoot;
 import nifitestkit.watch.HookWeaver;
@@ -16,13 +15,14 @@ public final class Agent {
 
   public static void premain(String settingsPath, Instrumentation given) {
     instrumentation = given;
-    try (InputStream file = Files.newInputStream(Path.of(settingsPath))) {
+    try (InputStream file = new FileInputStream(settingsPath)) {
       Properties settings = new Properties();
       settings.load(file);
       given.addTransformer(new HookWeaver());
       try {
         Jdk.open(Object.class, "java.util.concurrent");
         Jdk.define(Object.class, "/java/lang/TestkitClock.class");
+        Jdk.stampFiles();
         new ClockRedirector(settings.getProperty("moved"), settings.getProperty("real")).install(given);
         QuickBoot.prepare(given);
       } catch (Throwable error) {

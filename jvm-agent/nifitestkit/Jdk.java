@@ -10,8 +10,6 @@ import nifitestkit.watch.HookWeaver;
 
 /** What the agent changes in the JDK's own modules. */
 public final class Jdk {
-  private static boolean isStamping;
-
   /** Lets the agent reflect on packages of the module that has `member`. */
   public static void open(Class<?> member, String... packages) {
     Map<String, Set<Module>> opens = new HashMap<>();
@@ -28,12 +26,9 @@ public final class Jdk {
     }
   }
 
-  /** From now on, a file that Java code writes gets the cluster's time. */
-  public static synchronized void stampFiles() throws Exception {
-    if (isStamping) return;
+  /** From now on, a file that Java code writes gets the cluster's time. It must come before any such file is opened. */
+  static void stampFiles() throws Exception {
     define(FileDescriptor.class, "/java/io/TestkitFiles.class");
-    Agent.instrumentation.addTransformer(HookWeaver.ofJdk(), true);
-    Agent.instrumentation.retransformClasses(FileDescriptor.class);
-    isStamping = true;
+    Agent.instrumentation.addTransformer(HookWeaver.ofJdk());
   }
 }

@@ -25,7 +25,7 @@ public final class HookWeaver implements ClassFileTransformer {
   private static final String REPORTER = "org/apache/nifi/controller/repository/StandardProvenanceReporter";
   private static final String TASK = "org/apache/nifi/controller/tasks/ConnectableTask";
   private static final String SCHEDULER = "org/apache/nifi/controller/scheduling/TimerDrivenSchedulingAgent";
-  private static final String DESCRIPTOR = "java/io/FileDescriptor";
+  private static final String DESCRIPTOR = "Ljava/io/FileDescriptor;";
 
   /**
    * In the class `in`, the hook of the method's name replaces each call of `owner.method`. If `field` is set, the hook
@@ -33,7 +33,7 @@ public final class HookWeaver implements ClassFileTransformer {
    */
   private record Call(String in, String owner, String method, String field, String hookType) {
     String hookClass() {
-      return in.equals(SCHEDULER) ? "nifitestkit/Turns" : in.equals(DESCRIPTOR) ? "java/io/TestkitFiles" : "nifitestkit/watch/Hooks";
+      return in.equals(SCHEDULER) ? "nifitestkit/Turns" : in.startsWith("org/") ? "nifitestkit/watch/Hooks" : "java/io/TestkitFiles";
     }
   }
 
@@ -63,9 +63,14 @@ public final class HookWeaver implements ClassFileTransformer {
     for (Call call : calls) classes.add(call.in);
   }
 
-  /** For a class that was loaded before the agent. */
+  /**
+   * Where the JDK closes a file. These classes load after the agent. FileDescriptor does not, and once any class has
+   * been redefined, Java 21 can crash as it reads others from the archive of a primed image.
+   */
   public static HookWeaver ofJdk() {
-    return new HookWeaver(List.of(new Call(DESCRIPTOR, "FileDescriptor", "close0", null, "(L" + DESCRIPTOR + ";)V")));
+    return new HookWeaver(List.of(
+        new Call("java/io/FileOutputStream$1", "FileDescriptor", "close", null, "(" + DESCRIPTOR + ")V"),
+        new Call("sun/nio/ch/FileChannelImpl$Closer", "JavaIOFileDescriptorAccess", "close", null, "(" + OBJECT + DESCRIPTOR + ")V")));
   }
 
   /** The calls that this NiFi does not make where they are expected. */

@@ -1,7 +1,5 @@
 package java.io;
 
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -12,26 +10,17 @@ import jdk.internal.access.SharedSecrets;
 
 /** Gives a file that Java code has written the time of TestkitClock, as it is closed. It is in java.io so that the JDK can see it. */
 public final class TestkitFiles {
-  private static final Method CLOSE;
   /** NiFi's repositories and the JVM's temporary files are here, and stay on real time. */
   private static final Path WORK = Path.of("work").toAbsolutePath();
 
-  static {
-    try {
-      CLOSE = FileDescriptor.class.getDeclaredMethod("close0");
-      CLOSE.setAccessible(true);
-    } catch (NoSuchMethodException error) {
-      throw new IllegalStateException(error);
-    }
+  public static void close(FileDescriptor descriptor) throws IOException {
+    if (TestkitClock.wallOffsetMs != 0) stamp(SharedSecrets.getJavaIOFileDescriptorAccess().get(descriptor));
+    descriptor.close();
   }
 
-  public static void close0(FileDescriptor descriptor) throws Throwable {
-    if (TestkitClock.wallOffsetMs != 0) stamp(SharedSecrets.getJavaIOFileDescriptorAccess().get(descriptor));
-    try {
-      CLOSE.invoke(descriptor);
-    } catch (InvocationTargetException error) {
-      throw error.getCause();
-    }
+  /** For a channel, which closes its file through another object. */
+  public static void close(Object access, FileDescriptor descriptor) throws IOException {
+    close(descriptor);
   }
 
   private static void stamp(int number) {
