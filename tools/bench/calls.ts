@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { DockerTestCluster, toFlowDefinition, UpdateAttribute } from 'nifi-testkit';
+import { DockerTestCluster, GenerateFlowFile, toFlowDefinition, UpdateAttribute } from 'nifi-testkit';
 import { percentile, printRow, rounded, timed } from './samples';
 import { WORKLOADS } from './workloads';
 
@@ -27,7 +27,7 @@ async function secured(): Promise<void> {
 async function commandLine(): Promise<void> {
   rmSync(FOLDER, { recursive: true, force: true });
   mkdirSync(FOLDER, { recursive: true });
-  writeFileSync(`${FOLDER}/flow.json`, JSON.stringify(toFlowDefinition(UpdateAttribute({ seen: 'yes' }))));
+  writeFileSync(`${FOLDER}/flow.json`, JSON.stringify(toFlowDefinition(GenerateFlowFile())));
   const env = { ...process.env, NIFI_TESTKIT_KEEP_WARM_MS: '10000' };
   execFileSync(process.execPath, ['dist/cli/main.js', 'validate', `${FOLDER}/flow.json`, '--engine', 'nifi'], { env });
 }
