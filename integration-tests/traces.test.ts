@@ -117,6 +117,22 @@ needs.suite('what a test leaves in NiFi', [needs.nifi, needs.file(NAR, 'run npm 
     expect(ids).toEqual([ids[0], ids[0]]);
   });
 
+  test('a flow stays imported when only the values of its parameters differ', async () => {
+    const flow = Processor('RouteOnAttribute', { big: '${size:gt(#{limit})}' })
+      .named('Route')
+      .route({ big: UpdateAttribute({ limit: '#{limit}' }).named('Last') });
+    const groups = new Set();
+    const during = async (cluster) => {
+      const root = await (await cluster.fetch('http://nifi:8080/nifi-api/flow/process-groups/root')).json();
+      groups.add(root.processGroupFlow.flow.processGroups[0].id);
+    };
+    for (const limit of ['20', '2', '7']) {
+      const attributes = { size: String(Number(limit) + 1) };
+      expect((await run(flow.withParameters({ limit }), 'Route', { attributes, during })).attributes.limit).toBe(limit);
+    }
+    expect(groups.size).toBe(1);
+  });
+
   test('what cannot be undone retires the engine, and each reason is told', async () => {
     const lines: string[] = [];
     const log = jest.spyOn(createDebug, 'log').mockImplementation((...words) => void lines.push(words.join(' ')));

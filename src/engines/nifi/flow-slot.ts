@@ -6,13 +6,21 @@ import type { AgentChannel } from './agent/channel';
 import type { ImportedFlow } from './imported-flow';
 import { inletIds, isBatched } from './instrument';
 import { PHRASES } from './internals';
-import { importAndValidate, validateAgain, type Loaded } from './load';
+import { importAndValidate, plan, prepared, validateAgain, type Loaded } from './load';
 import { awaitPhrase, type NifiLog } from './log';
+import { differOnlyInValues, setParameters } from './parameter-contexts';
 import { insist, removeFlow, stopFlow } from './removal';
 import type { Rest } from './rest';
 
 /** These types run a script when they are made or validated, which a flow that is kept would do between tests. */
 const SCRIPTED_TYPE = /\.(InvokeScriptedProcessor|(Simple)?Scripted\w+)$/;
+
+/** A flow as a test gave it, and what NiFi made of it. */
+interface Valid {
+  readonly graph: FlowGraph;
+  readonly catalog: Catalog;
+  readonly loaded: Loaded;
+}
 
 /**
  * The one flow that a NiFi holds. After its test it stays imported where it can, stopped and empty, since a suite
@@ -25,7 +33,7 @@ export class FlowSlot {
   readonly #agent: AgentChannel;
   readonly #log: NifiLog;
   readonly #unblock: () => Promise<void>;
-  #valid: { readonly graph: FlowGraph; readonly catalog: Catalog; readonly loaded: Loaded } | undefined;
+  #valid: Valid | undefined;
   #isKept = false;
 
   constructor(agent: AgentChannel, log: NifiLog, unblock: () => Promise<void>) {
@@ -37,7 +45,9 @@ export class FlowSlot {
   /** Renews the kept flow if it is this one, and removes it otherwise. */
   async prepareFor(graph: FlowGraph, catalog: Catalog): Promise<void> {
     const kept = this.#isKept ? this.#valid : undefined;
-    if (kept?.catalog !== catalog || !isDeepStrictEqual(kept.graph, graph)) return this.remove();
+    const fits =
+      kept?.catalog === catalog && (isDeepStrictEqual(kept.graph, graph) || (await this.#takeValues(kept, graph)));
+    if (!fits) return this.remove();
     this.#isKept = false;
     await this.#agent.ask('Unshelve', kept.loaded.imported.id);
   }
@@ -77,6 +87,23 @@ export class FlowSlot {
     this.#log.clear();
     this.imported = this.#valid = undefined;
     this.#isKept = false;
+  }
+
+  /** True if the kept flow could be made this one by giving its parameters other values. */
+  async #takeValues({ graph: old, catalog, loaded }: Valid, graph: FlowGraph): Promise<boolean> {
+    if (!differOnlyInValues(old, graph)) return false;
+    const { imported } = loaded;
+    try {
+      const { resolved, instrumented } = plan(prepared(graph, catalog), catalog, loaded.resolved.relationships);
+      if (!differOnlyInValues(imported.graph, instrumented)) return false;
+      await setParameters(imported.rest, imported.graph, instrumented);
+      imported.graph = instrumented;
+      this.#valid = { graph, catalog, loaded: { resolved, imported } };
+      return true;
+    } catch {
+      // An import explains what is wrong with the values.
+      return false;
+    }
   }
 
   /** False in a NiFi that keeps its provenance or its components in a way that the agent cannot empty. */

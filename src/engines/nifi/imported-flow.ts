@@ -16,7 +16,8 @@ export class ImportedFlow {
   rest: Rest;
   readonly agent: AgentChannel;
   readonly id: string;
-  readonly graph: FlowGraph;
+  /** Only the values of its parameters ever change. */
+  graph: FlowGraph;
   readonly #nifiIds = new Map<string, string>();
   readonly #graphIds = new Map<string, string>();
   #revision: Entity['revision'];

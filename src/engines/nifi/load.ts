@@ -40,17 +40,10 @@ export async function importAndValidate(
   catalog: Catalog,
   events: ImportEvents,
 ): Promise<Loaded> {
-  const graph = prepareFlow(given, catalog);
-  refuse([
-    ...foreignProblems(graph),
-    ...typeProblems(graph, catalog),
-    ...parameterProblems(graph),
-    ...settingProblems(graph),
-  ]);
+  const graph = prepared(given, catalog);
 
   const attempt = async (actual?: ResolvedFlow['relationships']): Promise<[Loaded, ProcessorVerdict[]]> => {
-    const resolved = resolveFlow(graph, catalog, actual);
-    const instrumented = instrument(withoutBadConnections(resolved, catalog), catalog);
+    const { resolved, instrumented } = plan(graph, catalog, actual);
     events.importing();
     const imported = await ImportedFlow.import(rest, agent, instrumented).catch((error: unknown) => {
       const answer = refusal(error, 400, 409);
@@ -70,6 +63,29 @@ export async function importAndValidate(
   }
   await validate(loaded, processors, catalog);
   return loaded;
+}
+
+/** The flow with this NiFi's names. Throws if it has problems that need no NiFi to find. */
+export function prepared(given: FlowGraph, catalog: Catalog): FlowGraph {
+  const graph = prepareFlow(given, catalog);
+  refuse([
+    ...foreignProblems(graph),
+    ...typeProblems(graph, catalog),
+    ...parameterProblems(graph),
+    ...settingProblems(graph),
+  ]);
+  return graph;
+}
+
+/** What to import of a prepared flow. */
+export function plan(
+  graph: FlowGraph,
+  catalog: Catalog,
+  actual?: ResolvedFlow['relationships'],
+): { resolved: ResolvedFlow; instrumented: FlowGraph } {
+  const resolved = resolveFlow(graph, catalog, actual);
+  const instrumented = instrument(withoutBadConnections(resolved, catalog), catalog);
+  return { resolved, instrumented };
 }
 
 /** Judges a flow that is in NiFi from an earlier test. False if its processors have other relationships this time. */

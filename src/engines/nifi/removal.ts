@@ -1,9 +1,9 @@
 import { TestkitError } from '../../common/errors';
 import { poll } from '../../common/poll';
-import type { Entity } from './entities';
 import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
+import { removeParameterContexts } from './parameter-contexts';
 import { disarmRemoteGroup } from './remote-groups';
-import { refusal, type Rest } from './rest';
+import { refusal } from './rest';
 
 /**
  * A flow is hung once NiFi has refused a step this often, which takes about 4 s on an idle machine. A loaded machine
@@ -50,19 +50,4 @@ export async function insist(isDone: () => Promise<boolean>, unblock: Unblock): 
     return false;
   };
   await poll(attempt, STEP_TIMEOUT_MS, stuck);
-}
-
-/** Parameter contexts are global, and on the next import of the same name the old values would win. */
-async function removeParameterContexts(rest: Rest): Promise<void> {
-  type Context = Entity<{ readonly inheritedParameterContexts?: readonly { readonly id: string }[] }>;
-  let { parameterContexts } = await rest.get<{ parameterContexts: Context[] }>('/flow/parameter-contexts');
-  while (parameterContexts.length > 0) {
-    const inherited = new Set(
-      parameterContexts.flatMap(({ component }) => component.inheritedParameterContexts ?? []).map(({ id }) => id),
-    );
-    for (const { id, revision } of parameterContexts.filter((context) => !inherited.has(context.id))) {
-      await rest.call('DELETE', `/parameter-contexts/${id}?version=${revision.version}`);
-    }
-    parameterContexts = parameterContexts.filter((context) => inherited.has(context.id));
-  }
 }
