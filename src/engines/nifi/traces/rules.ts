@@ -29,6 +29,9 @@ export const UPKEEP_THREAD = new RegExp(
   `^(${[
     'nifi-testkit agent',
     'NiFi Web Server',
+    // The web server starts these with its first request, which on a primed image is the first test's.
+    'DoS-Scheduler',
+    'Connector-Scheduler',
     'Site-to-Site',
     'Exodus',
     'process reaper',
