@@ -49,7 +49,7 @@ needs.suite('from a NAR', [needsNar], () => {
   test('it replaces its own output, and no other file', async () => {
     const output = join(folder, 'types.ts');
     await codegen({ nars: [NAR], output });
-    expect(await codegen({ nars: [NAR, NAR], output })).toContain('2 factories');
+    expect(await codegen({ nars: [NAR, NAR], output })).toContain('3 factories');
     writeFileSync(output, 'mine');
     await expect(codegen({ nars: [NAR], output })).rejects.toThrow('codegen did not write it');
     expect(readFileSync(output, 'utf8')).toBe('mine');

@@ -49,8 +49,10 @@ needs.suite("an image of the user's own", [needs.nifi, needs.file(NAR, 'run npm 
   test('its nar_extensions and heap settings count, and priming saves its classes', async () => {
     await using cluster = new DockerTestCluster({ engine: 'nifi', image, isolation: 'fresh' });
     const greet = Processor('com.example.Salutation', { Salutation: 'Hello ', BeforeOrAfter: 'B' });
-    // The containers of a cluster see each other's processes.
-    const script = `cd "$(dirname "$(grep -lx java /proc/*/comm)")"; tr '\\0' ' ' < cmdline; grep -o 'primed/.*jsa' maps`;
+    // The containers of a cluster see each other's processes, so this looks for the JVM with the same mounts.
+    const script = `for each in $(grep -lx java /proc/*/comm); do
+      [ "$(readlink "\${each%comm}ns/mnt")" != "$(readlink /proc/self/ns/mnt)" ] || cd "\${each%comm}"
+    done; tr '\\0' ' ' < cmdline; grep -o 'primed/.*jsa' maps`;
     const flow = await cluster.deployFlow(greet.named('Greet'));
     await flow.send('Greet', { content: 'you' });
     expect((await flow.receive('Greet', { count: 1, ...PATIENT }))[0].text).toBe('Hello you');

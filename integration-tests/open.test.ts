@@ -84,28 +84,45 @@ needs.suite('open', [needs.nifi, noBrowser], () => {
     await page.mouse.up();
     await cli.prints(/Saved /);
 
-    await box('Call shop')
-      .locator('rect.body')
-      .dblclick({ position: { x: 200, y: 12 }, force: true });
-    await page.getByRole('tab', { name: 'Settings' }).click();
+    // A click is lost while the canvas pans or a dialog closes, so it is repeated until its effect shows.
+    async function clickUntil(name, options, effect) {
+      for (let attempt = 1; ; attempt++) {
+        const click = { ...options, position: { x: 200, y: 12 }, force: true, timeout: 5000 };
+        await box(name)
+          .locator('rect.body')
+          .click(click)
+          .catch(() => {});
+        const shown = effect.waitFor({ state: 'attached', timeout: 5000 });
+        if (attempt === 15) return shown;
+        if (
+          await shown.then(
+            () => true,
+            () => false,
+          )
+        )
+          return;
+        await page.keyboard.press('Escape');
+      }
+    }
+
+    const settings = page.getByRole('tab', { name: 'Settings' });
+    await clickUntil('Call shop', { clickCount: 2 }, settings);
+    await settings.click();
     await page.locator('input[formcontrolname=name]').fill('Call the shop');
     await page.getByRole('button', { name: 'Apply' }).click();
     await box('Call the shop').waitFor();
 
-    await box('GenerateFlowFile')
-      .locator('rect.body')
-      .click({ button: 'right', position: { x: 200, y: 12 }, force: true });
-    await page.getByText('Start', { exact: true }).click();
+    await settings.waitFor({ state: 'detached' });
+    const start = page.getByText('Start', { exact: true });
+    await clickUntil('GenerateFlowFile', { button: 'right' }, start);
+    await start.click();
     const queued = () =>
       page.evaluate(
         async () => ((await (await fetch('/nifi-api/flow/status')).json()) as any).controllerStatus.flowFilesQueued,
       );
     while ((await queued()) === 0) await page.waitForTimeout(100);
 
-    await box('Many steps')
-      .locator('rect.body')
-      .dblclick({ position: { x: 200, y: 12 }, force: true });
-    await page.locator('g.processor').nth(99).waitFor({ state: 'attached' });
+    await clickUntil('Many steps', { clickCount: 2 }, page.locator('g.processor').nth(99));
 
     cli.child.kill('SIGINT');
     expect(await cli.exitCode).toBe(0);
