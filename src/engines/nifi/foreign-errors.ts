@@ -19,8 +19,11 @@ export const CALL_LOGGERS = [
 /** NiFi stands in for a type that it lacks. `deployFlow` refuses such a component unless it is disabled. */
 const MISSING_TYPE = /^Could not (instantiate class of type|create .* creating "Ghost" implementation)/;
 
+/** NiFi's thread pools have no bound, so they refuse a task only while NiFi shuts down, as it does when a test stops it. */
+const SHUTTING_DOWN = /^Uncaught Exception in \w+ task\s+java\.util\.concurrent\.RejectedExecutionException/;
+
 export function isForeign(message: string, graphIdOf: (nifiId: string) => string | undefined): boolean {
-  return MISSING_TYPE.test(message) || isOfEarlierFlow(message, graphIdOf);
+  return MISSING_TYPE.test(message) || SHUTTING_DOWN.test(message) || isOfEarlierFlow(message, graphIdOf);
 }
 
 /** A thread of a flow that has been removed can still log while the next test runs. A component signs its messages. */
