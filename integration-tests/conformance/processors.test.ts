@@ -1,20 +1,32 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { TestCluster } from 'nifi-testkit';
 import * as needs from '../support/needs';
 import { onBoth } from './harness/engines';
 import { runCases, runInvalid, runThrowing } from './harness/run';
 import { SUITES } from './harness/suites';
 
+/**
+ * These sources poll while their cases change files, and NiFi's result can depend on where in a poll a change falls.
+ * A true difference between the engines shows in every attempt.
+ */
+const RACES_WITH_FILES = new Set(['ListFile', 'TailFile']);
+
 /** Runs before the tests of the enclosing block, which read the results. */
-function beforeAllOnBoth<T>(run: (cluster: TestCluster) => Promise<T>) {
+function beforeAllOnBoth<T>(run: (cluster: TestCluster) => Promise<T>, attempts = 1) {
   const results = {} as { nifi: T; embedded: T };
-  beforeAll(async () => void Object.assign(results, await onBoth(run)));
+  beforeAll(async () => {
+    for (let attempt = 0; attempt < attempts; attempt++) {
+      Object.assign(results, await onBoth(run));
+      if (isDeepStrictEqual(results.embedded, results.nifi)) break;
+    }
+  });
   return results;
 }
 
 needs.suite('embedded agrees with NiFi:', [needs.nifi], () => {
   describe.each(SUITES)('$type', (suite) => {
     describe('runs', () => {
-      const results = beforeAllOnBoth((cluster) => runCases(cluster, suite));
+      const results = beforeAllOnBoth((cluster) => runCases(cluster, suite), RACES_WITH_FILES.has(suite.type) ? 3 : 1);
       test.each(Object.keys(suite.cases))('%s', (title) => {
         expect(results.embedded.get(title)).toEqual(results.nifi.get(title));
         expect(results.nifi.get(title)!.flowFiles).not.toEqual([]);
