@@ -14,6 +14,8 @@ import { validate } from './validate';
 import type { CompareArguments } from './compare';
 import type { TestOptions } from './test';
 
+export const EXIT_CODES = 'Exit codes: 0 success, 1 the flow or the check failed, 2 the command could not do its work.';
+
 const many = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
 
 const two = (value: string): string[] => value.split(',').map((each) => each.trim());
@@ -38,10 +40,7 @@ export function program(): Command {
     .version(ownPackage().version)
     .exitOverride()
     .showHelpAfterError('See --help.')
-    .addHelpText(
-      'afterAll',
-      '\nExit codes: 0 success, 1 the flow or the check failed, 2 the command could not do its work.',
-    );
+    .addHelpText('afterAll', `\n${EXIT_CODES}`);
   const flowCommand = (usage: string): Command =>
     cli
       .command(usage)

@@ -23,11 +23,21 @@ const USER_HEADER = `${USER_NOTICE}\nimport { factoryKit as kit } from 'nifi-tes
 
 /** The source of a TypeScript module with a factory for each type. `header` must import the factories' `kit`. */
 export function generateFactories(manifest: Omit<Manifest, 'version'>, header: string = USER_HEADER): string {
+  const factories = [...factoriesOf(manifest)].map(([name, type]) => factory(name, type));
+  return `${[header, ...factories].join('\n\n')}\n`;
+}
+
+/** Each type, by the name of its factory. */
+export function factoriesOf(manifest: Omit<Manifest, 'version'>): Map<string, ProcessorType | ServiceType> {
   // Of several versions of a type, the last in a manifest is the newest.
   const types = new Map([...manifest.processors, ...manifest.services].map((each) => [each.type, each]));
   const taken = new Set<string>();
-  const factories = [...types.values()].map((type) => factory(nameFactory(type.type, taken), type));
-  return `${[header, ...factories].join('\n\n')}\n`;
+  return new Map([...types.values()].map((type) => [nameFactory(type.type, taken), type]));
+}
+
+/** Whether every call of the factory must give the property. */
+export function isNeeded({ required = false, default: fallback, dependsOn = [] }: PropertyType): boolean {
+  return required && fallback === undefined && dependsOn.length === 0;
 }
 
 function factory(name: string, type: ProcessorType | ServiceType): string {
@@ -67,8 +77,7 @@ function member(option: string, property: PropertyType): string {
     property.sensitive && 'Sensitive.',
     conditions.length > 0 && `${required ? 'Required' : 'Applies'} when ${conditions.join(' and ')}.`,
   ];
-  const isNeeded = required && property.default === undefined && dependsOn.length === 0;
-  const declaration = `readonly ${key(option)}${isNeeded ? '' : '?'}: ${valueType(property)}`;
+  const declaration = `readonly ${key(option)}${isNeeded(property) ? '' : '?'}: ${valueType(property)}`;
   return `  ${comment(facts.filter(Boolean).join(' '))}\n  ${declaration};\n`;
 }
 
