@@ -59,6 +59,50 @@ describe('a processor that logs an error about a FlowFile', () => {
   });
 });
 
+describe('an error that names no FlowFile', () => {
+  const Judge = defineProcessor({
+    name: 'Judge',
+    relationships: { success: 'Good', failure: 'Bad' },
+    async onTrigger({ log }, session) {
+      for (const flowFile of session.getBatch(1)) {
+        const { to, says, rests } = flowFile.attributes;
+        await sleep(1);
+        if (says === 'before') log.error('Something broke');
+        await sleep(Number(rests ?? 0));
+        session.transfer(flowFile, to);
+        if (says !== 'after') return;
+        session.commit();
+        log.error('Something broke');
+      }
+    },
+  });
+  const judge = async (settings, ...all) => {
+    await using cluster = new LocalTestCluster();
+    const flow = await cluster.deployFlow(Judge().configure(settings).terminate('failure'));
+    await flow.send(
+      'Judge',
+      all.map((attributes) => ({ attributes })),
+    );
+    return await flow.receive('Judge', { relationship: 'failure', count: 1, ...PATIENT });
+  };
+  const retried = {
+    retry: { relationships: ['failure'], count: 2, backoff: 'PENALIZE_FLOWFILE', maxBackoffPeriod: '1 min' },
+  };
+
+  test.each([
+    ['before', {}],
+    ['after', {}],
+    ['before', retried],
+  ])('is accounted for when its run logs it %s a failure, with %j', async (says, settings) => {
+    expect(await judge(settings, { to: 'failure', says })).toHaveLength(1);
+  });
+
+  test.each([{}, { concurrentTasks: 2 }, retried])('is not by a failure in another run, with %j', async (settings) => {
+    const judging = judge(settings, { to: 'success', says: 'before', rests: 50 }, { to: 'failure', rests: 10 });
+    expect(await failureOf(judging)).toContain('Judge logged an error that no failed FlowFile accounts for');
+  });
+});
+
 test('an error in a retry loop waits for its FlowFile, while another FlowFile of that queue is penalized', async () => {
   const tried = new Set();
   const Flaky = defineProcessor({

@@ -14,6 +14,7 @@ import {
   Processor,
   PutFile,
   SingleFileOutputValidator,
+  SSLContextService,
   toFlowDefinition,
   UpdateAttribute,
 } from 'nifi-testkit';
@@ -54,6 +55,59 @@ onEach(
         await flow.receive('Complain', { count: 1, ...PATIENT });
         await flow.send('Complain', say('roof is gone'));
         expect(await failureOf(flow.receive('Complain', PATIENT))).toMatch(/Error: .*roof is gone/);
+      });
+
+      test('is one of a logger that no failure leads to', async () => {
+        await using cluster = target.cluster();
+        const fetch = missing()
+          .named('Fetch')
+          .route({
+            'not.found': Processor('LogMessage', { 'log-level': 'error', 'log-message': 'No file' })
+              .named('Report')
+              .to(out()),
+          });
+        const flow = await cluster.deployFlow([fetch, complain]);
+        await flow.send('Fetch', {});
+        await flow.receive('Report', { count: 1, ...PATIENT });
+        await flow.send('Complain', say('disk is full'));
+        expect(await failureOf(flow.receive('Complain', PATIENT))).toContain(`Complain ${STRAY}`);
+      });
+
+      test('is accounted for by a FlowFile that the engine takes back to retry it', async () => {
+        await using cluster = target.cluster();
+        const retry = {
+          relationships: ['not.found'],
+          count: 1,
+          backoff: 'PENALIZE_FLOWFILE',
+          maxBackoffPeriod: '1 min',
+        };
+        const fetch = Processor('FetchFile', { 'File to Fetch': '/tmp/resources/late' }).configure({ retry });
+        const flow = await cluster.deployFlow(fetch);
+        await flow.send('FetchFile', {});
+        await flow.receive('FetchFile', { count: 0, waiting: ['FetchFile'], ...PATIENT });
+        await cluster.putTestResource('late', 'here');
+        expect(await flow.receive('FetchFile', PATIENT)).toMatchObject([{ text: 'here' }]);
+      });
+
+      test('may be a client that a listener forbids', async () => {
+        await using cluster = target.cluster(new NoOutputValidator());
+        const [server, client] = [await cluster.certificate('gate'), await cluster.certificate('stranger')];
+        const listener = Processor('ListenHTTP', {
+          'Listening Port': '8443',
+          'SSL Context Service': SSLContextService(server.files),
+          'client-authentication': 'REQUIRED',
+          'Authorized DN Pattern': 'CN=friend',
+        });
+        await cluster.deployFlow(listener.to(out()), { name: 'gate' });
+        const { status } = await cluster.fetch('https://gate:8443/contentListener', {
+          method: 'POST',
+          body: 'no',
+          tls: client,
+        });
+        expect(status).toBe(403);
+        expect(await failureOf(cluster.assertOutput(PATIENT))).toMatch(
+          new RegExp(`ListenHTTP ${STRAY}\nError: .*forbidden`, 'i'),
+        );
       });
 
       test('may be a request that a listener refused', async () => {
@@ -157,6 +211,23 @@ onEach(
 
 onEach(
   (target) => {
+    test('an error that names no FlowFile is not accounted for by the failure of a later one', async () => {
+      await using cluster = target.cluster();
+      // NiFi logs that it could not write to the program, and goes by the exit code alone.
+      const program = Processor('ExecuteStreamCommand', {
+        'Command Path': 'sh',
+        'Command Arguments': '-c|exec <&-; sleep 0.2; exit ${code}',
+        'Argument Delimiter': '|',
+      });
+      const flow = await cluster.deployFlow(program.named('Run').terminate('nonzero status'));
+      await flow.send('Run', [
+        { content: Buffer.alloc(200_000), attributes: { code: '0' } },
+        { attributes: { code: '1' } },
+      ]);
+      const message = await failureOf(flow.receive('Run', { relationship: 'nonzero status', count: 1, ...PATIENT }));
+      expect(message).toMatch(new RegExp(`Run ${STRAY}\\nError: Failed to write`));
+    });
+
     test('a program that exits with an error fails a check, unless its source is excused', async () => {
       const program = Processor('ExecuteProcess', { Command: 'false' }).schedule({ period: '1 day' });
       await using cluster = target.cluster(new NoOutputValidator());

@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { connect as connectTls } from 'node:tls';
 import {
   Funnel,
   GetFile,
@@ -10,6 +11,7 @@ import {
   Processor,
   PutFile,
   SingleFileOutputValidator,
+  SSLContextService,
   toFlowDefinition,
   UpdateAttribute,
 } from 'nifi-testkit';
@@ -107,6 +109,43 @@ onEach(
       const socket = await cluster.connect('gate', 8081);
       await new Promise((resolve) => socket.end('hello\n').once('close', resolve).resume());
       expect(await failureOf(cluster.assertOutput(new NoOutputValidator(), BRIEF))).toContain('ListenTCP');
+    });
+
+    const closed = (socket, text) => new Promise((resolve) => socket.end(text).once('close', resolve).resume());
+
+    test.each([
+      ['ListenTCP', { Port: '8081' }],
+      ['ListenSyslog', { Port: '8081', Protocol: 'TCP', 'Parse Messages': 'false' }],
+    ])('half a line to %s fails an exact check, on an open connection and a closed one', async (type, properties) => {
+      await using cluster = target.cluster();
+      const flow = await cluster.deployFlow(Processor(type, properties).to(LogAttribute()), { name: 'gate' });
+      const socket = await cluster.connect('gate', 8081);
+      socket.write('one\ntw');
+      await flow.receive(type, { atLeast: 1, ...PATIENT });
+      expect(await failureOf(flow.receive(type, BRIEF))).toContain(`${type} was sent 2 bytes with no delimiter`);
+      socket.write('o\n');
+      expect(await flow.receive(type, PATIENT)).toMatchObject([{ text: 'two' }]);
+      await closed(socket, 'three');
+      expect(await failureOf(flow.receive(type, BRIEF))).toContain(`check with { waiting: ["${type}"] }`);
+      expect(await flow.receive(type, { waiting: [type], ...PATIENT })).toEqual([]);
+    });
+
+    test('so does half a line over TLS, through a forwarded port', async () => {
+      await using cluster = target.cluster();
+      const { files, ca } = await cluster.certificate('gate');
+      const tls = { 'SSL Context Service': SSLContextService(files), 'Client Auth': 'NONE' };
+      const flow = await cluster.deployFlow(Processor('ListenTCP', { Port: '8081', ...tls }), { name: 'gate' });
+      await closed(connectTls({ ...(await cluster.forward('gate', 8081)), servername: 'gate', ca }), 'one\ntwo');
+      await flow.receive('ListenTCP', { atLeast: 1, ...PATIENT });
+      expect(await failureOf(flow.receive('ListenTCP', BRIEF))).toContain('ListenTCP was sent 3 bytes');
+    });
+
+    test('a line that a listener drops for its length is an error', async () => {
+      await using cluster = target.cluster();
+      const listener = Processor('ListenTCP', { Port: '8081', 'Receive Buffer Size': '100 B' });
+      const flow = await cluster.deployFlow(listener, { name: 'gate' });
+      await closed(await cluster.connect('gate', 8081), `${'x'.repeat(200)}\n`);
+      expect(await failureOf(flow.receive('ListenTCP', PATIENT))).toContain('ListenTCP logged an error');
     });
 
     const batched = { flowFileConcurrency: 'SINGLE_FLOWFILE_PER_NODE', flowFileOutboundPolicy: 'BATCH_OUTPUT' };

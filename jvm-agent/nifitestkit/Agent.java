@@ -19,6 +19,7 @@ public final class Agent {
       Properties settings = new Properties();
       settings.load(file);
       given.addTransformer(new HookWeaver());
+      given.addTransformer(HookWeaver.ofNetty());
       try {
         Jdk.open(Object.class, "java.util.concurrent");
         Jdk.define(Object.class, "/java/lang/TestkitClock.class");

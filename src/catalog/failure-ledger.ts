@@ -1,14 +1,8 @@
 import { FlowIndex } from '../flow/flow-index';
-import type { FlowGraph } from '../flow/graph';
-import {
-  outletKey,
-  type ErrorStatus,
-  type FailureStatus,
-  type Outlet,
-  type ProvenanceEvent,
-  type Snapshot,
-} from '../flow/runtime';
-import { isWritten, needsHandling } from './failures';
+import { isProcessor, type FlowGraph } from '../flow/graph';
+import { outletKey, type FailureStatus, type Outlet, type ProvenanceEvent, type Snapshot } from '../flow/runtime';
+import { ErrorLedger, type Runs } from './error-ledger';
+import { isFailure, isWritten, needsHandling } from './failures';
 
 const SHOWN_NAMES = 10;
 const DELIVERIES = new Set(['SEND', 'UPLOAD']);
@@ -36,11 +30,9 @@ export class FailureLedger {
   readonly #carried = new Map<string, Set<Failure>>();
   /** The dead-end funnel before which a carrier stays, by uuid. */
   readonly #parked = new Map<string, string>();
-  /** Errors that a FlowFile may still account for, by component id and the uuid that they name, if any. */
-  readonly #pending = new Map<string, ErrorStatus>();
-  readonly #settled = new Map<string, ErrorStatus>();
+  readonly #errors = new ErrorLedger();
   readonly #kinds = new Map<string, 'failure' | 'written' | 'other'>();
-  #status: Required<Pick<Snapshot, 'failures' | 'errors'>> | undefined;
+  #status: FailureStatus[] | undefined;
 
   constructor(graph: FlowGraph) {
     this.#index = new FlowIndex(graph);
@@ -60,11 +52,11 @@ export class FailureLedger {
   }
 
   /** A FlowFile has left by an outlet, as the `position`th from zero to do so. */
-  left(outlet: Outlet, position: number, uuid: string, filename: string): void {
+  left(outlet: Outlet, position: number, uuid: string, filename: string, runs: Runs): void {
     const kind = this.#kindOf(outlet);
     const { componentId } = outlet;
-    this.#settleErrors(componentId, uuid, kind === 'failure' ? 'failed' : 'passed');
-    if (kind === 'failure') this.#settleErrors(componentId, '', 'failed');
+    if (kind === 'failure') this.#errors.failed(componentId, uuid, runs);
+    else this.#errors.passed(componentId, uuid);
     if (kind !== 'failure' && !this.#carried.has(uuid)) return;
     const earlier = this.#failuresOf(uuid);
     if (kind === 'failure') {
@@ -94,25 +86,24 @@ export class FailureLedger {
 
   /** A component has removed a FlowFile, or it has expired before that component. */
   removed(componentId: string, uuid: string): void {
-    this.#settleErrors(componentId, uuid, 'passed');
+    this.#errors.passed(componentId, uuid);
     if (this.#carried.has(uuid)) this.#end(uuid, { componentId, relationship: '' });
   }
 
-  /** The engine has logged an error. NiFi writes a FlowFile into a message with its uuid. */
-  erred(message: string, componentId: string | undefined): void {
-    const flowFileUuid = componentId && /\buuid=([\da-f-]{36})/.exec(message)?.[1];
-    const key = `${componentId} ${flowFileUuid ?? ''}`;
-    const flowFile = flowFileUuid ? 'pending' : 'none';
-    const errors = this.#pending.get(key) ?? { componentId, flowFile, flowFileUuid, count: 0, message };
-    this.#pending.set(key, { ...errors, count: errors.count + 1 });
-    this.#status = undefined;
+  /** The engine has taken a FlowFile back from a relationship that it retries, so that it never seems to have failed. */
+  retried(componentId: string, uuid: string, runs: Runs): void {
+    const node = this.#index.components.get(componentId)!;
+    if (isProcessor(node) && node.retry?.relationships.some((name) => isFailure(node, name)))
+      this.#errors.retried(componentId, uuid, runs);
+  }
+
+  /** The engine has logged an error. */
+  erred(message: string, componentId: string | undefined, runs: Runs): void {
+    this.#errors.erred(message, componentId, runs);
   }
 
   status(): Required<Pick<Snapshot, 'failures' | 'errors'>> {
-    if (this.#status) return this.#status;
-    const errors = new Map(this.#settled);
-    for (const each of this.#pending.values()) addErrors(errors, each);
-    return (this.#status = { failures: this.#failures(), errors: [...errors.values()] });
+    return { failures: (this.#status ??= this.#failures()), errors: this.#errors.status() };
   }
 
   /** Failures that went the same way are counted together, so that a snapshot stays small. */
@@ -185,20 +176,4 @@ export class FailureLedger {
     this.#carried.delete(uuid);
     this.#parked.delete(uuid);
   }
-
-  #settleErrors(componentId: string, uuid: string, flowFile: 'failed' | 'passed'): void {
-    if (this.#pending.size === 0) return;
-    const key = `${componentId} ${uuid}`;
-    const errors = this.#pending.get(key);
-    if (!errors) return;
-    this.#pending.delete(key);
-    addErrors(this.#settled, { ...errors, flowFile });
-    this.#status = undefined;
-  }
-}
-
-function addErrors(groups: Map<string, ErrorStatus>, errors: ErrorStatus): void {
-  const key = `${errors.componentId} ${errors.flowFile}`;
-  const group = groups.get(key);
-  groups.set(key, group ? { ...group, count: group.count + errors.count } : errors);
 }

@@ -42,11 +42,11 @@ describe('the ledger', () => {
 
   test('tells errors apart by what became of their FlowFiles', () => {
     const ledger = new FailureLedger(graph);
-    for (const digit of [1, 2, 3, 3]) ledger.erred(`Record[uuid=${uuid(digit)},size=1] is bad`, split);
-    ledger.erred('no reason', split);
-    ledger.erred('no reason', log);
-    ledger.left({ componentId: split, relationship: 'failure' }, 0, uuid(1), 'a');
-    ledger.left({ componentId: split, relationship: 'original' }, 0, uuid(2), 'b');
+    for (const digit of [1, 2, 3, 3]) ledger.erred(`Record[uuid=${uuid(digit)},size=1] is bad`, split, [1]);
+    ledger.erred('no reason', split, [1]);
+    ledger.erred('no reason', log, [2]);
+    ledger.left({ componentId: split, relationship: 'failure' }, 0, uuid(1), 'a', [1]);
+    ledger.left({ componentId: split, relationship: 'original' }, 0, uuid(2), 'b', [1]);
     expect(ledger.status().errors).toMatchObject([
       { componentId: split, flowFile: 'failed', count: 2, flowFileUuid: uuid(1) },
       { componentId: split, flowFile: 'passed', count: 1, flowFileUuid: uuid(2) },
@@ -55,11 +55,24 @@ describe('the ledger', () => {
     ]);
   });
 
+  test.each([
+    ['the same run', [1], [1], 'failed'],
+    ['another run', [1], [2], 'none'],
+    ['one of the runs that were under way', [1, 2], [2], 'failed'],
+    ['a run, after an error between runs', [], [2], 'none'],
+    ['no run, like the error', [], [], 'failed'],
+  ])('an error that names no FlowFile, and a failure in %s', (_, ofError, ofFailure, flowFile) => {
+    const ledger = new FailureLedger(graph);
+    ledger.erred('no reason', split, ofError);
+    ledger.left({ componentId: split, relationship: 'failure' }, 0, uuid(1), 'a', ofFailure);
+    expect(ledger.status().errors).toMatchObject([{ flowFile }]);
+  });
+
   test('counts any number of like failures in one entry', () => {
     const ledger = new FailureLedger(graph);
     for (let at = 0; at < 20_000; at++) {
-      ledger.left({ componentId: split, relationship: 'failure' }, at, `${at}`, `file${at}`);
-      if (at > 0) ledger.left({ componentId: log, relationship: 'success' }, at - 1, `${at}`, `file${at}`);
+      ledger.left({ componentId: split, relationship: 'failure' }, at, `${at}`, `file${at}`, [at]);
+      if (at > 0) ledger.left({ componentId: log, relationship: 'success' }, at - 1, `${at}`, `file${at}`, []);
     }
     expect(ledger.status().failures).toMatchObject([
       { count: 1, isMoving: true, filenames: ['file0'] },

@@ -1,4 +1,4 @@
-import { byId } from '../common/collections';
+import { byId, groupBy } from '../common/collections';
 import type { ConnectionNode, FlowGraph } from './graph';
 import { labelsOf } from './labels';
 import { outletKey, type Outlet } from './runtime';
@@ -42,6 +42,18 @@ export class FlowIndex {
 
   isConnected(outlet: Outlet): boolean {
     return this.#connected.has(outletKey(outlet));
+  }
+
+  /** The ids of the components to which a FlowFile can come once it has left by one of these outlets. */
+  reachedFrom(outlets: readonly Outlet[]): Set<string> {
+    const { connections } = this.graph;
+    const keys = new Set(outlets.map(outletKey));
+    const reached = destinationsOf(
+      connections.filter((each) => outletsFeeding(each).some((from) => keys.has(outletKey(from)))),
+    );
+    const outgoing = groupBy(connections, ({ sourceId }) => sourceId);
+    for (const id of reached) for (const { destinationId } of outgoing.get(id) ?? []) reached.add(destinationId);
+    return reached;
   }
 
   /** NiFi never runs a funnel that has no way out, so what reaches it stays queued. */

@@ -50,8 +50,8 @@ export interface FailureStatus extends Outlet {
 export interface ErrorStatus {
   readonly componentId?: string;
   /**
-   * - `failed`: the FlowFile then took a failure relationship there. So it is for an error that names no FlowFile, once
-   *   the component has sent any that way.
+   * - `failed`: the FlowFile then took a failure relationship there. So it is for an error that names no FlowFile, if
+   *   the run that logged it sent any that way.
    * - `passed`: the FlowFile then left the component in another way, as after a rollback.
    * - `pending`: the FlowFile has not left the component.
    * - `none`: the error names no FlowFile. It can still become `failed` while the component is at work.
@@ -79,6 +79,10 @@ export interface SourceStatus {
   readonly active: boolean;
   /** It may hold input that the engine cannot show, so only its next run tells. */
   readonly buffers?: boolean;
+  /** How many bytes its clients have sent after their last delimiter, on open and closed connections. */
+  readonly unfinishedBytes?: number;
+  /** Where the engine cannot count those bytes: how the source cuts what comes to its TCP port into messages. */
+  readonly framing?: { readonly port: number; readonly delimiter: string; readonly hasTls: boolean };
   /** The test has sent to it, and its engine goes on running it without input too. */
   readonly isFed?: boolean;
 }

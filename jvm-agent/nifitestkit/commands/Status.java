@@ -13,6 +13,7 @@ import nifitestkit.Command;
 import nifitestkit.Nifi;
 import nifitestkit.Reflect;
 import nifitestkit.Walk;
+import nifitestkit.watch.Frames;
 import nifitestkit.watch.Hooks;
 import nifitestkit.watch.Journal;
 
@@ -31,6 +32,7 @@ public final class Status implements Command {
     if (Boolean.parseBoolean(arguments.get(1))) {
       sockets = Files.readString(Path.of("/proc/net/tcp")) + Files.readString(Path.of("/proc/net/udp"));
     }
+    List<Object> unfinished = List.copyOf(Frames.UNFINISHED.values());
     List<Object> sources = new ArrayList<>();
     for (String source : arguments.subList(2, arguments.size())) sources.add(source(List.of(source.split(" "))));
     Map<String, Integer> uncommitted = uncommitted();
@@ -43,7 +45,7 @@ public final class Status implements Command {
     }
     long from = Long.parseLong(arguments.get(0)), end = Journal.MOVES.length();
     byte[] moves = end == from || end - from > INLINE_BYTES ? new byte[0] : Journal.read(Journal.MOVES.path.toString(), from, (int) (end - from));
-    return Map.of("sockets", sockets, "sources", sources, "uncommitted", uncommitted, "queues", queues, "moves", moves, "movesEnd", end, "provenanceEnd", Journal.PROVENANCE.length());
+    return Map.of("sockets", sockets, "unfinished", unfinished, "sources", sources, "uncommitted", uncommitted, "queues", queues, "moves", moves, "movesEnd", end, "provenanceEnd", Journal.PROVENANCE.length());
   }
 
   private static Object source(List<String> words) throws Exception {

@@ -7,6 +7,7 @@ import nifitestkit.Command;
 import nifitestkit.Nifi;
 import nifitestkit.Reflect;
 import nifitestkit.watch.ErrorListener;
+import nifitestkit.watch.Frames;
 import nifitestkit.watch.HookWeaver;
 import nifitestkit.watch.Hooks;
 import nifitestkit.watch.Journal;
@@ -20,6 +21,7 @@ public final class Watch implements Command {
     Hooks.RUNS.clear();
     Hooks.MOVED.clear();
     Hooks.CREATORS.clear();
+    Frames.UNFINISHED.clear();
     Journal.clear();
     ClassLoader framework = Nifi.controller().getClass().getClassLoader();
     List<String> missing = new ArrayList<>(HookWeaver.missing(framework));

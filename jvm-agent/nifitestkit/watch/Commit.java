@@ -17,6 +17,7 @@ final class Commit {
   private final Object context;
   private final List<Departure> departures = new ArrayList<>();
   private final List<Object> moves = new ArrayList<>();
+  private final List<Object> retries = new ArrayList<>();
   private String componentId;
 
   Commit(Object context) {
@@ -40,7 +41,10 @@ final class Commit {
       } else if (type.equals("CREATE") && from != null) {
         // Only the clone for a further connection is born in a queue.
         moves.add(List.of("cloned", uuid, from));
-      } else if (relationship != Reflect.get(relationship, "SELF")) {
+      } else if (relationship == Reflect.get(relationship, "SELF")) {
+        // A FlowFile that NiFi takes back for a retry has this attribute until it leaves.
+        if (attributes.containsKey("retryCount." + componentId)) retries.add(List.of("retried", componentId, uuid));
+      } else {
         String to = type.equals("DELETE") ? null : idOf(call(record, "getDestination"));
         Object copy = Arrays.asList(attributes, content(flowFile));
         departures.add(new Departure(call(flowFile, "getQueueDateIndex"), uuid, attributes.get("filename"), call(relationship, "getName"), to, copy));
@@ -50,16 +54,17 @@ final class Commit {
   }
 
   void write() throws Exception {
-    if (departures.isEmpty() && moves.isEmpty()) return;
+    if (departures.isEmpty() && moves.isEmpty() && retries.isEmpty()) return;
     long[] bounds = Journal.FLOW_FILES.append(departures.stream().map(Departure::copy).toList());
-    List<Object> all = new ArrayList<>();
-    for (Departure each : departures) {
-      long start = bounds[all.size()], end = bounds[all.size() + 1];
-      all.add(Arrays.asList("left", componentId, each.relationship, each.uuid, each.filename, each.queueId, start, end - start));
+    List<Object> all = new ArrayList<>(List.of(List.of("commit", Runs.current())));
+    for (int at = 0; at < departures.size(); at++) {
+      Departure each = departures.get(at);
+      all.add(Arrays.asList("left", componentId, each.relationship, each.uuid, each.filename, each.queueId, bounds[at], bounds[at + 1] - bounds[at]));
     }
     all.addAll(moves);
+    all.addAll(retries);
     Journal.MOVES.append(all);
-    Hooks.MOVED.merge(componentId, (long) all.size(), Long::sum);
+    Hooks.MOVED.merge(componentId, (long) departures.size() + moves.size(), Long::sum);
   }
 
   /** A file, an offset and a length. */

@@ -19,7 +19,7 @@ public final class ErrorListener {
       if (!call(event, "getLevel").toString().equals("ERROR")) return;
       Object cause = call(event, "getThrowableProxy");
       String why = cause == null ? "" : "\n" + call(cause, "getClassName") + ": " + call(cause, "getMessage");
-      Journal.MOVES.append(List.of(List.of("error", call(event, "getFormattedMessage") + why)));
+      Journal.MOVES.append(List.of(List.of("error", call(event, "getFormattedMessage") + why, Runs.current())));
     } catch (Exception error) {
       Hooks.fault = error;
     }

@@ -25,6 +25,7 @@ public final class HookWeaver implements ClassFileTransformer {
   private static final String REPORTER = "org/apache/nifi/controller/repository/StandardProvenanceReporter";
   private static final String TASK = "org/apache/nifi/controller/tasks/ConnectableTask";
   private static final String SCHEDULER = "org/apache/nifi/controller/scheduling/TimerDrivenSchedulingAgent";
+  private static final String DECODER = "io/netty/handler/codec/DelimiterBasedFrameDecoder";
   private static final String DESCRIPTOR = "Ljava/io/FileDescriptor;";
 
   /**
@@ -33,6 +34,7 @@ public final class HookWeaver implements ClassFileTransformer {
    */
   private record Call(String in, String owner, String method, String field, String hookType) {
     String hookClass() {
+      if (in.equals(DECODER)) return "nifitestkit/watch/Frames";
       return in.equals(SCHEDULER) ? "nifitestkit/Turns" : in.startsWith("org/") ? "nifitestkit/watch/Hooks" : "java/io/TestkitFiles";
     }
   }
@@ -48,6 +50,7 @@ public final class HookWeaver implements ClassFileTransformer {
           "(" + OBJECT + "Ljava/lang/Runnable;JJLjava/util/concurrent/TimeUnit;)Ljava/util/concurrent/ScheduledFuture;"),
       new Call(SCHEDULER, "LifecycleState", "setFutures", null, "(" + OBJECT + OBJECT + ")V"),
       new Call(REPORTER, "ProvenanceEventRepository", "registerEvent", null, "(" + OBJECT + OBJECT + ")V"),
+      new Call(TASK, "LifecycleState", "incrementActiveThreadCount", null, "(" + OBJECT + OBJECT + ")I"),
       new Call(TASK, "LifecycleState", "decrementActiveThreadCount", null, "(" + OBJECT + ")I"));
   private static final Set<Call> WOVEN = ConcurrentHashMap.newKeySet();
 
@@ -71,6 +74,11 @@ public final class HookWeaver implements ClassFileTransformer {
     return new HookWeaver(List.of(
         new Call("java/io/FileOutputStream$1", "FileDescriptor", "close", null, "(" + DESCRIPTOR + ")V"),
         new Call("sun/nio/ch/FileChannelImpl$Closer", "JavaIOFileDescriptorAccess", "close", null, "(" + OBJECT + DESCRIPTOR + ")V")));
+  }
+
+  /** Where ListenTCP and ListenSyslog cut a connection's bytes into messages. Netty is in the NARs that use it. */
+  public static HookWeaver ofNetty() {
+    return new HookWeaver(List.of(new Call(DECODER, "DelimiterBasedFrameDecoder", "decode", null, "(" + OBJECT.repeat(3) + ")" + OBJECT)));
   }
 
   /** The calls that this NiFi does not make where they are expected. */

@@ -26,7 +26,7 @@ public final class Hooks {
 
   private static final ThreadLocal<Object> UPDATER = new ThreadLocal<>();
 
-  private interface Note {
+  interface Note {
     void take() throws Exception;
   }
 
@@ -79,7 +79,13 @@ public final class Hooks {
     }
   }
 
+  public static int incrementActiveThreadCount(Object lifecycle, Object sessions) throws ReflectiveOperationException {
+    attempt(() -> Runs.begin(Reflect.get(lifecycle, "componentId")));
+    return call(lifecycle, "incrementActiveThreadCount", sessions);
+  }
+
   public static int decrementActiveThreadCount(Object lifecycle) throws ReflectiveOperationException {
+    Runs.end();
     attempt(() -> RUNS.merge(Reflect.get(lifecycle, "componentId"), 1L, Long::sum));
     return call(lifecycle, "decrementActiveThreadCount");
   }
@@ -93,7 +99,7 @@ public final class Hooks {
   }
 
   /** A fault of ours must not change what the flow does. */
-  private static void attempt(Note note) {
+  static void attempt(Note note) {
     try {
       note.take();
     } catch (Throwable error) {

@@ -10,6 +10,8 @@ export function doubtAboutAbsence(
     if (waiting) return `${deployed.index.label(waiting.componentId)} never ran`;
   }
   if (unread !== undefined) return unread;
-  const isFed = observations.some(({ snapshot }) => snapshot.sources.length > 0 || snapshot.outlets.length > 0);
+  const isFed = observations.some(
+    ({ snapshot: { sources, outlets, queues } }) => sources.length + outlets.length + queues.length > 0,
+  );
   return isFed ? undefined : 'no flow has a source that runs, and no FlowFile has passed through';
 }

@@ -23,6 +23,7 @@ import { staysAsItIs } from './finality';
 import type { Goal, Judgement } from './goal';
 import { Pacer } from './pacer';
 import { QuietProof } from './quiet';
+import { describeUnfinished } from './unfinished';
 import { unreadFiles, type UnreadFile } from './unread';
 import { verdictOf, type Findings } from './verdict';
 import { historyOf } from '../state/history';
@@ -209,7 +210,11 @@ export class Check {
 
     // An absence proves nothing while input is unread, even to an at-least check.
     if (atLeast && isMet && judged.isEmpty && isQuiet) this.#unread = await this.#findUnread();
-    const unread = this.#unread?.length ? `no flow read ${listed(this.#unread.map(({ path }) => path))}` : undefined;
+    const unread = this.#unread?.length
+      ? `no flow read ${listed(this.#unread.map(({ path }) => path))}`
+      : closing
+        ? undefined
+        : describeUnfinished(state, observations, this.#waiting);
     const doubt = isMet && judged.isEmpty ? (unrest ?? doubtAboutAbsence(observations, unread)) : undefined;
     // Flows that only wait for a later time can lose nothing now, so there is nothing to watch for.
     const watchedMs = (since: number): number =>

@@ -1,9 +1,8 @@
 import { keepsFiles, fileProcessorOf } from '../../catalog/file-processors';
 import { isListener } from '../../catalog/sources';
 import { takesNewInput } from '../../catalog/waiting';
-import { groupBy } from '../../common/collections';
 import { monotonicMs } from '../../common/real-time';
-import type { FlowGraph, ProcessorNode } from '../../flow/graph';
+import type { ProcessorNode } from '../../flow/graph';
 import { outletKey, type SourceStatus } from '../../flow/runtime';
 import type { ClusterState } from '../state/cluster-state';
 import type { DeployedFlow } from '../state/deployed-flow';
@@ -73,7 +72,7 @@ export class Closing {
         const key = keyOf(deployed, outletKey(outlet));
         if (!this.#firstCounts.has(key)) this.#firstCounts.set(key, outlet.count);
         if (outlet.count - this.#firstCounts.get(key)! <= MAX_LAPS * this.#mostQueued) return false;
-        if (!this.#loops.has(key)) this.#loops.set(key, isInLoop(deployed.index.graph, outlet.componentId));
+        if (!this.#loops.has(key)) this.#loops.set(key, deployed.index.reachedFrom([outlet]).has(outlet.componentId));
         return this.#loops.get(key)!;
       }),
     );
@@ -86,12 +85,4 @@ function generates({ index }: DeployedFlow, { componentId }: SourceStatus): bool
   const node = index.components.get(componentId) as ProcessorNode;
   const rereads = fileProcessorOf(node)?.role === 'takes' && keepsFiles(node, index.graph);
   return rereads || (!takesNewInput(node) && !isListener(node));
-}
-
-function isInLoop({ connections }: FlowGraph, componentId: string): boolean {
-  const outgoing = groupBy(connections, ({ sourceId }) => sourceId);
-  const nextOf = (id: string): string[] => (outgoing.get(id) ?? []).map(({ destinationId }) => destinationId);
-  const reached = new Set(nextOf(componentId));
-  for (const id of reached) for (const next of nextOf(id)) reached.add(next);
-  return reached.has(componentId);
 }

@@ -2,7 +2,7 @@ import { isFailure } from '../../catalog/failures';
 import { isListener } from '../../catalog/sources';
 import { groupBy } from '../../common/collections';
 import { isProcessor, simpleName, type ComponentNode, type ProcessorNode } from '../../flow/graph';
-import type { ErrorStatus, LogLine } from '../../flow/runtime';
+import type { ErrorStatus, LogLine, Outlet } from '../../flow/runtime';
 import type { DeployedFlow } from '../state/deployed-flow';
 import { hasText, type ErrorFilter } from '../state/expected';
 import type { History } from '../state/history';
@@ -12,9 +12,12 @@ import { destinationOf } from '../time/waiting';
 /** What an engine logs when the other end is down, frozen or cut off, or when it is itself stopped at its work. */
 const OUTAGE =
   /connect|refused|timed? ?out|unreachable|unknown ?host|resolve|no route|reset|closed|broken pipe|\bEOF|socket|communicat|transaction|peer|site.?to.?site|interrupt|unavailable/i;
-/** NiFi logs both below the level of an error. */
-const BAD_EXIT = /Process finished with exit code (?!0\b|-9999\b)/;
-const REFUSED_REQUEST = /Access (is )?forbidden/i;
+/** What NiFi logs below the level of an error: a program's bad exit, a forbidden client, and a message that is dropped. */
+const HIDDEN = [
+  /Process finished with exit code (?!0\b|-9999\b)/,
+  /Access (is )?forbidden/i,
+  /^Communication Failed with Remote Address.*(TooLongFrame|SSL|EventDropped)/s,
+];
 const SETTLE_MS = 100;
 
 /** Errors of one component that no failed FlowFile accounts for, and that the test has not excused. */
@@ -132,7 +135,7 @@ function errorsIn(logs: readonly LogLine[], observation: Observation): ErrorStat
       const flowFile = hasFailed(observation, componentId) ? 'failed' : 'none';
       return snapshot.errors ? [] : { componentId, message, count: 1, flowFile };
     }
-    const isHidden = node && hidesErrors(node) && (BAD_EXIT.test(message) || REFUSED_REQUEST.test(message));
+    const isHidden = node && hidesErrors(node) && HIDDEN.some((pattern) => pattern.test(message));
     return isHidden ? { componentId, message, count: 1, flowFile: 'passed' } : [];
   });
 }
@@ -142,7 +145,7 @@ function hidesErrors(node: ComponentNode): boolean {
   if (!isProcessor(node)) return false;
   const hasTls = (): boolean =>
     Object.entries(node.properties).some(([name, value]) => value && /^ssl.context/i.test(name));
-  return simpleName(node.type) === 'ExecuteProcess' || (isListener(node) && hasTls());
+  return /^(ExecuteProcess|ListenTCP|ListenSyslog)$/.test(simpleName(node.type)) || (isListener(node) && hasTls());
 }
 
 function isAccounted({ componentId, flowFile }: ErrorStatus, observation: Observation): boolean {
@@ -151,16 +154,19 @@ function isAccounted({ componentId, flowFile }: ErrorStatus, observation: Observ
   if (!node) return false;
   const isSource = observation.snapshot.sources.some((each) => each.componentId === componentId && !each.isFed);
   if (isSource) return (node.excused?.length ?? 0) > 0;
-  // The engine takes a FlowFile back from a relationship that it retries, so that it never seems to have failed.
-  if (node.retry?.relationships.some((name) => isFailure(node, name))) return true;
   // A flow often logs its own failures as errors.
-  const isLogger = /^Log(Message|Attribute)$/.test(simpleName(node.type));
-  return isLogger && observation.snapshot.outlets.some((outlet) => hasFailed(observation, outlet.componentId));
+  if (!/^Log(Message|Attribute)$/.test(simpleName(node.type))) return false;
+  const { deployed, snapshot } = observation;
+  return deployed.index.reachedFrom(snapshot.outlets.filter((outlet) => isFailureAt(deployed, outlet))).has(node.id);
 }
 
 function hasFailed({ deployed, snapshot }: Observation, componentId: string | undefined): boolean {
+  return snapshot.outlets.some((each) => each.componentId === componentId && isFailureAt(deployed, each));
+}
+
+function isFailureAt(deployed: DeployedFlow, { componentId, relationship }: Outlet): boolean {
   const node = processorOf(deployed, componentId);
-  return !!node && snapshot.outlets.some((each) => each.componentId === node.id && isFailure(node, each.relationship));
+  return !!node && isFailure(node, relationship);
 }
 
 function processorOf({ index }: DeployedFlow, componentId = ''): ProcessorNode | undefined {

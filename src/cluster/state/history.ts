@@ -12,11 +12,21 @@ export function historyOf(state: ClusterState): History {
   return histories.get(state)!;
 }
 
+export interface SentStream {
+  /** The deployment's name, in lower case. */
+  readonly host: string;
+  readonly port: number;
+  /** The last bytes that were written. */
+  end: Buffer;
+}
+
 /** What the test has done with its cluster so far, as far as a verdict depends on it. */
 export class History {
   readonly given: Given;
   /** The files that the test has written, each with the path at which it first was. */
   readonly files = new Map<string, string>();
+  /** The connections on which the test has written to a deployment. */
+  readonly streams = new Set<SentStream>();
   /** The keys of the losses and errors that a check has shown to the test, or that the test has looked at. */
   readonly shown = new Set<string>();
   /** The test has stopped, killed, paused or disconnected something. */

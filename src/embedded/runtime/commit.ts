@@ -21,13 +21,13 @@ export function commit(slot: ComponentSlot, handles: ReadonlySet<Handle>): void 
 function leave(slot: ComponentSlot, current: FlowFileRecord, relationship: string): void {
   const record = current.retries === 0 ? current : { ...current, retries: 0 };
   const { queues, history } = slot.exits.get(relationship)!;
-  const { ledger } = slot.resources;
+  const { ledger, runs } = slot.resources;
   const { uuid = '', filename = '' } = record.attributes;
   const put = (queue: Queue, each: FlowFileRecord): void => {
     ledger.queued(each.attributes.uuid!, queue.id);
     queue.put(each);
   };
-  ledger.left({ componentId: slot.id, relationship }, history.length, uuid, filename);
+  ledger.left({ componentId: slot.id, relationship }, history.length, uuid, filename, runs.of(slot.id));
   history.push(record);
   if (queues[0]) put(queues[0], record);
   for (const queue of queues.slice(1)) {
@@ -63,6 +63,7 @@ function retry(slot: ComponentSlot, { origin }: Handle): void {
   if (!origin) return;
   const { penaltyMs, yieldMs, retry: policy } = slot.settings;
   const { record } = origin.queued;
+  slot.resources.ledger.retried(slot.id, record.attributes.uuid!, slot.resources.runs.of(slot.id));
   const until = (baseMs: number): number =>
     slot.resources.clock.now() + Math.min(policy!.maxBackoffMs, 2 ** record.retries * baseMs);
   const penalizes = policy!.backoff === 'PENALIZE_FLOWFILE';

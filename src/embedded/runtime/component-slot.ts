@@ -6,6 +6,7 @@ import type { EngineHost } from '../host';
 import type { Clock } from './clock';
 import type { ContentStore } from './content';
 import { Journal } from './journal';
+import type { OpenRuns } from './open-runs';
 import type { Queue } from './queue';
 import type { FlowFileRecord, Queued } from './record';
 
@@ -17,6 +18,7 @@ export interface FlowResources {
   readonly logs: Journal<LogLine>;
   readonly provenance: Journal<ProvenanceEvent>;
   readonly ledger: FailureLedger;
+  readonly runs: OpenRuns;
   readonly signal: AbortSignal;
   /** Hears each log line as it is written. */
   readonly echo?: (line: LogLine, componentName: string) => void;

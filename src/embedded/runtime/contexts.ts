@@ -10,14 +10,14 @@ const LEVELS = ['trace', 'debug', 'info', 'warn', 'error'] as const;
 /** Keeps `info` and above, and more where the component's bulletin level asks for it. */
 export function logOf(
   node: Pick<Extension, 'id' | 'name' | 'bulletinLevel'>,
-  { logs, ledger, echo }: FlowResources,
+  { logs, ledger, runs, echo }: FlowResources,
 ): ComponentLog {
   const isVerbose = /^(debug|trace)$/i.test(node.bulletinLevel ?? '');
   const writer = (level: LogLine['level']) => (message: string) => {
     if (!isVerbose && (level === 'trace' || level === 'debug')) return;
     const line = { level, message: String(message), componentId: node.id };
     logs.push(line);
-    if (level === 'error') ledger.erred(line.message, node.id);
+    if (level === 'error') ledger.erred(line.message, node.id, runs.of(node.id));
     echo?.(line, node.name);
   };
   return Object.fromEntries(LEVELS.map((level) => [level, writer(level)])) as ComponentLog;

@@ -15,6 +15,7 @@ import type { BoundFlow } from './bind';
 import { bytesOf, ContentStore } from './content';
 import { Lifecycle, isPublic, STOP_MS } from './lifecycle';
 import { Journal } from './journal';
+import { OpenRuns } from './open-runs';
 import { Wiring } from './wiring';
 import { newRecord, type FlowFileRecord } from './record';
 import { Scheduler, type Timing } from './scheduler';
@@ -58,6 +59,7 @@ export class FlowRuntime {
       logs: new Journal(contents),
       provenance: new Journal(contents),
       ledger: new FailureLedger(flow.graph),
+      runs: new OpenRuns(),
       signal,
       echo,
     };

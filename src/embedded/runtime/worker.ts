@@ -38,18 +38,24 @@ export class Worker {
     const { takes } = this.slot;
     this.slot.isRunOnce = isRunOnce;
     this.slot.awaited.clear();
+    const { runs } = this.slot.resources;
+    const run = runs.begin(this.slot.id);
+    const { log } = this.context;
+    const logError = (message: string): void => runs.within(run, () => log.error(message));
     try {
-      await this.definition.onTrigger(this.context, session, this.#scheduled?.value);
-      session.commit();
+      const context = { ...this.context, log: { ...log, error: logError } };
+      await this.definition.onTrigger(context, session, this.#scheduled?.value);
+      runs.within(run, () => session.commit());
       return undefined;
     } catch (error) {
       session.rollback({ penalize: true });
-      if (!this.context.signal.aborted) this.context.log.error(`Processing failed: ${messageOf(error)}`);
+      if (!this.context.signal.aborted) logError(`Processing failed: ${messageOf(error)}`);
       // With no FlowFile to penalize, the processor would fail again at once.
       if (this.slot.takes === takes) this.slot.yield();
       return { error };
     } finally {
       session.close();
+      runs.end(this.slot.id, run);
     }
   }
 

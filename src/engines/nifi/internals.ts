@@ -110,6 +110,7 @@ export const HELD_INPUT: Readonly<Record<string, readonly string[]>> = {
   ConsumeMQTT: ['mqttQueue'],
   HandleHttpRequest: ['containerQueue', JETTY_CONNECTIONS],
   ListenHTTP: [JETTY_CONNECTIONS],
+  ListenOTLP: ['requestCallbackProvider/messages'],
   ListenSlack: ['eventTransferQueue'],
   ListenSyslog: ['syslogEvents'],
   ListenTCP: ['events', 'errorEvents'],

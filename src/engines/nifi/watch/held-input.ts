@@ -18,11 +18,22 @@ export function heldCount(found: readonly (readonly (number | string)[])[]): num
 
 /** How many of a listener's sockets have input that it has not read, by Linux's tables /proc/net/tcp and udp. */
 export function unreadCount(node: ProcessorNode, graph: FlowGraph, sockets: string): number {
-  if (!isListener(node)) return 0;
-  const ports = Object.entries(node.properties)
-    .filter(([name]) => /port$/i.test(name))
-    .map(([, value]) => Number(withParameterValues(value ?? '', graph, node.groupId)));
+  const ports = portsOf(node, graph);
   const rows = sockets.matchAll(/^ *\d+: \w+:(\w+) \S+ \w+ \w+:(\w+)/gm);
   return [...rows].filter(([, port, unread]) => ports.includes(parseInt(port!, 16)) && parseInt(unread!, 16) > 0)
     .length;
+}
+
+/** How many bytes a listener's clients have sent after their last delimiter. */
+export function unfinishedBytes(node: ProcessorNode, graph: FlowGraph, connections: Unfinished): number {
+  const ports = connections.length > 0 ? portsOf(node, graph) : [];
+  return connections.reduce((sum, [port, bytes]) => sum + (ports.includes(port) ? bytes : 0), 0);
+}
+
+export type Unfinished = readonly (readonly [port: number, bytes: number])[];
+
+function portsOf(node: ProcessorNode, graph: FlowGraph): number[] {
+  return Object.entries(isListener(node) ? node.properties : {})
+    .filter(([name]) => /port$/i.test(name))
+    .map(([, value]) => Number(withParameterValues(value ?? '', graph, node.groupId)));
 }

@@ -21,7 +21,11 @@ export type Move =
   | readonly ['removed', componentId: string, uuid: string, queueId: string | null]
   | readonly ['cloned', uuid: string, queueId: string]
   | readonly ['event', type: string, uuid: string, parentUuids: string[], childUuids: string[]]
-  | readonly ['error', message: string];
+  | readonly ['retried', componentId: string, uuid: string]
+  | readonly ['commit', runs: OpenRuns]
+  | readonly ['error', message: string, runs: OpenRuns];
+
+type OpenRuns = readonly (readonly [componentId: string, run: number])[];
 
 /** Where the FlowFiles that left by an outlet are in the journal, oldest first. */
 export interface Departures extends Outlet {
@@ -39,6 +43,8 @@ export class Moves {
   /** What the events of a commit said of FlowFiles whose own moves are still to come, by uuid. */
   readonly #clonedFrom = new Map<string, string>();
   readonly #expiring = new Set<string>();
+  /** Of the commit whose moves are being read. */
+  #runs: OpenRuns = [];
 
   /** `graph` is the user's. What the harness has added to it is left out. */
   constructor(flow: ImportedFlow, graph: FlowGraph) {
@@ -70,6 +76,15 @@ export class Moves {
 
   add(move: Move): void {
     switch (move[0]) {
+      case 'commit':
+        return void (this.#runs = move[1]);
+      case 'retried': {
+        const [, nifiId, uuid] = move;
+        const componentId = this.ownId(nifiId);
+        return componentId === undefined
+          ? undefined
+          : this.#ledger.retried(componentId, uuid, runsOf(nifiId, this.#runs));
+      }
       case 'left':
         return this.#left(move);
       case 'removed':
@@ -88,10 +103,11 @@ export class Moves {
         return this.#ledger.happened({ type, flowFileUuid, parentUuids, childUuids });
       }
       case 'error': {
-        const [, message] = move;
-        const componentId = this.ownId(componentIn(message));
+        const [, message, runs] = move;
+        const nifiId = componentIn(message);
+        const componentId = this.ownId(nifiId);
         if (!isForeign(message, (id) => this.#flow.graphId(id)))
-          this.#ledger.erred(componentId ? withoutComponent(message) : message, componentId);
+          this.#ledger.erred(componentId ? withoutComponent(message) : message, componentId, runsOf(nifiId, runs));
       }
     }
   }
@@ -103,7 +119,7 @@ export class Moves {
     const outlet = { componentId, relationship };
     const departures = this.departuresBy(outlet) ?? { ...outlet, offsets: [], lengths: [] };
     if (departures.offsets.length === 0) this.#departures.set(outletKey(outlet), departures);
-    this.#ledger.left(outlet, departures.offsets.length, uuid, filename);
+    this.#ledger.left(outlet, departures.offsets.length, uuid, filename, runsOf(nifiId, this.#runs));
     this.#ledger.queued(uuid, this.ownId(queueId) ?? '');
     departures.offsets.push(offset);
     departures.lengths.push(length);
@@ -117,4 +133,8 @@ export class Moves {
     const componentId = this.ownId(nifiId);
     if (componentId !== undefined) this.#ledger.removed(componentId, uuid);
   }
+}
+
+function runsOf(nifiId: string | undefined, runs: OpenRuns): number[] {
+  return runs.filter(([id]) => id === nifiId).map(([, run]) => run);
 }

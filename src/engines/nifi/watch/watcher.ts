@@ -6,7 +6,7 @@ import type { FlowGraph, ProcessorNode } from '../../../flow/graph';
 import type { FlowFileData, Outlet, ProvenanceEvent, QueueStatus, Snapshot } from '../../../flow/runtime';
 import type { ImportedFlow } from '../imported-flow';
 import { terminatedOn } from '../internals';
-import { heldCount, heldPaths, unreadCount } from './held-input';
+import { heldCount, heldPaths, unfinishedBytes, unreadCount, type Unfinished } from './held-input';
 import { Inlets } from './inlets';
 import { valuesIn, type FilePart, type Journal } from './journal';
 import { Moves, type Move } from './moves';
@@ -23,6 +23,7 @@ const QUEUE_STATES = {
 /** The answer of the agent's command of that name, in NiFi's ids. */
 interface Status {
   readonly sockets: string;
+  readonly unfinished: Unfinished;
   readonly sources: readonly (readonly [runs: number, active: boolean, held: (number | string)[][]])[];
   readonly uncommitted: Readonly<Record<string, number>>;
   readonly queues: readonly (readonly [id: string, count: number, bytes: number, keyof typeof QUEUE_STATES])[];
@@ -80,7 +81,12 @@ export class Watcher {
     // A processor that the test has sent to has a connection, and is no longer a source.
     const fed = new Set(targets.values());
     const sources = this.#sources
-      .map(({ id }, at) => ({ componentId: id, runs: status.sources[at]![0], active: status.sources[at]![1] }))
+      .map((node, at) => ({
+        componentId: node.id,
+        runs: status.sources[at]![0],
+        active: status.sources[at]![1],
+        unfinishedBytes: unfinishedBytes(node, this.#flow.graph, status.unfinished),
+      }))
       .filter(({ componentId }) => !fed.has(componentId));
     return { queues: [...queues, ...this.#held(status, queues)], sources, ...this.#moves.status() };
   }
