@@ -6,7 +6,12 @@ import type { ExtensionSpec, FlowService, PropertyValue } from '../flow/parts';
 import { optionsOf } from './factory';
 import * as nifi from './generated/nifi';
 
-/** Any processor, by its full or simple class name, with properties by their exact names. */
+/**
+ * Any processor, by its full or simple class name, with properties by their exact names.
+ *
+ * @example
+ * Processor('com.example.Salutation', { Salutation: 'Hello ', BeforeOrAfter: 'B' });
+ */
 export function Processor<Relationship extends string = string>(
   type: string,
   properties: Readonly<Record<string, PropertyValue>> = {},

@@ -3,8 +3,11 @@ import type { ParameterValue, PropertyValue } from '../flow/parts';
 
 /** A value that holds `#{name}`, and so is known only once parameters are applied. */
 export type ParameterReference = `${string}#{${string}}${string}`;
+/** One of a property's allowed values, or a parameter that holds one. */
 export type OneOf<Allowed> = Allowed | ParameterReference;
+/** The value of a property that is true or false. */
 export type Flag = OneOf<boolean | 'true' | 'false'>;
+/** The value of a property that takes any text. */
 export type Value = ParameterValue;
 
 /** The options of a type that also takes properties of the user's naming. */

@@ -23,6 +23,7 @@ export function optionsOf(factory: object): string[] {
   return Object.keys(OPTIONS.get(factory) ?? {});
 }
 
+/** Makes the factory of a processor, given the name of the property that each option sets. */
 export function processor<Options extends object, Relationship extends string>(
   type: string,
   names: PropertyNames<Options>,
@@ -32,6 +33,7 @@ export function processor<Options extends object, Relationship extends string>(
   return factory;
 }
 
+/** Makes the factory of a processor whose dynamic properties are written among its options. */
 export function openProcessor<Options extends object, Relationship extends string>(
   type: string,
   names: PropertyNames<Options>,
@@ -39,6 +41,7 @@ export function openProcessor<Options extends object, Relationship extends strin
   return (...[options]) => processorFlow(specOf(type, names, options, true));
 }
 
+/** Makes the factory of a processor whose dynamic properties are also relationships. */
 export function routingProcessor<Options extends object, Relationship extends string>(
   type: string,
   names: PropertyNames<Options>,
@@ -46,6 +49,7 @@ export function routingProcessor<Options extends object, Relationship extends st
   return (options) => processorFlow(specOf(type, names, options, true));
 }
 
+/** Makes the factory of a controller service, given the name of the property that each option sets. */
 export function service<Options extends object, Api extends string>(
   type: string,
   names: PropertyNames<Options>,

@@ -30,16 +30,23 @@ export interface ServiceType extends ExtensionType {
   readonly provides: readonly string[];
 }
 
+/** What a processor or controller service says about one of its properties. */
 export interface PropertyType {
+  /** The name that a flow definition has for it. */
   readonly name: string;
-  /** Set only where the display name differs from `name`. */
+  /** The name on the canvas, where that differs from `name`. */
   readonly displayName?: string;
+  /** The component is not valid without a value or a default. */
   readonly required?: boolean;
+  /** The value when the flow sets none. */
   readonly default?: string;
+  /** The only values that are valid. */
   readonly allowed?: readonly string[];
   /** What the canvas shows for an allowed value, where that differs from the value. */
   readonly shownValues?: Readonly<Record<string, string>>;
+  /** The value is a secret, and is left out of validation results. */
   readonly sensitive?: boolean;
+  /** What `${...}` in the value can read. Without this, it is plain text. */
   readonly expressions?: 'environment' | 'attributes';
   /** The full name of the service interface that the value must refer to. */
   readonly service?: string;

@@ -24,24 +24,31 @@ import { withRecords, type HasRecords } from '../records/read';
 import { allFlowFilesGoal } from './assert/all-flow-files';
 import { GoldenCheck, type FlowFileGoldenOptions } from './assert/golden';
 
+/** A FlowFile for `send`. */
 export interface FlowFileInput {
+  /** Text, which is written as UTF-8, or bytes. Default: empty. */
   readonly content?: string | Uint8Array;
+  /** Attributes to set, such as `filename`. */
   readonly attributes?: Readonly<Record<string, string>>;
 }
 
+/** A copy of a FlowFile, as `receive` and `queued` give it. */
 export interface ReceivedFlowFile extends HasRecords {
+  /** All its attributes, by name. */
   readonly attributes: Readonly<Record<string, string>>;
+  /** The content as bytes. */
   readonly content: Buffer;
   /** The content as UTF-8. */
   readonly text: string;
 }
 
+/** Which FlowFiles `receive` waits for. */
 export interface ReceiveOptions extends CheckLimits {
-  /** Default: the one that `.to()` follows. */
+  /** The relationship by which they left. Default: the main one, such as `success`. */
   readonly relationship?: string;
   /** Exactly this many. With neither this nor `atLeast`: all that there are once the cluster is quiet. */
   readonly count?: number;
-  /** For a flow that never goes quiet. */
+  /** This many or more. It does not wait for quiet, so it suits a flow that never goes quiet. */
   readonly atLeast?: number;
 }
 
@@ -52,6 +59,7 @@ export interface ReceiveOptions extends CheckLimits {
 export class Deployment {
   /** Its host name on the cluster's network. */
   readonly name: string;
+  /** The engine that runs it. */
   readonly engine: EngineName;
   readonly #state: ClusterState;
   readonly #deployed: DeployedFlow;
@@ -68,7 +76,12 @@ export class Deployment {
     setInternals(this, { kind: 'deployment', state, deployed, outletOf });
   }
 
-  /** Queues FlowFiles for a processor, funnel or port. */
+  /**
+   * Queues FlowFiles for a processor, funnel or port.
+   *
+   * @example
+   * await flow.send('Validate', { content: '{"id":1}', attributes: { region: 'eu' } });
+   */
   send(component: Selector, input: FlowFileInput | readonly FlowFileInput[]): Promise<void> {
     return this.#state.run('send', () => {
       const node = findComponent(this.#deployed.flow.graph, component);
@@ -104,6 +117,10 @@ export class Deployment {
   /**
    * Copies of the FlowFiles that have left a component since the last call for the same place. They still go where the
    * flow sends them. It is a check: it fails on a wrong count, a loss elsewhere or a dead container.
+   *
+   * @example
+   * const [order] = await flow.receive('Validate', { relationship: 'valid', count: 1 });
+   * expect(await order.records()).toEqual([{ id: 1 }]);
    */
   receive(component: Selector, options: ReceiveOptions = {}): Promise<ReceivedFlowFile[]> {
     return this.#state.run('receive', async (open) => {
@@ -156,7 +173,12 @@ export class Deployment {
     });
   }
 
-  /** Copies of the FlowFiles in the queues before a component, and in its bins, once the flows have nothing to do. */
+  /**
+   * Copies of the FlowFiles in the queues before a component, and in its bins, once the flows have nothing to do.
+   *
+   * @example
+   * expect(await flow.queued('Merge')).toHaveLength(2);
+   */
   queued(component: Selector): Promise<ReceivedFlowFile[]> {
     return this.#state.run('queued', async () => {
       const flowFiles = await queuedAt(this.#state, this.#deployed, component);
@@ -174,7 +196,7 @@ export class Deployment {
     return this.#state.run('logs', async () => this.#named(await this.#deployed.engine.logs()));
   }
 
-  /** Oldest first. */
+  /** The flow's provenance events, oldest first. */
   provenance(): Promise<(ProvenanceEvent & { readonly component?: string })[]> {
     return this.#state.run('provenance', async () => this.#named(await this.#deployed.engine.provenance()));
   }
@@ -190,12 +212,16 @@ export class Deployment {
     return this.#state.run('exec', () => this.#state.input(() => this.#deployed.container.exec(command)));
   }
 
-  /** Undefined on a `LocalTestCluster`. */
+  /** The id of the engine's Docker container. It is undefined on a `LocalTestCluster`. */
   containerId(): Promise<string | undefined> {
     return this.#state.run('containerId', () => this.#deployed.container.containerId());
   }
 
-  /** Shuts the engine down in good order. Checks go on without it. */
+  /**
+   * Shuts the engine down in good order. Checks go on without it.
+   *
+   * @see node_modules/nifi-testkit/docs/faults.md
+   */
   stop(options: StopOptions = {}): Promise<void> {
     return this.#faults.stop(options);
   }
@@ -210,6 +236,7 @@ export class Deployment {
     return this.#faults.start();
   }
 
+  /** Stops the engine in good order, and starts it again. Resolves once the flow runs. */
   restart(options: StopOptions = {}): Promise<void> {
     return this.#faults.restart(options);
   }
@@ -219,6 +246,7 @@ export class Deployment {
     return this.#faults.pause();
   }
 
+  /** Lets its processes go on after `pause`. */
   unpause(): Promise<void> {
     return this.#faults.unpause();
   }
@@ -228,6 +256,7 @@ export class Deployment {
     return this.#faults.disconnect();
   }
 
+  /** Puts it back on the cluster's network after `disconnect`. */
   reconnect(): Promise<void> {
     return this.#faults.reconnect();
   }

@@ -1,4 +1,16 @@
-/** Why the library refused or failed. Codes are stable; messages are for people. */
+/**
+ * Why the library refused or failed. Codes are stable; messages are for people.
+ *
+ * - `BAD_ARGUMENT`: a name, a path or an option is wrong.
+ * - `INVALID_FLOW`: the flow cannot run. `details` has the problems.
+ * - `UNREADABLE_FLOW`: a file holds no flow.
+ * - `UNSUPPORTED`: this engine or cluster cannot do it. The message says which one can.
+ * - `NO_DAEMON`, `NO_IMAGE`: Docker, or an image, cannot be had.
+ * - `CHECK_FAILED`: the flow did not do what the test says. `details` has the explanation as data.
+ * - `ENGINE_FAILED`, `TIMEOUT`, `DISCONNECTED`: an engine, or the kit's own process, did not answer as it should.
+ * - `UNREACHABLE`: a call from the test to a deployment or a service did not get through.
+ * - `DISPOSED`: the cluster has ended.
+ */
 export type ErrorCode =
   | 'BAD_ARGUMENT'
   | 'INVALID_FLOW'

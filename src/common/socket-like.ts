@@ -15,5 +15,6 @@ export function socketLike(socket: Duplex): Duplex {
 
 /** A port that is open until it is closed. */
 export interface Listener {
+  /** Stops listening. */
   close(): Promise<void>;
 }

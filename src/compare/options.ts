@@ -19,8 +19,11 @@ export interface CompareOptions
   readonly name?: string;
   /** A git revision. The first side runs each flow as that revision has it. */
   readonly base?: string;
+  /** The version of NiFi for each side. */
   readonly versions?: readonly [before: string, after: string];
+  /** The engine's image for each side. */
   readonly images?: readonly [before: string, after: string];
+  /** The engine for each side. */
   readonly engines?: readonly [before: EngineName, after: EngineName];
   /** Names of attributes, headers and record fields, `content` for all content, and patterns for text. */
   readonly ignore?: readonly (string | RegExp)[];
@@ -28,6 +31,7 @@ export interface CompareOptions
   readonly into?: string;
   /** With `input`: further places at which FlowFiles are compared, as `Name` or `Name:relationship`. */
   readonly from?: readonly string[];
+  /** Values for the flows' parameters, on both sides. */
   readonly parameters?: Parameters<ExportedFlow['withParameters']>[0];
   /** With `input`: components to leave out. One that only one flow has is left out of that one. */
   readonly without?: readonly string[];

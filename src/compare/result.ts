@@ -5,9 +5,11 @@ export type ComparisonStatus = 'same' | 'different' | 'unknown';
 export interface Comparison {
   /** `unknown` if any case is, else `different` if any case is. */
   readonly status: ComparisonStatus;
-  /** What the two sides are called. */
+  /** What the first side is called. */
   readonly before: string;
+  /** What the second side is called. */
   readonly after: string;
+  /** One result for each flow test, or for the folder of input. */
   readonly cases: readonly ComparedCase[];
   /** The edits that no case put to work. A status of `same` says nothing of them. */
   readonly unreached: readonly (ComponentEdits & { readonly flow: string })[];
@@ -17,14 +19,19 @@ export interface Comparison {
 
 /** One flow test, or one folder of input, on both sides. */
 export interface ComparedCase {
+  /** What the case is called. */
   readonly name: string;
+  /** Whether the two sides did the same in this case. */
   readonly status: ComparisonStatus;
+  /** What differs, by the component at which the runs part. */
   readonly differences: readonly FlowDifference[];
   /** What could not be run or compared, and what else a reader must know. */
   readonly notes: readonly string[];
 }
 
+/** What was changed at one component between the two flows. */
 export interface ComponentEdits {
+  /** The name of the component. */
   readonly component: string;
   /** Such as `property "region": "eu" → "us"`. */
   readonly edits: readonly string[];
@@ -44,6 +51,7 @@ export interface FlowDifference {
   readonly count: number;
 }
 
+/** How one file, FlowFile or request differs between the two sides. */
 export interface ItemChange {
   /** Such as `file out/a.json`. */
   readonly subject: string;

@@ -8,6 +8,7 @@ import type { DaemonAddress } from './types';
 
 /** A dockerode client. Only its connection settings are used. */
 export interface DockerClient {
+  /** Where dockerode keeps those settings. */
   readonly modem: object;
 }
 

@@ -2,10 +2,15 @@ import type { Duplex } from 'node:stream';
 
 /** What to run, as plain data. */
 export interface ContainerPlan {
+  /** The image to run. It is pulled unless the daemon has it. */
   readonly image: string;
+  /** The program to run in place of the image's entry point, as for `docker run`. */
   readonly entrypoint?: readonly string[];
+  /** The arguments to give in place of the image's command, as for `docker run`. */
   readonly command?: readonly string[];
+  /** Its environment variables. */
   readonly env?: Readonly<Record<string, string>>;
+  /** The user to run as, as for `docker run`. */
   readonly user?: string;
   /** Written before the container starts. */
   readonly files?: readonly ContainerFile[];
@@ -13,19 +18,25 @@ export interface ContainerPlan {
   readonly volumes?: Readonly<Record<string, string>>;
 }
 
+/** A file to write into a container. */
 export interface ContainerFile {
-  /** Absolute. */
+  /** Its absolute path. */
   readonly path: string;
+  /** Text, which is written as UTF-8, or bytes. */
   readonly content: string | Uint8Array;
-  /** Default 0o644. */
+  /** Its permissions. Default 0o644. */
   readonly mode?: number;
-  /** Also the gid. Default 0. */
+  /** The id of its owner, and of its group. Default 0. */
   readonly uid?: number;
 }
 
+/** What a command in a container did. */
 export interface ExecResult {
+  /** Its exit code, which is 0 for success. */
   readonly exitCode: number;
+  /** What it wrote to standard output. */
   readonly stdout: string;
+  /** What it wrote to standard error. */
   readonly stderr: string;
 }
 

@@ -6,6 +6,7 @@ import type { Listener } from '../common/socket-like';
  * so that a flow in the test's own process stays inside its cluster.
  */
 export interface EngineHost {
+  /** The deployment's host name. */
   readonly hostname: string;
   /** The environment variables that expressions see. */
   readonly env: Readonly<Record<string, string | undefined>>;
@@ -13,8 +14,8 @@ export interface EngineHost {
   readonly workFolder: string;
   /** The real path behind a path in a flow. Relative paths start at the engine's working directory. */
   realPath(path: string): string;
-  /** Rejects with the code `ENOTFOUND` or `ECONNREFUSED`, as `net.connect` does. */
+  /** Opens a TCP connection. It rejects with the code `ENOTFOUND` or `ECONNREFUSED`, as `net.connect` does. */
   connect(host: string, port: number): Promise<Duplex>;
-  /** Rejects with the code `EADDRINUSE`. Closing also ends the accepted sockets. */
+  /** Listens on a TCP port, or rejects with the code `EADDRINUSE`. Closing also ends the accepted sockets. */
   listen(port: number, accept: (socket: Duplex, peerName: string) => void): Promise<Listener>;
 }

@@ -15,10 +15,13 @@ import type { Worker } from './runtime/worker';
 
 /** A FlowFile that a processor transferred. */
 export interface TransferredFlowFile {
+  /** All its attributes, by name. */
   readonly attributes: Readonly<Record<string, string>>;
+  /** The content as bytes. */
   readonly content: Buffer;
   /** The content as UTF-8. */
   readonly text: string;
+  /** Whether the processor penalized it. */
   readonly penalized: boolean;
 }
 
@@ -26,9 +29,10 @@ export interface TransferredFlowFile {
  * Tests one processor alone, in this process and with the machine's own files and sockets.
  *
  * @example
- * await using runner = new TestRunner(Salutation({ salutation: 'Hello ', position: 'B' }));
- * await runner.enqueue('world').run();
- * const [greeted] = await runner.flowFiles('success');
+ * await using runner = new TestRunner(UpdateAttribute({ region: 'eu' }));
+ * await runner.enqueue('an order').run();
+ * const [tagged] = await runner.flowFiles('success');
+ * @see node_modules/nifi-testkit/docs/custom-processors.md
  */
 export class TestRunner<Relationship extends string = string> implements AsyncDisposable {
   readonly #source: FlowSource;
@@ -75,17 +79,20 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
     return this.#bind().problems;
   }
 
+  /** Adds a FlowFile to the processor's input. */
   enqueue(content: string | Uint8Array = '', attributes: Readonly<Record<string, string>> = {}): this {
     const texts = Object.entries(attributes).map(([name, value]) => [name, `${value}`] as const);
     this.#inputs.push({ content: Buffer.from(content), attributes: Object.fromEntries(texts) });
     return this;
   }
 
-  /**
-   * Triggers the processor `times` times. By default it runs at least once, and then for as long as its queue shrinks.
-   * Rejects if it is not valid, and with what `onTrigger` throws, after the rollback.
-   */
-  async run(options: { readonly times?: number } = {}): Promise<void> {
+  /** Triggers the processor. Rejects if it is not valid, and with what `onTrigger` throws, after the rollback. */
+  async run(
+    options: {
+      /** How often. By default it runs once, and then for as long as its queue shrinks. */
+      readonly times?: number;
+    } = {},
+  ): Promise<void> {
     checkOptions('run', options, { times: COUNT });
     const { times } = options;
     const { runtime, worker } = (this.#started ??= await this.#start());
@@ -123,15 +130,18 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
     return this.#inputs.length + (this.#started?.runtime.snapshot().queues[0]?.count ?? 0);
   }
 
+  /** The provenance events of all runs so far. */
   get provenance(): ProvenanceEvent[] {
     // Nothing is connected here, and the drop that follows from that says nothing about the processor.
     return this.#running.runtime.provenance().filter(({ terminatedOn }) => terminatedOn === undefined);
   }
 
+  /** What the processor has logged. */
   get logs(): readonly LogLine[] {
     return this.#running.runtime.resources.logs.from();
   }
 
+  /** What the processor has stored in its state. */
   get state(): Readonly<Record<string, string>> {
     return this.#running.worker.context.state.get();
   }
@@ -141,6 +151,7 @@ export class TestRunner<Relationship extends string = string> implements AsyncDi
     await this.#started?.runtime.stop();
   }
 
+  /** What `await using` calls at the end of the block. It is the same as `dispose`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
   }

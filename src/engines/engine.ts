@@ -4,13 +4,28 @@ import type { FlowFileData, LogLine, Outlet, ProvenanceEvent, Snapshot, TlsIdent
 import type { Agenda, ClockSetting, Jump } from '../flow/time';
 
 export const ENGINE_NAMES = ['nifi', 'minifi-cpp', 'embedded'] as const;
+/**
+ * What runs a flow: Apache NiFi, Apache MiNiFi C++, or the kit's own engine, which needs no download.
+ *
+ * @see node_modules/nifi-testkit/docs/engines.md
+ */
 export type EngineName = (typeof ENGINE_NAMES)[number];
 
 /** What is fixed when an engine boots. Two deployments can share a warm engine only if their specs are equal. */
 export interface EngineSpec {
+  /** The engine that runs the flow. Default: the cluster's. */
   readonly engine: EngineName;
+  /**
+   * The engine's Docker image. Default: `NIFI_TESTKIT_NIFI_IMAGE` or `NIFI_TESTKIT_MINIFI_CPP_IMAGE`, else the official
+   * one.
+   */
   readonly image?: string;
+  /**
+   * The version of the official image, such as `2.6.0`. For NiFi, the default is the project's, else the export's, else
+   * 2.3.0.
+   */
   readonly version?: string;
+  /** The engine's environment variables. */
   readonly env?: Readonly<Record<string, string>>;
   /** Entries of `nifi.properties` or `minifi.properties`. */
   readonly properties?: Readonly<Record<string, string>>;
@@ -18,7 +33,7 @@ export interface EngineSpec {
   readonly volumes?: Readonly<Record<string, string>>;
   /** Secures site-to-site, as server and as client. */
   readonly tls?: TlsIdentity;
-  /** Queues survive a restart. */
+  /** With `true`, queued FlowFiles survive a stop, a kill or a restart. */
   readonly durable?: boolean;
 }
 

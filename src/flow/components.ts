@@ -50,7 +50,14 @@ export function ProcessGroup<Relationship extends string>(
   });
 }
 
-/** Another deployment, by its URL, for site-to-site. The transport is raw sockets unless it says `HTTP`. */
+/**
+ * Another deployment, by its URL, for site-to-site. The transport is raw sockets unless it says `HTTP`.
+ *
+ * @example
+ * const centre = RemoteProcessGroup('http://centre:8080/nifi', { transport: 'HTTP' });
+ * await cluster.deployFlow(GetFile('/tmp/input').to(InputPort('from-edge', centre)));
+ * @see node_modules/nifi-testkit/docs/site-to-site.md
+ */
 export function RemoteProcessGroup(url: string, options: Partial<Omit<RemoteGroup, 'url'>> = {}): RemoteGroup {
   checkKind('The URL of a RemoteProcessGroup', url, TEXT);
   checkOptions('RemoteProcessGroup()', options, {

@@ -25,13 +25,17 @@ export interface Chain {
 
 /** A flow, whatever the relationships of its last component. */
 export interface AnyFlow extends FlowSource {
+  /** What the DSL has recorded. A test has no use for it. */
   readonly chain: Chain;
 }
 
+/** Where a relationship leads: to one flow, or to several that each get every FlowFile. */
 export type Branch = AnyFlow | readonly AnyFlow[];
+/** When a processor runs: after each `period`, such as `30 sec`, or by a `cron` expression with seconds. */
 export type ScheduleOptions =
   { readonly period: string; readonly cron?: never } | { readonly cron: string; readonly period?: never };
 
+/** The settings of a processor that are not properties. */
 export interface ProcessorSettings<Relationship extends string> extends Pick<Settings, ProcessorSetting> {
   /** Runs a FlowFile again, up to `count` times (default 10), before it may take one of these relationships. */
   readonly retry?: Partial<Retry> & { readonly relationships: readonly Relationship[] };
@@ -68,8 +72,14 @@ const RETRY_KINDS: Record<keyof Retry, Kind> = {
 };
 
 /**
- * An immutable flow. `Relationship` is that of its last component, on which the methods act.
- * One object used twice is one component, which is how a flow gets fan-in and loops.
+ * An immutable flow. `Relationship` is that of its last component, on which the methods act. One object used twice is
+ * one component, which is how a flow gets fan-in and loops.
+ *
+ * @example
+ * const flow = GetFile('/tmp/input')
+ *   .to(UpdateAttribute({ filename: 'result.csv' }).named('Rename'))
+ *   .to(PutFile('/tmp/output'));
+ * @see node_modules/nifi-testkit/docs/dsl.md
  */
 export class Flow<Relationship extends string = string> implements AnyFlow {
   readonly chain: Chain;
@@ -82,7 +92,10 @@ export class Flow<Relationship extends string = string> implements AnyFlow {
   /** Connects the main relationship, or the given ones, to `next`. With several flows, each gets every FlowFile. */
   to<Next extends string>(
     next: Flow<Next> | readonly Flow<Next>[],
-    options: ConnectionSettings & { readonly relationships?: readonly Relationship[] } = {},
+    options: ConnectionSettings & {
+      /** The relationships to connect. Default: the main one, such as `success`. */
+      readonly relationships?: readonly Relationship[];
+    } = {},
   ): Flow<Next> {
     checkOptions('.to()', options, { ...CONNECTION_KINDS, relationships: TEXTS });
     const { relationships = [], ...settings } = options;
@@ -91,7 +104,15 @@ export class Flow<Relationship extends string = string> implements AnyFlow {
     return new Flow({ step, heads: this.chain.heads, tails: target.tails });
   }
 
-  /** Adds branches by relationship. The last component stays the last. */
+  /**
+   * Adds branches by relationship. The last component stays the last.
+   *
+   * @example
+   * RouteOnAttribute({ big: '${fileSize:gt(1000)}' }).route({
+   *   big: PutFile('/tmp/output/big'),
+   *   unmatched: PutFile('/tmp/output/small'),
+   * });
+   */
   route(branches: { readonly [Name in Relationship]?: Branch }, settings: ConnectionSettings = {}): Flow<Relationship> {
     if (!RECORD.fits(branches) || branches instanceof Flow)
       throw new TestkitError(
@@ -110,12 +131,13 @@ export class Flow<Relationship extends string = string> implements AnyFlow {
     return new Flow({ ...this.chain, step });
   }
 
+  /** Gives the last component the name by which tests and messages call it. */
   named(name: string): Flow<Relationship> {
     checkKind('The name in .named()', name, TEXT);
     return this.#set(() => ({ name }));
   }
 
-  /** A period such as `30 sec`, whose first run is immediate, or a cron expression with seconds. */
+  /** Sets when the processor runs: a period such as `30 sec`, whose first run is immediate, or a cron with seconds. */
   schedule(options: ScheduleOptions): Flow<Relationship> {
     checkOptions('.schedule()', options, { period: TEXT, cron: TEXT });
     const { period, cron } = options;
@@ -132,6 +154,7 @@ export class Flow<Relationship extends string = string> implements AnyFlow {
     return this.#set(({ excused = [] }) => ({ excused: [...new Set([...excused, ...relationships])] }));
   }
 
+  /** Changes settings of the last processor, such as its penalty duration or its retries. */
   configure(options: ProcessorSettings<Relationship>): Flow<Relationship> {
     checkOptions('.configure()', options, PROCESSOR_KINDS);
     if (options.retry) {

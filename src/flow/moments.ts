@@ -9,6 +9,7 @@ export type Moment = Date | number | string;
 /** Milliseconds, or NiFi's spelling, such as `5 min`. */
 export type Duration = number | string;
 
+/** How a cluster's clock is set. */
 export interface ClockOptions {
   /** Where the cluster's clock starts. Default: the real time. */
   readonly now?: Moment;

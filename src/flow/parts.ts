@@ -20,6 +20,7 @@ export class SecretValue {
     this.#value = value;
   }
 
+  /** The value as text, which nothing then keeps from being shown. */
   reveal(): string {
     return this.#value;
   }
@@ -32,12 +33,18 @@ export class SecretValue {
     );
   }
 
+  /** Throws, as `toString` does. */
   toJSON(): never {
     return this.toString();
   }
 }
 
-/** Marks a parameter, a dynamic property, an environment variable or an engine property as sensitive. */
+/**
+ * Marks a parameter, a dynamic property, an environment variable or an engine property as sensitive.
+ *
+ * @example
+ * const withLogin = exported.withParameters({ 'db.password': Secret('s3cret') });
+ */
 export function Secret(value: string | number): SecretValue {
   checkKind('The value of a Secret', value, SCALAR);
   return new SecretValue(`${value}`);
@@ -45,6 +52,7 @@ export function Secret(value: string | number): SecretValue {
 
 /** A controller service. `Api` names the interfaces that it implements. */
 export interface FlowService<Api extends string = never> {
+  /** What the DSL has recorded. A test has no use for it. */
   readonly part: ServicePart;
   /** For the compiler alone: a service fits wherever one of its interfaces is wanted. */
   readonly provides?: (api: Api) => void;
@@ -52,6 +60,7 @@ export interface FlowService<Api extends string = never> {
   named(name: string): FlowService<Api>;
 }
 
+/** The value of a parameter. A number or a boolean becomes text. */
 export type ParameterValue = string | number | boolean | SecretValue;
 
 export function parameterOf(name: string, value: ParameterValue, noun = 'The parameter'): ParameterNode {
@@ -60,16 +69,22 @@ export function parameterOf(name: string, value: ParameterValue, noun = 'The par
   return { name, value: String(value), sensitive: false };
 }
 
-/** Undefined leaves the default, and null clears it. */
+/** The value of a property. Undefined leaves the default, and null clears it. */
 export type PropertyValue = ParameterValue | FlowService | null | undefined;
 
+/** What the DSL records of a processor or a controller service. */
 export interface ExtensionSpec {
+  /** Its full or simple class name. */
   readonly type: string;
+  /** Its properties, by their exact names. */
   readonly properties?: Readonly<Record<string, PropertyValue>>;
+  /** Set on a component written in TypeScript. */
   readonly implementation?: Implementation;
 }
 
+/** What the DSL records of a controller service. */
 export interface ServicePart extends ExtensionSpec {
+  /** Its name on the canvas. */
   readonly name?: string;
 }
 
@@ -77,7 +92,9 @@ export interface ProcessorPart extends ExtensionSpec {
   readonly kind: 'processor';
 }
 
+/** What `RemoteProcessGroup` gives, for `InputPort` and `OutputPort` to take. */
 export type RemoteGroup = Pick<RemoteGroupNode, 'url' | 'transport' | 'timeout' | 'yieldDuration' | 'settings'>;
+/** The options of `InputPort` and `OutputPort`. */
 export interface PortOptions extends Pick<RemotePortNode, 'compressed' | 'batch' | 'concurrentTasks'> {
   /** Open to site-to-site. By default a port is, unless it lies in a process group and has no remote group. */
   readonly public?: boolean;
@@ -92,6 +109,7 @@ export interface PortPart {
 
 export type Part = ProcessorPart | PortPart | { readonly kind: 'funnel' };
 
+/** The names of the settings that `configure` takes as they are. */
 export type ProcessorSetting =
   | 'concurrentTasks'
   | 'runDurationMs'
@@ -102,6 +120,7 @@ export type ProcessorSetting =
   | 'primaryNodeOnly'
   | 'disabled';
 
+/** What the DSL records of a component's name and settings. */
 export type Settings = Partial<Pick<ProcessorNode, ProcessorSetting | 'name' | 'schedule' | 'retry' | 'excused'>>;
 
 export type Fact =

@@ -11,6 +11,7 @@ export interface FlowProblem {
   readonly subject?: string;
   /** The subject's value; absent if it is unset or secret. */
   readonly input?: string;
+  /** What is wrong. */
   readonly explanation: string;
 }
 

@@ -12,6 +12,7 @@ import { LIMITS, unreadable } from './read/limits';
 import { readGraph } from './read/read-graph';
 import { NO_FILE } from '../flow/problems';
 
+/** The options of `loadFlow` and `parseFlow`. */
 export interface LoadOptions {
   /** Whose names a MiNiFi configuration uses: Java's (`nifi`) or those of MiNiFi C++. By default its content tells. */
   readonly dialect?: 'nifi' | 'minifi-cpp';
@@ -25,10 +26,13 @@ export class ExportedFlow implements FlowSource {
     this.#graph = freezeDeeply(graph);
   }
 
-  /** Gives values to parameters and variables, in the whole flow or in one `context`. A sensitive parameter stays sensitive. */
+  /** Gives a copy of the flow with these values for parameters and variables. A sensitive parameter stays sensitive. */
   withParameters(
     values: Readonly<Record<string, ParameterValue>>,
-    options: { readonly context?: string } = {},
+    options: {
+      /** The name of the one parameter context to change. Default: all of them. */
+      readonly context?: string;
+    } = {},
   ): ExportedFlow {
     checkObject('.withParameters()', 'values by name', values);
     checkOptions('.withParameters()', options, { context: TEXT });
@@ -43,7 +47,14 @@ export class ExportedFlow implements FlowSource {
   }
 }
 
-/** Reads a flow definition, a Registry snapshot, `flow.json(.gz)`, an XML template or a MiNiFi configuration. */
+/**
+ * Reads a flow definition, a Registry snapshot, `flow.json(.gz)`, an XML template or a MiNiFi configuration.
+ *
+ * @example
+ * const orders = await loadFlow('flows/orders.json');
+ * await cluster.deployFlow(orders.withParameters({ region: 'eu' }));
+ * @see node_modules/nifi-testkit/docs/exported-flows.md
+ */
 export async function loadFlow(path: string | URL, options: LoadOptions = {}): Promise<ExportedFlow> {
   const file = typeof path === 'string' ? path : fileURLToPath(path);
   // One byte past the limit is enough to refuse a file of any size.
@@ -57,10 +68,13 @@ export async function loadFlow(path: string | URL, options: LoadOptions = {}): P
   return parseFlow(content, { file, ...options });
 }
 
-/** `loadFlow` for content that is already in memory. Errors call it `file`. */
+/** `loadFlow` for content that is already in memory. */
 export function parseFlow(
   content: string | Uint8Array,
-  options: LoadOptions & { readonly file?: string } = {},
+  options: LoadOptions & {
+    /** What error messages call the content. */
+    readonly file?: string;
+  } = {},
 ): ExportedFlow {
   checkOptions('Loading a flow', options, ['dialect', 'file']);
   const { file = NO_FILE, dialect } = options;

@@ -2,10 +2,16 @@ import type { Row } from './values';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 
+/** How to read CSV. */
 export interface CsvOptions {
-  /** For CSV. Default: whichever of comma, semicolon, tab and `|` the first line has most of. */
+  /**
+   * For CSV: what separates the fields. Default: whichever of comma, semicolon, tab and bar the first line has most of.
+   */
   readonly delimiter?: string;
-  /** For CSV: what stands before a quote inside quotes, `\` or `"`. By default the content tells. */
+  /**
+   * For CSV: what stands before a quote inside quotes. NiFi's default format has a backslash, and most others a second
+   * quote. By default it is a backslash if each one in the text could be such an escape.
+   */
   readonly escape?: string;
   /** For CSV with no header line: the names of its columns. */
   readonly columns?: readonly string[];

@@ -10,10 +10,14 @@ export const RECORD_FORMATS = ['json', 'csv', 'avro', 'xml'] as const;
 
 /** How to read records. */
 export interface RecordFormat extends CsvOptions {
-  /** By default the content tells. `json` is also for JSON lines. */
+  /**
+   * The format. By default the first bytes tell, and text that starts like neither JSON nor XML is CSV. `json` is also
+   * for JSON lines.
+   */
   readonly format?: (typeof RECORD_FORMATS)[number];
 }
 
+/** The options of `records()`. */
 export interface ReadRecordsOptions extends RecordFormat {
   /** With `false`, every value of CSV and XML stays text. By default a field of plain numbers or booleans gives those. */
   readonly infer?: boolean;

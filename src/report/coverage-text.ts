@@ -6,7 +6,9 @@ import { unusedOf, type FlowCoverage, type Ratio } from './coverage';
 
 /** Percentages that each flow must reach. */
 export interface CoverageThreshold {
+  /** The percentage of a flow's processors that must have had data. */
   readonly processors?: number;
+  /** The percentage of a flow's relationships that FlowFiles must have taken. */
   readonly relationships?: number;
   /** The threshold applies only to the flows whose names contain this text. Default: all flows. */
   readonly flows?: string;

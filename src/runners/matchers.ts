@@ -23,6 +23,7 @@ type MatcherResult = Promise<{ pass: boolean; message(): string }>;
 
 /** Jest's preset and Vitest's plugin add these. Elsewhere, call `expect.extend(flowMatchers)`. */
 export const flowMatchers = {
+  /** The matcher that `FlowMatchers.toHaveOutput` describes. */
   toHaveOutput(
     this: MatcherContext,
     cluster: unknown,
@@ -47,6 +48,7 @@ export const flowMatchers = {
     );
   },
 
+  /** The matcher that `FlowMatchers.toHaveFlowFile` describes. */
   toHaveFlowFile(
     this: MatcherContext,
     deployment: unknown,
@@ -71,6 +73,7 @@ export const flowMatchers = {
     );
   },
 
+  /** The matcher that `FlowMatchers.toHaveRecords` describes. */
   toHaveRecords(this: MatcherContext, subject: unknown, ...args: unknown[]): MatcherResult {
     const {
       internals,
@@ -95,6 +98,7 @@ export const flowMatchers = {
     );
   },
 
+  /** The matcher that `FlowMatchers.toMatchGolden` describes. */
   toMatchGolden(this: MatcherContext, subject: unknown, ...args: unknown[]): MatcherResult {
     const {
       internals,
@@ -114,6 +118,7 @@ export const flowMatchers = {
     return match(this, 'toMatchGolden', internals, options, goalOf, () => golden.save());
   },
 
+  /** The matcher that `FlowMatchers.toHaveLogged` describes. */
   toHaveLogged(
     this: MatcherContext,
     subject: unknown,

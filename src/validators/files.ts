@@ -68,7 +68,12 @@ export class NoOutputValidator extends MultiFileOutputValidator {
   }
 }
 
-/** Files by their paths under /tmp/output. */
+/**
+ * Files by their paths under /tmp/output.
+ *
+ * @example
+ * new NamedFilesOutputValidator({ 'done/a.txt': 'exactly this', 'failed/b.txt': /a pattern/ });
+ */
 export class NamedFilesOutputValidator implements OutputValidator {
   readonly atLeast: boolean;
   readonly #matchers: ReadonlyMap<string, ContentMatcher>;

@@ -5,7 +5,10 @@ import { checkKind, RECORD, type Kind } from '../common/options';
 import { describeBytes, describeFiles } from './describe';
 import type { Mismatch, OutputFile, OutputValidator } from './validator';
 
-/** Exactly one file, whose JSON equals this value. Key order and spacing do not count. Give a long integer as a `bigint`. */
+/**
+ * Exactly one file, whose JSON equals this value. Key order and spacing do not count. Numbers are compared by value,
+ * with every digit, so give a long integer as a `bigint`.
+ */
 export class JsonOutputValidator implements OutputValidator {
   readonly atLeast = false;
   readonly #expected: Buffer;

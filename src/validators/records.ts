@@ -6,10 +6,11 @@ import { FORMAT_KINDS, readTable, type RecordFormat } from '../records/read';
 import { compareLists } from './lists';
 import type { Mismatch, OutputFile, OutputValidator } from './validator';
 
+/** How records are read and compared. */
 export interface RecordOptions extends RecordFormat {
-  /** Default `exact`. */
+  /** Whether the records must come in the given order. Default `exact`. */
   readonly order?: 'exact' | 'any';
-  /** Fields that do not count, such as `loadedAt` or `buyer.id`. */
+  /** Fields that do not count, such as `loadedAt`. `buyer.id` names a nested field, also inside an array. */
   readonly ignore?: readonly string[];
 }
 

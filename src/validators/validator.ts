@@ -5,21 +5,25 @@ import type { HasRecords } from '../records/read';
 
 /** A file under /tmp/output. Its content is fetched when asked for. */
 export interface OutputFile extends HasRecords {
-  /** Relative to /tmp/output, such as `failed/a.txt`. */
+  /** Its path under /tmp/output, such as `failed/a.txt`. */
   readonly name: string;
+  /** Its size in bytes. */
   readonly size: number;
+  /** The whole content. */
   bytes(): Promise<Buffer>;
-  /** As UTF-8. */
+  /** The content as UTF-8. */
   text(): Promise<string>;
-  /** For a file too large for memory. */
+  /** The content in chunks, for a file too large for memory. */
   stream(): AsyncIterable<Uint8Array>;
-  /** In hexadecimal; computed where the file is. */
+  /** The content's SHA-256 in hexadecimal. It is computed where the file is. */
   sha256(): Promise<string>;
 }
 
 /** What a validator found wrong. */
 export interface Mismatch {
+  /** The right output, in words. */
   readonly expected: string;
+  /** The output that there was, in words. */
   readonly received: string;
   /** Two versions of one file, for a diff. */
   readonly contents?: { readonly name: string; readonly expected: Uint8Array; readonly received: Uint8Array };
@@ -29,10 +33,11 @@ export interface Mismatch {
 export interface OutputValidator {
   /** An exact validator is asked only when the cluster is quiet. An at-least one may pass while FlowFiles still move. */
   readonly atLeast: boolean;
-  /** Nothing if the files are right. */
+  /** Says what is wrong with the files, or gives nothing if they are right. */
   validate(files: readonly OutputFile[]): Promise<Mismatch | undefined>;
 }
 
+/** The options of the validators that can allow more output. */
 export interface MatchOptions {
   /** More output than this is fine too. For flows that never go quiet. */
   readonly atLeast?: boolean;

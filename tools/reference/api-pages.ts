@@ -6,12 +6,14 @@ import { TOPICS } from './topics';
 
 const VALUES = ReflectionKind.Class | ReflectionKind.Function | ReflectionKind.Variable;
 
+/** An editor shows the path of a guide in a user's project, and a page links to it. */
+const SEE = /\*\*See\*\*\s+node\\?_modules\/nifi-testkit\/docs\/(\S+)/g;
+
 /** The pages that TypeDoc does not make. */
 const OTHER_PAGES = [
   ['[Command line](cli.md)', 'Every command and option of `npx nifi-testkit`.'],
   ['[Environment variables](environment.md)', 'Every variable that the package reads.'],
   ['[Factories](factories.md)', 'The processors and controller services that have a typed factory.'],
-  ['[The embedded engine](embedded.md)', 'The processors, properties and functions that it supports.'],
 ];
 
 /** Writes the index and a page for each topic into a folder. */
@@ -23,7 +25,7 @@ export async function writeApiPages({ app, project }: Api, folder: string): Prom
   app.renderer.on(MarkdownPageEvent.END, (page) => {
     const topic = TOPICS.find((each) => each.page === page.model.name);
     const text = topic ? `# ${topic.title}\n\n${topic.summary}\n\n${page.contents}` : indexOf(project.children!);
-    page.contents = `${NOTICE}\n\n${text.trim()}\n`;
+    page.contents = `${NOTICE}\n\n${text.trim().replace(SEE, 'See the guide [$1](../$1).')}\n`;
   });
   await app.generateOutputs(project);
 }

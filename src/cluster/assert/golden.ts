@@ -19,6 +19,11 @@ const MAX_STORED_BYTES = 16 * 1024 * 1024;
 /** For a time that is cut to the minute, and for an engine whose clock is a little off. */
 const MARGIN_MS = 120_000;
 
+/**
+ * How output is compared with a golden folder, which holds the output of an earlier run.
+ *
+ * @see node_modules/nifi-testkit/docs/golden.md
+ */
 export interface GoldenOptions extends CheckLimits {
   /** Attributes to leave out. */
   readonly ignore?: readonly string[];
@@ -28,8 +33,9 @@ export interface GoldenOptions extends CheckLimits {
   readonly update?: boolean;
 }
 
+/** How the FlowFiles of a component are compared with a golden folder. */
 export interface FlowFileGoldenOptions extends GoldenOptions {
-  /** Default: the one that `.to()` follows. */
+  /** The relationship by which they left. Default: the main one, such as `success`. */
   readonly relationship?: string;
 }
 

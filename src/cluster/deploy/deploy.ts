@@ -35,6 +35,7 @@ import { extensionsOf, mapExtensions } from '../../flow/extensions';
 import { labelsOf } from '../../flow/labels';
 import { errorFilters } from '../state/expected';
 
+/** What `deployFlow` takes: a loaded flow, a flow from the DSL, or several from the DSL to run side by side. */
 export type Deployable = FlowSource | readonly AnyFlow[];
 
 const OPTIONS = [

@@ -6,6 +6,7 @@ import type { DeployedFlow } from '../state/deployed-flow';
 import type { ClusterState } from '../state/cluster-state';
 import { historyOf } from '../state/history';
 
+/** The options of `stop`, `kill` and `restart`. */
 export interface StopOptions {
   /** Without `durable`, queued FlowFiles are lost with the engine, and later checks fail unless this is set. */
   readonly allowLoss?: boolean;

@@ -19,6 +19,7 @@ import { propertyValue } from '../../catalog/property-history';
 /** With no provenance, names come with the content, which is fetched only for a few FlowFiles. */
 const MAX_FETCHED = 5;
 
+/** A place at which FlowFiles stay or came to an end, with the FlowFiles that are known. */
 export interface TracedEnd extends FlowFileEnd {
   /** The component wrote a file where no check looks. */
   readonly isAstray?: boolean;
@@ -30,20 +31,25 @@ export interface TracedEnd extends FlowFileEnd {
 export interface CheckFailure {
   /** The call that failed, such as `checkOutput`. */
   readonly call: string;
+  /** How long the check was allowed to wait. */
   readonly timeoutMs: number;
+  /** A sentence that says why the check failed, where the reason is not wrong output alone. */
   readonly cause?: string;
   /** The time that the cluster's checks have skipped, and for what. */
   readonly skipped?: string;
+  /** What was expected, and what was received. */
   readonly mismatch?: Mismatch;
   /** Where the contents first differ. */
   readonly difference?: string;
+  /** Each place at which FlowFiles stay or came to an end. */
   readonly ends: readonly TracedEnd[];
   /** Errors that no failed FlowFile accounts for. */
   readonly errors: readonly StrayError[];
   /** The check ended before its time-out, because nothing more could come. */
   readonly isFinal?: boolean;
+  /** The paths of the input files that no flow has read. */
   readonly unreadInputs: readonly string[];
-  /** All else was right. */
+  /** The unread input is the only thing that was wrong. */
   readonly failsOnUnread: boolean;
   /** The source whose settings leave the first unread input. */
   readonly unreadAt?: string;
@@ -53,6 +59,7 @@ export interface CheckFailure {
   readonly readers: readonly string[];
   /** Host names that a flow looked up, and that the cluster does not have. */
   readonly unknownHosts: readonly string[];
+  /** The host names that the cluster has. */
   readonly hosts: readonly string[];
   /** A sentence for each export that ran on an older NiFi than its own. */
   readonly versionNotes: readonly string[];

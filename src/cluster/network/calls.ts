@@ -13,7 +13,7 @@ import { milliseconds } from '../state/options';
 export interface CallOptions extends Pick<RequestInit, 'method' | 'headers' | 'body' | 'signal'> {
   /** For `https:`. Without `ca`, the cluster's authority is the one that is trusted. */
   readonly tls?: Partial<TlsIdentity>;
-  /** Default 30,000. */
+  /** How long the call may take. Default 30,000. */
   readonly timeoutMs?: number;
 }
 

@@ -13,7 +13,7 @@ import type { ClusterState } from '../state/cluster-state';
 
 /** A certificate, its key and its authority's certificate: as PEM text, and as files that flows can read. */
 export interface Certificate extends TlsIdentity {
-  /** Paths, named as `SSLContextService` and `ListenHTTP` name their options. */
+  /** The paths of the PEM files, to pass to `SSLContextService(files)` or `ListenHTTP(port, files)`. */
   readonly files: Required<PemFiles>;
   /** Paths of Java's stores, for `StandardSSLContextService`. */
   readonly stores: {
@@ -24,8 +24,9 @@ export interface Certificate extends TlsIdentity {
   };
 }
 
+/** The options of `cluster.certificate`. */
 export interface CertificateOptions {
-  /** In place of the cluster's own: `createAuthority()` gives one that nothing trusts. */
+  /** The issuer, in place of the cluster's own. `createAuthority()` gives one that nothing trusts. */
   readonly authority?: Authority;
 }
 

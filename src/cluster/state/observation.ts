@@ -13,16 +13,20 @@ export interface Observation {
 
 /** Where some FlowFiles are, or came to an end. */
 export interface FlowFileEnd {
+  /** The name of the deployment. */
   readonly deployment: string;
+  /** The id of the component. */
   readonly componentId: string;
+  /** The name of the component. */
   readonly component: string;
+  /** How many FlowFiles there are. */
   readonly count: number;
   /**
    * `lost`: on a failure relationship that nothing handles. `ended`: on any other with no connection.
    * The rest are in the queue before the component, or expired there.
    */
   readonly fate: 'lost' | 'ended' | 'expired' | 'waiting' | 'penalized' | 'held';
-  /** For `lost` and `ended`. */
+  /** For `lost` and `ended`: the relationship that they took. */
   readonly relationship?: string;
   /** For FlowFiles that were lost after a failure relationship that has a connection. */
   readonly afterwards?: {

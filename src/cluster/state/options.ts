@@ -11,8 +11,9 @@ import type { OutputValidator } from '../../validators/validator';
 import type { MockHandler } from './mock';
 import type { AllowedError } from './expected';
 
+/** The options of `new DockerTestCluster()`. */
 export interface DockerClusterOptions extends ClockOptions, Pick<EngineSpec, 'image' | 'version'> {
-  /** For deployments that name none. Default: `NIFI_TESTKIT_ENGINE`, else `nifi`. */
+  /** The engine for deployments that name none. Default: `NIFI_TESTKIT_ENGINE`, else `nifi`. */
   readonly engine?: EngineName;
   /** `fresh` gives each deployment a new container. By default a running engine is emptied and used again. */
   readonly isolation?: 'reuse' | 'fresh';
@@ -24,18 +25,21 @@ export interface DockerClusterOptions extends ClockOptions, Pick<EngineSpec, 'im
   readonly swarm?: boolean;
 }
 
+/** The options of `new LocalTestCluster()`. */
 export interface LocalClusterOptions extends ClockOptions {
+  /** It can only be `embedded`, the one engine that runs without Docker. */
   readonly engine?: 'embedded';
   /** The release of NiFi to imitate. Default: the project's, else the one that exported the flow, else 2.3.0. */
   readonly version?: string;
 }
 
+/** The options of `deployFlow`: how to run the flow, and what to change in it for this test. */
 export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls' | 'properties' | 'env'>> {
-  /** The engine's environment variables. */
+  /** The engine's environment variables. A value may be a `Secret`. */
   readonly env?: Readonly<Record<string, ParameterValue>>;
-  /** Entries of `nifi.properties` or `minifi.properties`. */
+  /** Entries of `nifi.properties` or `minifi.properties`. A value may be a `Secret`. */
   readonly engineProperties?: Readonly<Record<string, ParameterValue>>;
-  /** The deployment's host name on the cluster's network. Random by default. */
+  /** The deployment's host name on the cluster's network. It may have dots. Random by default. */
   readonly name?: string;
   /**
    * Secures site-to-site, as server and as client, with a certificate from the cluster's authority or with this one.
@@ -56,7 +60,7 @@ export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls'
 
 /** What every check and matcher takes. */
 export interface CheckLimits {
-  /** In real time. Default 5000, counted from when the flows are running. */
+  /** How long the check may wait, in real time. Default 5000, counted from when the flows are running. */
   readonly timeoutMs?: number;
   /** The components at which FlowFiles or unread input may stay, or the paths of such input. No time is skipped for them. */
   readonly waiting?: readonly Selector[];
@@ -66,8 +70,9 @@ export interface CheckLimits {
 
 export const CHECK_LIMITS = ['timeoutMs', 'waiting', 'maxSkip'] as const;
 
+/** The options of `checkOutput` and `assertOutput`. */
 export interface CheckOptions extends CheckLimits {
-  /** In place of the cluster's own. */
+  /** The validator to use in place of the cluster's own. */
   readonly validator?: OutputValidator;
 }
 

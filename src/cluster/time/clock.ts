@@ -13,7 +13,11 @@ import { jump, Stops, type Stop } from './stops';
 
 const SETTLE_TIMEOUT_MS = 30_000;
 
-/** The time that a cluster's flows see. It runs at real speed, and can jump forward. */
+/**
+ * The time that a cluster's flows see. It runs at real speed, and can jump forward.
+ *
+ * @see node_modules/nifi-testkit/docs/time.md
+ */
 export class Clock {
   readonly #state: ClusterState;
 
@@ -21,18 +25,24 @@ export class Clock {
     this.#state = state;
   }
 
+  /** The time that the flows see at this moment. */
   now(): Date {
     return new Date(this.#state.time.nowMs);
   }
 
   /**
    * Moves the clock on. It stops at each moment when something is due, until the flows have done it.
-   * `timeoutMs` is how long they may take at one stop. Default 30,000.
    *
    * @example
    * await cluster.clock.advance('5 min');
    */
-  advance(duration: Duration, options: { readonly timeoutMs?: number } = {}): Promise<void> {
+  advance(
+    duration: Duration,
+    options: {
+      /** How long the flows may take at one stop, in real time. Default 30,000. */
+      readonly timeoutMs?: number;
+    } = {},
+  ): Promise<void> {
     const state = this.#state;
     return state.run('clock.advance', async ({ files }) => {
       checkOptions('clock.advance', options, ['timeoutMs']);

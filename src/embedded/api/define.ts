@@ -69,15 +69,24 @@ export function defineProcessor<
   S = BaseS,
 >(
   definition: {
+    /** Another factory. Properties and relationships are merged, and any other field replaces that of the base. */
     readonly extends?: { readonly definition: ProcessorDefinition<BaseP, BaseR, BaseD, BaseS> };
+    /** Its properties. Each key is an option of the factory. */
     readonly properties?: P;
+    /** The description of each relationship, by its name. */
     readonly relationships?: Readonly<Record<R, string>>;
   } & Inheritable<ProcessorDefinition<NoInfer<Merged<BaseP, P>>, NoInfer<BaseR | R>, D, S>>,
 ): ProcessorFactory<Merged<BaseP, P>, BaseR | R, D, S> {
   return processorIn(callerOf(defineProcessor), definition as Extending) as never;
 }
 
-/** Defines a controller service for the embedded engine. */
+/**
+ * Defines a controller service for the embedded engine.
+ *
+ * @example
+ * const Rates = defineService({ name: 'Rates', onEnabled: () => new Map([['EUR', 1.1]]) });
+ * @see node_modules/nifi-testkit/docs/custom-processors.md
+ */
 export function defineService<const P extends PropertyDescriptors = None, Api = unknown>(
   definition: ServiceDefinition<P, Api>,
 ): ServiceFactory<P, Api> {

@@ -11,11 +11,14 @@ import type {
 } from './properties';
 import type { ProcessSession } from './session';
 
+/** Writes a line to the engine's log at each level, as in `log.warn(message)`. */
 export type ComponentLog = Readonly<Record<LogLine['level'], (message: string) => void>>;
 
 /** What a component remembers between runs. It starts empty with each deployment. */
 export interface StateManager {
+  /** The state as it was last set. */
   get(): Readonly<Record<string, string>>;
+  /** Replaces the whole state. */
   set(state: Readonly<Record<string, string>>): void;
 }
 
@@ -25,7 +28,9 @@ type ApiOf<D> = D extends { readonly service: ServiceReference<infer Api> } ? Ap
 export interface ComponentContext<P extends PropertyDescriptors = PropertyDescriptors> extends PropertyContext<P> {
   /** What `onEnabled` returned, for the service that a property refers to. */
   service<K extends keyof P & string>(key: K): ApiOf<P[K]> | UnsetOf<P[K]>;
+  /** The component's log. */
   readonly log: ComponentLog;
+  /** What the component remembers between runs. */
   readonly state: StateManager;
   /** The way to files and sockets. In a `LocalTestCluster`, nothing else sees the cluster's paths and names. */
   readonly host: EngineHost;
@@ -37,6 +42,7 @@ export interface ComponentContext<P extends PropertyDescriptors = PropertyDescri
   readonly signal: AbortSignal;
 }
 
+/** What a running processor has to work with. */
 export interface ProcessContext<
   P extends PropertyDescriptors = PropertyDescriptors,
   R extends string = string,
@@ -62,9 +68,13 @@ export interface ProcessContext<
 export interface ComponentDefinition<P extends PropertyDescriptors = PropertyDescriptors> {
   /** The type's name, such as `Salutation` or `com.example.Salutation`. */
   readonly name: string;
+  /** What it does. This is for readers, and is kept on `factory.definition`. */
   readonly description?: string;
+  /** Words to find it by. These are for readers. */
   readonly tags?: readonly string[];
+  /** The names of related types. These are for readers. */
   readonly seeAlso?: readonly string[];
+  /** Its properties. Each key is an option of the factory. */
   readonly properties?: P;
   /** Describes any property that is not listed. Without it, such a property is not valid. */
   readonly dynamicProperties?: Pick<PropertyDescriptor, 'description' | 'expressions' | 'validators'>;
@@ -79,9 +89,11 @@ export interface ProcessorDefinition<
   D extends string = string,
   S = unknown,
 > extends ComponentDefinition<P> {
-  /** Descriptions by name, here and in `writesAttributes` and `relationships`. */
+  /** The description of each attribute that it reads, by name. These are for readers. */
   readonly readsAttributes?: Readonly<Record<string, string>>;
+  /** The description of each attribute that it writes, by name. These are for readers. */
   readonly writesAttributes?: Readonly<Record<string, string>>;
+  /** The description of each relationship, by name. A FlowFile that ends on one named like a failure fails a check. */
   readonly relationships: Readonly<Record<R, string>>;
   /** Further relationships, which follow from the properties. */
   dynamicRelationships?(context: PropertyContext<P>): readonly D[];
@@ -91,9 +103,11 @@ export interface ProcessorDefinition<
   readonly triggerWhenEmpty?: boolean;
   /** Never runs twice at once, whatever the flow's concurrent tasks. */
   readonly triggerSerially?: boolean;
-  /** Runs once, before the first trigger. A throw fails the deployment. */
+  /**
+   * Runs once, before the first trigger. Its result is the third argument of `onTrigger`. A throw fails the deployment.
+   */
   onScheduled?(context: ProcessContext<P, NoInfer<R | D>>): S | Promise<S>;
-  /** The session commits when this ends. A throw rolls it back, with a penalty. */
+  /** One run of the processor. The session commits when this ends. A throw rolls it back, with a penalty. */
   onTrigger(
     context: ProcessContext<P, NoInfer<R | D>>,
     session: ProcessSession<NoInfer<R | D>>,

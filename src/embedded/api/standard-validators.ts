@@ -74,35 +74,52 @@ const booleanExpression: PropertyValidator = (_, input, { nifiVersion }) =>
  * Validators for the usual kinds of value. Each lets an expression through, where the property takes them.
  *
  * @example
- * batchSize: { default: '10', validators: [StandardValidators.positiveInteger] }
+ * const properties = { batchSize: { default: '10', validators: [StandardValidators.positiveInteger] } };
  */
 export const StandardValidators = {
+  /** Any text but the empty one. */
   nonEmpty,
+  /** Text that is more than white space. */
   nonBlank,
   /** For a dynamic property whose name becomes an attribute's. */
   attributeName,
+  /** `true` or `false`, in any letter case. */
   boolean: literal((_, input) => /^(true|false)$/i.test(input) || 'must be "true" or "false"'),
+  /** A whole number that fits Java's `int`. */
   integer: integerBetween(-INT_MAX - 1, INT_MAX),
+  /** A whole number from 1. */
   positiveInteger: integerBetween(1, INT_MAX),
+  /** A whole number from 0. */
   nonNegativeInteger: integerBetween(0, INT_MAX),
+  /** A whole number from 0 to 65535. */
   port: integerBetween(0, 65535),
+  /** Makes a validator of whole numbers from the minimum to the maximum. */
   integerBetween,
+  /** A time period, such as `30 sec`. */
   timePeriod: timePeriodBetween(0, Infinity),
+  /** Makes a validator of time periods from the minimum to the maximum. */
   timePeriodBetween,
+  /** A data size, such as `1 MB`. */
   dataSize: dataSizeBetween(0, Infinity),
+  /** Makes a validator of data sizes from the minimum to the maximum. */
   dataSizeBetween,
+  /** The name of a character set, such as `UTF-8`. */
   characterSet: parsedBy(charset),
-  /** In Java's syntax. */
+  /** A regular expression in Java's syntax. */
   regularExpression: parsedBy(compileJavaRegex),
   /** Text in which each `${...}` is well formed. */
   expression,
   /** Exactly one `${...}`, which gives true or false. */
   booleanExpression,
+  /** A URL with the scheme `http`, `https`, `ftp` or `file`. */
   url: literal(
     (_, input) =>
       (URL.canParse(input) && /^(https?|ftp|file):/i.test(input)) || 'is not a URL such as "http://host/path"',
   ),
+  /** The path of a file that exists. */
   fileExists: exists('file'),
+  /** The path of a directory that exists. */
   directoryExists: exists('directory'),
+  /** Makes a validator of text in which the pattern is found. */
   matches,
 } as const;

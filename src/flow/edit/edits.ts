@@ -26,6 +26,7 @@ export interface FlowEdits {
   readonly replace?: ByName<AnyFlow | FlowService>;
   /** Properties to set on a processor or service, sensitive ones included, by any name that NiFi has for them. Null clears one. */
   readonly properties?: ByName<ByName<PropertyValue>>;
+  /** A new run schedule for a processor, such as `{ period: '1 min' }`. */
   readonly schedules?: ByName<ScheduleOptions>;
   /** A processor's settings, as `.configure()` takes them. A `retry` keeps the fields that it does not name. */
   readonly settings?: ByName<Omit<ProcessorSettings<string>, 'retry'> & { readonly retry?: Partial<Retry> }>;

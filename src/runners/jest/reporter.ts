@@ -5,9 +5,15 @@ import { RunReport } from '../run-report';
 export type { ReporterOptions };
 
 /**
- * Writes `index.html` and `coverage.json`, prints the coverage, and fails a run that misses the threshold.
+ * Jest's reporter. It writes `index.html` and `coverage.json`, prints the coverage, and fails a run that misses the
+ * threshold.
  *
- * @example reporters: ['default', ['nifi-testkit/reporter', { threshold: { processors: 100 } }]]
+ * @example
+ * export default {
+ *   preset: 'nifi-testkit',
+ *   reporters: ['default', ['nifi-testkit/reporter', { threshold: { processors: 100 } }]],
+ * };
+ * @see node_modules/nifi-testkit/docs/report.md
  */
 export default class FlowReporter {
   readonly #rootDir: string;
@@ -19,10 +25,12 @@ export default class FlowReporter {
     this.#report = new RunReport(options);
   }
 
+  /** Jest calls this before the first test. */
   onRunStart(): void {
     this.#report.start();
   }
 
+  /** Jest calls this after the last test. */
   onRunComplete(): void {
     const advice = "If some did, set preset: 'nifi-testkit' or testEnvironment: 'nifi-testkit/environment'.";
     const { summary, shortfalls } = this.#report.finish(this.#rootDir, advice);
@@ -30,6 +38,7 @@ export default class FlowReporter {
     process.stderr.write(summary);
   }
 
+  /** Jest calls this to learn whether the threshold was missed. */
   getLastError(): Error | undefined {
     return this.#error;
   }

@@ -9,7 +9,9 @@ import { RunReport } from '../run-report.js';
  * Makes a reporter for `node --test` with options. It prints as `spec` does, and adds explained failures, the report,
  * coverage and clean-up.
  *
- * @example export default flowTests({ threshold: { processors: 100 } });
+ * @example
+ * import { flowTests } from 'nifi-testkit/node-test';
+ * export default flowTests({ threshold: { processors: 100 } });
  */
 export function flowTests(options: ReporterOptions = {}): new () => object {
   const report = new RunReport(options);
@@ -35,4 +37,5 @@ export function flowTests(options: ReporterOptions = {}): new () => object {
   };
 }
 
+/** The reporter with its default options, for `node --test --test-reporter nifi-testkit/node-test`. */
 export default flowTests();

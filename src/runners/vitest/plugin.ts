@@ -13,7 +13,9 @@ const NAME = 'nifi-testkit';
 /**
  * The plugin for Vitest 4.1 and later: matchers, explained failures, the report, coverage and clean-up.
  *
- * @example export default defineConfig({ plugins: [flowTests({ threshold: { processors: 100 } })] });
+ * @example
+ * import { flowTests } from 'nifi-testkit/vitest';
+ * export default { plugins: [flowTests({ threshold: { processors: 100 } })] };
  */
 export function flowTests(options: ReporterOptions = {}): { name: string } {
   const report = new RunReport(options);
