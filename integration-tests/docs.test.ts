@@ -1,57 +1,74 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import * as kit from 'nifi-testkit';
+import { brokenLinks } from './support/links';
 import * as needs from './support/needs';
 
 const FOLDER = resolve('.cache/docs');
-const pages = [
-  'README.md',
-  ...readdirSync('docs')
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
-];
-const examples = pages.flatMap((page) =>
-  [...readFileSync(page, 'utf8').matchAll(/^```ts\n(.*?)^```/gms)].map(([, source], index) => ({
-    name: `${page}, example ${index + 1}`,
-    path: join(FOLDER, `${page.replace(/\W/g, '-')}-${index + 1}.ts`),
-    source,
-  })),
-);
+const FRAGMENTS = resolve('.cache/docs-fragments');
+
+/** A comment above a block, such as `<!-- given port: number, next: kit.Flow -->`, declares what the block uses. */
+function blocksOf(pages, language) {
+  const block = new RegExp(`^(?:<!-- given ([^\\n]*) -->\\s+)?\`\`\`${language}\\n(.*?)^\`\`\``, 'gms');
+  return pages.flatMap((page) =>
+    [...readFileSync(page, 'utf8').matchAll(block)].map(([, given, source], index) => ({
+      name: `${page}, example ${index + 1}`,
+      file: `${page.replace(/\W/g, '-')}-${index + 1}.ts`,
+      given,
+      source,
+    })),
+  );
+}
+
+const pagesIn = (folder) => readdirSync(folder).flatMap((name) => (name.endsWith('.md') ? `${folder}/${name}` : []));
+const pages = ['README.md', ...pagesIn('docs')];
+const examples = blocksOf(pages, 'ts').map((block) => ({ ...block, path: join(FOLDER, block.file) }));
 
 rmSync(FOLDER, { recursive: true, force: true });
 mkdirSync(FOLDER, { recursive: true });
 for (const { path, source } of examples) writeFileSync(path, source);
 
-test('the examples compile under strict settings', () => {
+function compile(folder, settings) {
   const compilerOptions = {
     strict: true,
     target: 'es2022',
-    module: 'nodenext',
     skipLibCheck: true,
     noEmit: true,
     types: ['jest', 'node'],
+    ...settings,
   };
-  writeFileSync(join(FOLDER, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
-  expect(spawnSync('npx', ['tsc', '-p', FOLDER], { encoding: 'utf8' })).toMatchObject({ status: 0, stdout: '' });
+  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
+  const { status, stdout } = spawnSync('npx', ['tsc', '-p', folder], { encoding: 'utf8' });
+  return { status, stdout };
+}
+
+test('the examples compile under strict settings', () => {
+  expect(compile(FOLDER, { module: 'nodenext' })).toEqual({ status: 0, stdout: '' });
+});
+
+test('the fragments compile, and so do the examples of the editor help', () => {
+  const fragments = [
+    ...blocksOf(
+      pages.filter((page) => !/docker|services|types/.test(page)),
+      'ts fragment',
+    ),
+    ...blocksOf(pagesIn('docs/reference'), 'ts'),
+  ];
+  rmSync(FRAGMENTS, { recursive: true, force: true });
+  cpSync('fixtures/docs', FRAGMENTS, { recursive: true });
+  // A fragment needs no import of the package's values, which are global here, so that its own names may hide them.
+  const values = Object.keys(kit).map((name) => `declare const ${name}: typeof import('nifi-testkit').${name};`);
+  writeFileSync(join(FRAGMENTS, 'values.d.ts'), values.join('\n'));
+  for (const { file, given, source } of fragments) {
+    const context = `import type * as kit from 'nifi-testkit'; ${given ? `declare const ${given};` : ''}`;
+    writeFileSync(join(FRAGMENTS, file), `${context} ${source}`);
+  }
+  expect(compile(FRAGMENTS, { module: 'preserve', lib: ['es2023'] })).toEqual({ status: 0, stdout: '' });
 });
 
 test('every link leads to a file, and to a heading that it has', () => {
-  const anchors = (page) =>
-    [...readFileSync(page, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-      title
-        .toLowerCase()
-        .replace(/[^\w -]/g, '')
-        .replaceAll(' ', '-'),
-    );
-  const broken = pages.flatMap((page) =>
-    [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(
-      ([link, file, anchor]) => {
-        const target = file ? join(dirname(page), file) : page;
-        return existsSync(target) && (!anchor || anchors(target).includes(anchor)) ? [] : `${page}: ${link}`;
-      },
-    ),
-  );
-  expect(broken).toEqual([]);
+  expect(brokenLinks('.')).toEqual([]);
 });
 
 for (const { name, path, source } of examples) {
