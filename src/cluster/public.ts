@@ -16,6 +16,8 @@ export type { MockAnswer, MockHandler, MockInput, MockResult } from './state/moc
 export type { TestCluster } from './test-cluster';
 export type { CallOptions } from './network/calls';
 export type { Certificate, CertificateOptions } from './network/certificates';
+export type { Datagram } from './network/cluster-network';
+export type { Outages } from './network/outages';
 export type { LocalAddress } from './network/relays';
 export type { Service, ServiceOptions } from './network/services';
 export type { Stub, StubAnswer, StubHandler, StubOptions, StubRequest } from './network/stubs';

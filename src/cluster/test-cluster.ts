@@ -20,7 +20,7 @@ import {
   writeWhole,
   type Contents,
 } from './state/cluster-files';
-import { ClusterNetwork } from './network/cluster-network';
+import { ClusterNetwork, type Datagram } from './network/cluster-network';
 import { startWhenLinked, removeDeployment, loadDeployment, problemsOf, type Deployable } from './deploy/deploy';
 import { Deployment } from './deployment';
 import { eventually } from './assert/eventually';
@@ -45,6 +45,7 @@ import { outputGoal } from './assert/goals';
 import { stopPulling } from './links/pulls';
 import type { CallOptions } from './network/calls';
 import type { Certificate, CertificateOptions } from './network/certificates';
+import type { Outages } from './network/outages';
 import type { LocalAddress } from './network/relays';
 import type { Service, ServiceOptions } from './network/services';
 import type { Stub, StubHandler, StubOptions } from './network/stubs';
@@ -243,6 +244,17 @@ export abstract class TestCluster implements AsyncDisposable {
     return this.#network.forward(name, port);
   }
 
+  /**
+   * Sends one UDP message, or a list of them, to a port of a deployment or a service. The messages go no faster than
+   * the listener reads them, and the call rejects if nothing listens there.
+   *
+   * @example
+   * await cluster.sendUdp(flow.name, 514, '<34>Oct 11 22:14:15 gate su: login failed');
+   */
+  sendUdp(name: string, port: number, messages: Datagram | readonly Datagram[]): Promise<void> {
+    return this.#network.sendUdp(name, port, messages);
+  }
+
   /** Answers the HTTP requests that flows make to these host names. */
   stub(
     names: string | readonly string[],
@@ -254,7 +266,7 @@ export abstract class TestCluster implements AsyncDisposable {
   }
 
   /** Hands the test each TCP connection that flows make to these host names. A throw fails the cluster's checks. */
-  stubTcp(names: string | readonly string[], port: number, handler: (socket: Duplex) => unknown): Promise<void> {
+  stubTcp(names: string | readonly string[], port: number, handler: (socket: Duplex) => unknown): Promise<Outages> {
     historyOf(this.#state).hasSideDoor = true;
     return this.#network.stubTcp(names, port, handler);
   }

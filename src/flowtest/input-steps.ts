@@ -1,4 +1,4 @@
-import { about, byName, checkOneOf, convert, fields, list, text } from './shapes';
+import { about, byName, checkOneOf, convert, count, fields, list, text } from './shapes';
 import { step } from './step';
 import { CONTENT, contentOf, duration, moment } from './values';
 
@@ -38,6 +38,10 @@ export const INPUT_STEPS = [
     const content = contentOf(values);
     const path = /[/\\]/.test(values.append) ? values.append : `/tmp/input/${values.append}`;
     return ({ cluster }) => cluster.appendFile(path, content());
+  }),
+  step('sendUdp', 'Sends one UDP message to this port of the flow.', { sendUdp: count, ...CONTENT }, (values) => {
+    const content = contentOf(values);
+    return ({ cluster, flow }) => cluster.sendUdp(flow.name, values.sendUdp, content());
   }),
   step(
     'advance',

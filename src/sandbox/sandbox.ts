@@ -1,3 +1,4 @@
+import type { Listener } from '../common/socket-like';
 import type { Topic } from '../common/trace';
 import type { ContainerPlan, ExecResult } from '../docker/types';
 import type { Engine, EngineSpec } from '../engines/engine';
@@ -14,10 +15,15 @@ export interface Sandbox {
   /** An engine with no flow, which answers to `name` until it is released. */
   startEngine(name: string, spec: EngineSpec, options: EngineOptions): Promise<EngineParts>;
   /** Starts a container that is not an engine. Its first name is the one that messages use. */
-  startService(names: readonly string[], plan: ContainerPlan): Promise<ContainerHandle>;
+  startService(names: readonly string[], plan: ContainerPlan): Promise<ServiceParts>;
   connect(name: string, port: number): Promise<SocketHandle>;
-  /** Hands the test the connections that flows make to `name`. A port keeps its first acceptor, whatever the name. */
-  listen(name: string, port: number, acceptor: Acceptor): Promise<void>;
+  /** Rejects unless the socket at that port has taken every datagram. */
+  sendUdp(name: string, port: number, datagrams: readonly Uint8Array[]): Promise<void>;
+  /**
+   * Hands the test the connections that flows make to `name`. A port keeps its first acceptor, whatever the name, and
+   * stays open until all its listeners are closed.
+   */
+  listen(name: string, port: number, acceptor: Acceptor): Promise<Listener>;
   /** Host names that flows looked up and did not find. */
   unknownNames(): Promise<string[]>;
   /** Ends the lease. */
@@ -36,6 +42,11 @@ export interface EngineParts {
   readonly container: ContainerHandle;
   /** Absent without Docker. */
   readonly faults?: Faults;
+}
+
+export interface ServiceParts {
+  readonly container: ContainerHandle;
+  readonly faults: Faults;
 }
 
 /** Each fault is safe to repeat. An engine that has had a fault serves no other test. */
@@ -61,6 +72,8 @@ export interface ContainerHandle {
   exposedPorts(): Promise<number[]>;
   /** The last lines that it printed. */
   output(): Promise<string[]>;
+  /** Resolves once that many lines have matched since it last started. */
+  untilPrinted(wanted: string | Pick<RegExp, 'source' | 'flags'>, times: number): Promise<void>;
   kill(): Promise<void>;
   /** Releases the container before the cluster ends, and frees its names. */
   release(): Promise<void>;

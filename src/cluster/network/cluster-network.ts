@@ -1,19 +1,27 @@
 import type { Duplex } from 'node:stream';
-import { messageOf, TestkitError } from '../../common/errors';
+import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkOptions } from '../../common/options';
 import { didYouMean, quoted } from '../../common/suggest';
 import { fromSocketHandle } from '../../rpc/sockets';
 import type { Sandbox } from '../../sandbox/sandbox';
 import { call, type CallOptions } from './calls';
 import { writeCertificate, type Certificate, type CertificateOptions } from './certificates';
+import { bytesOf } from '../state/cluster-files';
 import { claimName } from '../state/names';
 import { portNumber } from '../state/options';
 import { Relays, type LocalAddress } from './relays';
 import { startService, type Service, type ServiceOptions } from './services';
 import type { ClusterState } from '../state/cluster-state';
 import { stubServer, type Stub, type StubHandler, type StubOptions } from './stubs';
-import { ServerRouter, type Serve } from './server-router';
+import type { Serve } from './gate';
+import { outagesOf, type Outages } from './outages';
+import { ServerRouter } from './server-router';
 import { historyOf } from '../state/history';
+
+/** The content of one UDP message. */
+export type Datagram = string | Uint8Array;
+
+const MAX_DATAGRAM_BYTES = 65_507;
 
 /** How a test joins its cluster's private network. `TestCluster` describes each call. */
 export class ClusterNetwork {
@@ -53,13 +61,30 @@ export class ClusterNetwork {
     });
   }
 
+  sendUdp(name: string, port: number, messages: Datagram | readonly Datagram[]): Promise<void> {
+    const state = this.#state;
+    return state.run('sendUdp', async ({ sandbox }) => {
+      this.#checkAddress(name, port);
+      const datagrams = [messages].flat().map(datagramOf);
+      for (const datagram of datagrams) historyOf(state).given.note(datagram);
+      await state
+        .input(() => state.untilEnded(sandbox.sendUdp(name, port, datagrams)))
+        .catch((cause: unknown) => {
+          if (/^(BAD_ARGUMENT|UNSUPPORTED|DISCONNECTED)$/.test(codeOf(cause) ?? '')) throw cause;
+          throw new TestkitError('UNREACHABLE', `Could not send UDP to ${name}:${port}: ${messageOf(cause)}.`, {
+            cause,
+          });
+        });
+    });
+  }
+
   stub(names: string | readonly string[], port: number, handler: StubHandler, options: StubOptions): Promise<Stub> {
     return this.#state.run('stub', async ({ sandbox }) => {
       checkOptions('stub', options, ['tls']);
       const own = [names].flat().map((name) => String(name).toLowerCase());
       const answer = checkHandler('stub', handler);
       const { time } = this.#state;
-      const { stub, serve } = stubServer({
+      const { requests, serve } = stubServer({
         address: `${own[0]}:${port}`,
         handler: async (request) => {
           time.openCalls++;
@@ -70,16 +95,15 @@ export class ClusterNetwork {
           }
         },
         tls: options.tls === true ? this.#state.authority.issue(own) : options.tls || undefined,
-        isForeign: (name) => !own.includes(name) && this.#router.has(name),
+        isForeign: (name) => !own.includes(name) && this.#state.names.has(name),
         onError: (message) => this.#fail(message),
         onAnswer: (body) => historyOf(this.#state).given.note(body),
       });
-      await this.#serve(sandbox, own, port, serve);
-      return stub;
+      return { requests, ...(await this.#serve(sandbox, own, port, serve)) };
     });
   }
 
-  stubTcp(names: string | readonly string[], port: number, handler: (socket: Duplex) => unknown): Promise<void> {
+  stubTcp(names: string | readonly string[], port: number, handler: (socket: Duplex) => unknown): Promise<Outages> {
     return this.#state.run('stubTcp', ({ sandbox }) => {
       checkHandler('stubTcp', handler);
       return this.#serve(sandbox, [names].flat(), port, (socket) => {
@@ -92,7 +116,7 @@ export class ClusterNetwork {
   }
 
   allowOutside(host: string, port: number, options: { readonly name?: string }): Promise<void> {
-    return this.#state.run('allowOutside', ({ sandbox }) => {
+    return this.#state.run('allowOutside', async ({ sandbox }) => {
       checkOptions('allowOutside', options, ['name']);
       if (options.name === undefined && /^localhost$|^[\d.]+$|:/i.test(host)) {
         throw new TestkitError(
@@ -100,7 +124,7 @@ export class ClusterNetwork {
           `Flows cannot call "${host}" by that address. Give it a host name: allowOutside(host, port, { name }).`,
         );
       }
-      return this.#serve(
+      await this.#serve(
         sandbox,
         [options.name ?? host],
         port,
@@ -112,10 +136,11 @@ export class ClusterNetwork {
   addService(options: ServiceOptions): Promise<Service> {
     const state = this.#state;
     return state.deploy('addService', async ({ sandbox }) => {
-      const container = await startService(state, sandbox, options);
+      const { container, outages } = await startService(state, sandbox, options);
       const { name } = options;
       return {
         name,
+        ...outages,
         connect: (port) => this.connect(name, port),
         forward: (port) => this.forward(name, port),
         exec: (command) => state.run('exec', () => state.untilEnded(container.exec(command))),
@@ -147,15 +172,22 @@ export class ClusterNetwork {
     throw new TestkitError('BAD_ARGUMENT', `Nothing in this cluster is named "${name}".${hint}`);
   }
 
-  #serve(sandbox: Sandbox, names: readonly string[], port: number, serve: Serve): Promise<void> {
+  async #serve(sandbox: Sandbox, names: readonly string[], port: number, serve: Serve): Promise<Outages> {
     portNumber(port);
     for (const name of names) if (!this.#router.has(String(name))) claimName(this.#state, name);
-    return this.#router.add(sandbox, names, port, serve);
+    return outagesOf(this.#state, await this.#router.add(sandbox, names, port, serve));
   }
 
   #fail(message: string): void {
     this.#state.reportProblem(message);
   }
+}
+
+function datagramOf(message: Datagram): Uint8Array {
+  const bytes = bytesOf(message);
+  if (bytes.length <= MAX_DATAGRAM_BYTES) return bytes;
+  const limit = `A UDP message holds ${MAX_DATAGRAM_BYTES} bytes at most`;
+  throw new TestkitError('BAD_ARGUMENT', `${limit}, and this one has ${bytes.length}. Give a list of messages.`);
 }
 
 function checkHandler<Handler>(call: string, handler: Handler): Handler {

@@ -3,7 +3,7 @@ import { type AddressInfo, connect, createServer } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { messageOf } from '../../common/errors';
 import { clearInterval, setInterval } from '../../common/real-time';
-import type { Serve } from './server-router';
+import type { Serve } from './gate';
 
 /** An address on the test's own machine, for a client library that opens its own sockets. */
 export interface LocalAddress {

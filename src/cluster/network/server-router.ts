@@ -1,12 +1,12 @@
 import type { Duplex } from 'node:stream';
 import { TestkitError } from '../../common/errors';
 import { clearTimeout, nextTurn, setTimeout } from '../../common/real-time';
+import type { Listener } from '../../common/socket-like';
 import type { Acceptor } from '../../sandbox/helper/helper';
 import { byReference } from '../../rpc/peer';
 import { fromSocketHandle } from '../../rpc/sockets';
 import type { Sandbox } from '../../sandbox/sandbox';
-
-export type Serve = (socket: Duplex) => void;
+import { Gate, type Serve } from './gate';
 
 const MAX_GREETING_BYTES = 16 * 1024;
 const GREETING_MS = 2000;
@@ -29,12 +29,16 @@ export class ServerRouter {
     return [...this.#lines.values()].some(({ servers }) => servers.has(name.toLowerCase()));
   }
 
-  async add(sandbox: Sandbox, names: readonly string[], port: number, serve: Serve): Promise<void> {
+  async add(sandbox: Sandbox, names: readonly string[], port: number, serve: Serve): Promise<Gate> {
     const line = this.#lines.get(port) ?? this.#open(port);
     const taken = names.find((name) => line.servers.has(name.toLowerCase()));
     if (taken !== undefined) throw new TestkitError('BAD_ARGUMENT', `The test already serves ${taken}:${port}.`);
-    for (const name of names) line.servers.set(name.toLowerCase(), serve);
-    for (const name of names) await sandbox.listen(name, port, line.acceptor);
+    const listen = (): Promise<Listener[]> =>
+      Promise.all(names.map((name) => sandbox.listen(name, port, line.acceptor)));
+    const gate = new Gate(`The stub ${names[0]}:${port}`, serve, listen);
+    for (const name of names) line.servers.set(name.toLowerCase(), gate.accept);
+    await gate.start();
+    return gate;
   }
 
   #open(port: number): Line {

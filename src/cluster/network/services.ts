@@ -1,5 +1,4 @@
 import type { Duplex } from 'node:stream';
-import { stripVTControlCharacters } from 'node:util';
 import { withDeadline } from '../../common/deadline';
 import { codeOf, TestkitError } from '../../common/errors';
 import { checkOptions, defined } from '../../common/options';
@@ -7,10 +6,11 @@ import { poll } from '../../common/poll';
 import { monotonicMs } from '../../common/real-time';
 import type { ContainerFile, ContainerPlan, ExecResult } from '../../docker/types';
 import type { ParameterValue } from '../../flow/parts';
-import type { ContainerHandle, Sandbox } from '../../sandbox/sandbox';
+import type { ContainerHandle, Faults, Sandbox } from '../../sandbox/sandbox';
 import { bytesOf } from '../state/cluster-files';
 import { claimName } from '../state/names';
 import { milliseconds, portNumber } from '../state/options';
+import { outagesOf, type Outages } from './outages';
 import type { LocalAddress } from './relays';
 import type { ClusterState } from '../state/cluster-state';
 
@@ -27,6 +27,8 @@ export interface ServiceOptions extends Omit<ContainerPlan, 'files' | 'env'> {
     readonly port?: number;
     /** In a line that it prints. */
     readonly log?: string | RegExp;
+    /** In how many lines `log` must be found at the first start, for a server that restarts as it sets itself up. Default 1. */
+    readonly times?: number;
     /** Exits with 0. */
     readonly command?: readonly string[];
   };
@@ -35,7 +37,7 @@ export interface ServiceOptions extends Omit<ContainerPlan, 'files' | 'env'> {
 }
 
 /** A container that is not an engine. No later test gets it. */
-export interface Service {
+export interface Service extends Outages {
   readonly name: string;
   /** A socket to one of its ports. */
   connect(port: number): Promise<Duplex>;
@@ -68,10 +70,12 @@ export async function startService(
   state: ClusterState,
   sandbox: Sandbox,
   options: ServiceOptions,
-): Promise<ContainerHandle> {
+): Promise<{ container: ContainerHandle; outages: Outages }> {
   checkOptions('addService', options, OPTIONS);
   const { name, aliases = [], files = {}, ready = {}, timeoutMs = DEFAULT_TIMEOUT_MS, ...rest } = options;
-  checkOptions('The option "ready"', ready, ['port', 'log', 'command']);
+  checkOptions('The option "ready"', ready, ['port', 'log', 'times', 'command']);
+  if (ready.times !== undefined && (ready.log === undefined || !Number.isInteger(ready.times) || ready.times < 1))
+    throw new TestkitError('BAD_ARGUMENT', '"ready.times" must be a whole number from 1 up, and needs "ready.log".');
   if (typeof rest.image !== 'string' || rest.image === '')
     throw new TestkitError('BAD_ARGUMENT', 'addService needs an "image".');
   const plan = defined({
@@ -85,14 +89,34 @@ export async function startService(
   let container: ContainerHandle | undefined;
   try {
     for (const each of names) claims.push(claimName(state, each));
-    container = await sandbox.startService(names, plan);
-    await untilReady(state, sandbox, container, { name, ready, timeoutMs: limitMs });
-    return container;
+    const parts = await sandbox.startService(names, plan);
+    container = parts.container;
+    const wait = (times = 1): Promise<void> =>
+      untilReady(state, sandbox, parts.container, { name, ready: { ...ready, times }, timeoutMs: limitMs });
+    await wait(ready.times);
+    return { container, outages: containerOutages(state, parts.faults, wait) };
   } catch (error) {
     if (!(await state.mayHaveDied(error))) await container?.release();
     for (const free of claims) free();
     throw error;
   }
+}
+
+/** The outages of a server in a container. `untilReady` runs after each start. */
+export function containerOutages(state: ClusterState, faults: Faults, untilReady: () => Promise<void>): Outages {
+  let isStopped = false;
+  return outagesOf(state, {
+    stop: () => faults.stop().then(() => (isStopped = true)),
+    start: async () => {
+      await faults.start();
+      if (isStopped) await untilReady();
+      isStopped = false;
+    },
+    pause: () => faults.pause(),
+    unpause: () => faults.unpause(),
+    disconnect: () => faults.disconnect(),
+    reconnect: () => faults.reconnect(),
+  });
 }
 
 function containerFile([path, file]: [string, NonNullable<ServiceOptions['files']>[string]]): ContainerFile {
@@ -108,7 +132,7 @@ async function untilReady(
   container: ContainerHandle,
   { name, ready, timeoutMs }: Required<Pick<ServiceOptions, 'name' | 'ready' | 'timeoutMs'>>,
 ): Promise<void> {
-  const { port, log, command } = ready;
+  const { port, log, times = 1, command } = ready;
   const ports =
     port !== undefined ? [portNumber(port)] : (log ?? command) === undefined ? await container.exposedPorts() : [];
   const isOpen = (each: number): Promise<boolean> =>
@@ -116,11 +140,13 @@ async function untilReady(
       (socket) => socket.destroy().then(() => true),
       () => false,
     );
-  const isWanted = (line: string): boolean => (typeof log === 'string' ? line.includes(log) : line.search(log!) >= 0);
   const conditions: (false | [string, () => Promise<boolean>])[] = [
     log !== undefined && [
-      `it has not printed ${String(log)}`,
-      async () => (await container.output()).map(stripVTControlCharacters).some(isWanted),
+      `it has not printed ${String(log)}${times > 1 ? ` ${times} times` : ''}`,
+      () =>
+        container
+          .untilPrinted(typeof log === 'string' ? log : { source: log.source, flags: log.flags }, times)
+          .then(() => true),
     ],
     ports.length > 0 && [
       `nothing listens on port ${ports.join(' or ')}`,

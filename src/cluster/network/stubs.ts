@@ -3,7 +3,8 @@ import { buffer } from 'node:stream/consumers';
 import { messageOf } from '../../common/errors';
 import type { TlsIdentity } from '../../flow/runtime';
 import { headersOf } from './calls';
-import type { Serve } from './server-router';
+import type { Serve } from './gate';
+import type { Outages } from './outages';
 import { secureServer } from '../../tls/sockets';
 
 /** A request that a flow made. */
@@ -26,7 +27,7 @@ export interface StubOptions {
 }
 
 /** An HTTP server in the test's process, which flows reach by name. */
-export interface Stub {
+export interface Stub extends Outages {
   /** Oldest first. */
   readonly requests: readonly StubRequest[];
 }
@@ -43,7 +44,7 @@ export interface StubPlan {
 }
 
 export function stubServer({ address, handler, tls, isForeign, onError, onAnswer }: StubPlan): {
-  stub: Stub;
+  requests: readonly StubRequest[];
   serve: Serve;
 } {
   const requests: StubRequest[] = [];
@@ -77,7 +78,7 @@ export function stubServer({ address, handler, tls, isForeign, onError, onAnswer
   );
   const serve: Serve = (socket) => void http.emit('connection', socket);
   return {
-    stub: { requests },
+    requests,
     serve: tls ? (socket) => secureServer(socket, { cert: tls.cert, key: tls.key }, serve) : serve,
   };
 }

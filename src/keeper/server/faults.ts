@@ -1,34 +1,46 @@
-import { withDeadline } from '../../common/deadline';
 import { TestkitError } from '../../common/errors';
+import { Turns } from '../../common/turns';
 import { byReference } from '../../rpc/peer';
 import type { Faults } from '../../sandbox/sandbox';
-import { Turns } from '../../common/turns';
-import type { LeasedEngine } from './leased-engine';
-import type { WarmEngine, DockerSandbox } from './docker-sandbox';
+import type { RunningContainer } from './running-container';
 
-const PERSIST_TIMEOUT_MS = 20_000;
+export type DownState = 'stopped' | 'killed';
 
-/** Injects a test's faults into one engine's container, one at a time. */
-export class EngineFaults implements Faults {
-  /** Once set, the engine serves no other test. */
+/** What the program in a container needs done around each fault. */
+export interface FaultHooks {
+  /** How long it has to exit after SIGTERM. */
+  readonly graceMs?: number;
+  /** Gives the number of queued FlowFiles that will be lost. */
+  beforeEnd?(state: DownState): Promise<number>;
+  afterEnd?(): Promise<void>;
+  beforeStart?(): Promise<void>;
+  afterStart?(): Promise<void>;
+  beforePause?(): Promise<unknown>;
+  afterUnpause?(): void;
+  beforeDisconnect?(): Promise<void>;
+}
+
+/** Injects a test's faults into one container, one at a time. */
+export class ContainerFaults implements Faults {
+  /** Once set, the container serves no other test. */
   wasUsed = false;
   readonly #name: string;
-  readonly #sandbox: DockerSandbox;
-  readonly #warm: WarmEngine;
-  readonly #leasedEngine: LeasedEngine;
+  readonly #running: RunningContainer;
+  readonly #isSwarm: boolean;
+  readonly #hooks: FaultHooks;
   readonly #turns = new Turns();
-  #state: 'running' | 'paused' | 'stopped' | 'killed' = 'running';
+  #state: 'running' | 'paused' | DownState = 'running';
   #isCutOff = false;
 
-  constructor(name: string, sandbox: DockerSandbox, warm: WarmEngine, leasedEngine: LeasedEngine) {
+  constructor(name: string, running: RunningContainer, isSwarm: boolean, hooks: FaultHooks) {
     this.#name = name;
-    this.#sandbox = sandbox;
-    this.#warm = warm;
-    this.#leasedEngine = leasedEngine;
+    this.#running = running;
+    this.#isSwarm = isSwarm;
+    this.#hooks = hooks;
     byReference(this);
   }
 
-  /** The exit of an engine that the test stopped does not fail its checks. */
+  /** The exit of a container that the test stopped does not fail its checks. */
   get isStopped(): boolean {
     return this.#state === 'stopped';
   }
@@ -44,11 +56,10 @@ export class EngineFaults implements Faults {
   start(): Promise<void> {
     return this.#inTurn('started', async () => {
       if (!this.#isDown) return;
-      const { running, engine, container, spec } = this.#warm;
-      await running.startAgain();
+      await this.#hooks.beforeStart?.();
+      await this.#running.startAgain();
       this.#state = 'running';
-      await running.untilReady(`"${this.#name}"`, engine.resume(container, this.#leasedEngine.clock));
-      await this.#leasedEngine.thawAfterRestart({ keptCounts: spec.durable === true, keptAll: engine.keepsEvidence });
+      await this.#hooks.afterStart?.();
     });
   }
 
@@ -56,8 +67,8 @@ export class EngineFaults implements Faults {
     return this.#inTurn('paused', async () => {
       if (this.#state === 'paused') return;
       this.#mustRun('paused');
-      await this.#leasedEngine.freeze('paused');
-      await this.#warm.running.container.pause();
+      await this.#hooks.beforePause?.();
+      await this.#running.container.pause();
       this.#state = 'paused';
     });
   }
@@ -66,21 +77,12 @@ export class EngineFaults implements Faults {
     return this.#inTurn('unpaused', () => this.#unpause());
   }
 
-  /** The helper keeps a separate network to the engine, so that checks still see what the flow does. */
   disconnect(): Promise<void> {
     return this.#inTurn('disconnected', async () => {
       if (this.#isCutOff) return;
       this.#mustRun('disconnected');
-      const { running, engine, container } = this.#warm;
-      if (container.address === running.container.address) {
-        const address = await this.#sandbox.openControlNetwork(running);
-        await this.#leasedEngine.freeze('being disconnected');
-        container.address = address;
-        container.closeSockets();
-        await engine.redial?.();
-        this.#leasedEngine.thaw();
-      }
-      await running.container.disconnect();
+      await this.#hooks.beforeDisconnect?.();
+      await this.#running.container.disconnect();
       this.#isCutOff = true;
     });
   }
@@ -89,7 +91,7 @@ export class EngineFaults implements Faults {
     return this.#inTurn('reconnected', async () => {
       if (!this.#isCutOff) return;
       this.#mustRun('reconnected');
-      await this.#warm.running.container.connect();
+      await this.#running.container.connect();
       this.#isCutOff = false;
     });
   }
@@ -98,25 +100,23 @@ export class EngineFaults implements Faults {
     return this.#state === 'stopped' || this.#state === 'killed';
   }
 
-  async #end(state: 'stopped' | 'killed'): Promise<number> {
+  async #end(state: DownState): Promise<number> {
     if (this.#isDown) return 0;
-    const { running, engine, container, spec } = this.#warm;
+    const { container } = this.#running;
     await this.#unpause();
-    // An engine that has hung must still be stopped, so a time-out here is ignored.
-    await withDeadline(engine.persist?.() ?? Promise.resolve(), PERSIST_TIMEOUT_MS, '').catch(() => {});
-    const queued = await this.#leasedEngine.freeze(state, { dropsQueues: !spec.durable });
+    const lost = (await this.#hooks.beforeEnd?.(state)) ?? 0;
     this.#state = state;
-    await (state === 'killed' ? running.container.kill() : running.container.stop());
-    await running.ended();
-    container.closeSockets();
-    return spec.durable ? 0 : queued;
+    await (state === 'killed' ? container.kill() : container.stop({ graceMs: this.#hooks.graceMs }));
+    await this.#running.ended();
+    await this.#hooks.afterEnd?.();
+    return lost;
   }
 
   async #unpause(): Promise<void> {
     if (this.#state !== 'paused') return;
-    await this.#warm.running.container.unpause();
+    await this.#running.container.unpause();
     this.#state = 'running';
-    this.#leasedEngine.thaw();
+    this.#hooks.afterUnpause?.();
   }
 
   #mustRun(outcome: string): void {
@@ -126,15 +126,14 @@ export class EngineFaults implements Faults {
 
   #inTurn<T>(outcome: string, work: () => Promise<T>): Promise<T> {
     return this.#turns.take(() => {
-      const { running } = this.#warm;
       const refusal = `"${this.#name}" cannot be ${outcome}`;
-      if (this.#sandbox.isSwarm && outcome !== 'killed') {
+      if (this.#isSwarm && outcome !== 'killed') {
         throw new TestkitError('UNSUPPORTED', `${refusal} on a Swarm. Run this test on one host.`);
       }
       // A restart must not hide a crash that the test did not cause.
-      if (running.hasEnded && !this.#isDown) {
-        const heading = `${refusal}: it ${running.endReason}.`;
-        throw new TestkitError('ENGINE_FAILED', [heading, ...running.lastLines(20)].join('\n  '));
+      if (this.#running.hasEnded && !this.#isDown) {
+        const heading = `${refusal}: it ${this.#running.endReason}.`;
+        throw new TestkitError('ENGINE_FAILED', [heading, ...this.#running.lastLines(20)].join('\n  '));
       }
       this.wasUsed = true;
       return work();

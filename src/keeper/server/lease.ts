@@ -6,9 +6,17 @@ import type { SandboxFiles } from '../../sandbox/files';
 import type { Acceptor } from '../../sandbox/helper/helper';
 import { byReference } from '../../rpc/peer';
 import type { SocketHandle } from '../../rpc/sockets';
-import type { ContainerHandle, EngineOptions, EngineParts, Sandbox, SandboxEvents } from '../../sandbox/sandbox';
+import type {
+  ContainerHandle,
+  EngineOptions,
+  EngineParts,
+  Sandbox,
+  SandboxEvents,
+  ServiceParts,
+} from '../../sandbox/sandbox';
 import { EngineSupply, FRESH } from './engine-supply';
-import { EngineFaults } from './faults';
+import { engineFaultHooks } from './engine-faults';
+import { ContainerFaults } from './faults';
 import { linkIn } from './links';
 import type { Pool } from './pool';
 import type { RunningContainer } from './running-container';
@@ -17,12 +25,17 @@ import { SpreadFiles } from './swarm/spread-files';
 import type { WarmEngine, DockerSandbox } from './docker-sandbox';
 import type { Tenant } from './tenant';
 
+/** Docker's own default. */
+const SERVICE_GRACE_MS = 10_000;
+
 /** A container that a lease holds. `warm` is set if it is an engine's. */
 interface LeasedContainer {
   readonly names: readonly string[];
   readonly running: RunningContainer;
-  readonly faults?: EngineFaults;
+  readonly faults: ContainerFaults;
   readonly warm?: WarmEngine;
+  /** The ports of a service that is stopped. */
+  closedPorts?: readonly number[];
   reasonToRetire?: string;
 }
 
@@ -36,6 +49,8 @@ export class Lease implements Sandbox {
   readonly #events: SandboxEvents;
   readonly #containers = new Set<LeasedContainer>();
   readonly #stubs = new Map<number, { readonly names: Set<string>; readonly listener: Promise<Listener> }>();
+  /** They resolve even while nothing listens. */
+  readonly #stubNames = new Set<string>();
   readonly #unwatch = new Map<RunningContainer, () => void>();
   #isOver = false;
 
@@ -61,7 +76,8 @@ export class Lease implements Sandbox {
     const engine = new LeasedEngine(name, warm.engine, async ({ graph }) =>
       this.#spread?.addFlow(running, host.files, graph),
     );
-    const faults = new EngineFaults(name, this.#sandbox, warm, engine);
+    const hooks = engineFaultHooks(name, this.#sandbox, warm, engine);
+    const faults = new ContainerFaults(name, running, this.#sandbox.isSwarm, hooks);
     const isKeyed = spec.tls && warm.engine.rekey === undefined;
     const reasonToRetire = options.fresh ? FRESH : isKeyed ? 'it cannot take another certificate' : undefined;
     const container = await this.#addContainer({ names: [name], running, faults, warm, reasonToRetire });
@@ -70,8 +86,19 @@ export class Lease implements Sandbox {
     return { engine, container, faults };
   }
 
-  async startService(names: readonly string[], plan: ContainerPlan): Promise<ContainerHandle> {
-    return this.#addContainer({ names, running: await this.#sandbox.startService(names, plan, this.#tenant.progress) });
+  async startService(names: readonly string[], plan: ContainerPlan): Promise<ServiceParts> {
+    const running = await this.#sandbox.startService(names, plan, this.#tenant.progress);
+    const publish = (closedPorts: readonly number[] | undefined): Promise<void> => {
+      leased.closedPorts = closedPorts;
+      return this.#sandbox.publishNames(this.#names());
+    };
+    const faults = new ContainerFaults(names[0]!, running, this.#sandbox.isSwarm, {
+      graceMs: SERVICE_GRACE_MS,
+      afterEnd: async () => publish(await running.container.exposedPorts()),
+      beforeStart: () => publish(undefined),
+    });
+    const leased: LeasedContainer = { names, running, faults };
+    return { container: await this.#addContainer(leased), faults };
   }
 
   async connect(name: string, port: number): Promise<SocketHandle> {
@@ -80,12 +107,30 @@ export class Lease implements Sandbox {
     return this.#sandbox.helper.connect(address, port);
   }
 
-  async listen(name: string, port: number, acceptor: Acceptor): Promise<void> {
+  async sendUdp(name: string, port: number, datagrams: readonly Uint8Array[]): Promise<void> {
+    if (this.#sandbox.isSwarm)
+      throw new TestkitError('UNSUPPORTED', 'A test cannot send UDP on a Swarm. Run this test on one host.');
+    const isNamed = ({ names }: LeasedContainer): boolean =>
+      names.some((each) => each.toLowerCase() === name.toLowerCase());
+    const container = [...this.#containers].find(isNamed)?.running.container;
+    if (!container) throw new TestkitError('BAD_ARGUMENT', `"${name}" is neither a deployment nor a service.`);
+    return this.#sandbox.helper.sendUdp({ containerId: container.id, address: container.address, port }, datagrams);
+  }
+
+  async listen(name: string, port: number, acceptor: Acceptor): Promise<Listener> {
     const stub = this.#stubs.get(port) ?? { names: new Set(), listener: this.#sandbox.helper.listen(port, acceptor) };
     this.#stubs.set(port, stub);
-    await stub.listener;
     stub.names.add(name);
+    const listener = await stub.listener;
+    this.#stubNames.add(name);
     await this.#sandbox.publishNames(this.#names());
+    return byReference({
+      close: async () => {
+        if (!stub.names.delete(name) || stub.names.size > 0) return;
+        this.#stubs.delete(port);
+        await listener.close();
+      },
+    });
   }
 
   unknownNames(): Promise<string[]> {
@@ -140,6 +185,7 @@ export class Lease implements Sandbox {
       link: async (paths) => (this.#containers.has(leased) ? linkIn(container, paths) : {}),
       exposedPorts: () => container.exposedPorts(),
       output: async () => leased.running.lastLines(),
+      untilPrinted: (wanted, times) => leased.running.untilPrinted(wanted, times),
       exec: (command) => {
         leased.reasonToRetire ??= 'the test ran a command in it';
         return container.exec(command);
@@ -158,12 +204,12 @@ export class Lease implements Sandbox {
     this.#unwatch.get(running)!();
     this.#spread?.removeFlow(running);
     if (!warm) return this.#sandbox.remove(running);
-    const fault = faults?.wasUsed ? 'the test gave it a fault' : undefined;
+    const fault = faults.wasUsed ? 'the test gave it a fault' : undefined;
     const death = running.endReason && `it ${running.endReason}`;
     await this.#supply.giveBack(names[0]!, warm, leased.reasonToRetire ?? fault ?? death);
   }
 
-  #watch(name: string, running: RunningContainer, faults?: EngineFaults): void {
+  #watch(name: string, running: RunningContainer, faults?: ContainerFaults): void {
     const tell = (reason: string): void => {
       if (!faults?.isStopped) this.#events.died({ name, reason, lastLines: running.lastLines(20) }).catch(() => {});
     };
@@ -172,10 +218,24 @@ export class Lease implements Sandbox {
   }
 
   #names(): [name: string, address: string][] {
-    const stubNames = [...this.#stubs.values()].flatMap(({ names }) => [...names]);
-    const holders = [...this.#containers, { names: stubNames, running: this.#sandbox.helperContainer }];
-    return holders.flatMap(({ names, running }) =>
-      names.map((name): [string, string] => [name, running.container.address]),
-    );
+    const helper = this.#sandbox.helperContainer.container.address;
+    // A connection to a stopped container hangs until it times out. The helper refuses one at once, as a server's host does,
+    // unless a stub would take it.
+    const isRefused = ({ closedPorts }: LeasedContainer): boolean =>
+      closedPorts !== undefined && ![...this.#stubs.keys()].some((port) => mayHavePort(closedPorts, port));
+    return [
+      ...[...this.#containers].flatMap((leased) =>
+        leased.names.map((name): [string, string] => [
+          name,
+          isRefused(leased) ? helper : leased.running.container.address,
+        ]),
+      ),
+      ...[...this.#stubNames].map((name): [string, string] => [name, helper]),
+    ];
   }
+}
+
+/** An image that exposes no port may listen on any. */
+function mayHavePort(exposed: readonly number[], port: number): boolean {
+  return exposed.length === 0 || exposed.includes(port);
 }

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import { stripVTControlCharacters } from 'node:util';
 import { withDeadline } from '../../common/deadline';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import type { Container, ContainerRun } from '../../docker/types';
@@ -85,6 +86,19 @@ export class RunningContainer {
     });
     const late = (): string => `${label} was not ready in ${BOOT_TIMEOUT_MS} ms${said()}`;
     return withDeadline(Promise.race([ended, explained]), BOOT_TIMEOUT_MS, late);
+  }
+
+  /** Resolves once that many lines of this run have matched. */
+  untilPrinted(wanted: string | Pick<RegExp, 'source' | 'flags'>, times: number): Promise<void> {
+    const isWanted = (line: string): boolean =>
+      typeof wanted === 'string' ? line.includes(wanted) : new RegExp(wanted.source, wanted.flags).test(line);
+    let stop = (): void => {};
+    let count = 0;
+    return new Promise<void>((resolve) => {
+      stop = this.onLine((line) => {
+        if (isWanted(stripVTControlCharacters(line)) && ++count === times) resolve();
+      });
+    }).finally(() => stop());
   }
 
   lastLines(count = KEPT_LINES): string[] {

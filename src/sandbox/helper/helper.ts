@@ -6,13 +6,14 @@ import { byReference } from '../../rpc/peer';
 import { toSocketHandle, type SocketHandle } from '../../rpc/sockets';
 import type { SharedFiles, SandboxFiles } from '../files';
 import type { NameServer } from './name-server';
-import { residentMb } from './resident-memory';
+import { residentMb } from './processes';
+import { sendUdp, type UdpTarget } from './udp';
 
 export interface Acceptor {
   accept(socket: SocketHandle): Promise<void>;
 }
 
-/** Serves the keeper from inside a cluster's network: it reads and writes the shared files, relays TCP and answers DNS. */
+/** Serves the keeper from inside a cluster's network: it reads and writes the shared files, relays traffic and answers DNS. */
 export class Helper {
   readonly #files: SharedFiles;
   readonly #names: NameServer;
@@ -51,6 +52,10 @@ export class Helper {
     const socket = connect({ host: address, port, noDelay: true, allowHalfOpen: true });
     await once(socket, 'connect');
     return toSocketHandle(socket);
+  }
+
+  sendUdp(target: UdpTarget, datagrams: readonly Uint8Array[]): Promise<void> {
+    return sendUdp(target, datagrams);
   }
 
   async listen(port: number, acceptor: Acceptor): Promise<Listener> {

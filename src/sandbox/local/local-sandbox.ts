@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import type { Duplex } from 'node:stream';
 import type { Listener } from '../../common/socket-like';
 import type { EngineHost } from '../../embedded/host';
 import { TestkitError } from '../../common/errors';
@@ -12,7 +13,7 @@ import type { Acceptor } from '../helper/helper';
 import { toSocketHandle, type SocketHandle } from '../../rpc/sockets';
 import { localFolder } from './local-folder';
 import { LocalNetwork } from './local-network';
-import type { ContainerHandle, Sandbox, SandboxEvents } from '../sandbox';
+import type { ContainerHandle, Sandbox, SandboxEvents, ServiceParts } from '../sandbox';
 import { adviceFirst } from '../../common/advice';
 
 /** What Docker reports for a killed container. */
@@ -49,6 +50,7 @@ export class LocalSandbox implements Sandbox {
       link: () => Promise.reject(onlyInDocker('A link')),
       exec: () => Promise.reject(onlyInDocker('Running a command')),
       output,
+      untilPrinted: () => Promise.reject(onlyInDocker('Waiting for a line')),
       kill: async () => {
         const lastLines = (await output()).slice(-20);
         await this.#events.died({ name, reason: `exited with code ${KILLED}`, lastLines });
@@ -65,7 +67,7 @@ export class LocalSandbox implements Sandbox {
     return { engine, container };
   }
 
-  startService(): Promise<ContainerHandle> {
+  startService(): Promise<ServiceParts> {
     return Promise.reject(onlyInDocker('A service'));
   }
 
@@ -73,15 +75,16 @@ export class LocalSandbox implements Sandbox {
     return toSocketHandle(await this.#network.connect('test', name, port));
   }
 
-  async listen(name: string, port: number, acceptor: Acceptor): Promise<void> {
+  sendUdp(): Promise<void> {
+    return Promise.reject(onlyInDocker('Sending UDP'));
+  }
+
+  async listen(name: string, port: number, acceptor: Acceptor): Promise<Listener> {
     this.#network.addHost(name);
-    this.#stubs.push(
-      await this.#network.listen(
-        name,
-        port,
-        (socket) => void acceptor.accept(toSocketHandle(socket)).catch(() => socket.destroy()),
-      ),
-    );
+    const accept = (socket: Duplex): void => void acceptor.accept(toSocketHandle(socket)).catch(() => socket.destroy());
+    const listener = await this.#network.listen(name, port, accept);
+    this.#stubs.push(listener);
+    return listener;
   }
 
   async unknownNames(): Promise<string[]> {
