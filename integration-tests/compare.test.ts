@@ -3,19 +3,20 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync }
 import { dirname, join, resolve } from 'node:path';
 import {
   compareFlows,
+  ControllerService,
+  ConvertRecord,
   GenerateFlowFile,
   GetFile,
+  JsonTreeReader,
   LogAttribute,
   Processor,
   PutFile,
   toFlowDefinition,
   UpdateAttribute,
 } from 'nifi-testkit';
+import * as needs from './support/needs';
 import { project } from './support/project';
 import { onEach } from './support/targets';
-
-// A known defect: comparing two different times now and then gives `unknown`. A retry prints the first failure.
-jest.retryTimes(1, { logErrorsBeforeRetry: true });
 
 const ROOT = resolve(__dirname, '..');
 const user = project();
@@ -112,6 +113,39 @@ test.each([
   expect(await first([chain(text(before)), chain(text(after))])).toMatchObject({
     status: 'different',
     differences: [{ component: 'Write' }],
+  });
+});
+
+test('runs that read the same millisecond by chance give the same verdict', async () => {
+  const [day, sameDay, week] = [1, 1, 7].map((days) => chain(text(`\${now():toNumber():plus(${days * 86_400_000})}`)));
+  const verdicts = new Set();
+  for (let round = 0; round < 40; round++)
+    verdicts.add(
+      `${(await first([day, sameDay])).status}, ${(await first([day, week], { now: '2026-03-28T23:00:00Z' })).status}`,
+    );
+  expect([...verdicts]).toEqual(['same, different']);
+});
+
+needs.suite('on NiFi alone', [needs.nifi], () => {
+  test('an edit of a service is named at the processor that uses it', async () => {
+    const flow = (separator) =>
+      chain(
+        ConvertRecord({
+          recordReader: JsonTreeReader(),
+          recordWriter: ControllerService('CSVRecordSetWriter', { 'Record Separator': separator }),
+        }).named('Convert'),
+      );
+    const { status, differences } = await first([flow(';'), flow('|')], { engine: 'nifi' });
+    expect(status).toBe('different');
+    expect(differences).toMatchObject([
+      { component: 'Convert', edits: ['service CSVRecordSetWriter: property "Record Separator": ";" → "|"'] },
+    ]);
+  });
+
+  test("an engine's own name and address are no difference", async () => {
+    const flows = [chain(text('${hostname()} ${ip()}'))];
+    const { status } = await compareFlows({ flows, input: at('samples'), engines: ['nifi', 'embedded'] });
+    expect(status).toBe('same');
   });
 });
 

@@ -140,7 +140,8 @@ export class Deployment {
           arrived = this.#deployed.countAt(outlet) - offset;
           if (arrived === (count ?? arrived) && arrived >= (atLeast ?? 0)) return { isEmpty: arrived === 0 };
           const expected = `${count === undefined ? 'at least' : 'exactly'} ${counted(count ?? atLeast!, 'FlowFile')} from ${place}`;
-          return { mismatch: { expected, received: counted(arrived, 'FlowFile') } };
+          const earlier = offset > 0 ? `, after the ${offset} that earlier calls received` : '';
+          return { mismatch: { expected, received: counted(arrived, 'FlowFile') + earlier } };
         },
       };
       await assertGoal(this.#state, open, 'receive', goal, options);

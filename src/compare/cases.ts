@@ -15,6 +15,7 @@ import type { CompareOptions } from './options';
 import { both, type Pair } from './pair';
 import type { Side } from './run-side';
 import { sampleSides } from './samples';
+import { momentMs } from '../flow/moments';
 
 export interface Case {
   readonly name: string;
@@ -112,7 +113,8 @@ function settingsOf(own: Settings, options: CompareOptions): Pair<Settings> {
     const kept = Object.keys(chosen).length > 0 || engine !== ownEngine ? { image: undefined, version: undefined } : {};
     const isForNifi = versionOf === 'itself' && options.versions === undefined;
     const parameters = { ...own.parameters, ...options.parameters } as Settings['parameters'];
-    const clock = defined({ now: options.now, timeZone: options.timeZone }) as Pick<Settings, 'now' | 'timeZone'>;
+    const now = options.now === undefined ? undefined : momentMs(options.now, 'The option "now"');
+    const clock = defined({ now, timeZone: options.timeZone });
     return {
       ...own,
       ...kept,

@@ -14,6 +14,8 @@ import type { ComparedCase, Comparison } from './result';
 import { runSide, type Refused, type Side } from './run-side';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
+/** Runs that start alike often read the same millisecond by chance, and a time would then not be seen to vary. */
+const REPEAT_LATER_MS = 1500;
 export const REPORT_FILE = 'compare.html';
 
 /** A flow under comparison, and what its cases have shown of it. */
@@ -66,6 +68,11 @@ function unknown(error: unknown): Outcome {
 /** A short secret may be a part of the status, which must stay whole. */
 function masked({ status, ...texts }: Outcome, mask: <T>(data: T) => T): Outcome {
   return { status, ...mask(texts) };
+}
+
+function startedLater(side: Side): Side {
+  const { now } = side.settings;
+  return now === undefined ? side : { ...side, settings: { ...side.settings, now: now + REPEAT_LATER_MS } };
 }
 
 function onlyOneSide(subject: string, reason: string): Outcome {
@@ -145,7 +152,7 @@ class Comparer {
     const rules = { ignore: this.#options.ignore ?? [], differsInEngine: differsInEngine(this.#options), ignored };
     const judge = new Judge(flows, runs, this.names, rules);
     const { differences, doubts, notes } = await judge.judge(async () => {
-      const again = await this.#run(sides, 0);
+      const again = await this.#run(both(sides, startedLater), 0);
       if ('refusal' in again) throw new Error(`The second run with ${this.names[0]} failed: ${again.refusal}`);
       return again;
     });

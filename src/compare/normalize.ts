@@ -15,6 +15,9 @@ const NAMED_UUID = /^.{14}[35]/;
 /** An engine says this of itself. */
 const ENGINE_ATTRIBUTES = ['user-agent', 'flow.id'];
 
+/** The embedded engine gives this as its own address. */
+const LOOPBACK = /\b127\.0\.0\.1\b/;
+
 export interface NormalRules {
   readonly ignore: readonly (string | RegExp)[];
   readonly differsInEngine: boolean;
@@ -54,7 +57,7 @@ export function normalizer(run: Recording, fixed: readonly string[], rules: Norm
     periods: [clock!, real!],
     timeZone: run.timeZone,
     ignore: [...names, ...(rules.differsInEngine ? ENGINE_ATTRIBUTES : [])],
-    mask: [...patterns, hosts],
+    mask: [...patterns, hosts, ...(rules.differsInEngine ? [LOOPBACK] : [])],
     standIn,
   });
   const noteAsked = (name: string): void => void ignored.add(`${name}, as you asked`);

@@ -43,7 +43,7 @@ export interface Recording {
   readonly secrets: Secrets;
   /** What the test put in. The ids and times in it are data. */
   readonly given: readonly string[];
-  /** Matches the names of the engine's host. */
+  /** Matches the names of the engine's host, and its address. */
   readonly hosts: RegExp;
   readonly timeZone: string;
   readonly realPeriod: readonly [fromMs: number, toMs: number];
@@ -87,8 +87,10 @@ export async function record(scene: Scene, watched: readonly Outlet[], steps: re
     gaps,
     secrets: state.secrets,
     given: given.texts(),
-    // The keeper names a container's host after its engine, with eight random digits.
-    hosts: new RegExp(`\\b(${deployed.name.replaceAll('.', '\\.')}|${deployed.engineName}-[\\da-f]{8})\\b`),
+    // The keeper names a container's host after its engine, with eight random digits, and takes its address from 198.18.
+    hosts: new RegExp(
+      `\\b(${deployed.name.replaceAll('.', '\\.')}|${deployed.engineName}-[\\da-f]{8}|198\\.18\\.\\d+\\.\\d+)\\b`,
+    ),
     timeZone: state.time.timeZone ?? 'UTC',
     realPeriod: [given.realStartMs, epochMs()],
     clockPeriod: [given.clockStartMs, state.time.nowMs],

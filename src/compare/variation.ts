@@ -26,7 +26,7 @@ export class Variation {
   readonly #templates = new Map<string, Map<string, Template>>();
   /** The places and fields that have a template. */
   readonly #fields = new Set<string>();
-  /** The lines that both runs had are never hidden. */
+  /** The lines that one item had in both runs are not hidden. One that went to another item is chance. */
   readonly #steady = new Set<string>();
   /** The places at which content has its lines in any order. */
   readonly #unordered = new Set<string>();
@@ -34,13 +34,18 @@ export class Variation {
 
   constructor(runs: Pair<readonly Entry[]>, ignored: Set<string>) {
     this.#ignored = ignored;
-    for (const [first, second] of paired(unmatched(runs))) {
-      if (!first || !second) continue;
+    const odd = unmatched(runs);
+    const pairs = paired(odd).filter((pair): pair is Pair<Entry> => !pair.includes(undefined));
+    for (const [first, second] of pairs) {
       const others = textsOf(second.item);
       for (const [field, text] of textsOf(first.item)) this.#learn(first, field, text, others.get(field) ?? text);
     }
-    const [once, twice] = runs.map((entries) => new Set(entries.flatMap((entry) => linesOf(entry, this.#fields))));
-    for (const line of once!) if (twice!.has(line)) this.#steady.add(line);
+    const changed = new Set(odd[0]);
+    const unchanged = runs[0].filter((entry) => !changed.has(entry)).map((entry) => [entry, entry] as const);
+    for (const [first, second] of [...pairs, ...unchanged]) {
+      const again = new Set(linesOf(second, this.#fields));
+      for (const line of linesOf(first, this.#fields)) if (again.has(line)) this.#steady.add(line);
+    }
   }
 
   get isEmpty(): boolean {

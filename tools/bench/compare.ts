@@ -6,7 +6,7 @@ import { printComparison, timed } from './samples';
 
 const ROOT = join(__dirname, '../..');
 const TESTS = 50;
-const TURNS = { embedded: 5 };
+const TURNS = { embedded: 5, nifi: 1 };
 
 function testFile(): string {
   const tests = Array.from({ length: TESTS }, (_, id) => ({
