@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { ControllerService, ListenHTTP, LocalTestCluster, NoOutputValidator, Processor, type Flow } from 'nifi-testkit';
 import { processorSupport } from '../src/embedded/processors/support';
-import { EMBEDDED_PAGE, withSupportTables } from '../tools/support-table';
+import { EMBEDDED_PAGE, supportPage } from '../tools/support-table';
 import { BRIEF, failureOf, PATIENT } from './support/targets';
 
 async function refusalOf(flow: Flow) {
@@ -11,7 +11,7 @@ async function refusalOf(flow: Flow) {
 
 test('the manual has the tables that `npm run generate` writes', () => {
   const page = readFileSync(EMBEDDED_PAGE, 'utf8');
-  expect(page).toBe(withSupportTables(page));
+  expect(page).toBe(supportPage());
   for (const { name } of processorSupport()) expect(page).toContain(`| ${name} |`);
 });
 

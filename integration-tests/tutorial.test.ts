@@ -54,6 +54,10 @@ const sideOf = (diff, otherSign) =>
     .map((line) => line.slice(1))
     .join('\n');
 
+test("the README's test in YAML is the one that the tutorial runs", () => {
+  expect(readFileSync('README.md', 'utf8')).toContain(blocks.find(({ kind }) => kind === 'yaml').text);
+});
+
 needs.suite('the tutorial', [needs.nifi], () => {
   const root = mkdtempSync(join(tmpdir(), 'tutorial-'));
   afterAll(() => rmSync(root, { recursive: true, force: true }));

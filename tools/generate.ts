@@ -10,10 +10,10 @@ import { readHistory } from './generate-history/history';
 import { readTypeHistory } from './generate-history/types';
 import { generatedFiles, historySource, manifestSource, typeHistorySource } from './generated-files';
 import { compileAgent } from './jvm-agent';
-import { EMBEDDED_PAGE, withSupportTables } from './support-table';
+import { EMBEDDED_PAGE, supportPage } from './support-table';
 
 /**
- * Rewrites the JVM agent's classes, src/catalog/generated and the tables of docs/embedded.md. The facts stay as committed, unless these renew them:
+ * Rewrites the JVM agent's classes, src/catalog/generated and docs/reference/embedded.md. The facts stay as committed, unless these renew them:
  *
  * --nifi             the oldest release's, from the assembled image
  * --minifi-cpp FILE  from an agent's manifest
@@ -41,7 +41,7 @@ async function main(): Promise<void> {
   }
   const files = { ...generatedFiles('nifi', nifi), ...generatedFiles('minifi-cpp', agent) };
   for (const [name, text] of Object.entries(files)) write(name, text);
-  writeFileSync(EMBEDDED_PAGE, withSupportTables(readFileSync(EMBEDDED_PAGE, 'utf8')));
+  writeFileSync(EMBEDDED_PAGE, supportPage());
 }
 
 /** A cluster runs only from the built package. */
