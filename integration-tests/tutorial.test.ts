@@ -30,7 +30,7 @@ function terminal(root) {
   writeFileSync(join(folder, 'node_modules/.bin/nifi-testkit'), command, { mode: 0o755 });
   return {
     at: (path) => join(folder, path),
-    run(script) {
+    run: (script) => {
       const { status, output } = spawnSync('sh', ['-ec', `${script}\npwd >&3`], {
         cwd: folder,
         env,
@@ -54,6 +54,27 @@ const sideOf = (diff, otherSign) =>
     .map((line) => line.slice(1))
     .join('\n');
 
+/** What a reader does with each kind of block. A file's name is on the block's first line. */
+const STEPS = {
+  sh: ({ run }, { text }, next) => {
+    const shown = next?.kind === 'text' ? next.lines : [''];
+    const status = shown[0].startsWith('FAIL') ? 1 : 0;
+    expect(run(text)).toEqual({ script: text, status, output: expect.stringMatching(patternOf(shown)) });
+  },
+  text: () => {},
+  yaml: ({ at }, { text, lines }) => {
+    const path = at(lines[0].split(' ')[1]);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  },
+  diff: ({ at }, { lines: [header, ...diff] }) => {
+    const path = at(header.split(' ')[1]);
+    const parts = readFileSync(path, 'utf8').split(sideOf(diff, '+'));
+    expect(parts).toHaveLength(2);
+    writeFileSync(path, parts.join(sideOf(diff, '-')));
+  },
+};
+
 test("the README's test in YAML is the one that the tutorial runs", () => {
   expect(readFileSync('README.md', 'utf8')).toContain(blocks.find(({ kind }) => kind === 'yaml').text);
 });
@@ -64,23 +85,7 @@ needs.suite('the tutorial', [needs.nifi], () => {
 
   test('each step does what the page says, and the workflow passes in a clone of the project', () => {
     const { at, run } = terminal(root);
-    for (const [index, { kind, text, lines }] of blocks.entries()) {
-      const [first, ...rest] = lines;
-      if (kind === 'sh') {
-        const shown = blocks[index + 1]?.kind === 'text' ? blocks[index + 1].lines : [''];
-        const status = shown[0].startsWith('FAIL') ? 1 : 0;
-        expect(run(text)).toEqual({ script: text, status, output: expect.stringMatching(patternOf(shown)) });
-      } else if (kind === 'yaml') {
-        const path = at(first.slice('# '.length));
-        mkdirSync(dirname(path), { recursive: true });
-        writeFileSync(path, text);
-      } else if (kind === 'diff') {
-        const path = at(first.split(' ')[1]);
-        const parts = readFileSync(path, 'utf8').split(sideOf(rest, '+'));
-        expect(parts).toHaveLength(2);
-        writeFileSync(path, parts.join(sideOf(rest, '-')));
-      }
-    }
+    for (const [index, block] of blocks.entries()) STEPS[block.kind]({ at, run }, block, blocks[index + 1]);
 
     expect(run('git clone . ../ci && cd ../ci')).toMatchObject({ status: 0 });
     const { steps } = parse(readFileSync(at('.github/workflows/flows.yml'), 'utf8')).jobs.flows;
