@@ -40,7 +40,7 @@ export function buildServer(name: string, packages: readonly string[], base: Pro
 }
 
 /** Containers may have no way out, so the host's apt downloads, going by the base image's sources and status. */
-function download(packages: readonly string[], destination: string, scratch: string): Promise<void> {
+export function download(packages: readonly string[], destination: string, scratch: string): Promise<void> {
   return inScratch(scratch, async (root) => {
     const state = ['etc/apt', 'var/lib/apt', 'var/cache/apt', 'var/lib/dpkg/status'];
     await pipeline('docker run --rm --network none "$2" tar -ch "${@:3}" | tar -x -C "$1"', root, BASE, ...state);

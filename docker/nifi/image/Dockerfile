@@ -15,8 +15,13 @@ RUN useradd --uid 1000 --user-group --create-home --shell /bin/bash nifi \
       content_repository database_repository flowfile_repository provenance_repository \
     && chown -R nifi:nifi $NIFI_BASE_DIR
 
+COPY packages /packages
+RUN DEBIAN_FRONTEND=noninteractive apt-get install --yes -o Dpkg::Options::=--force-unsafe-io /packages/*.deb \
+    && rm -r /packages
+
 COPY jdk $JAVA_HOME
 COPY --chown=nifi:nifi lib $NIFI_HOME/lib
+COPY --chown=nifi:nifi python $NIFI_HOME/python
 COPY --chown=nifi:nifi conf $NIFI_HOME/conf
 COPY --chown=nifi:nifi scripts $NIFI_BASE_DIR/scripts
 

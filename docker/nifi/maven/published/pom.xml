@@ -4,7 +4,7 @@
   <artifactId>published</artifactId>
   <version>2.3.0</version>
   <packaging>pom</packaging>
-  <description>Copies what goes into the lib folder as published, without transitive dependencies.</description>
+  <description>Copies what goes into the folders lib and python as published, without transitive dependencies.</description>
   <build>
     <plugins>
       <plugin>
@@ -49,6 +49,18 @@
                 <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-py4j-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
                 <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-registry-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
                 <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-site-to-site-reporting-nar</artifactId><version>2.3.0</version><type>nar</type></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>python</id>
+            <phase>package</phase>
+            <goals><goal>unpack</goal></goals>
+            <configuration>
+              <excludes>META-INF/**</excludes>
+              <artifactItems>
+                <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-python-framework</artifactId><version>2.3.0</version><outputDirectory>${project.build.directory}/python</outputDirectory></artifactItem>
+                <artifactItem><groupId>org.apache.nifi</groupId><artifactId>nifi-python-extension-api</artifactId><version>2.3.0</version><outputDirectory>${project.build.directory}/python/api</outputDirectory></artifactItem>
               </artifactItems>
             </configuration>
           </execution>
