@@ -97,6 +97,26 @@ export const ACTIONS = {
     'command line': () => 'use --engine embedded, which needs no Docker',
     yaml: () => 'use engine: embedded, which needs no Docker',
   },
+  addPython: {
+    library: () => 'load its code with the option "python"',
+    'command line': () => 'load its code with --python',
+    yaml: () => 'load its code with the key "python"',
+  },
+  addPythonFolder: {
+    library: (name) => `add ${name} to the option "python"`,
+    'command line': (name) => `add --python ${name}`,
+    yaml: (name) => `add ${name} under "python"`,
+  },
+  receiveFrom: {
+    library: (name) => `take its input with receive(${name})`,
+    'command line': (name) => `take its input with --from ${name}`,
+    yaml: (name) => `take its input with the step expect: ${name}`,
+  },
+  runOnStandardEngine: {
+    library: (name) => `deploy with { standardEngine: [${name}] }`,
+    'command line': (name) => `add --standard-engine ${name}`,
+    yaml: (name) => `add standardEngine: [${name}]`,
+  },
   addNar: {
     library: () => 'load it with "nars", use a fuller `image`',
     'command line': () => 'load it with --nar, use a fuller --image',
