@@ -2,7 +2,9 @@ import { messageOf } from '../src/common/errors';
 import { didYouMean, quoted } from '../src/common/suggest';
 import { buildBase, buildServer } from './debian';
 import { buildSalutationNar, fetchJdbcDriver } from './fixtures';
+import { buildKafka } from './kafka';
 import { buildNifi } from './nifi';
+import { buildS3 } from './s3';
 import { requireTool } from './shell';
 
 let base: Promise<void> | undefined;
@@ -19,6 +21,8 @@ const TARGETS = new Map([
   ['nifi', onBase(buildNifi)],
   ['postgres', onBase((base) => buildServer('postgres', ['postgresql-15'], base))],
   ['sftp', onBase((base) => buildServer('sftp', ['openssh-server'], base))],
+  ['kafka', onBase(buildKafka)],
+  ['s3', onBase(buildS3)],
   ['salutation', buildSalutationNar],
   ['jdbc', fetchJdbcDriver],
 ]);

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { TestkitError } from '../src/common/errors';
-import { CACHE, hasTool, requireTool, run } from './shell';
+import { CACHE, hasTool, installFromCondaForge, requireTool, run } from './shell';
 
 const SYSTEM_JDKS = '/usr/lib/jvm';
 const SYSTEM_TRUST = '/etc/ssl/certs/java/cacerts';
@@ -24,7 +24,7 @@ async function chooseJdk(): Promise<string> {
   if (exact !== undefined) return exact;
   if (hasTool('micromamba')) {
     // Its other packages are for drawing, which NiFi does not do.
-    await run('micromamba', ['create', '--yes', '--no-deps', '--prefix', prefix, '-c', 'conda-forge', 'openjdk=21']);
+    await installFromCondaForge('openjdk=21', prefix);
     return downloaded;
   }
   const later = homes.find((home) => versionOf(home) > 21);
@@ -57,4 +57,14 @@ export function maven(...args: string[]): Promise<unknown> {
     }),
   );
   return lastBuild;
+}
+
+/** Writes a Java runtime for an image. */
+export async function copyJdk(destination: string): Promise<void> {
+  const home = await findJdk();
+  const modules = (await run(join(home, 'bin/java'), ['--list-modules'])).match(/^[\w.]+/gm) ?? [];
+  // Incubating modules print a warning at every start, and jlink cannot always link itself.
+  const wanted = modules.filter((name) => !/^jdk\.(incubator|jlink|jpackage)/.test(name));
+  const flags = ['--no-header-files', '--no-man-pages', '--generate-cds-archive'];
+  await run(join(home, 'bin/jlink'), ['--add-modules', wanted.join(','), ...flags, '--output', destination]);
 }

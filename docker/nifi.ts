@@ -1,8 +1,8 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { BASE_INPUTS, download } from './debian';
-import { findJdk, maven } from './java';
-import { inScratch, requireTool, run } from './shell';
+import { copyJdk, maven } from './java';
+import { inScratch, requireTool } from './shell';
 import { digest, dockerBuild, imageStep } from './step';
 
 const TAG = 'nifi-testkit/nifi:2.3.0';
@@ -37,13 +37,4 @@ async function gatherFromMaven(project: string, context: string): Promise<void> 
       cpSync(join(target, nar), join(lib, nar));
     }
   }
-}
-
-async function copyJdk(destination: string): Promise<void> {
-  const home = await findJdk();
-  const modules = (await run(join(home, 'bin/java'), ['--list-modules'])).match(/^[\w.]+/gm) ?? [];
-  // Incubating modules print a warning at every start, and jlink cannot always link itself.
-  const wanted = modules.filter((name) => !/^jdk\.(incubator|jlink|jpackage)/.test(name));
-  const flags = ['--no-header-files', '--no-man-pages', '--generate-cds-archive'];
-  await run(join(home, 'bin/jlink'), ['--add-modules', wanted.join(','), ...flags, '--output', destination]);
 }

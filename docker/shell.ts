@@ -48,3 +48,12 @@ export async function inScratch(name: string, work: (folder: string) => Promise<
   await work(folder);
   rmSync(folder, { recursive: true });
 }
+
+let lastInstall: Promise<unknown> = Promise.resolve();
+
+/** Installs one package, without those that it depends on. Installs take turns, as they share micromamba's cache. */
+export function installFromCondaForge(spec: string, prefix: string): Promise<unknown> {
+  const install = (): Promise<string> =>
+    run('micromamba', ['create', '--yes', '--no-deps', '--prefix', prefix, '-c', 'conda-forge', spec]);
+  return (lastInstall = lastInstall.then(install, install));
+}
