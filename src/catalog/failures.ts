@@ -34,7 +34,12 @@ export function needsHandling(node: ComponentNode, relationship: string): boolea
 
 /** Whether the component's type says that a FlowFile on this relationship was written. Not all report a SEND. */
 export function isWritten(node: ComponentNode, relationship: string): boolean {
-  return isProcessor(node) && /^(Put|Publish)[A-Z]/.test(simpleName(node.type)) && /^success/i.test(relationship);
+  if (!isProcessor(node) || !/^(Put|Publish)[A-Z]/.test(simpleName(node.type))) return false;
+  // One that may ignore a file whose name is taken does report each SEND. A parameter could say so too.
+  const mayIgnore = Object.entries(node.properties).some(
+    ([name, value]) => /conflict/i.test(name) && /ignore|#\{/i.test(value ?? ''),
+  );
+  return /^success/i.test(relationship) && !mayIgnore;
 }
 
 /** Whether a component could write or send a FlowFile, for an engine that does not report when one does. */

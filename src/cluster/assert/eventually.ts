@@ -14,6 +14,7 @@ import { assertionCount } from './assertion-count';
 const LAST_ATTEMPT_MS = 5000;
 const NO_EVIDENCE =
   'it returned undefined, and no expect() ran in it. If it uses another kind of assertion, end it with `return true`';
+const NO_MATCHER = 'it returned an expect() with no matcher, such as toBe, after it';
 
 /** Retries an assertion as an at-least check, and gives what it last returned. */
 export async function eventually<T>(
@@ -34,6 +35,7 @@ export async function eventually<T>(
     try {
       const countBefore = assertionCount();
       value = await assertion();
+      if (assertionCount() === countBefore && Object.hasOwn(Object(value) as object, 'toBe')) return NO_MATCHER;
       if (value !== undefined) return isEvidence(value) ? undefined : `it returned ${inspect(value)}`;
       // An `expect` that holds gives undefined, but so does a `find` that found nothing.
       return assertionCount() > countBefore ? undefined : NO_EVIDENCE;

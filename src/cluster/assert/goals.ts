@@ -121,6 +121,8 @@ export function logGoal(
   isNot: boolean,
 ): Goal {
   checkPattern(pattern, 'What is logged');
+  if (pattern === '')
+    throw new TestkitError('BAD_ARGUMENT', 'Empty text is in every log line. Give a part of the message.');
   const { level = 'info', component } = wanted;
   if (!LEVELS.includes(level)) {
     const hint = didYouMean(String(level), LEVELS) || ` The levels are ${quoted(LEVELS)}.`;

@@ -2,7 +2,7 @@ import { codeOf } from '../../common/errors';
 import { ClusterState, type OpenSandbox } from '../state/cluster-state';
 import { historyOf } from '../state/history';
 import { announce } from './events';
-import { takeLastLook } from './last-look';
+import { reportIgnoredResults, takeLastLook } from './last-look';
 
 /** The state of a cluster that keeps a history of the test's calls, and takes a last look before it is disposed. */
 export class JudgedState extends ClusterState {
@@ -22,6 +22,7 @@ export class JudgedState extends ClusterState {
     let isPostponed = false;
     if (!this.#disposal) announce({ kind: 'ending', state: this, postpone: () => (isPostponed = true) });
     if (isPostponed) return Promise.resolve();
+    if (!this.#disposal) reportIgnoredResults(this);
     return (this.#disposal ??= needsLastLook(this) ? takeLastLook(this).then(() => super.dispose()) : super.dispose());
   }
 }

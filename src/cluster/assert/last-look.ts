@@ -30,6 +30,13 @@ export async function takeLastLook(state: ClusterState): Promise<void> {
   }
 }
 
+/** A promise is truthy, so `expect(cluster.checkOutput())` holds whatever it comes to. */
+export function reportIgnoredResults(state: ClusterState): void {
+  if (historyOf(state).ignored.size === 0) return;
+  const message = 'A check gave false, and the test never awaited it. Write `await cluster.assertOutput()`.';
+  if (!failTestAtEnd(state, new TestkitError('CHECK_FAILED', message))) failProcess(message);
+}
+
 async function look(state: ClusterState): Promise<void> {
   const { lastCheck, isAsChecked } = historyOf(state);
   const hasFailed = lastCheck?.outcome === 'failure';

@@ -24,7 +24,9 @@ export class DamageWatch {
   find(observations: readonly Observation[]): string | undefined {
     const { damage } = this.#state;
     if (damage !== undefined && this.#counts(damage)) return damage;
-    const loss = lossesIn(observations).find((end) => !isReceivedBy(this.#goal, end) && this.#counts(lossKey(end)));
+    const loss = lossesIn(observations).find(
+      (end) => !isReceivedBy(this.#goal, end) && this.#counts(lossKey(end)) && !this.#wasReceived(end),
+    );
     return loss && describeEnd(loss);
   }
 
@@ -42,11 +44,29 @@ export class DamageWatch {
 
   /** Notes what the test knows once the check has ended, so that disposal does not raise it again. */
   noteShown(observations: readonly Observation[], hasFailed: boolean): void {
-    const { shown } = historyOf(this.#state);
-    const { receives } = this.#goal;
-    for (const loss of lossesIn(observations)) shown.add(lossKey(loss));
-    if (receives) shown.add(lossKey({ deployment: receives.deployed.name, ...receives.outlet }));
-    if (hasFailed) for (const key of [...this.errors.map(errorKey), this.#state.damage ?? []].flat()) shown.add(key);
+    const { shown, received } = historyOf(this.#state);
+    const { receives, atLeast } = this.#goal;
+    const losses = [
+      ...lossesIn(observations),
+      ...(receives ? [{ deployment: receives.deployed.name, ...receives.outlet }] : []),
+    ];
+    if (hasFailed) {
+      for (const key of [...losses.map(lossKey), ...this.errors.map(errorKey), this.#state.damage ?? []].flat())
+        shown.add(key);
+      return;
+    }
+    // An at-least check leaves FlowFiles on their way, and stands for all that comes of the input so far.
+    const inputVersion = atLeast ? this.#state.inputVersion : undefined;
+    for (const loss of losses) received.set(lossKey(loss), { count: this.#countAt(loss), inputVersion });
+  }
+
+  #wasReceived(loss: FlowFileEnd): boolean {
+    const seen = this.#goal.closing && historyOf(this.#state).received.get(lossKey(loss));
+    return !!seen && (seen.inputVersion === this.#state.inputVersion || this.#countAt(loss) <= seen.count);
+  }
+
+  #countAt({ deployment, componentId, relationship = '' }: Parameters<typeof lossKey>[0]): number {
+    return this.#state.deployments.find(({ name }) => name === deployment)!.countAt({ componentId, relationship });
   }
 
   /** Every check of the test's fails on old damage too. Only the last look passes over it. */

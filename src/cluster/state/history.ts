@@ -27,8 +27,12 @@ export class History {
   readonly files = new Map<string, string>();
   /** The connections on which the test has written to a deployment. */
   readonly streams = new Set<SentStream>();
-  /** The keys of the losses and errors that a check has shown to the test, or that the test has looked at. */
+  /** The keys of the losses and errors that a failed check has shown to the test. */
   readonly shown = new Set<string>();
+  /** By the key of a loss: how far a check that passed has received it. What is lost there later is a new loss. */
+  readonly received = new Map<string, { readonly count: number; readonly inputVersion?: number }>();
+  /** The calls that gave `false`, and that nothing has awaited. */
+  readonly ignored = new Set<object>();
   /** The test has stopped, killed, paused or disconnected something. */
   hasFault = false;
   /** The test holds a socket into the cluster, or has run a command there, so input can come by no call. */
@@ -73,7 +77,17 @@ export class History {
       this.calls--;
       uncount();
     });
-    return Object.assign(new Call<T>((resolve, reject) => void ended.then(resolve, reject)), { onAwait: uncount });
+    let isAwaited = false;
+    const onAwait = (): void => {
+      isAwaited = true;
+      this.ignored.delete(work);
+      uncount();
+    };
+    const note = (value: T): T => {
+      if (value === false && !isAwaited) this.ignored.add(work);
+      return value;
+    };
+    return Object.assign(new Call<T>((resolve, reject) => void ended.then(note).then(resolve, reject)), { onAwait });
   }
 }
 
