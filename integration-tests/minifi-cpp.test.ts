@@ -313,6 +313,24 @@ needs.suite('input on MiNiFi C++', [needs.minifiCpp], () => {
     expect((await deployment.receive('PutFile', PATIENT)).map(({ text }) => text)).toEqual(['one']);
   });
 
+  test('is unread while a listener has half a message, on an open connection and a closed one', async () => {
+    await using cluster = agentCluster();
+    const listener = minifiCpp.ListenTCP({ listeningPort: 7000, messageDelimiter: '\\r\\n' });
+    const deployment = await cluster.deployFlow(listener.to(output), { name: 'edge' });
+    const socket = await cluster.connect('edge', 7000);
+    socket.write('one\n');
+    expect(await failureOf(deployment.receive('PutFile', BRIEF))).toContain(
+      'ListenTCP was sent data with no delimiter',
+    );
+    socket.write('two\r\n');
+    expect(await deployment.receive('PutFile', PATIENT)).toMatchObject([{ text: 'one\ntwo' }]);
+    await once(socket.end('three').resume(), 'close');
+    expect(await failureOf(deployment.receive('PutFile', BRIEF))).toContain(
+      'ListenTCP was sent data with no delimiter',
+    );
+    expect(await deployment.receive('PutFile', { waiting: ['ListenTCP'], ...PATIENT })).toEqual([]);
+  });
+
   needs.suite('with ListenHTTP', [needs.agentType('ListenHTTP')], () => {
     test('fails an exact check while half an upload is open', async () => {
       await using cluster = agentCluster();
@@ -367,12 +385,30 @@ needs.suite('taps on MiNiFi C++', [needs.minifiCpp], () => {
     expect(await failureOf(cluster.assertOutput(new NoOutputValidator(), PATIENT))).toMatch(/expired/);
   });
 
-  test('leave FlowFiles before a dead-end funnel, where they hold a source back', async () => {
+  test('let a funnel with no way out drop what it gets, as the agent does', async () => {
     await using cluster = agentCluster();
     const source = GenerateFlowFile().schedule({ period: '1 ms' });
-    const deployment = await cluster.deployFlow(source.to(Funnel(), { backPressureObjectThreshold: 3 }));
-    await deployment.receive('GenerateFlowFile', { atLeast: 3, ...PATIENT });
-    expect(await failureOf(deployment.receive('GenerateFlowFile', { atLeast: 1, ...BRIEF }))).toContain('0 FlowFiles');
+    const deployment = await cluster.deployFlow(source.to(Funnel().named('End'), { backPressureObjectThreshold: 3 }));
+    expect((await deployment.receive('End', { atLeast: 10, ...PATIENT })).length).toBeGreaterThan(9);
+  });
+
+  test('so a failure that leads there is lost, whatever may wait', async () => {
+    await using cluster = agentCluster(new NoOutputValidator());
+    const fetch = minifiCpp.FetchFile({ fileToFetch: '/tmp/nope' }).route({ 'not.found': Funnel().named('Errors') });
+    await (await cluster.deployFlow(fetch)).send('FetchFile', {});
+    expect(await failureOf(cluster.assertOutput({ waiting: ['Errors'], ...PATIENT }))).toContain('led only to Errors');
+  });
+
+  test('fail a check while a failure loop is at its back pressure threshold, and not below it', async () => {
+    await using cluster = agentCluster(new NoOutputValidator());
+    const again = minifiCpp.RetryFlowFile().configure({ penaltyDuration: '1 hour' });
+    const deployment = await cluster.deployFlow(again.route({ retry: again }, { backPressureObjectThreshold: 3 }));
+    await deployment.send('RetryFlowFile', [{}, {}]);
+    await cluster.assertOutput({ waiting: ['RetryFlowFile'], ...PATIENT });
+    await deployment.send('RetryFlowFile', {});
+    expect(await failureOf(cluster.assertOutput({ waiting: ['RetryFlowFile'], timeoutMs: 1500 }))).toContain(
+      'the queue from RetryFlowFile to RetryFlowFile has reached its back pressure threshold',
+    );
   });
 
   test('give whole copies of FlowFiles that could expire', async () => {
@@ -441,12 +477,26 @@ needs.suite('an error on MiNiFi C++', [needs.minifiCpp], () => {
     expect(await failureOf(cluster.assertOutput(new NoOutputValidator(), BRIEF))).toContain('Step');
   });
 
+  test('is accounted for by a failure in its own run, and by no other', async () => {
+    await using cluster = agentCluster();
+    const fetch = minifiCpp.FetchFile({ fileToFetch: '${to:substring(1)}' }).terminate('not.found');
+    const deployment = await cluster.deployFlow(fetch);
+    await deployment.send('FetchFile', { attributes: { to: '-/tmp/nope' } });
+    await deployment.receive('FetchFile', { relationship: 'not.found', count: 1, ...PATIENT });
+    expect(await errorsOf(deployment)).not.toEqual([]);
+
+    await deployment.send('FetchFile', { attributes: { to: '' } });
+    expect(await failureOf(deployment.receive('FetchFile', { waiting: ['FetchFile'], timeoutMs: 1500 }))).toMatch(
+      /FetchFile logged an error that no failed FlowFile accounts for\nError: Caught Exception/,
+    );
+  });
+
   test('is logged for a message that a listener drops', async () => {
     await using cluster = agentCluster();
     const listener = minifiCpp
       .ListenTCP({ listeningPort: 7000, maxSizeOfMessageQueue: 1 })
       .schedule({ period: '1 day' });
-    const deployment = await cluster.deployFlow(listener.to(output), { name: 'edge' });
+    const deployment = await cluster.deployFlow(listener.to(output), { name: 'edge', allowErrors: ['ListenTCP'] });
     (await cluster.connect('edge', 7000)).end('a\nb\nc\n');
     expect(await errorsOf(deployment)).toEqual(['ListenTCP: Queue is full. TCP message ignored.']);
   });

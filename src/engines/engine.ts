@@ -80,8 +80,13 @@ export interface Engine extends Partial<TimedEngine> {
    */
   start(targetIds: Readonly<Record<string, string>>): Promise<void>;
   snapshot(): Promise<Snapshot>;
-  /** Queues FlowFiles for a processor, funnel or port. When it resolves, a snapshot counts them. */
+  /**
+   * Queues FlowFiles for a processor, funnel or port. When it resolves, a snapshot counts them. Those for a dead-end
+   * funnel pass no other outlet, so they count as having left by the funnel's own.
+   */
   send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void>;
+  /** For an engine with no clock, which cannot put off a run. Resolves once the source's runs have ended. */
+  stopSource?(componentId: string): Promise<void>;
   /** Copies of the FlowFiles that have left by an outlet, oldest first, from the `offset`th on. */
   flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]>;
   /** What the engine has logged since `load`. */
@@ -104,7 +109,7 @@ export interface TimedEngine {
    * after this call, that gave nothing. Resolves with nothing if that takes over `limitMs`, or sooner if FlowFiles move.
    */
   settle(limitMs: number): Promise<Agenda | undefined>;
-  /** Moves the clock forward, at any time after `load`. What has become due starts to run. */
+  /** Moves the clock forward, at any time after `load`. What has become due starts to run. A flow in real time can have runs put off. */
   jump(jump: Jump): Promise<void>;
   /** Copies of the FlowFiles in the queues before a component, with those that it holds, as in a bin. */
   queued(componentId: string): Promise<FlowFileData[]>;

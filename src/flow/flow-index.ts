@@ -59,6 +59,8 @@ export class FlowIndex {
   /** NiFi never runs a funnel that has no way out, so what reaches it stays queued. */
   isDeadEnd(componentId: string): boolean {
     const node = this.components.get(componentId);
-    return node?.kind === 'funnel' && !node.standIn && !this.isConnected({ componentId, relationship: '' });
+    return (
+      node?.kind === 'funnel' && !node.standIn && !node.discards && !this.isConnected({ componentId, relationship: '' })
+    );
   }
 }

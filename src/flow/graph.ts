@@ -175,6 +175,8 @@ export interface FunnelNode extends GroupMember {
   readonly kind: 'funnel';
   /** Put in place of a component that a test removed. It takes FlowFiles even if it has no way out. */
   readonly standIn?: boolean;
+  /** Its engine drops what reaches a funnel with no way out, as MiNiFi C++ does. */
+  readonly discards?: boolean;
   /** The type of the processor that the test removed. */
   readonly formerType?: string;
 }

@@ -27,7 +27,9 @@ export interface Snapshot {
   readonly expired: readonly { readonly connectionId: string; readonly count: number }[];
   /** FlowFiles that failed and have not been written, sent or retried with success. Absent where the engine cannot tell. */
   readonly failures?: readonly FailureStatus[];
-  /** Every error that was logged before this look. Absent where only the engine's log has them. */
+  /** Connections that have reached a back pressure threshold which the engine, as it is watched, does not keep exactly. */
+  readonly overfull?: readonly string[];
+  /** Every error that was logged before this look. */
   readonly errors?: readonly ErrorStatus[];
 }
 

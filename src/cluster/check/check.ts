@@ -15,9 +15,9 @@ import { durationMs } from '../../flow/moments';
 import { milliseconds, type CheckLimits } from '../state/options';
 import { Skipper } from '../time/skipper';
 import { Waiting } from '../time/waiting';
-import { doubtAboutAbsence } from './absence';
 import { MAX_LAPS } from './closing';
 import { DamageWatch } from './damage';
+import { doubtAboutAbsence, doubtAboutBackPressure, doubtAboutFiles } from './doubts';
 import type { StrayError } from './errors';
 import { staysAsItIs } from './finality';
 import type { Goal, Judgement } from './goal';
@@ -215,7 +215,7 @@ export class Check {
       : closing
         ? undefined
         : describeUnfinished(state, observations, this.#waiting);
-    const doubt = isMet && judged.isEmpty ? (unrest ?? doubtAboutAbsence(observations, unread)) : undefined;
+    const doubt = isMet && !closing ? await this.#doubt(judged, unrest, unread) : undefined;
     // Flows that only wait for a later time can lose nothing now, so there is nothing to watch for.
     const watchedMs = (since: number): number =>
       this.#skipper.isAtRest(observations) ? Infinity : monotonicMs() - Math.max(since, this.#skippedAt);
@@ -236,6 +236,17 @@ export class Check {
     const isCostly = judged.mismatch !== undefined && tookMs > CHEAP_JUDGEMENT_MS;
     this.#nextJudgementAt = isCostly ? monotonicMs() + tookMs * RESTS_PER_JUDGEMENT : 0;
     return judged;
+  }
+
+  async #doubt(
+    { isEmpty }: Judgement,
+    unrest: string | undefined,
+    unread: string | undefined,
+  ): Promise<string | undefined> {
+    const observations = this.#observations;
+    const doubt = doubtAboutBackPressure(observations);
+    if (doubt !== undefined || !isEmpty) return doubt;
+    return unrest ?? doubtAboutAbsence(observations, unread) ?? doubtAboutFiles(this.#state, observations);
   }
 
   #findUnread(): Promise<UnreadFile[]> {

@@ -8,14 +8,11 @@ import type { ClusterState } from '../state/cluster-state';
 import type { DeployedFlow } from '../state/deployed-flow';
 import type { Observation } from '../state/observation';
 import { keyOf } from '../state/polled-files';
-import { jump, type Stop } from '../time/stops';
 
 /** A FlowFile that has gone round a loop this often is taken to stay in it. */
 export const MAX_LAPS = 20;
 /** Longer than any check skips by default. */
 const HELD_MS = 24 * 3_600_000;
-/** A generator that cannot be held back never lets its flow rest, so that flow is watched only this long. */
-const UNHELD_WATCH_MS = 500;
 const LONGEST_MS = 60_000;
 
 /** Lets what is on its way run to its end when a cluster is disposed, and tells when to stop waiting for it. */
@@ -34,34 +31,38 @@ export class Closing {
     this.#patienceMs = patienceMs;
   }
 
-  /** Puts off each generator that has had its first run, and gives the observations without those that are idle. */
+  /** Holds back each generator that has had its first run, and gives the observations without those that are idle. */
   async holdGenerators(observations: readonly Observation[]): Promise<Observation[]> {
-    const atMs = this.#state.time.nowMs + HELD_MS;
-    // The run that is under way may set its own next time, so a generator is put off in every round.
-    const stops = observations.flatMap(({ deployed, snapshot }) =>
-      snapshot.sources
-        .filter((status) => deployed.isTimed && status.runs > 0 && generates(deployed, status))
-        .map(({ componentId }): Stop => ({ deployed, componentId, atMs, reason: 'schedule' })),
-    );
     const rest = observations.map(({ deployed, snapshot }) => {
       const sources = snapshot.sources.filter(
         (each) => each.active || !this.#held.has(keyOf(deployed, each.componentId)),
       );
       return { deployed, snapshot: { ...snapshot, sources } };
     });
-    if (stops.length > 0) await jump(this.#state, this.#state.time.nowMs - 1, stops);
-    for (const { deployed, componentId } of stops) this.#held.add(keyOf(deployed, componentId));
+    await this.#state.untilEnded(Promise.all(observations.map((each) => this.#hold(each))));
     return rest;
   }
 
   /** Whether what is left will never come to an end. `movedAt` is when anything last moved. */
   isEndless(observations: readonly Observation[], movedAt: number): boolean {
     const now = monotonicMs();
-    const isUnheld = observations.some(
-      ({ deployed, snapshot }) => !deployed.isTimed && snapshot.sources.some((each) => generates(deployed, each)),
-    );
-    const limitMs = isUnheld ? UNHELD_WATCH_MS : LONGEST_MS;
-    return now - this.#startedAt > limitMs || now - movedAt > this.#patienceMs || this.#isCircling(observations);
+    return now - this.#startedAt > LONGEST_MS || now - movedAt > this.#patienceMs || this.#isCircling(observations);
+  }
+
+  async #hold({ deployed, snapshot }: Observation): Promise<void> {
+    const ids = snapshot.sources
+      .filter((status) => status.runs > 0 && generates(deployed, status))
+      .map(({ componentId }) => componentId);
+    const { engine, capabilities, isTimed } = deployed;
+    const { nowMs } = this.#state.time;
+    if (!capabilities.hasClock) {
+      for (const id of ids) if (!this.#held.has(keyOf(deployed, id))) await engine.stopSource!(id);
+    } else if (ids.length > 0) {
+      // The run that is under way may set its own next time, so a generator is put off in every round.
+      const postponed = ids.map((componentId) => ({ componentId, atMs: nowMs + HELD_MS }));
+      await engine.jump!({ toMs: isTimed ? nowMs - 1 : 0, postponed });
+    }
+    for (const id of ids) this.#held.add(keyOf(deployed, id));
   }
 
   #isCircling(observations: readonly Observation[]): boolean {

@@ -86,7 +86,7 @@ export class ErrorWatch {
       [...deployed.allowedErrors, ...(this.#history.hasFault ? [{ message: OUTAGE }] : [])].some((filter) =>
         fits(error, filter),
       );
-    const needsLog = mayEnd && (snapshot.errors === undefined || deployed.index.graph.components.some(hidesErrors));
+    const needsLog = mayEnd && deployed.index.graph.components.some(hidesErrors);
     const logged = needsLog ? errorsIn(await lines(), observation) : [];
 
     const stray: ErrorStatus[] = [];
@@ -112,9 +112,9 @@ export class ErrorWatch {
  * Whether a component still has a stray error while its engine does nothing. A snapshot cannot tell: a queue counts as
  * penalized while its processor is at work on another FlowFile of it, whose error is logged before the FlowFile fails.
  */
-async function staysAtRest({ deployed, snapshot }: Observation, componentId: string | undefined): Promise<boolean> {
+async function staysAtRest({ deployed }: Observation, componentId: string | undefined): Promise<boolean> {
   const { engine, capabilities } = deployed;
-  if (!capabilities.hasClock || snapshot.errors === undefined) return true;
+  if (!capabilities.hasClock) return true;
   const before = await engine.settle!(SETTLE_MS);
   if (!before) return false;
   const { errors = [] } = await engine.snapshot();
@@ -127,15 +127,10 @@ function fits(error: Pick<LogLine, 'componentId' | 'message'>, { componentId, me
 }
 
 /** The errors of a log that the snapshot does not have. */
-function errorsIn(logs: readonly LogLine[], observation: Observation): ErrorStatus[] {
-  const { deployed, snapshot } = observation;
+function errorsIn(logs: readonly LogLine[], { deployed }: Observation): ErrorStatus[] {
   return logs.flatMap(({ level, message, componentId }): ErrorStatus | [] => {
     const node = deployed.index.components.get(componentId ?? '');
-    if (level === 'error') {
-      const flowFile = hasFailed(observation, componentId) ? 'failed' : 'none';
-      return snapshot.errors ? [] : { componentId, message, count: 1, flowFile };
-    }
-    const isHidden = node && hidesErrors(node) && HIDDEN.some((pattern) => pattern.test(message));
+    const isHidden = level !== 'error' && node && hidesErrors(node) && HIDDEN.some((pattern) => pattern.test(message));
     return isHidden ? { componentId, message, count: 1, flowFile: 'passed' } : [];
   });
 }
@@ -158,10 +153,6 @@ function isAccounted({ componentId, flowFile }: ErrorStatus, observation: Observ
   if (!/^Log(Message|Attribute)$/.test(simpleName(node.type))) return false;
   const { deployed, snapshot } = observation;
   return deployed.index.reachedFrom(snapshot.outlets.filter((outlet) => isFailureAt(deployed, outlet))).has(node.id);
-}
-
-function hasFailed({ deployed, snapshot }: Observation, componentId: string | undefined): boolean {
-  return snapshot.outlets.some((each) => each.componentId === componentId && isFailureAt(deployed, each));
 }
 
 function isFailureAt(deployed: DeployedFlow, { componentId, relationship }: Outlet): boolean {

@@ -29,7 +29,7 @@ import { isPulled } from '../links/pulls';
 import type { ClusterState } from '../state/cluster-state';
 import { aimed, checkSchemes, startable, targetIdsOf } from '../links/site-to-site';
 import { clockFor, withTimings } from './timings';
-import { withTrace } from './traced-engine';
+import { withTrace } from './wrapped-engine';
 import { chooseVersion, describeOrigin, olderEngineNote, withReason, type VersionChoice } from './version';
 import { extensionsOf, mapExtensions } from '../../flow/extensions';
 import { labelsOf } from '../../flow/labels';
@@ -145,7 +145,7 @@ async function loadNamed(
         clock: clockFor(spec.engine, options, state.time),
       });
       state.secrets.learn(loaded.graph);
-      const { engine, flow: whole } = withExits(traced, loaded, CAPABILITIES[spec.engine].hasClock, (id) =>
+      const { engine, flow: whole } = withExits(traced, loaded, (id) =>
         deployed.index.isDeadEnd(id) ? deployed.namedDeadEnds.has(id) : !isPulled(deployed, id, state.deployments),
       );
       const deployed: DeployedFlow = new DeployedFlow(

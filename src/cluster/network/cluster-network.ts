@@ -2,7 +2,7 @@ import type { Duplex } from 'node:stream';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkOptions } from '../../common/options';
 import { didYouMean, quoted } from '../../common/suggest';
-import { fromSocketHandle } from '../../rpc/sockets';
+import { fromSocketHandle, type SocketHandle } from '../../rpc/sockets';
 import type { Sandbox } from '../../sandbox/sandbox';
 import { call, type CallOptions } from './calls';
 import { writeCertificate, type Certificate, type CertificateOptions } from './certificates';
@@ -10,6 +10,7 @@ import { bytesOf } from '../state/cluster-files';
 import { claimName } from '../state/names';
 import { portNumber } from '../state/options';
 import { Relays, type LocalAddress } from './relays';
+import { asInput } from './sent-input';
 import { startService, type Service, type ServiceOptions } from './services';
 import type { ClusterState } from '../state/cluster-state';
 import { stubServer, type Stub, type StubHandler, type StubOptions } from './stubs';
@@ -40,7 +41,7 @@ export class ClusterNetwork {
       const exchange = (): Promise<Response> =>
         state.untilEnded(
           call(
-            (host, port) => this.#dial(sandbox, host, port),
+            async (host, port) => this.#socketOf(await this.#dial(sandbox, host, port)),
             String(url),
             options,
             () => state.authority.ca,
@@ -51,13 +52,13 @@ export class ClusterNetwork {
   }
 
   connect(name: string, port: number): Promise<Duplex> {
-    return this.#state.run('connect', ({ sandbox }) => this.#state.untilEnded(this.#dial(sandbox, name, port)));
+    return this.#state.run('connect', ({ sandbox }) => this.#state.untilEnded(this.#open(sandbox, name, port)));
   }
 
   forward(name: string, port: number): Promise<LocalAddress> {
     return this.#state.run('forward', ({ sandbox }) => {
       this.#checkAddress(name, port);
-      return this.#relays.inward(() => this.#dial(sandbox, name, port));
+      return this.#relays.inward(() => this.#open(sandbox, name, port));
     });
   }
 
@@ -156,12 +157,20 @@ export class ClusterNetwork {
     });
   }
 
-  async #dial(sandbox: Sandbox, name: string, port: number): Promise<Duplex> {
+  /** A socket that the test writes to as it likes. */
+  async #open(sandbox: Sandbox, name: string, port: number): Promise<Duplex> {
+    return this.#socketOf(asInput(this.#state, name, port, await this.#dial(sandbox, name, port)));
+  }
+
+  #socketOf(handle: SocketHandle): Duplex {
+    return this.#relays.hold(fromSocketHandle(handle));
+  }
+
+  async #dial(sandbox: Sandbox, name: string, port: number): Promise<SocketHandle> {
     this.#checkAddress(name, port);
-    const handle = await sandbox.connect(name, port).catch((cause: unknown) => {
+    return sandbox.connect(name, port).catch((cause: unknown) => {
       throw new TestkitError('UNREACHABLE', `Could not connect to ${name}:${port}: ${messageOf(cause)}`, { cause });
     });
-    return this.#relays.hold(fromSocketHandle(handle));
   }
 
   #checkAddress(name: string, port: number): void {

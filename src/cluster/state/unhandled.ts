@@ -1,6 +1,4 @@
 import { maySend, needsHandling } from '../../catalog/failures';
-import { groupBy } from '../../common/collections';
-import { outletsFeeding } from '../../flow/flow-index';
 import { isProcessor, type ComponentNode } from '../../flow/graph';
 import { outletKey, type FailureStatus, type Outlet, type Snapshot } from '../../flow/runtime';
 import type { DeployedFlow } from './deployed-flow';
@@ -30,29 +28,19 @@ function failuresByGraph({ index, flow }: DeployedFlow, { outlets }: Snapshot): 
   const nodeOf = (id: string): ComponentNode => index.components.get(id)!;
   const failed = outlets.filter(({ componentId, relationship }) => needsHandling(nodeOf(componentId), relationship));
   if (failed.length === 0) return [];
-  const links = index.graph.connections.flatMap((each) => outletsFeeding(each).map((from) => ({ ...each, from })));
-  const next = groupBy(links, ({ from }) => outletKey(from));
   const counts = new Map(outlets.map((outlet) => [outletKey(outlet), outlet.count]));
 
   return failed.flatMap((failure) => {
-    const reached = new Set<string>();
-    const trail: Outlet[] = [failure];
-    for (const outlet of trail) {
-      for (const { destinationId } of next.get(outletKey(outlet)) ?? []) {
-        if (reached.has(destinationId)) continue;
-        reached.add(destinationId);
-        trail.push(...flow.outlets.filter(({ componentId }) => componentId === destinationId));
-      }
-    }
+    const reached = index.reachedFrom([failure]);
+    const trail = [failure, ...flow.outlets.filter(({ componentId }) => reached.has(componentId))];
     if (reached.has(failure.componentId) || [...reached].some((id) => maySend(nodeOf(id)))) return [];
     const ends = trail.filter((outlet) => !index.isConnected(outlet) && counts.has(outletKey(outlet)));
-    const parkedAt = [...reached].filter((id) => index.isDeadEnd(id));
     return {
       ...failure,
       filenames: [],
-      isMoving: ends.length === 0 && parkedAt.length === 0,
-      ends: ends.filter(({ componentId }) => !index.isDeadEnd(componentId)),
-      parkedAt,
+      isMoving: ends.length === 0,
+      ends,
+      parkedAt: [],
       trail: trail.map(({ componentId, relationship }) => {
         const count = counts.get(outletKey({ componentId, relationship })) ?? 0;
         return { componentId, relationship, position: Math.max(0, count - 1) };

@@ -39,6 +39,7 @@ export class FlowRuntime {
   readonly publicPortIds: Readonly<Record<string, string>>;
   readonly lifecycle: Lifecycle;
   readonly #flow: BoundFlow;
+  readonly #index: FlowIndex;
   readonly #tls: TlsIdentity | undefined;
   readonly #wiring: Wiring;
   readonly #stopper = new AbortController();
@@ -66,6 +67,7 @@ export class FlowRuntime {
     this.publicPortIds =
       publicPortIds ?? Object.fromEntries(flow.graph.components.filter(isPublic).map(({ id }) => [id, randomUUID()]));
     this.#flow = flow;
+    this.#index = new FlowIndex(flow.graph);
     this.#tls = tls;
     this.#wiring = new Wiring(flow, this.resources);
     for (const id of fed) this.#wiring.fed.add(id);
@@ -79,10 +81,9 @@ export class FlowRuntime {
 
   /** Runs every component on its schedule. */
   run(): void {
-    const index = new FlowIndex(this.#flow.graph);
     for (const node of this.#flow.graph.components) {
       const worker = this.lifecycle.workers.get(node.id);
-      if (!worker || index.isDeadEnd(node.id)) continue;
+      if (!worker || this.#index.isDeadEnd(node.id)) continue;
       const scheduler = new Scheduler(worker, this.#timingOf(node, worker), this.#activity);
       this.#schedulers.set(node.id, scheduler);
       if (isProcessor(node) && worker.isSource) this.#sources.push(scheduler);
@@ -147,12 +148,17 @@ export class FlowRuntime {
   }
 
   async send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
-    const entrance = this.#wiring.entranceOf(this.#slot(componentId));
+    const slot = this.#slot(componentId);
+    const entrance = this.#wiring.entranceOf(slot);
     const records = [];
     for (const { attributes, content } of flowFiles) {
       records.push(newRecord(this.resources.clock.now(), attributes, await this.resources.contents.write(content)));
     }
-    for (const record of records) entrance.put(record);
+    const exit = this.#index.isDeadEnd(componentId) ? slot.exits.get('') : undefined;
+    for (const record of records) {
+      exit?.history.push(record);
+      entrance.put(record);
+    }
   }
 
   flowFiles({ componentId, relationship }: Outlet, offset: number): Promise<(FlowFileData & { content: Buffer })[]> {

@@ -4,6 +4,8 @@ import type { QueueStatus, Snapshot } from '../../flow/runtime';
 import { parseDurationMs } from '../../flow/units';
 import type { Layout } from './layout';
 import type { Reading } from './reading';
+import { overfullQueues } from './split-queues';
+import { framingOf } from './translate/listeners';
 import type { Tap } from './taps';
 
 type Queue = Layout['queues'][number];
@@ -64,12 +66,14 @@ export class Counters {
       outlets: layout.taps
         .map(({ outlet, valveId }) => ({ ...outlet, count: this.#counts.get(valveId) ?? 0 }))
         .filter(({ count }) => count > 0),
-      sources: layout.sources.map(({ id, type }) => ({
-        componentId: id,
-        runs: this.#runs.get(id)!,
-        active: reading.busy(id) > 0,
-        buffers: BUFFERING_SOURCES.test(simpleName(type)),
+      sources: layout.sources.map((node) => ({
+        componentId: node.id,
+        runs: this.#runs.get(node.id)!,
+        active: reading.busy(node.id) > 0,
+        buffers: BUFFERING_SOURCES.test(simpleName(node.type)),
+        framing: framingOf(node),
       })),
+      overfull: overfullQueues(layout.taps, reading).map((id) => this.ownerOf(id)!),
       expired: [...this.#expired].map(([id, count]) => ({ connectionId: this.ownerOf(id)!, count })),
     };
   }

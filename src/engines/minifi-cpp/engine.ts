@@ -63,7 +63,10 @@ export class MinifiCppEngine implements ContainerEngine {
     const hasBatch = graph.components.some((node) => isRemotePort(node) && node.batch);
     const abilities = { readsBatch: hasBatch && (await this.#agent.readsBatch()) };
     const { resolved } = (this.#flow = translateFlow(graph, this.#vocabulary, this.#agent.folder, abilities));
-    return { graph: resolved.graph, outlets: outletsOf(resolved), publicPortIds: {} };
+    const components = resolved.graph.components.map((node) =>
+      node.kind === 'funnel' ? { ...node, discards: true } : node,
+    );
+    return { graph: { ...resolved.graph, components }, outlets: outletsOf(resolved), publicPortIds: {} };
   }
 
   start(targetIds: Readonly<Record<string, string>>): Promise<void> {
@@ -90,6 +93,10 @@ export class MinifiCppEngine implements ContainerEngine {
 
   send(componentId: string, flowFiles: readonly FlowFileData[]): Promise<void> {
     return this.#turns.take(() => this.#running!.send(componentId, flowFiles));
+  }
+
+  stopSource(componentId: string): Promise<void> {
+    return this.#turns.take(() => this.#running!.stopSource(componentId));
   }
 
   flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]> {

@@ -10,9 +10,6 @@ import { type TranslatedFlow } from './translate/flow';
 /** An idle source rests this long, in place of the agent's second. */
 const SOURCE_YIELD = '3 ms';
 
-/** A processor on a timer would run once at the start, whatever its period. */
-const NEVER = { schedule: { strategy: 'cron', expression: '0 0 0 1 1 ? 2099' } } as const;
-
 /** The paths of a deployment's own PEM files. */
 export type TlsFiles = Readonly<Record<keyof TlsIdentity, string>>;
 
@@ -70,9 +67,7 @@ export function schedule(
   for (const { id } of waiting) editable.link('~nothing', 'success', id);
 
   editable.components = editable.components.map((node) =>
-    isProcessor(node)
-      ? onTimer(flow.deadEnds.has(node.id) ? { ...node, ...NEVER } : node, sourceIds.has(node.id))
-      : node,
+    isProcessor(node) ? onTimer(node, sourceIds.has(node.id)) : node,
   );
   return sources;
 }

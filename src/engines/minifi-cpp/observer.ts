@@ -4,7 +4,8 @@ import { poll } from '../../common/poll';
 import { STEP_TIMEOUT_MS, type MinifiClient } from './client';
 import { SessionLog } from './session-log';
 import type { LogRecord } from '../log-records';
-import { idsIn, isOfInterest } from './log';
+import type { LayoutInput } from './layout';
+import { idsIn, isOfInterest, levelOf } from './log';
 import { Reading } from './reading';
 import type { AgentIds } from './editable-flow';
 import { Copies } from './taps';
@@ -15,7 +16,13 @@ export class Observer {
   copies: Copies;
   /** Where PutFile has written. */
   readonly writtenFolders = new Set<string>();
+  /** Each error, and whether every run that logged it sent a FlowFile to a failure relationship. */
+  readonly errors = new Map<LogRecord, boolean>();
   readonly #ids: AgentIds;
+  /** The translated flow's id and the relationship of each failure exit. */
+  readonly #failureExits: ReadonlySet<string>;
+  /** The threads whose open run has failed a FlowFile. */
+  readonly #failing = new Set<string | undefined>();
   readonly #copyFolder: string;
   #records: LogRecord[] = [];
   /** By thread: the warnings and errors of a run that has not ended. */
@@ -24,7 +31,10 @@ export class Observer {
   #sessionLog: SessionLog;
   #expectsStart = false;
 
-  constructor(agent: MinifiClient, ids: AgentIds, copyFolder: string) {
+  constructor(agent: MinifiClient, { ids, copyFolder, flow }: LayoutInput) {
+    this.#failureExits = new Set(
+      flow.exits.filter(({ isFailure }) => isFailure).map((exit) => `${exit.sourceId} ${exit.relationship}`),
+    );
     this.agent = agent;
     this.#ids = ids;
     this.#copyFolder = copyFolder;
@@ -41,6 +51,7 @@ export class Observer {
   expectBoot(keptQueues: boolean): void {
     this.expectStart();
     this.#records = [];
+    this.errors.clear();
     if (!keptQueues) this.copies = new Copies(this.#ids, this.#copyFolder);
   }
 
@@ -49,18 +60,28 @@ export class Observer {
       this.#expectsStart = false;
       this.#sessionLog = this.#newSessionLog();
     }
+    // The record of an exception also ends its run.
+    if (record.level !== 'debug' && record.level !== 'trace') this.#keep(record);
     this.#sessionLog.hear(record);
-    if (record.level === 'debug' || record.level === 'trace') return;
+  }
+
+  #keep(record: LogRecord): void {
     this.copies.hear(record);
+    const last = this.#records.at(-1);
     // An idle source may say the same at every run.
     const isRepeat =
       record.logger !== 'LogAttribute' &&
-      record.message === this.#records.at(-1)?.message &&
+      record.message === last?.message &&
       (record.level === 'info' || idsIn(record.message).length > 0);
-    if (isRepeat || (record.level !== 'info' && !isOfInterest(record))) return;
-    this.#records.push(record);
+    if (record.level !== 'info' && !isOfInterest(record)) return;
+    if (!isRepeat) this.#records.push(record);
     if (record.level === 'info') return;
-    if (!this.#ofOpenRuns.get(record.thread)?.push(record)) this.#ofOpenRuns.set(record.thread, [record]);
+    // A run that has left an error unaccounted for is not undone by a later one that repeats it.
+    if (isRepeat && this.#runners.has(last) && !this.errors.get(last)) return;
+    const kept = isRepeat ? last : record;
+    this.#runners.delete(kept);
+    if (levelOf(kept) === 'error') this.errors.set(kept, false);
+    if (!this.#ofOpenRuns.get(record.thread)?.push(kept)) this.#ofOpenRuns.set(record.thread, [kept]);
   }
 
   /**
@@ -109,9 +130,16 @@ export class Observer {
 
   #newSessionLog(): SessionLog {
     return new SessionLog({
-      transferred: (flowFile, processorId) => this.copies.transferred(flowFile, processorId),
+      transferred: (flowFile, processorId, relationship, thread) => {
+        this.copies.transferred(flowFile, processorId);
+        if (this.#failureExits.has(`${this.#ids.keyOf(processorId)} ${relationship}`)) this.#failing.add(thread);
+      },
       ended: (processorId, thread) => {
-        for (const record of this.#ofOpenRuns.get(thread) ?? []) this.#runners.set(record, processorId);
+        const hasFailed = this.#failing.delete(thread);
+        for (const record of this.#ofOpenRuns.get(thread) ?? []) {
+          this.#runners.set(record, processorId);
+          if (this.errors.has(record)) this.errors.set(record, hasFailed);
+        }
         this.#ofOpenRuns.delete(thread);
       },
       writing: (folder) => this.writtenFolders.add(posix.normalize(folder)),

@@ -1,10 +1,11 @@
 import { groupBy } from '../../common/collections';
 import { codeOf, TestkitError } from '../../common/errors';
-import { isProcessor, simpleName } from '../../flow/graph';
+import { isProcessor, simpleName, type ProcessorNode } from '../../flow/graph';
 import { invalidFlow } from '../../flow/problems';
-import type { FlowFileData, LogLine, Outlet, Snapshot } from '../../flow/runtime';
+import type { ErrorStatus, FlowFileData, LogLine, Outlet, Snapshot } from '../../flow/runtime';
 import { parseDurationMs } from '../../flow/units';
 import { writeMinifiCppConfig } from '../../formats/minifi-cpp-config';
+import type { LogRecord } from '../log-records';
 import type { MinifiClient } from './client';
 import { Inlet } from './inlets';
 import { layOut, type Layout, type LayoutInput } from './layout';
@@ -23,11 +24,13 @@ export class RunningFlow {
   readonly observer: Observer;
   readonly #input: LayoutInput;
   readonly #inlets = new Map<string, Inlet>();
+  readonly #byType: ReadonlyMap<string, readonly ProcessorNode[]>;
   #counters: Counters;
   #layout: Layout;
 
   constructor(agent: MinifiClient, input: LayoutInput) {
-    this.observer = new Observer(agent, input.ids, input.copyFolder);
+    this.observer = new Observer(agent, input);
+    this.#byType = groupBy(input.flow.graph.components.filter(isProcessor), ({ type }) => simpleName(type));
     this.#input = input;
     this.#counters = new Counters(input.flow.resolved.graph);
     this.#layout = layOut(input, []);
@@ -58,7 +61,12 @@ export class RunningFlow {
       (each) => this.#layout.taps.every(({ valveId }) => each.busy(valveId) === 0),
       'count FlowFiles',
     );
-    return this.#counters.snapshot(reading, this.#layout, (id) => this.observer.isPenalizing(id));
+    const snapshot = this.#counters.snapshot(reading, this.#layout, (id) => this.observer.isPenalizing(id));
+    return { ...snapshot, errors: this.#errors() };
+  }
+
+  stopSource(componentId: string): Promise<void> {
+    return this.observer.agent.stop(this.#input.ids.of(componentId));
   }
 
   async flowFiles({ componentId, relationship }: Outlet, offset: number): Promise<FlowFileData[]> {
@@ -100,16 +108,27 @@ export class RunningFlow {
 
   /** The agent's log in the user's ids, without what it says of the processors that we added. */
   logs(): LogLine[] {
-    const byType = groupBy(this.#input.flow.graph.components.filter(isProcessor), ({ type }) => simpleName(type));
-    return this.observer.records().flatMap((record) => {
-      const [level, { logger, message }] = [levelOf(record), record];
-      // ListenHTTP's server has threads and a logger of its own, which tell only the processor's type.
-      const [only, second] = level === 'info' ? [] : (byType.get(logger) ?? []);
-      const key = this.observer.subjectOf(record) ?? (second ? undefined : only?.id);
-      if (level === 'info' && (key === undefined || key.startsWith('~'))) return [];
-      const componentId = key && this.#counters.ownerOf(key);
-      return { level, message: withoutIds(message), ...(componentId && { componentId }) };
+    return this.observer.records().flatMap((record) => this.#lineOf(record) ?? []);
+  }
+
+  #lineOf(record: LogRecord): LogLine | undefined {
+    const [level, { logger, message }] = [levelOf(record), record];
+    // ListenHTTP's server has threads and a logger of its own, which tell only the processor's type.
+    const [only, second] = level === 'info' ? [] : (this.#byType.get(logger) ?? []);
+    const key = this.observer.subjectOf(record) ?? (second ? undefined : only?.id);
+    if (level === 'info' && (key === undefined || key.startsWith('~'))) return undefined;
+    const componentId = key && this.#counters.ownerOf(key);
+    return { level, message: withoutIds(message), ...(componentId && { componentId }) };
+  }
+
+  /** The agent's messages name no FlowFile in one form, so each error goes by what its run did. */
+  #errors(): ErrorStatus[] {
+    const errors = [...this.observer.errors].map(([record, hasFailed]): ErrorStatus => {
+      const { componentId, message } = this.#lineOf(record)!;
+      return { componentId, message, count: 1, flowFile: hasFailed ? 'failed' : 'none' };
     });
+    const groups = groupBy(errors, ({ componentId, flowFile }) => `${componentId} ${flowFile}`);
+    return [...groups.values()].map((group) => ({ ...group[0]!, count: group.length }));
   }
 
   /** A new inlet takes a swap, which empties every queue. So the flow first finishes what it has, and the taps are read. */
@@ -128,9 +147,7 @@ export class RunningFlow {
     if (rare) throw refusal(`"${rare.name}" would then run again before its time. Deploy the flow \`without\` it`);
 
     for (const { id } of sources) await this.observer.agent.stop(ids.of(id));
-    // What waits before a dead-end funnel will never move, and the taps have its copies.
-    const moving = queues.filter(({ destinationId }) => !flow.deadEnds.has(destinationId));
-    const flowing = new Set(moving.flatMap(({ id, destinationId }) => [id, destinationId]));
+    const flowing = new Set(queues.flatMap(({ id, destinationId }) => [id, destinationId]));
     try {
       await this.observer.until(
         (reading) => reading.isStill((id) => flowing.has(id)) && reading.holders.length === 0,

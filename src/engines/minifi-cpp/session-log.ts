@@ -47,7 +47,7 @@ export class SessionLog {
   hear({ message, thread }: LogRecord): void {
     let found: RegExpExecArray | null;
     if ((found = COMMITTED.exec(message) ?? THREW.exec(message))) this.#ended(found[1]!, thread);
-    else if ((found = TRANSFERRED.exec(message))) this.#transferred(found[1]!, found[2]!, found[3]!);
+    else if ((found = TRANSFERRED.exec(message))) this.#transferred(found[1]!, found[2]!, found[3]!, thread);
     else if ((found = REMOVED.exec(message))) this.kept.delete(found[1]!);
     else if ((found = RETURNED.exec(message))) increment(this.returned, found[1]!);
     else if ((found = PENALIZED.exec(message)))
@@ -61,16 +61,16 @@ export class SessionLog {
     this.#listener.ended(processorId, thread);
   }
 
-  #transferred(flowFile: string, processorId: string, relationship: string): void {
+  #transferred(flowFile: string, processorId: string, relationship: string, thread: string | undefined): void {
     if (relationship === '__self__') this.kept.set(flowFile, processorId);
     else this.kept.delete(flowFile);
     if (relationship === 'success') increment(this.succeeded, processorId);
-    this.#listener.transferred(flowFile, processorId);
+    this.#listener.transferred(flowFile, processorId, relationship, thread);
   }
 }
 
 interface SessionListener {
-  transferred(flowFile: string, processorId: string): void;
+  transferred(flowFile: string, processorId: string, relationship: string, thread: string | undefined): void;
   /** A run has ended, on the thread that it had to itself. */
   ended(processorId: string, thread: string | undefined): void;
   /** PutFile is about to write there. */

@@ -2,6 +2,7 @@ import { byId, groupBy } from '../../common/collections';
 import { isProcessor, type ConnectionNode } from '../../flow/graph';
 import { parseDurationMs } from '../../flow/units';
 import type { EditableFlow } from './editable-flow';
+import { splitQueue } from './split-queues';
 import { addTap, type Tap } from './taps';
 import { PASS_ON, type Exit, type TranslatedFlow } from './translate/flow';
 import type { Step } from './translate/translator';
@@ -100,7 +101,19 @@ export function tapExits(editable: EditableFlow, flow: TranslatedFlow): Tap[] {
     return {
       ...addTap(editable, `~tap${index}`, exit.outlet, { sourceId: relayId, relationship: relay.tapped }),
       relationship: relay.onward,
-      relay: { id: relayId, queueId, servesPenalty: exit.isFailure, addedAttribute: relay.addedAttribute },
+      relay: {
+        id: relayId,
+        queueId,
+        servesPenalty: exit.isFailure,
+        addedAttribute: relay.addedAttribute,
+        splitQueues: links.map((link) =>
+          splitQueue(
+            `${link.id}/relayed${index}`,
+            link,
+            share !== undefined && link.backPressureObjectThreshold! > share,
+          ),
+        ),
+      },
     };
   });
 }

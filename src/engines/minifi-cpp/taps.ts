@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Outlet } from '../../flow/runtime';
 import type { LogRecord } from '../log-records';
 import { idsIn } from './log';
+import type { SplitQueue } from './split-queues';
 import { ON_DEMAND, type AgentIds, type EditableFlow } from './editable-flow';
 
 /**
@@ -21,6 +22,7 @@ export interface Tap {
     readonly queueId: string;
     readonly servesPenalty: boolean;
     readonly addedAttribute?: string;
+    readonly splitQueues: readonly SplitQueue[];
   };
 }
 

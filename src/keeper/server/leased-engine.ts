@@ -108,6 +108,10 @@ export class LeasedEngine implements Engine {
     return this.#running('take FlowFiles').send(componentId, flowFiles);
   }
 
+  async stopSource(componentId: string): Promise<void> {
+    return this.#running('stop a source').stopSource!(componentId);
+  }
+
   /** FlowFiles that reached the outlet before a restart are gone, and are left out. */
   async flowFiles(outlet: Outlet, offset: number): Promise<FlowFileData[]> {
     const gone =
@@ -136,9 +140,9 @@ export class LeasedEngine implements Engine {
   }
 
   async jump(jump: Jump): Promise<void> {
-    const clock = this.clock!;
-    this.#clock = { ...clock, nowMs: Math.max(clock.nowMs, jump.toMs), at: monotonicMs() };
-    if (this.#frozen) this.#hasMissedJump = true;
+    const { clock } = this;
+    this.#clock = clock && { ...clock, nowMs: Math.max(clock.nowMs, jump.toMs), at: monotonicMs() };
+    if (this.#frozen) this.#hasMissedJump = clock !== undefined;
     else await this.#engine.jump!(jump);
   }
 

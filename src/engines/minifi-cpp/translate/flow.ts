@@ -2,7 +2,6 @@ import { outletsOf, resolveFlow, type ResolvedFlow } from '../../../catalog/reso
 import { isFailure } from '../../../catalog/failures';
 import { findProblems } from '../../../catalog/validate';
 import { groupBy } from '../../../common/collections';
-import { FlowIndex } from '../../../flow/flow-index';
 import { isProcessor, isRemotePort, simpleName } from '../../../flow/graph';
 import type { ComponentNode, ConnectionNode, FlowGraph, ProcessorNode, ServiceNode } from '../../../flow/graph';
 import { invalidFlow } from '../../../flow/problems';
@@ -38,8 +37,6 @@ export interface TranslatedFlow {
   /** The processor that takes a component's input, by the component's id. */
   readonly entries: ReadonlyMap<string, string>;
   readonly exits: readonly Exit[];
-  /** The funnels with no way out. What reaches one stays in its queue. */
-  readonly deadEnds: ReadonlySet<string>;
   readonly files: readonly DerivedFile[];
 }
 
@@ -65,8 +62,6 @@ export function translateFlow(
   const root = { id: graph.groups[0]!.id, name: graph.groups[0]!.name };
   const groupId = root.id;
   const outlets = groupBy(outletsOf(resolved), ({ componentId }) => componentId);
-  const index = new FlowIndex(graph);
-  const deadEnds = new Set(graph.components.map(({ id }) => id).filter((id) => index.isDeadEnd(id)));
   const parts = graph.components.map((node) =>
     expand({ ...node, groupId }, isProcessor(node) ? extensions.translate(node) : PASS_ON, outlets.get(node.id) ?? []),
   );
@@ -114,7 +109,7 @@ export function translateFlow(
   };
   const misbehaving = [...portConflicts(flat), ...endlessRequests(graph, flat)];
   if (misbehaving.length > 0) throw invalidFlow(misbehaving, heading);
-  return { resolved, graph: flat, entries, exits, deadEnds, files: extensions.files };
+  return { resolved, graph: flat, entries, exits, files: extensions.files };
 }
 
 /** On the agent a task of ListenHTTP is also a server thread, and a client that keeps its connection open holds one. */

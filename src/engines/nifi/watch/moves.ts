@@ -1,5 +1,6 @@
 import { FailureLedger } from '../../../catalog/failure-ledger';
 import { byId } from '../../../common/collections';
+import { FlowIndex } from '../../../flow/flow-index';
 import type { FlowGraph } from '../../../flow/graph';
 import { outletKey, type Outlet, type Snapshot } from '../../../flow/runtime';
 import type { ImportedFlow } from '../imported-flow';
@@ -37,6 +38,8 @@ export interface Departures extends Outlet {
 export class Moves {
   readonly #flow: ImportedFlow;
   readonly #own: ReadonlyMap<string, unknown>;
+  readonly #index: FlowIndex;
+  readonly #inlets: ReadonlyMap<string, string>;
   readonly #ledger: FailureLedger;
   readonly #departures = new Map<string, Departures>();
   readonly #expired = new Map<string, number>();
@@ -46,8 +49,10 @@ export class Moves {
   /** Of the commit whose moves are being read. */
   #runs: OpenRuns = [];
 
-  /** `graph` is the user's. What the harness has added to it is left out. */
-  constructor(flow: ImportedFlow, graph: FlowGraph) {
+  /** `graph` is the user's. What the harness has added to it is left out. `inlets` has the target of each queue that the test sends through. */
+  constructor(flow: ImportedFlow, graph: FlowGraph, inlets: ReadonlyMap<string, string>) {
+    this.#index = new FlowIndex(graph);
+    this.#inlets = inlets;
     this.#flow = flow;
     this.#own = byId<{ id: string }>([...graph.components, ...graph.connections, ...graph.services]);
     this.#ledger = new FailureLedger(graph);
@@ -114,7 +119,8 @@ export class Moves {
 
   #left([, nifiId, relationship, uuid, filename, queueId, offset, length]: Extract<Move, { 0: 'left' }>): void {
     this.#clonedFrom.delete(uuid);
-    const componentId = this.ownId(nifiId);
+    const target = this.#inlets.get(queueId ?? '') ?? '';
+    const componentId = this.#index.isDeadEnd(target) ? target : this.ownId(nifiId);
     if (componentId === undefined) return;
     const outlet = { componentId, relationship };
     const departures = this.departuresBy(outlet) ?? { ...outlet, offsets: [], lengths: [] };

@@ -62,8 +62,8 @@ export class Watcher {
     this.#flow = flow;
     this.#journal = journal;
     this.#sources = sources;
-    this.#moves = new Moves(flow, graph);
     this.inlets = new Inlets(flow, journal.agent);
+    this.#moves = new Moves(flow, graph, this.inlets.targets);
   }
 
   /** Rejects, naming the field, if a listener of this NiFi keeps its input elsewhere than expected. */

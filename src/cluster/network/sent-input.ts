@@ -1,0 +1,22 @@
+import type { SocketHandle } from '../../rpc/sockets';
+import type { ClusterState } from '../state/cluster-state';
+import { historyOf, type SentStream } from '../state/history';
+
+/** Longer than any delimiter. */
+const KEPT_BYTES = 256;
+
+/** Counts what the test writes to a deployment's port as input, so that no check passes while it is on its way. */
+export function asInput(state: ClusterState, name: string, port: number, handle: SocketHandle): SocketHandle {
+  const stream: SentStream = { host: name.toLowerCase(), port, end: Buffer.alloc(0) };
+  if (!state.deployments.some((each) => each.name.toLowerCase() === stream.host)) return handle;
+  return {
+    read: () => handle.read(),
+    write(bytes) {
+      stream.end = Buffer.concat([stream.end, bytes.subarray(-KEPT_BYTES)]).subarray(-KEPT_BYTES);
+      if (bytes.length > 0) historyOf(state).streams.add(stream);
+      return state.input(() => handle.write(bytes));
+    },
+    end: () => handle.end(),
+    destroy: () => handle.destroy(),
+  };
+}
