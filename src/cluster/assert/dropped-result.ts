@@ -54,7 +54,7 @@ function isUnread(node: Node, parents: ReadonlyMap<Node, Node>, followed = new S
   followed.add(node);
   const isInExpect = callee?.value === 'expect';
   const isIdleMember =
-    type === 'MemberExpression' && node.callee?.value === 'expect' && /^to[A-Z]/.test(`${parent.property?.value}`);
+    type === 'MemberExpression' && node.callee?.value === 'expect' && /^to[A-Z]/.test(String(parent.property?.value));
   if (TRANSPARENT.test(type) || isInExpect || isIdleMember) return isUnread(parent, parents, followed);
 
   const variable = targetOf(parent);
