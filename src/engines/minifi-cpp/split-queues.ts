@@ -1,18 +1,11 @@
 import type { ConnectionNode } from '../../flow/graph';
 import { parseDataSizeBytes } from '../../flow/units';
 import type { Reading } from './reading';
-import type { Tap } from './taps';
+import type { SplitQueue, Tap } from './taps';
 
 /** The agent's own, for a connection that sets none. Zero is no limit. */
 const DEFAULT_COUNT = 2000;
 const DEFAULT_SIZE = '100 MB';
-
-/** One of the user's connections, as the queue after a relay, with the limits that it cannot share with the one before. */
-export interface SplitQueue {
-  readonly id: string;
-  readonly count: number;
-  readonly bytes: number;
-}
 
 export function splitQueue(id: string, link: ConnectionNode, sharesCount: boolean): SplitQueue {
   const { backPressureObjectThreshold: count = DEFAULT_COUNT, backPressureDataSizeThreshold: size } = link;

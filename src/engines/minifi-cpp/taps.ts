@@ -2,7 +2,6 @@ import { posix } from 'node:path';
 import type { Outlet } from '../../flow/runtime';
 import type { LogRecord } from '../log-records';
 import { idsIn } from './log';
-import type { SplitQueue } from './split-queues';
 import { ON_DEMAND, type AgentIds, type EditableFlow } from './editable-flow';
 
 /**
@@ -24,6 +23,13 @@ export interface Tap {
     readonly addedAttribute?: string;
     readonly splitQueues: readonly SplitQueue[];
   };
+}
+
+/** One of the user's connections, as the queue after a relay, with the limits that it cannot share with the one before. */
+export interface SplitQueue {
+  readonly id: string;
+  readonly count: number;
+  readonly bytes: number;
 }
 
 export interface Copy {
