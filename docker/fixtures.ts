@@ -1,10 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { DRIVER_VERSION, driverPath } from '../src/cluster/systems/jdbc-driver';
 import { maven } from './java';
-import { CACHE, ROOT } from './shell';
+import { ROOT } from './shell';
 import { digest, step } from './step';
-
-const DRIVER_VERSION = '42.7.5';
 
 export function buildSalutationNar(): Promise<void> {
   const project = join(ROOT, 'fixtures/salutation-nar');
@@ -16,12 +15,13 @@ export function buildSalutationNar(): Promise<void> {
   });
 }
 
+/** Puts the driver where `cluster.postgres()` keeps its download, through Maven and so through Maven's mirrors. */
 export function fetchJdbcDriver(): Promise<void> {
-  return step("PostgreSQL's JDBC driver", existsSync(join(CACHE, `postgresql-${DRIVER_VERSION}.jar`)), () =>
+  return step("PostgreSQL's JDBC driver", existsSync(driverPath()), () =>
     maven(
       'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy',
       `-Dartifact=org.postgresql:postgresql:${DRIVER_VERSION}`,
-      `-DoutputDirectory=${CACHE}`,
+      `-DoutputDirectory=${dirname(driverPath())}`,
     ),
   );
 }

@@ -9,11 +9,11 @@ RUN mkdir -p /etc/postgresql-common/createcluster.d \
     && echo 'create_main_cluster = false' > /etc/postgresql-common/createcluster.d/none.conf \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes -o Dpkg::Options::=--force-unsafe-io /packages/*.deb \
     && rm -r /packages /etc/ssl/private/* \
-    && runuser -u postgres -- initdb --no-sync --auth-local=trust --auth-host=scram-sha-256 \
-    && echo 'host all all all scram-sha-256' >> $PGDATA/pg_hba.conf
+    && runuser -u postgres -- initdb --no-sync --auth-local=trust --auth-host=scram-sha-256
 
 COPY start.sh /usr/local/bin/
 USER postgres
 EXPOSE 5432
 STOPSIGNAL SIGINT
-CMD ["start.sh"]
+ENTRYPOINT ["start.sh"]
+CMD ["postgres"]

@@ -120,7 +120,7 @@ export function tailedFileOf(node: Extension, graph: FlowGraph, path: string): s
 }
 
 /** An empty pattern fits all, and so does one in a syntax that only Java has. */
-function fitsPattern(text: string, pattern: string): boolean {
+export function fitsPattern(text: string, pattern: string): boolean {
   try {
     return pattern === '' || new RegExp(`^(?:${pattern})$`).test(text);
   } catch {

@@ -49,6 +49,9 @@ import type { Outages } from './network/outages';
 import type { LocalAddress } from './network/relays';
 import type { Service, ServiceOptions } from './network/services';
 import type { Stub, StubHandler, StubOptions } from './network/stubs';
+import { startPostgres, type Postgres, type PostgresOptions } from './systems/postgres';
+import { startSftp, type Sftp } from './systems/sftp';
+import type { SystemOptions } from './systems/system';
 import { historyOf } from './state/history';
 import { GoldenCheck, type GoldenOptions } from './assert/golden';
 
@@ -278,6 +281,19 @@ export abstract class TestCluster implements AsyncDisposable {
   allowOutside(host: string, port: number, options: { readonly name?: string } = {}): Promise<void> {
     historyOf(this.#state).hasSideDoor = true;
     return this.#network.allowOutside(host, port, options);
+  }
+
+  /**
+   * Starts PostgreSQL with an empty database. A flow's pool that names one of its `aliases` gets the JDBC driver and
+   * a login. It needs the package `pg`.
+   */
+  postgres(options: PostgresOptions = {}): Promise<Postgres> {
+    return startPostgres(this.#state, this.#defaults, options);
+  }
+
+  /** Starts an empty SFTP server. A processor that names one of its `aliases` gets a login. It needs the package `ssh2`. */
+  sftp(options: SystemOptions = {}): Promise<Sftp> {
+    return startSftp(this.#state, this.#defaults, options);
   }
 
   /** Puts any other container on the network, and resolves once it is ready. Its exit fails every later check. */

@@ -57,6 +57,21 @@ export const ACTIONS = {
     'command line': (name) => `add --waiting ${name}`,
     yaml: (name) => `add waiting: [${name}] to the step`,
   },
+  startSystem: {
+    library: (kind, host) => `start the system ${kind} before deployFlow, with the option { aliases: [${host}] }`,
+    'command line': (kind, host) => `use a YAML test that has ${kind}: { aliases: [${host}] }`,
+    yaml: (kind, host) => `add ${kind}: { aliases: [${host}] }`,
+  },
+  pointAtSystem: {
+    library: (kind, name) => `start the system ${kind} before deployFlow, with the option { components: [${name}] }`,
+    'command line': (kind, name) => `use a YAML test that has ${kind}: { components: [${name}] }`,
+    yaml: (kind, name) => `add ${kind}: { components: [${name}] }`,
+  },
+  addSystem: {
+    library: (kind) => `start a second system ${kind}, and name this component in its option "components"`,
+    'command line': (kind) => `use a YAML test that has a second item under ${kind}`,
+    yaml: (kind) => `add a second item under ${kind}, and name this component in its "components"`,
+  },
   skipMore: {
     library: () => 'raise maxSkip',
     'command line': () => 'raise --max-skip',

@@ -11,11 +11,11 @@ import { TestkitError } from '../common/errors';
 import { quoted } from '../common/suggest';
 import { outletKey } from '../flow/runtime';
 import type { OutputValidator } from '../validators/validator';
-import { ITEM_CHECK, itemList, itemsMismatch, type Item, type Trait } from './items';
+import { checkExpects, files, ITEM_CHECK, itemList, itemsMismatch, trait, type Item } from './items';
 import { about, byName, choice, convert, fields, oneOrMore, text, type FieldsOf } from './shapes';
 import { step, type Scene, type StepKind } from './step';
 import { targetOf } from './stubs';
-import { LIMITS, path, textOrPattern } from './values';
+import { LIMITS, limitsOf, path, textOrPattern } from './values';
 
 type Request = Item & Pick<StubRequest, 'method' | 'url' | 'headers'>;
 
@@ -27,9 +27,6 @@ const GOLDEN = {
   ),
 };
 
-const trait = <Found>(label: string, wanted: string | RegExp | undefined, of: Trait<Found>['of']): Trait<Found>[] =>
-  wanted === undefined ? [] : [{ label, wanted, of }];
-
 const flowFiles = itemList(
   { attributes: about('Other attributes may be there too.', byName(textOrPattern)) },
   ({ attributes = {} }) =>
@@ -38,10 +35,6 @@ const flowFiles = itemList(
         Object.hasOwn(item.attributes, name) ? item.attributes[name] : undefined,
       ),
     ),
-);
-
-const files = itemList({ name: about('Its path in the output folder.', textOrPattern) }, ({ name }) =>
-  trait<Item>('name', name, (item) => item.name),
 );
 
 const requests = itemList(
@@ -151,17 +144,11 @@ export function check(
   goalOf: (open: OpenSandbox) => Goal,
 ): Promise<void> {
   const { state } = insideOf(scene);
-  const { timeoutMs, waiting, maxSkip } = limits;
-  return state.run(verb, (open) => assertGoal(state, open, verb, goalOf(open), { timeoutMs, waiting, maxSkip }));
+  return state.run(verb, (open) => assertGoal(state, open, verb, goalOf(open), limitsOf(limits)));
 }
 
 function insideOf({ flow }: Scene): Internals & { kind: 'deployment' } {
   return internalsOf(flow) as Internals & { kind: 'deployment' };
-}
-
-function checkExpects(values: object, ...keys: readonly string[]): void {
-  if (!keys.some((key) => key in values)) throw new Error(`this step expects nothing. Give one of ${quoted(keys)}`);
-  if ('mask' in values && !('golden' in values)) throw new Error('"mask" is only for "golden"');
 }
 
 function goldenOf(

@@ -1,3 +1,4 @@
+import { quoted } from '../common/suggest';
 import { counted } from '../common/text';
 import { show, type ExpectedRecord } from '../records/compare';
 import { RECORD_FORMATS } from '../records/read';
@@ -36,6 +37,12 @@ export interface Trait<Found> {
   of(item: Found): string | undefined;
 }
 
+export const trait = <Found>(
+  label: string,
+  wanted: string | RegExp | undefined,
+  of: Trait<Found>['of'],
+): Trait<Found>[] => (wanted === undefined ? [] : [{ label, wanted, of }]);
+
 export interface ExpectedItem<Found> {
   readonly traits: readonly Trait<Found>[];
   readonly content?: RegExp | (() => Buffer);
@@ -61,6 +68,15 @@ export function itemList<Found, Own extends Shapes>(
       return { traits: traitsOf(given as FieldsOf<Own>), content: whole, records };
     }),
   );
+}
+
+export const files = itemList({ name: about('Its path in the folder.', textOrPattern) }, ({ name }) =>
+  trait<Item>('name', name, (item) => item.name),
+);
+
+export function checkExpects(values: object, ...keys: readonly string[]): void {
+  if (!keys.some((key) => key in values)) throw new Error(`this step expects nothing. Give one of ${quoted(keys)}`);
+  if ('mask' in values && !('golden' in values)) throw new Error('"mask" is only for "golden"');
 }
 
 /** The keys that every check of items has beside its list. */

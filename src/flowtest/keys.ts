@@ -1,6 +1,4 @@
 import { ControllerService, Processor } from '../catalog/common-factories';
-import type { Stub } from '../cluster/network/stubs';
-import type { TestCluster } from '../cluster/test-cluster';
 import { ENGINE_NAMES } from '../engines/engine';
 import { zoneNamed } from '../flow/moments';
 import {
@@ -18,10 +16,11 @@ import {
   oneOrMore,
   text,
   type FieldsOf,
-  type Shape,
 } from './shapes';
 import { mockRules } from './mocks';
+import { setUp } from './set-up';
 import { handlerOf, portOf, stub } from './stubs';
+import { SYSTEM_KEYS } from './systems';
 import { CONTENT, contentOf, file, moment, selector, textOrPattern, textOrSecret } from './values';
 
 // The keys at the top of a test file, which a test may also have. To add one, add it to the table for its place.
@@ -115,22 +114,6 @@ export const DEPLOY_KEYS = {
   timings: about('With as-written, the flow runs in real time.', choice('short', 'as-written')),
 };
 
-/** What has been set up around a flow. Steps find each thing here by its name. */
-export interface Surroundings {
-  readonly cluster: TestCluster;
-  /** By `host:port`. `checked` counts the requests that a step has looked at. */
-  readonly stubs: Map<string, { readonly stub: Stub; checked: number }>;
-}
-
-/** A key that puts something into the cluster. */
-export interface SetUpKey<T> extends Shape<T> {
-  setUp(value: T, around: Surroundings): Promise<void>;
-}
-
-function setUp<T>(description: string, shape: Shape<T>, work: SetUpKey<T>['setUp']): SetUpKey<T> {
-  return { ...about(description, shape), setUp: work };
-}
-
 /** These put something into the cluster, in this order, before the flow is deployed. */
 export const SET_UP_KEYS = {
   files: setUp(
@@ -157,6 +140,7 @@ export const SET_UP_KEYS = {
       for (const host of plan.host) stubs.set(`${host.toLowerCase()}:${portOf(plan)}`, made);
     }
   }),
+  ...SYSTEM_KEYS,
 };
 
 export const KEYS = {

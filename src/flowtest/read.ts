@@ -5,6 +5,7 @@ import { KEYS, type Settings } from './keys';
 import { about, convert, count, fields, list, read, text } from './shapes';
 import type { Source } from './source';
 import { anyStep, type Step } from './step';
+import { SYSTEM_STEPS } from './systems';
 
 // A test file is a stored format. fixtures/stored-flowtests has a sample of each version.
 const FORMAT = 1;
@@ -21,7 +22,11 @@ export interface FlowTest {
 const { name: _hostName, ...TEST_KEYS } = KEYS;
 
 const test = convert(
-  fields({ name: text, steps: list(anyStep([...INPUT_STEPS, ...EXPECT_STEPS])), ...TEST_KEYS }, 'name', 'steps'),
+  fields(
+    { name: text, steps: list(anyStep([...INPUT_STEPS, ...EXPECT_STEPS, ...SYSTEM_STEPS])), ...TEST_KEYS },
+    'name',
+    'steps',
+  ),
   (value, _source, node) => {
     if (value.steps.some(({ expects }) => expects)) return { ...value, node };
     throw new Error(`the test "${value.name}" expects nothing, so it could not fail. Add a step such as "expect"`);

@@ -4,8 +4,9 @@ import type { TestCluster } from '../cluster/test-cluster';
 import { defined } from '../common/options';
 import { CAPABILITIES } from '../engines/capabilities';
 import type { ExportedFlow } from '../formats/load';
-import { CLUSTER_KEYS, DEPLOY_KEYS, SET_UP_KEYS, type Settings, type SetUpKey, type Surroundings } from './keys';
+import { CLUSTER_KEYS, DEPLOY_KEYS, SET_UP_KEYS, type Settings } from './keys';
 import { mockHandlerOf } from './mocks';
+import type { SetUpKey, Surroundings } from './set-up';
 import type { Scene, Step } from './step';
 
 // One test on one cluster: `clusterFor`, `deploy`, `runSteps`. Nothing here reads a test file or reports.
@@ -23,7 +24,7 @@ export function clusterFor(settings: Settings): TestCluster {
 
 /** Sets up what is around the flow, and then deploys it. */
 export async function deploy(cluster: TestCluster, exported: ExportedFlow, settings: Settings): Promise<Scene> {
-  const around: Surroundings = { cluster, stubs: new Map() };
+  const around: Surroundings = { cluster, stubs: new Map(), systems: [] };
   for (const [name, key] of Object.entries<SetUpKey<unknown>>(SET_UP_KEYS)) {
     const value = settings[name as keyof Settings];
     if (value !== undefined) await key.setUp(value, around);

@@ -1,6 +1,6 @@
 import type { Deployment } from '../cluster/deployment';
 import { didYouMean, quoted } from '../common/suggest';
-import type { Surroundings } from './keys';
+import type { Surroundings } from './set-up';
 import { about, convert, fields, type FieldsOf, type Shape, type Shapes } from './shapes';
 
 /** What a step works on. */

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { LosslessNumber } from 'lossless-json';
+import type { CheckLimits } from '../cluster/state/options';
 import { durationMs, momentMs } from '../flow/moments';
 import { Secret } from '../flow/parts';
 import type { ExpectedRecord } from '../records/compare';
@@ -59,6 +60,10 @@ export const LIMITS = {
   waiting: about('The components at which FlowFiles or unread input may stay.', oneOrMore(selector)),
   maxSkip: about('The most time that the check skips for data that waits. Default: an hour.', duration),
 };
+
+export function limitsOf({ timeoutMs, waiting, maxSkip }: CheckLimits): CheckLimits {
+  return { timeoutMs, waiting, maxSkip };
+}
 
 /** A field of a record has JSON's types, and all that JSON would not take for one of those is text. */
 const field: Shape<unknown> = {

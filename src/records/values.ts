@@ -33,6 +33,14 @@ export function numberKey(text: string): string {
   return digits === '0' ? '0' : `${sign}${digits}e${exponent}`;
 }
 
+/** The reverse of what `plainRows` does to a value. */
+export function valueOf(plain: unknown): Value {
+  if (typeof plain === 'number' || typeof plain === 'bigint') return numberOf(plain);
+  if (Array.isArray(plain)) return plain.map(valueOf);
+  if (!isRow(plain)) return (plain ?? null) as Value;
+  return Object.fromEntries(Object.entries(plain).map(([key, each]) => [key, valueOf(each)]));
+}
+
 /** The records as a test gets them. No digit is lost, and no text is changed. */
 export function plainRows({ rows, isText }: Table, infers: boolean): Record<string, unknown>[] {
   const textFields = new Set<string>();

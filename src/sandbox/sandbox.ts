@@ -5,6 +5,7 @@ import type { Engine, EngineSpec } from '../engines/engine';
 import type { SocketHandle } from '../rpc/sockets';
 import type { SandboxFiles } from './files';
 import type { Acceptor } from './helper/helper';
+import type { ServerSpec } from './servers';
 
 /**
  * Where one cluster's flows run: a private network and a shared /tmp, in Docker or in this process.
@@ -16,6 +17,8 @@ export interface Sandbox {
   startEngine(name: string, spec: EngineSpec, options: EngineOptions): Promise<EngineParts>;
   /** Starts a container that is not an engine. Its first name is the one that messages use. */
   startService(names: readonly string[], plan: ContainerPlan): Promise<ServiceParts>;
+  /** An empty ready-made server. With `fresh` it is a new one, which no later test gets. */
+  startServer<Client>(names: readonly string[], spec: ServerSpec, fresh: boolean): Promise<ServerParts<Client>>;
   connect(name: string, port: number): Promise<SocketHandle>;
   /** Rejects unless the socket at that port has taken every datagram. */
   sendUdp(name: string, port: number, datagrams: readonly Uint8Array[]): Promise<void>;
@@ -47,6 +50,13 @@ export interface EngineParts {
 export interface ServiceParts {
   readonly container: ContainerHandle;
   readonly faults: Faults;
+}
+
+/** Its `start` resolves once the server answers again. */
+export interface ServerParts<Client> extends ServiceParts {
+  readonly client: Client;
+  /** A name that the container has for its whole life, besides those of the test. */
+  readonly hostname: string;
 }
 
 /** Each fault is safe to repeat. An engine that has had a fault serves no other test. */

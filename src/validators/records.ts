@@ -56,18 +56,31 @@ export function recordsMismatch(
   } catch (error) {
     return { expected, received: messageOf(error) };
   }
-  const ignored = new Set(options.ignore);
+  const differences = rowListDifferences(wanted, found, { noun: 'row', order, ignore: options.ignore });
+  return differences === '' ? undefined : { expected, received: counted(found.length, 'record') + differences };
+}
+
+/** @internal The first differences, each on a line of its own. `noun` is what a line calls a record. */
+export function rowListDifferences(
+  wanted: readonly ExpectedRecord[],
+  found: readonly FoundRow[],
+  {
+    noun,
+    order,
+    ignore,
+  }: { readonly noun: string; readonly order: 'exact' | 'any'; readonly ignore?: readonly string[] },
+): string {
+  const ignored = new Set(ignore);
   const keyOf = rowKeys(wanted, ignored);
-  const differences = compareLists(
+  return compareLists(
     wanted.map((row) => ({ row })),
     found,
     {
-      noun: 'row',
+      noun,
       order,
       differences: ({ row }, each) => rowDifferences(row, each, ignored),
       describe: ({ row }) => show(row),
       keyOf: ({ row }) => keyOf(row),
     },
   );
-  return differences === '' ? undefined : { expected, received: counted(found.length, 'record') + differences };
 }

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Dockerode from 'dockerode';
 import { GetFile, LogAttribute, PutFile, toFlowDefinition, toMinifiCppConfig, type FlowSource } from 'nifi-testkit';
 import { extract, pack } from 'tar-stream';
-import { GenericContainer, Network, Wait, type StartedTestContainer } from 'testcontainers';
+import { GenericContainer, Network, Wait, type StartedNetwork, type StartedTestContainer } from 'testcontainers';
 import type { Input, Workload } from './workloads';
 
 /** What a competent user writes with testcontainers: a new network and containers for each test, and a poll for the output. */
@@ -13,21 +13,22 @@ import type { Input, Workload } from './workloads';
 // Its reaper needs an image from a registry. Leaving it out only makes the baseline quicker.
 process.env['TESTCONTAINERS_RYUK_DISABLED'] = 'true';
 
-const POLL_MS = 50;
+export const POLL_MS = 50;
+
+export function nifiContainer(network: StartedNetwork, name: string): GenericContainer {
+  return new GenericContainer(process.env['NIFI_TESTKIT_NIFI_IMAGE'] || 'nifi-testkit/nifi:2.3.0')
+    .withNetwork(network)
+    .withHostname(name)
+    .withNetworkAliases(name)
+    .withEnvironment({ NIFI_WEB_HTTP_HOST: '0.0.0.0' })
+    .withExposedPorts(8080)
+    .withWaitStrategy(Wait.forLogMessage('Started Application'))
+    .withStartupTimeout(300_000);
+}
 
 export async function nifiBaseline({ flows }: Workload, inputs: readonly Input[]): Promise<void> {
   await using network = await new Network().start();
-  const start = ({ name }: { name: string }): Promise<StartedTestContainer> =>
-    new GenericContainer(process.env['NIFI_TESTKIT_NIFI_IMAGE'] || 'nifi-testkit/nifi:2.3.0')
-      .withNetwork(network)
-      .withHostname(name)
-      .withNetworkAliases(name)
-      .withEnvironment({ NIFI_WEB_HTTP_HOST: '0.0.0.0' })
-      .withExposedPorts(8080)
-      .withWaitStrategy(Wait.forLogMessage('Started Application'))
-      .withStartupTimeout(300_000)
-      .start();
-  const containers = await Promise.all(flows.map(start));
+  const containers = await Promise.all(flows.map(({ name }) => nifiContainer(network, name).start()));
   try {
     await containers.at(-1)!.copyArchiveToContainer(archive(inputs), '/tmp');
     let portId: string | undefined;
@@ -92,10 +93,10 @@ function archive(inputs: readonly Input[]): Readable {
 }
 
 /** Gives the id of the flow's public port, if it has one. */
-async function deploy(
+export async function deploy(
   container: StartedTestContainer,
   flow: FlowSource,
-  targetId: string | undefined,
+  targetId?: string,
 ): Promise<string | undefined> {
   const call = async <T>(method: string, path: string, body?: object): Promise<T> => {
     const url = `http://${container.getHost()}:${container.getMappedPort(8080)}/nifi-api${path}`;
@@ -117,6 +118,15 @@ async function deploy(
     flowSnapshot,
   };
   const { id } = await call<{ id: string }>('POST', '/process-groups/root/process-groups/import', upload);
+  if (flowSnapshot.flowContents.controllerServices.length > 0) {
+    const path = `/flow/process-groups/${id}/controller-services`;
+    type Services = { controllerServices: { component: { state: string } }[] };
+    const isEnabled = async (): Promise<boolean> => {
+      await call('PUT', path, { id, state: 'ENABLED' });
+      return (await call<Services>('GET', path)).controllerServices.every((each) => each.component.state === 'ENABLED');
+    };
+    while (!(await isEnabled())) await sleep(POLL_MS);
+  }
   await call('PUT', `/flow/process-groups/${id}`, { id, state: 'RUNNING' });
   if (targetId) await call('PUT', `/remote-process-groups/process-group/${id}/run-status`, { state: 'TRANSMITTING' });
   return (await call<{ inputPorts: { id: string }[] }>('GET', `/process-groups/${id}/input-ports`)).inputPorts[0]?.id;

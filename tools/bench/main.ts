@@ -8,6 +8,7 @@ import { callRows } from './calls';
 import type { FirstTest } from './first-test';
 import type { Growth } from './growth';
 import { ourTest, type Target } from './ours';
+import { postgresRow } from './postgres';
 import { reuseRows } from './reuse';
 import { printComparison, printRow, rounded, timed } from './samples';
 import { suiteRow } from './suite';
@@ -127,6 +128,7 @@ async function main(): Promise<void> {
     );
   }
   await reuseRows(pattern);
+  await postgresRow(pattern);
   await suiteRow(pattern);
   await callRows(pattern);
   for (const target of TARGETS) {

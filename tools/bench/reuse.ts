@@ -12,6 +12,7 @@ import {
   type FlowSource,
   type TestCluster,
 } from 'nifi-testkit';
+import { driverPath } from '../../src/cluster/systems/jdbc-driver';
 import { nifiBaseline } from './baseline';
 import { clusterOn } from './ours';
 import { printComparison, timed } from './samples';
@@ -20,7 +21,6 @@ import { chain, WORKLOADS } from './workloads';
 const TESTS = 20;
 const BASELINES = 2;
 const SALUTATION_NAR = 'fixtures/salutation-nar/target/salutation-nar-1.0.0.nar';
-const JDBC_DRIVER = '.cache/postgresql-42.7.5.jar';
 /** The assembled image has no scripting. This is the path of nifi-scripting-nar for its version. */
 const SCRIPTING_NAR = process.env['NIFI_TESTKIT_SCRIPTING_NAR'];
 
@@ -37,7 +37,7 @@ async function withDriver(cluster: TestCluster): Promise<FlowSource> {
   const pool = ControllerService('DBCPConnectionPool', {
     'Database Connection URL': 'jdbc:postgresql://database/postgres',
     'Database Driver Class Name': 'org.postgresql.Driver',
-    'database-driver-locations': await cluster.putTestResource('driver.jar', readFileSync(JDBC_DRIVER)),
+    'database-driver-locations': await cluster.putTestResource('driver.jar', readFileSync(driverPath())),
   });
   return input().to(output()).withServices(pool);
 }

@@ -3,6 +3,7 @@ import { printable } from '../../common/printable';
 import { counted, listed } from '../../common/text';
 import { loadFlow } from '../../formats/load';
 import { surveyOf, type Survey, type SurveyedComponent } from './survey';
+import { optionsText } from './systems';
 
 /** A longer cell pushes the rest of its own row along, and no other row. */
 const WIDEST_COLUMN = 48;
@@ -15,7 +16,8 @@ export async function inspect(path: string, options: { readonly json?: boolean }
   console.log(options.json ? JSON.stringify(survey, undefined, 2) : describeSurvey(survey));
 }
 
-function describeSurvey({ file, version, groups, components, services, hosts, folders, parameters }: Survey): string {
+function describeSurvey(survey: Survey): string {
+  const { file, version, groups, components, services, hosts, systems, folders, parameters } = survey;
   const remarks = ({ outside, type, note }: Omit<SurveyedComponent, 'group'>): string =>
     [outside && (outside === type ? 'Outside.' : `Outside, through ${outside}.`), note].filter(Boolean).join(' ');
   const rowOf = (each: Omit<SurveyedComponent, 'group'>): Row => [shown(each.name), each.type, remarks(each)];
@@ -35,6 +37,10 @@ function describeSurvey({ file, version, groups, components, services, hosts, fo
       each.ofParent ? [shown(each.name), '', 'Of a parent group, and not in the file.'] : rowOf(each),
     ),
     Hosts: hosts.map(({ host, usedBy }) => [host, users(usedBy)]),
+    'Systems that a test can start': systems.map((each) => [
+      `${each.kind}: ${optionsText(each, JSON.stringify)}`,
+      `for ${users(each.usedBy)}`,
+    ]),
     Folders: folders.map(({ path, use, usedBy }) => [
       shown(path),
       { reads: 'read by', writes: 'written by' }[use] ?? 'used by',

@@ -21,6 +21,7 @@ import {
 } from '../../flow/graph';
 import { parametersOf } from '../../flow/parameters';
 import { fitNames } from '../../formats/upgrade/names';
+import { suggestedSystems, type SuggestedSystem } from './systems';
 
 /** What `inspect` shows of a flow. Each `name` is one that a test can use. It has no value of any parameter. */
 export interface Survey {
@@ -34,6 +35,7 @@ export interface Survey {
   readonly components: readonly SurveyedComponent[];
   readonly services: readonly (Omit<SurveyedComponent, 'group'> & { readonly ofParent?: true })[];
   readonly hosts: readonly { readonly host: string; readonly usedBy: readonly string[] }[];
+  readonly systems: readonly SuggestedSystem[];
   readonly folders: readonly { readonly path: string; readonly use: string; readonly usedBy: string }[];
   readonly parameters: readonly SurveyedParameter[];
 }
@@ -151,6 +153,7 @@ export function surveyOf(given: FlowGraph): Survey {
       host,
       usedBy: uses.map(({ id }) => nameOf(id)),
     })),
+    systems: suggestedSystems(graph, nameOf),
     folders: flowPathsOf(graph).map(({ written, use, node }) => ({ path: written, use, usedBy: nameOf(node.id) })),
     parameters: parametersIn(graph, nameOf),
   });

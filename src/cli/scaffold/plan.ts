@@ -20,6 +20,7 @@ import {
 } from '../../flow/graph';
 import { gapProblems } from '../../formats/read/gaps';
 import { callableNames, inKnownNames } from '../inspect/survey';
+import { suggestedSystems, type SuggestedSystem } from '../inspect/systems';
 import { blanksOf, type Blanks } from './blanks';
 import { firstStepsOf, type FirstSteps } from './first-steps';
 
@@ -44,6 +45,8 @@ export interface Plan extends Blanks, FirstSteps {
   readonly disabled: readonly string[];
   readonly without: readonly Noted[];
   readonly mock: readonly Noted[];
+  /** Real servers that could take the place of mocks. They need what only the user knows, such as a schema. */
+  readonly systems: readonly SuggestedSystem[];
   readonly replace: readonly Noted<Renamed>[];
   readonly terminate: readonly Noted<readonly string[]>[];
   /** Processors that have input, and so may not be for the primary node only. */
@@ -126,6 +129,7 @@ export function planOf(given: FlowGraph): Plan {
     disabled: isAllOff ? [] : off.map(({ id }) => nameOf(id)),
     without,
     mock,
+    systems: suggestedSystems(graph, nameOf),
     replace,
     terminate: [...unterminated].map(([id, names]) => noted(id, 'NiFi would not run it with these left open.', names)),
     onAllNodes: edited.components

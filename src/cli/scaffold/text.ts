@@ -19,6 +19,8 @@ export function describeDisabled(names: readonly string[]): string {
   return oneLine(`These are disabled, and run only if "enable" names them: ${listed(names)}.`);
 }
 
+export const SYSTEMS_NOTE =
+  'To test against a real server, uncomment it here, and take its processors out of "mock" and "without".';
 export const MOCK_NOTE =
   'Each mock passes a FlowFile on as it is. It can also choose a relationship, attributes and content.';
 export const INPUT_NOTE = 'A sample of what the flow gets.';

@@ -1,7 +1,18 @@
 import { MISSING } from '../../flowtest/source';
+import { optionsText } from '../inspect/systems';
 import type { Blank } from './blanks';
 import type { Noted, Plan } from './plan';
-import { describeDisabled, EXPECT_NOTE, INPUT_NOTE, MOCK_NOTE, ONCE, oneLine, quote, section } from './text';
+import {
+  describeDisabled,
+  EXPECT_NOTE,
+  INPUT_NOTE,
+  MOCK_NOTE,
+  ONCE,
+  oneLine,
+  quote,
+  section,
+  SYSTEMS_NOTE,
+} from './text';
 
 const IMPORTS = { service: 'ControllerService', processor: 'Processor' };
 
@@ -76,6 +87,8 @@ export function toTypeScript(plan: Plan, flow: string): string {
     ),
     '',
     'await using cluster = new DockerTestCluster();',
+    ...(plan.systems.length > 0 ? [`// ${SYSTEMS_NOTE}`] : []),
+    ...plan.systems.map((each) => `// await cluster.${each.kind}(${optionsText(each, literal)});`),
     ...plan.files.map(({ name, note }) =>
       noted(`await cluster.putFile(${literal(name)}, readFileSync(${MISSING}));`, note),
     ),

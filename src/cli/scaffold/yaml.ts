@@ -1,7 +1,19 @@
+import { groupBy } from '../../common/collections';
 import { MISSING } from '../../flowtest/source';
+import { optionsText } from '../inspect/systems';
 import type { Blank } from './blanks';
 import type { Noted, Plan } from './plan';
-import { describeDisabled, EXPECT_NOTE, INPUT_NOTE, MOCK_NOTE, ONCE, oneLine, quote, section } from './text';
+import {
+  describeDisabled,
+  EXPECT_NOTE,
+  INPUT_NOTE,
+  MOCK_NOTE,
+  ONCE,
+  oneLine,
+  quote,
+  section,
+  SYSTEMS_NOTE,
+} from './text';
 
 /** `flow` is the path from the test file's folder. */
 export function toYaml(plan: Plan, flow: string): string {
@@ -26,6 +38,10 @@ export function toYaml(plan: Plan, flow: string): string {
       noted('count: 1', EXPECT_NOTE),
     ]),
   ];
+  const systems = [...groupBy(plan.systems, ({ kind }) => kind)].flatMap(([kind, all]) => [
+    `# ${kind}:`,
+    ...all.map((each) => `#   - ${optionsText(each, quote)}`),
+  ]);
   const blocks = [
     [`flow: ${scalar(flow)}`, ...(plan.engine ? [`engine: ${plan.engine}`] : [])],
     plan.disabled.length > 0 ? [`# ${describeDisabled(plan.disabled)}`] : [],
@@ -35,6 +51,7 @@ export function toYaml(plan: Plan, flow: string): string {
       `# ${MOCK_NOTE}\nmock:`,
       plan.mock.map((each) => entry(each, '{}')),
     ),
+    plan.systems.length > 0 ? [`# ${SYSTEMS_NOTE}`, ...systems] : [],
     section(
       'replace:',
       plan.replace.flatMap((each) =>

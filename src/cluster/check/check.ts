@@ -11,6 +11,7 @@ import { pullUnderWay } from '../links/pulls';
 import { awaitedBy } from '../links/site-to-site';
 import type { ClusterState } from '../state/cluster-state';
 import type { Observation } from '../state/observation';
+import { systemsOf } from '../state/systems';
 import { durationMs } from '../../flow/moments';
 import { milliseconds, type CheckLimits } from '../state/options';
 import { Skipper } from '../time/skipper';
@@ -119,7 +120,11 @@ export class Check {
     this.#damage = new DamageWatch(state, goal);
     this.#timeoutMs = milliseconds(timeoutMs, 'timeoutMs');
     this.#deadline = goal.closing ? Infinity : monotonicMs() + timeoutMs;
-    this.#waiting = new Waiting(waiting, state.deployments);
+    this.#waiting = new Waiting(
+      waiting,
+      state.deployments,
+      systemsOf(state).running.map(({ names }) => names[0]!),
+    );
     this.#skipper = new Skipper(state, files, this.#waiting, durationMs(maxSkip, 'maxSkip'));
     this.#proof = new QuietProof(timeoutMs, (deployed, node) => this.#skipper.answersFor(deployed, node));
   }

@@ -18,6 +18,7 @@ import type { DeployedFlow } from '../state/deployed-flow';
 import type { Observation } from '../state/observation';
 import type { Waiting } from '../time/waiting';
 import { historyOf } from '../state/history';
+import { unreadInSystems } from '../state/systems';
 
 /** A file that no flow has read, or not to its end. */
 export interface UnreadFile {
@@ -26,6 +27,8 @@ export interface UnreadFile {
   readonly reader?: string;
   /** A source's settings take it in, so it may yet be read. */
   readonly isSelected: boolean;
+  /** The system that holds it. `path` then only describes it. */
+  readonly system?: string;
 }
 
 interface Reader {
@@ -47,8 +50,29 @@ interface Reading {
 
 const readings = new WeakMap<ProcessorNode, Promise<Reading>>();
 
-/** The files that the test has given as input, or that a source is set to read, and that no flow has read whole. */
+/** The input that no flow has read: files, and what the test has put into a system. */
 export async function unreadFiles(
+  state: ClusterState,
+  observations: readonly Observation[],
+  files: SandboxFiles,
+  waiting?: Waiting,
+): Promise<UnreadFile[]> {
+  const [own, remote] = await Promise.all([
+    unreadInFolders(state, observations, files, waiting),
+    unreadInSystems(state, observations, waiting),
+  ]);
+  return own.concat(
+    remote.map(({ text, reader, mayYetBeRead, system }) => ({
+      path: text,
+      reader: reader?.deployed.index.label(reader.componentId),
+      isSelected: mayYetBeRead,
+      system,
+    })),
+  );
+}
+
+/** The files that the test has given as input, or that a source is set to read, and that no flow has read whole. */
+async function unreadInFolders(
   state: ClusterState,
   observations: readonly Observation[],
   files: SandboxFiles,

@@ -23,11 +23,13 @@ import { serveMocks, type MockPlan } from '../network/mock-server';
 import { DeployedFlow, type Refusal } from '../state/deployed-flow';
 import { foldersOf } from '../state/flow-folders';
 import { mayHold } from '../state/hold-setting';
+import { systemsOf } from '../state/systems';
 import { claimName } from '../state/names';
 import { engineNamed, type ClusterDefaults, type DeployOptions } from '../state/options';
 import { isPulled } from '../links/pulls';
 import type { ClusterState } from '../state/cluster-state';
 import { aimed, checkSchemes, startable, targetIdsOf } from '../links/site-to-site';
+import { withSystemAdvice, withSystems } from './systems';
 import { clockFor, withTimings } from './timings';
 import { withTrace } from './wrapped-engine';
 import { chooseVersion, describeOrigin, olderEngineNote, withReason, type VersionChoice } from './version';
@@ -120,11 +122,12 @@ async function loadNamed(
   const mocks = new Map<string, MockPlan>();
   const edited = applyEdits(written, edits, mock === undefined ? undefined : (graph) => withMocks(graph, mock, mocks));
   checkMocks(mocks, spec.engine);
-  const graph = named(withTimings(edited, spec.engine, options, state.time));
+  const name = options.name ?? `${spec.engine}-${randomBytes(3).toString('hex')}`;
+  state.secrets.learn(edited);
+  const graph = named(withTimings(await withSystems(state, name, edited), spec.engine, options, state.time));
   const allowedErrors = errorFilters(options.allowErrors, edited);
   state.secrets.learn(graph);
 
-  const name = options.name ?? `${spec.engine}-${randomBytes(3).toString('hex')}`;
   const freeName = claimName(state, name);
   try {
     const attachments = await attachmentsOf(graph, spec, options, defaults);
@@ -163,7 +166,7 @@ async function loadNamed(
       return deployed;
     } catch (error) {
       if (!(await state.mayHaveDied(error))) await parts.container.release();
-      throw withOrigin(error, graph, choice);
+      throw withSystemAdvice(withOrigin(error, graph, choice), state, name, graph);
     }
   } catch (error) {
     freeName();
@@ -221,6 +224,7 @@ async function start(
 ): Promise<void> {
   try {
     await ageInput(state, deployed);
+    for (const { hooks } of systemsOf(state).running) await hooks.beforeStart?.(deployed);
     // A source on a timer runs at its start, and so polls the files that are there.
     for (const wait of await fileWaits([deployed], (await state.open()).files, state.time))
       if (wait.node.schedule?.strategy !== 'cron' && keepsFiles(wait.node, deployed.index.graph)) wait.notePoll();

@@ -42,6 +42,7 @@ export function explainFailure(failure: CheckFailure): string {
     ...(failure.skipped ? [`Time skipped: ${failure.skipped}`] : []),
     ...section('Not running', failure.idle.slice(0, SHOWN_LINES), failure.idle.length),
     ...unknownHostsOf(failure),
+    ...failure.unserved.slice(0, SHOWN_REASONS),
     // The bar keeps a test runner from taking a container's stack trace for the test's.
     ...section(
       'Its last lines',

@@ -4,6 +4,7 @@ import type { LogLine } from '../../flow/runtime';
 import type { Mismatch } from '../../validators/validator';
 import type { StrayError } from '../check/errors';
 import { fileOfUri, unreadFiles } from '../check/unread';
+import { unservedIn } from '../deploy/systems';
 import { idleProcessors } from './idle';
 import type { Shortfall } from '../check/check';
 import { describeDifference } from './difference';
@@ -61,6 +62,8 @@ export interface CheckFailure {
   readonly unknownHosts: readonly string[];
   /** The host names that the cluster has. */
   readonly hosts: readonly string[];
+  /** A sentence for each component that needs a system, such as a database, which the cluster has not given it. */
+  readonly unserved: readonly string[];
   /** A sentence for each export that ran on an older NiFi than its own. */
   readonly versionNotes: readonly string[];
   /** Warnings, errors, and lines that name a lost FlowFile. */
@@ -108,11 +111,18 @@ export async function gatherFailure(
     unreadInputs: unread.map(({ path }) => path),
     failsOnUnread: failedOn !== undefined,
     // Naming a source that is still to read the file would also stop the skipping for it.
-    unreadAt: unread[0]?.isSelected ? undefined : unread[0]?.reader,
+    unreadAt: unread[0]?.system
+      ? (unread[0].reader ?? unread[0].system)
+      : unread[0]?.isSelected
+        ? undefined
+        : unread[0]?.reader,
     idle: observations.flatMap(idleProcessors),
     readers: deployments.flatMap(readersOf),
     unknownHosts: unknownHosts.filter((name) => !state.names.has(name.toLowerCase())),
     hosts: [...state.names],
+    unserved: deployments
+      .flatMap(({ name, flow }) => unservedIn(state, name, flow.graph))
+      .map(({ sentence }) => sentence),
     versionNotes: records.flatMap(({ versionNote }) => versionNote ?? []),
     logs: records.flatMap(({ name, logs }) => logs.filter(matters).map((line) => ({ ...line, deployment: name }))),
     lastLines: death?.lastLines ?? [],

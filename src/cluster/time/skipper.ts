@@ -6,6 +6,7 @@ import type { SandboxFiles } from '../../sandbox/files';
 import type { ClusterState } from '../state/cluster-state';
 import type { DeployedFlow } from '../state/deployed-flow';
 import type { Observation } from '../state/observation';
+import { unreadInSystems } from '../state/systems';
 import { describeDuration, describeStop } from './describe';
 import { fileWaits, keyOf, slowFileSources, type FileWait } from '../state/polled-files';
 import { isGenerator, postponedRun } from './generators';
@@ -27,6 +28,8 @@ export interface Round {
   /** The real time that the check has left. */
   readonly leftMs: number;
 }
+
+type Reader = Pick<Stop, 'deployed' | 'componentId'>;
 
 export type Skip =
   | { readonly kind: 'skipped'; readonly byMs: number }
@@ -73,7 +76,10 @@ export class Skipper {
     );
     if (holds && !this.isAtRest(observations)) return 'FlowFiles that may stay are still being worked on';
     const unread = (await this.#fileWaits()).find((wait) => this.#isServed(wait) && (wait.isOwed || wait.ripeAtMs));
-    return unread && `${unread.deployed.index.label(unread.node.id)} has yet to read its input`;
+    const [reader] = unread
+      ? [{ deployed: unread.deployed, componentId: unread.node.id }]
+      : await this.#owingReaders(observations);
+    return reader && `${reader.deployed.index.label(reader.componentId)} has yet to read its input`;
   }
 
   /** Whether the flows have been seen with nothing to do, and are as they were then. */
@@ -92,15 +98,21 @@ export class Skipper {
 
     const timed = observations.filter(({ deployed }) => deployed.capabilities.hasClock);
     const pollers = lacksInput && this.#maxSkipMs > 0 ? timed.flatMap((each) => this.#unpolledIn(each)) : [];
+    const readers = this.#maxSkipMs > 0 ? await this.#owingReaders(timed) : [];
     const mayHelp =
+      readers.length > 0 ||
       !this.#isSettled ||
       pollers.length > 0 ||
       timed.some(({ snapshot }) => snapshot.queues.length > 0) ||
       (await this.#fileWaits()).some((wait) => wait.isOwed || wait.ripeAtMs);
-    return mayHelp ? this.#state.time.turns.take(() => this.#skip(round, new Set(pollers))) : undefined;
+    return mayHelp ? this.#state.time.turns.take(() => this.#skip(round, new Set(pollers), readers)) : undefined;
   }
 
-  async #skip({ observations, isSatisfied, leftMs }: Round, pollers: ReadonlySet<string>): Promise<Skip | undefined> {
+  async #skip(
+    { observations, isSatisfied, leftMs }: Round,
+    pollers: ReadonlySet<string>,
+    readers: readonly Reader[],
+  ): Promise<Skip | undefined> {
     const { time } = this.#state;
     const counts = this.#countsOf(observations);
     let waits: readonly FileWait[] = [];
@@ -111,8 +123,9 @@ export class Skipper {
 
     const owedWaits = waits.filter((wait) => wait.isOwed && this.#isServed(wait));
     const owed = new Map(owedWaits.map((wait) => [keyOf(wait.deployed, wait.node.id), wait]));
-    const stops = withBriefPolls(found, owedWaits, time.nowMs);
-    const wanted = new Set([...owed.keys(), ...pollers]);
+    const owing = [...owedWaits.map(({ deployed, node }) => ({ deployed, componentId: node.id })), ...readers];
+    const stops = withBriefPolls(found, owing, time.nowMs);
+    const wanted = new Set([...owing.map(keyOfStop), ...pollers]);
     const goal = isSatisfied ? undefined : this.#firstThatServes(stops, observations, wanted);
     this.#countsAtRest = goal ? undefined : counts;
     if (!goal) for (const key of pollers) this.#polled.add(key);
@@ -187,6 +200,13 @@ export class Skipper {
       .filter((key) => !this.#polled.has(key));
   }
 
+  /** The sources that have input to fetch from a system. */
+  async #owingReaders(observations: readonly Observation[]): Promise<Reader[]> {
+    const unread = await unreadInSystems(this.#state, observations, this.#waiting);
+    const readers = unread.flatMap(({ reader, mayYetBeRead }) => (mayYetBeRead && reader) || []);
+    return [...new Map(readers.map((reader) => [keyOfStop(reader), reader])).values()];
+  }
+
   #isServed({ deployed, node }: FileWait): boolean {
     return !this.#waiting.has(deployed, node.id);
   }
@@ -214,17 +234,16 @@ function isBusyInRealTime({ deployed, snapshot }: Observation): boolean {
   return !deployed.capabilities.hasClock && snapshot.queues.some(({ state }) => state !== 'penalized');
 }
 
-function keyOfStop({ deployed, componentId }: Stop): string {
+function keyOfStop({ deployed, componentId }: Reader): string {
   return keyOf(deployed, componentId);
 }
 
 /** A source that polls with a brief rest is on no agenda, so one that has files to read gets a stop here. */
-function withBriefPolls(stops: readonly Stop[], owed: readonly FileWait[], nowMs: number): Stop[] {
+function withBriefPolls(stops: readonly Stop[], owed: readonly Reader[], nowMs: number): Stop[] {
   const listed = new Set(stops.filter(({ reason }) => reason !== 'file age').map(keyOfStop));
   const polls = owed
-    .map(({ deployed, node }): Stop => ({
-      deployed,
-      componentId: node.id,
+    .map((reader): Stop => ({
+      ...reader,
       atMs: nowMs + BRIEF_REST_MS,
       reason: 'schedule',
     }))

@@ -16,9 +16,11 @@ import { keyOf } from '../state/polled-files';
 export class Waiting {
   readonly #keys = new Set<string>();
   readonly #paths: string[] = [];
+  readonly #systems: string[];
 
   /** A name stands for that component in every deployment that has it. */
-  constructor(names: readonly Selector[], deployments: readonly DeployedFlow[]) {
+  constructor(names: readonly Selector[], deployments: readonly DeployedFlow[], systems: readonly string[] = []) {
+    this.#systems = systems.filter((name) => names.includes(name));
     for (const name of deployments.length > 0 ? names : []) {
       const errors: unknown[] = [];
       for (const deployed of deployments) {
@@ -34,13 +36,17 @@ export class Waiting {
       }
       if (errors.length === deployments.length && typeof name === 'string' && isInputPath(name, deployments))
         this.#paths.push(placeOf(name));
-      else if (errors.length === deployments.length)
+      else if (errors.length === deployments.length && !this.#systems.includes(name as string))
         throw new TestkitError('BAD_ARGUMENT', `${adviceFirst('correctWaiting')}: ${errors.map(messageOf).join(' ')}`);
     }
   }
 
   has(deployed: DeployedFlow, componentId: string): boolean {
     return this.#keys.has(keyOf(deployed, componentId));
+  }
+
+  hasSystem(name: string): boolean {
+    return this.#systems.includes(name);
   }
 
   /** Whether the test has named this file, or a folder that it is in. */

@@ -168,6 +168,10 @@ export class DockerSandbox {
     }
   }
 
+  hasImage(image: string): Promise<boolean> {
+    return this.#parts.docker.hasImage(image);
+  }
+
   async startService(names: readonly string[], plan: ContainerPlan, progress: Progress): Promise<RunningContainer> {
     await this.#parts.docker.ensureImage(plan.image, progress);
     const running = await this.#start(plan, uniqueHostname('service'), { aliases: names });

@@ -12,8 +12,10 @@ import type {
   EngineParts,
   Sandbox,
   SandboxEvents,
+  ServerParts,
   ServiceParts,
 } from '../../sandbox/sandbox';
+import type { ServerSpec } from '../../sandbox/servers';
 import { EngineSupply, FRESH } from './engine-supply';
 import { engineFaultHooks } from './engine-faults';
 import { ContainerFaults } from './faults';
@@ -23,17 +25,20 @@ import type { RunningContainer } from './running-container';
 import { LeasedEngine } from './leased-engine';
 import { SpreadFiles } from './swarm/spread-files';
 import type { WarmEngine, DockerSandbox } from './docker-sandbox';
+import { SERVER_DRIVERS } from './systems/drivers';
+import { ServerSupply, untilAnswering, type WarmServer } from './systems/server-supply';
 import type { Tenant } from './tenant';
 
 /** Docker's own default. */
 const SERVICE_GRACE_MS = 10_000;
 
-/** A container that a lease holds. `warm` is set if it is an engine's. */
+/** A container that a lease holds. `warm` is set if it is an engine's, and `server` if it is a ready-made server's. */
 interface LeasedContainer {
   readonly names: readonly string[];
   readonly running: RunningContainer;
   readonly faults: ContainerFaults;
   readonly warm?: WarmEngine;
+  readonly server?: WarmServer;
   /** The ports of a service that is stopped. */
   closedPorts?: readonly number[];
   reasonToRetire?: string;
@@ -46,6 +51,7 @@ export class Lease implements Sandbox {
   readonly #spread: SpreadFiles | undefined;
   readonly #tenant: Tenant;
   readonly #supply: EngineSupply;
+  readonly #servers: ServerSupply;
   readonly #events: SandboxEvents;
   readonly #containers = new Set<LeasedContainer>();
   readonly #stubs = new Map<number, { readonly names: Set<string>; readonly listener: Promise<Listener> }>();
@@ -60,6 +66,7 @@ export class Lease implements Sandbox {
     this.#spread = sandbox.isSwarm ? new SpreadFiles(sandbox.files) : undefined;
     this.#tenant = tenant;
     this.#supply = new EngineSupply(pool, sandbox, tenant);
+    this.#servers = new ServerSupply(sandbox, tenant);
     this.#events = events;
     this.#watch(sandbox.helperContainer.hostname, sandbox.helperContainer);
     byReference(this);
@@ -88,16 +95,37 @@ export class Lease implements Sandbox {
 
   async startService(names: readonly string[], plan: ContainerPlan): Promise<ServiceParts> {
     const running = await this.#sandbox.startService(names, plan, this.#tenant.progress);
+    return this.#addService({ names, running }, () => running.container.exposedPorts());
+  }
+
+  async startServer<Client>(names: readonly string[], spec: ServerSpec, fresh: boolean): Promise<ServerParts<Client>> {
+    const server = await this.#servers.take(names[0]!, spec, fresh);
+    const { running, control } = server;
+    const parts = await this.#addService(
+      { names, running, server, reasonToRetire: fresh ? FRESH : undefined },
+      async () => SERVER_DRIVERS[spec.kind].ports(spec),
+      () => running.untilReady(`"${names[0]}"`, untilAnswering(server)),
+    );
+    return { ...parts, client: byReference(control.client) as Client, hostname: running.hostname };
+  }
+
+  async #addService(
+    given: Omit<LeasedContainer, 'faults'>,
+    portsOf: () => Promise<readonly number[]>,
+    afterStart?: () => Promise<void>,
+  ): Promise<ServiceParts> {
+    const { names, running } = given;
     const publish = (closedPorts: readonly number[] | undefined): Promise<void> => {
       leased.closedPorts = closedPorts;
       return this.#sandbox.publishNames(this.#names());
     };
     const faults = new ContainerFaults(names[0]!, running, this.#sandbox.isSwarm, {
       graceMs: SERVICE_GRACE_MS,
-      afterEnd: async () => publish(await running.container.exposedPorts()),
+      afterEnd: async () => publish(await portsOf()),
+      afterStart,
       beforeStart: () => publish(undefined),
     });
-    const leased: LeasedContainer = { names, running, faults };
+    const leased: LeasedContainer = { ...given, faults };
     return { container: await this.#addContainer(leased), faults };
   }
 
@@ -139,6 +167,9 @@ export class Lease implements Sandbox {
 
   async release(): Promise<void> {
     try {
+      // A server is emptied only once no flow can write to it.
+      const others = [...this.#containers].filter(({ server }) => !server);
+      await Promise.all(others.map((leased) => this.#releaseContainer(leased)));
       await Promise.all([...this.#containers].map((leased) => this.#releaseContainer(leased)));
       await Promise.all([...this.#stubs.values()].map(async ({ listener }) => (await listener).close()));
       await Promise.all([
@@ -200,13 +231,14 @@ export class Lease implements Sandbox {
 
   async #releaseContainer(leased: LeasedContainer): Promise<void> {
     if (!this.#containers.delete(leased)) return;
-    const { names, running, warm, faults } = leased;
+    const { names, running, warm, server, faults } = leased;
     this.#unwatch.get(running)!();
     this.#spread?.removeFlow(running);
-    if (!warm) return this.#sandbox.remove(running);
+    if (!warm && !server) return this.#sandbox.remove(running);
     const fault = faults.wasUsed ? 'the test gave it a fault' : undefined;
     const death = running.endReason && `it ${running.endReason}`;
-    await this.#supply.giveBack(names[0]!, warm, leased.reasonToRetire ?? fault ?? death);
+    const reason = leased.reasonToRetire ?? fault ?? death;
+    await (warm ? this.#supply.giveBack(names[0]!, warm, reason) : this.#servers.giveBack(server!, reason));
   }
 
   #watch(name: string, running: RunningContainer, faults?: ContainerFaults): void {

@@ -14,6 +14,7 @@ import { toSocketHandle, type SocketHandle } from '../../rpc/sockets';
 import { localFolder } from './local-folder';
 import { LocalNetwork } from './local-network';
 import type { ContainerHandle, Sandbox, SandboxEvents, ServiceParts } from '../sandbox';
+import type { ServerSpec } from '../servers';
 import { adviceFirst } from '../../common/advice';
 
 /** What Docker reports for a killed container. */
@@ -69,6 +70,10 @@ export class LocalSandbox implements Sandbox {
 
   startService(): Promise<ServiceParts> {
     return Promise.reject(onlyInDocker('A service'));
+  }
+
+  startServer(_names: readonly string[], { kind }: ServerSpec): Promise<never> {
+    return Promise.reject(onlyInDocker(`The system "${kind}"`));
   }
 
   async connect(name: string, port: number): Promise<SocketHandle> {
