@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
+import { connect } from 'node:tls';
 import {
   createAuthority,
   DockerTestCluster,
@@ -190,6 +192,30 @@ onEachPair(
 );
 
 needs.suite('a reused NiFi', [needs.nifi], () => {
+  test("does not resume the last test's TLS session", async () => {
+    let session;
+    const get = async (cluster, identity = {}) => {
+      const options = { socket: await cluster.connect('centre', 8443), session, rejectUnauthorized: false };
+      const socket = connect({ ...options, ...identity }).on('session', (given) => (session = given));
+      socket.write('GET /nifi-api/flow/about HTTP/1.0\r\nHost: centre:8443\r\n\r\n');
+      return text(socket).catch(String);
+    };
+    const options = { engine: 'nifi', keepWarmMs: 5000 + Math.random() } as const;
+    const deploy = async (cluster) =>
+      (await cluster.deployFlow(UpdateAttribute(), { name: 'centre', tls: true })).containerId();
+    const engine = await (async () => {
+      await using earlier = new DockerTestCluster(options);
+      const id = await deploy(earlier);
+      const { cert, key } = await earlier.certificate('edge');
+      await get(earlier, { cert, key });
+      expect(await get(earlier)).toContain('200 OK');
+      return id;
+    })();
+    await using cluster = new DockerTestCluster(options);
+    expect(await deploy(cluster)).toBe(engine);
+    expect(await get(cluster)).not.toContain('200 OK');
+  });
+
   test("does not call the last test's site", async () => {
     {
       await using earlier = new DockerTestCluster(undefined, { engine: 'nifi' });

@@ -1,22 +1,36 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import createDebug from 'debug';
+import { unzipSync, zipSync } from 'fflate';
 import {
   ControlRate,
+  DBCPConnectionPool,
   DockerTestCluster,
   MapCacheClientService,
   MapCacheServer,
+  merge,
   Processor,
   PutFile,
+  PutSFTP,
   UpdateAttribute,
 } from 'nifi-testkit';
 import * as needs from './support/needs';
 import { failureOf, PATIENT } from './support/targets';
 
 const NAR = 'fixtures/salutation-nar/target/salutation-nar-1.0.0.nar';
+const GROOVY = 'fixtures/salutation-nar/target/groovy.jar';
+const JDBC_DRIVER = '.cache/postgresql-42.7.5.jar';
 const HOME = '/opt/nifi/nifi-current';
 
 // A keeper of its own, so that no other file's test can take the engine between two of ours.
 const options = { engine: 'nifi', keepWarmMs: 5000 + Math.random() } as const;
 const untidy = Processor('com.example.Untidy').named('Last');
+const untouched = UpdateAttribute().named('Last');
+const pool = (databaseDriverClassName, more = {}) =>
+  DBCPConnectionPool({
+    databaseConnectionUrl: 'jdbc:postgresql://database/postgres',
+    databaseDriverClassName,
+    ...more,
+  });
 const shell = (script) =>
   Processor('ExecuteStreamCommand', {
     'Command Path': 'sh',
@@ -29,7 +43,8 @@ const shell = (script) =>
 /** A whole test, which sends one FlowFile through a flow. `during` runs before its end. */
 async function run(flow, first, { attributes = {}, relationship = 'success', during = async (_) => {}, ...more } = {}) {
   await using cluster = new DockerTestCluster(options);
-  const deployment = await cluster.deployFlow(flow, { name: 'nifi', ...more });
+  const source = typeof flow === 'function' ? await flow(cluster) : flow;
+  const deployment = await cluster.deployFlow(source, { name: 'nifi', ...more });
   await deployment.send(first, { attributes });
   const [last] = await deployment.receive('Last', { relationship, count: 1, ...PATIENT });
   await during(cluster);
@@ -39,7 +54,43 @@ async function run(flow, first, { attributes = {}, relationship = 'success', dur
 const runShell = (script) => run(shell(script).named('Last'), 'Last', { relationship: 'original' });
 const runUntidy = (leave) => run(untidy, 'Last', { attributes: { leave }, nars: [NAR] } as object);
 
-needs.suite('what a test leaves in NiFi', [needs.nifi, needs.file(NAR, 'run npm run images')], () => {
+/** The NAR with Groovy in it, under the name of one of NiFi's own, so that its classes outlive a test as ExecuteScript's do. */
+async function scriptingNar() {
+  let version;
+  const during = async (cluster) => {
+    ({ version } = (await (await cluster.fetch('http://nifi:8080/nifi-api/flow/about')).json()).about);
+  };
+  await run(untouched, 'Last', { during });
+  const files = {
+    ...unzipSync(readFileSync(NAR)),
+    'META-INF/MANIFEST.MF': Buffer.from(`Nar-Id: groovy-nar\nNar-Group: org.apache.nifi\nNar-Version: ${version}\n`),
+    'META-INF/bundled-dependencies/groovy.jar': readFileSync(GROOVY),
+  };
+  mkdirSync('.cache', { recursive: true });
+  writeFileSync('.cache/groovy.nar', zipSync(files, { level: 0 }));
+  return '.cache/groovy.nar';
+}
+
+let scripting;
+const runGroovy = async (groovy, flow = untidy as unknown) =>
+  run(flow, 'Last', { attributes: { groovy }, nars: [await (scripting ??= scriptingNar())] } as object);
+
+/** Gives a test's result, and what was said about the reuse of its engine. */
+async function withReasons(test) {
+  const lines: string[] = [];
+  const log = jest.spyOn(createDebug, 'log').mockImplementation((...words) => void lines.push(words.join(' ')));
+  createDebug.enable('nifi-testkit:reuse');
+  try {
+    return { ...(await test()), reasons: lines.join('\n') };
+  } finally {
+    createDebug.disable();
+    log.mockRestore();
+  }
+}
+
+const files = [NAR, GROOVY, JDBC_DRIVER].map((path) => needs.file(path, 'run npm run images'));
+
+needs.suite('what a test leaves in NiFi', [needs.nifi, ...files], () => {
   test("a NAR's static fields, the JVM's defaults and temporary files start anew", async () => {
     const first = await runUntidy('property locale authenticator file');
     const second = await runUntidy('');
@@ -133,34 +184,73 @@ needs.suite('what a test leaves in NiFi', [needs.nifi, needs.file(NAR, 'run npm 
     expect(groups.size).toBe(1);
   });
 
+  test('a service or a processor that failed to start leaves the engine fit for the next test', async () => {
+    const { engine } = await runShell('true');
+    const listens = (name) => Processor('ListenTCP', { Port: '7001' }).named(name);
+    const flows = [untouched.withServices(pool('no.such.Driver')), merge(listens('One'), listens('Two')).to(untouched)];
+    for (const flow of flows) expect(await failureOf(run(flow, 'Last'))).toContain('failed to start');
+    expect((await runShell('true')).engine).toBe(engine);
+  });
+
+  test('a JDBC driver is deregistered, and a tidy script keeps the engine', async () => {
+    const withPool = async (cluster) => {
+      const databaseDriverLocations = await cluster.putTestResource('driver.jar', readFileSync(JDBC_DRIVER));
+      return untidy.withServices(pool('org.postgresql.Driver', { databaseDriverLocations }));
+    };
+    // DriverManager shows a driver only to code that can load its class, but it logs each one that it skips.
+    const drivers = `def log = new StringWriter(); java.sql.DriverManager.logWriter = new PrintWriter(log)
+      java.sql.DriverManager.drivers; java.sql.DriverManager.logWriter = null
+      [groovy.grape.Grape.enableAutoDownload, log.toString().contains('skipping')]`;
+    const first = await runGroovy(drivers, withPool);
+    expect(first.attributes.result).toBe('[true, true]');
+    expect(await runGroovy(drivers)).toMatchObject({ engine: first.engine, attributes: { result: '[true, false]' } });
+  });
+
+  test('the security provider that SFTP adds is gone, and SFTP adds it again', async () => {
+    const providers = 'java.security.Security.providers*.getName()';
+    const before = await runGroovy(providers);
+    // The library adds it before it connects, so no server is needed.
+    const upload = PutSFTP({ hostname: 'localhost', username: 'partner', password: 'open sesame' }).named('Upload');
+    const flow = upload.route({ failure: untidy });
+    for (let turn = 0; turn < 2; turn++) {
+      const more = { attributes: { groovy: providers }, nars: [await scripting], allowErrors: ['Upload'] };
+      const { engine, attributes } = await run(flow, 'Upload', more);
+      expect([engine, attributes.result]).toEqual([before.engine, expect.stringContaining('BC')]);
+    }
+    expect(await runGroovy(providers)).toMatchObject({
+      engine: before.engine,
+      attributes: { result: before.attributes.result },
+    });
+  });
+
   test('what cannot be undone retires the engine, and each reason is told', async () => {
-    const lines: string[] = [];
-    const log = jest.spyOn(createDebug, 'log').mockImplementation((...words) => void lines.push(words.join(' ')));
-    createDebug.enable('nifi-testkit:reuse');
     const during = (cluster) =>
       cluster.fetch('http://nifi:8080/nifi-api/process-groups/root/funnels', {
         method: 'POST',
         headers: { 'content-type': 'application/json' },
         body: JSON.stringify({ revision: { version: 0 }, component: {} }),
       });
-    const attributes = { leave: 'jdk-property security port thread virtual-thread' };
+    const attributes = {
+      leave: 'jdk-property security port thread virtual-thread',
+      groovy: 'String.metaClass.shout = { -> 1 }; groovy.grape.Grape.enableAutoDownload = false',
+    };
     const flow = shell('echo changed >> conf/nifi.properties').route({ original: untidy });
-    const { engine } = await run(flow, 'ExecuteStreamCommand', { attributes, during, nars: [NAR] } as object).finally(
-      () => {
-        createDebug.disable();
-        log.mockRestore();
-      },
+    const nars = [await (scripting ??= scriptingNar())];
+    const { engine, reasons } = await withReasons(() =>
+      run(flow, 'ExecuteStreamCommand', { attributes, during, nars } as object),
     );
     for (const reason of [
       `changed ${HOME}/conf/nifi.properties`,
       'set the system property jdk.tls.client.protocols',
       "changed the JVM's security properties",
+      'changed the methods of java.lang.String',
+      'changed a static field of groovy.grape.Grape',
       'POST /nifi-api/process-groups/root/funnels',
       'left the thread "untidy platform"',
       'left the thread "untidy virtual"',
       'left port 9123 open',
     ])
-      expect(lines.join('\n')).toContain(reason);
+      expect(reasons).toContain(reason);
     const next = await runShell('grep -c changed conf/nifi.properties; true');
     expect([next.engine === engine, next.attributes.printed]).toEqual([false, '0\n']);
   });

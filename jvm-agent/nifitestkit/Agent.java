@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.lang.instrument.Instrumentation;
 import java.util.Properties;
 import nifitestkit.boot.QuickBoot;
+import nifitestkit.flow.QuietPeriods;
 import nifitestkit.watch.HookWeaver;
 
 /** Loaded with -javaagent. Its argument is the path of its settings. */
@@ -19,6 +20,7 @@ public final class Agent {
       Properties settings = new Properties();
       settings.load(file);
       given.addTransformer(new HookWeaver());
+      given.addTransformer(new QuietPeriods());
       given.addTransformer(HookWeaver.ofNetty());
       try {
         Jdk.open(Object.class, "java.util.concurrent");

@@ -22,10 +22,12 @@ public final class ClassEdits {
     return bytes;
   }
 
-  public static byte[] withInteger(byte[] bytes, int old, int value) {
+  /** Replaces an int or a long in the constant pool. */
+  public static byte[] withNumber(byte[] bytes, int old, int value) {
     ByteBuffer file = ByteBuffer.wrap(bytes.clone());
     for (int start : new ConstantPool(bytes).starts) {
       if (start != 0 && bytes[start - 1] == INTEGER && file.getInt(start) == old) file.putInt(start, value);
+      if (start != 0 && bytes[start - 1] == ConstantPool.LONG && file.getLong(start) == old) file.putLong(start, value);
     }
     return file.array();
   }

@@ -3,10 +3,12 @@ package nifitestkit;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Where the constants of a class file are. */
 public final class ConstantPool {
-  public static final int UTF8 = 1, LONG = 5, DOUBLE = 6, CLASS = 7, FIELD = 9, METHOD = 10, INTERFACE_METHOD = 11, NAME_AND_TYPE = 12;
+  public static final int UTF8 = 1, LONG = 5, DOUBLE = 6, CLASS = 7, STRING = 8, FIELD = 9, METHOD = 10, INTERFACE_METHOD = 11, NAME_AND_TYPE = 12;
   /** The size of a constant after its tag, by tag. */
   private static final int[] SIZES = {0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
   private static final int COUNT_AT = 8;
@@ -38,6 +40,13 @@ public final class ConstantPool {
     int start = index < count ? starts[index] : 0;
     if (start == 0 || file.get(start - 1) < FIELD || file.get(start - 1) > INTERFACE_METHOD) return false;
     return nameOf(file.getChar(start + 2)).equals(name) && nameOf(file.getChar(start)).endsWith(ownerEnd);
+  }
+
+  /** The names of the classes, or the string literals, by the tag. */
+  public List<String> texts(int tag) {
+    List<String> texts = new ArrayList<>();
+    for (int index = 1; index < count; index++) if (starts[index] != 0 && file.get(starts[index] - 1) == tag) texts.add(nameOf(index));
+    return texts;
   }
 
   /** The class file `bytes`, which has this pool's layout, with more constants at the pool's end. */

@@ -10,6 +10,7 @@ public final class Json {
   }
 
   private static StringBuilder write(StringBuilder json, Object value) {
+    if (value instanceof String text) return quote(json, text);
     if (value == null || value instanceof Number || value instanceof Boolean) return json.append(value);
     if (value instanceof byte[] bytes) return write(json, Base64.getEncoder().encodeToString(bytes));
     String comma = "";
@@ -29,11 +30,18 @@ public final class Json {
       }
       return json.append(']');
     }
+    return quote(json, value.toString());
+  }
+
+  private static StringBuilder quote(StringBuilder json, String text) {
     json.append('"');
-    for (char unit : value.toString().toCharArray()) {
-      if (unit >= ' ' && unit <= '~' && unit != '"' && unit != '\\') json.append(unit);
-      else json.append("\\u").append(Integer.toHexString(0x10000 | unit), 1, 5);
+    int copied = 0;
+    for (int at = 0; at < text.length(); at++) {
+      char unit = text.charAt(at);
+      if (unit >= ' ' && unit <= '~' && unit != '"' && unit != '\\') continue;
+      json.append(text, copied, at).append("\\u").append(Integer.toHexString(0x10000 | unit), 1, 5);
+      copied = at + 1;
     }
-    return json.append('"');
+    return json.append(text.substring(copied)).append('"');
   }
 }

@@ -11,18 +11,26 @@ import java.util.Optional;
 
 /** The way to the objects of the NiFi that runs in this JVM. */
 public final class Nifi {
-  private static volatile Object controller;
+  private static volatile Object beans, controller;
 
   /** NiFi's FlowController. It is a bean of the REST API's Spring context, so it can be had once NiFi has booted. */
   public static Object controller() throws ReflectiveOperationException {
-    if (controller != null) return controller;
+    if (controller == null) controller = bean("flowController");
+    return controller;
+  }
+
+  public static Object bean(String name) throws ReflectiveOperationException {
+    if (beans == null) beans = findBeans();
+    return call(beans, "getBean", name);
+  }
+
+  private static Object findBeans() throws ReflectiveOperationException {
     for (Class<?> type : Agent.instrumentation.getAllLoadedClasses()) {
       if (!type.getName().equals("org.springframework.web.context.ContextLoader")) continue;
       List<Object> contexts = new ArrayList<>(((Map<?, ?>) Reflect.field(type, "currentContextPerThread").get(null)).values());
       contexts.add(Reflect.field(type, "currentContext").get(null));
       for (Object context : contexts) {
-        if (context == null || !Reflect.<Boolean>call(context, "containsBean", "flowController")) continue;
-        return controller = call(context, "getBean", "flowController");
+        if (context != null && Reflect.<Boolean>call(context, "containsBean", "flowController")) return context;
       }
     }
     throw new IllegalStateException("NiFi has no flow controller");

@@ -22,7 +22,7 @@ public final class Shortcuts implements ClassFileTransformer {
     return switch (name) {
       case "org/apache/nifi/nar/FileDigestUtils" -> ClassEdits.withText(bytes, "java/io/FileInputStream", "nifitestkit/boot/HashedPart");
       // The key protects a flow file that ends with its container, and its password is the container's name.
-      case "org/apache/nifi/encrypt/StandardPropertySecretKeyProvider" -> ClassEdits.withInteger(bytes, KEY_ITERATIONS, 1);
+      case "org/apache/nifi/encrypt/StandardPropertySecretKeyProvider" -> ClassEdits.withNumber(bytes, KEY_ITERATIONS, 1);
       // The database of that history.
       case "org/apache/nifi/admin/service/EntityStoreAuditService" -> ClassEdits.withEmptyMethods(bytes, method -> true);
       // Content viewers and the custom editors of processors are web applications of their own.

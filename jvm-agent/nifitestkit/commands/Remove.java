@@ -6,6 +6,7 @@ import java.util.List;
 import nifitestkit.Command;
 import nifitestkit.Nifi;
 import nifitestkit.flow.Group;
+import nifitestkit.watch.Logs;
 
 /** Deletes a group that was asked to stop, with its FlowFiles. False if it is not yet ready for that. */
 public final class Remove implements Command {
@@ -14,6 +15,8 @@ public final class Remove implements Command {
     Group group = Group.of(arguments.get(0));
     if (!group.drain()) return false;
     call(Nifi.rootGroup(), "removeProcessGroup", group.node());
+    // Each queue's locks have loggers of their own, so every import would be slower than the last.
+    Logs.forgetBelow("org.apache.nifi.util.concurrency.TimedLock");
     return true;
   }
 }

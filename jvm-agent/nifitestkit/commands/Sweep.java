@@ -10,7 +10,6 @@ import nifitestkit.Walk;
 import nifitestkit.traces.Defaults;
 import nifitestkit.traces.Drivers;
 import nifitestkit.traces.Ports;
-import nifitestkit.traces.Statics;
 
 /** Undoes what it can of all that has changed since Mark, and tells the rest. Takes the controller's maps to empty, as paths. */
 public final class Sweep implements Command {
@@ -23,12 +22,14 @@ public final class Sweep implements Command {
     traces.put("ports", Ports.open());
     traces.put("files", WatchTraces.files.undo());
     traces.put("properties", Mark.defaults.restore());
+    WatchTraces.sshProviders.undo();
     traces.put("settings", Defaults.lasting());
-    traces.put("patchedClasses", Statics.patchedClasses());
+    traces.put("patchedClasses", WatchTraces.statics.patchedClasses());
+    traces.put("scripts", WatchTraces.scripts.traces());
     traces.put("request", WatchTraces.requests.change);
     traces.put("seesRequests", WatchTraces.requests.hasSeenKeeper);
     traces.put("loadedClasses", ManagementFactory.getClassLoadingMXBean().getLoadedClassCount());
-    Statics.resetNextInt();
+    WatchTraces.statics.resetNextInt();
     Drivers.deregister();
     for (String path : arguments) for (Object map : Walk.from(Nifi.controller(), path)) ((Map<?, ?>) map).clear();
     return traces;

@@ -1,6 +1,7 @@
 package nifitestkit.watch;
 
 import java.lang.reflect.Proxy;
+import java.util.Map;
 import java.util.function.Consumer;
 import nifitestkit.Reflect;
 
@@ -8,6 +9,15 @@ import nifitestkit.Reflect;
 public final class Logs {
   public static Object logger(String name) throws ReflectiveOperationException {
     return Class.forName("org.slf4j.LoggerFactory").getMethod("getLogger", String.class).invoke(null, name);
+  }
+
+  /** Logback keeps each logger for ever, and searches a logger's children one by one whenever it adds another. */
+  public static void forgetBelow(String name) throws ReflectiveOperationException {
+    Object logger = logger(name);
+    synchronized (logger) {
+      Reflect.field(logger.getClass(), "childrenList").set(logger, null);
+      Reflect.<Map<String, ?>>get(Reflect.call(logger, "getLoggerContext"), "loggerCache").keySet().removeIf(each -> each.startsWith(name + "."));
+    }
   }
 
   public static void listen(Object logger, Consumer<Object> hear) throws ReflectiveOperationException {

@@ -67,7 +67,7 @@ export class NifiEngine implements ContainerEngine {
     engine.#hasAgent = hasAgent;
     await engine.#connect(container);
     engine.#traces = new Traces(engine.#agent, Object.keys(spec.volumes ?? {}));
-    engine.#slot = new FlowSlot(engine.#agent, engine.#log, () => engine.#traces.killProcesses());
+    engine.#slot = new FlowSlot(engine.#agent, engine.#log, () => engine.#traces.unblock());
     engine.#image = spec.image ?? `NiFi ${engine.manifest.version}`;
     return engine;
   }
@@ -95,7 +95,7 @@ export class NifiEngine implements ContainerEngine {
       await this.#types.read();
     }
     await this.#types.loadFor(request.graph);
-    if (this.#markedChanges !== this.#types.changes) await this.#traces.mark();
+    if (this.#markedChanges !== this.#types.changes) await this.#traces.mark(this.#rest);
     this.#markedChanges = this.#types.changes;
     const graph = await withPlainKeys(request.graph, this.#container.shared);
     await this.#slot.prepareFor(graph, this.#types.catalog);
@@ -194,7 +194,7 @@ export class NifiEngine implements ContainerEngine {
 
   async rekey(tls: TlsIdentity): Promise<void> {
     this.#rest.endpoint.agent.destroy();
-    this.#rest = await rekey(this.#container, tls);
+    this.#rest = await rekey(this.#container, this.#agent, tls);
     if (this.#slot.imported) this.#slot.imported.rest = this.#rest;
     this.#tls = tls;
   }

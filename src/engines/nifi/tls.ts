@@ -1,6 +1,5 @@
 import { X509Certificate } from 'node:crypto';
 import type { Duplex } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, TestkitError } from '../../common/errors';
 import { DialingAgent } from '../../common/http-agent';
 import { poll } from '../../common/poll';
@@ -10,14 +9,13 @@ import { SITE_TO_SITE_PORTS } from '../../flow/site-to-site';
 import { createAuthority } from '../../tls/authority';
 import { secureClient } from '../../tls/sockets';
 import type { EngineContainer } from '../driver';
+import type { AgentChannel } from './agent/channel';
 import { STEP_TIMEOUT_MS } from './imported-flow';
 import { Rest } from './rest';
 
 const FOLDER = '/opt/nifi-testkit/tls';
 /** NiFi takes every trusted certificate for this one user, who may do anything. */
 const USER = 'trusted';
-/** The shortest life of a TLS session that Java allows. A session that outlived a change of keys could be resumed without any certificate. */
-const SESSION_SECONDS = 1;
 
 /** The client certificate with which the driver calls NiFi. Its key never leaves this process. */
 let driverIdentity: TlsIdentity | undefined;
@@ -47,7 +45,8 @@ export function securedPlan(
     'nifi.security.truststoreType': 'PEM',
     'nifi.security.truststore.certificate': `${FOLDER}/ca.pem`,
     'nifi.security.autoreload.enabled': 'true',
-    'nifi.security.autoreload.interval': '1 sec',
+    // The agent has NiFi look at its key files when they have changed.
+    'nifi.security.autoreload.interval': '365 days',
     'nifi.security.identity.mapping.pattern.any': '^.*$',
     'nifi.security.identity.mapping.value.any': USER,
     'nifi.security.user.authorizer': 'StandardManagedAuthorizer',
@@ -67,7 +66,8 @@ export function securedPlan(
   ];
   return {
     properties,
-    jvmFlags: [`-Djdk.tls.server.sessionTicketTimeout=${SESSION_SECONDS}`],
+    // A session that a client holds as a ticket could not be ended with a change of keys.
+    jvmFlags: ['-Djdk.tls.server.enableSessionTicketExtension=false'],
     files: [
       ...keyFiles(tls),
       { path: `${FOLDER}/authorizers.xml`, content: `<authorizers>${authorizers.join('')}</authorizers>` },
@@ -92,15 +92,15 @@ export function securedRest(container: EngineContainer, { cert }: TlsIdentity): 
 }
 
 /** Gives a running NiFi another identity, and leaves nothing of its trust in the old one. */
-export async function rekey(container: EngineContainer, tls: TlsIdentity): Promise<Rest> {
-  const sessionsExpired = sleep(SESSION_SECONDS * 1000);
+export async function rekey(container: EngineContainer, agent: AgentChannel, tls: TlsIdentity): Promise<Rest> {
   await container.putFiles(keyFiles(tls));
   const rest = securedRest(container, tls);
   let reason: unknown;
-  const isServed = (): Promise<unknown> =>
-    rest.get('/flow/current-user').catch((error: unknown) => void (reason = error));
+  const isServed = async (): Promise<unknown> => {
+    await agent.ask('Rekey');
+    return rest.get('/flow/current-user').catch((error: unknown) => void (reason = error));
+  };
   await poll(isServed, STEP_TIMEOUT_MS, () => `NiFi did not take up its new certificate: ${messageOf(reason)}`);
-  await sessionsExpired;
   return rest;
 }
 

@@ -29,9 +29,6 @@ export const UPKEEP_THREAD = new RegExp(
   `^(${[
     'nifi-testkit agent',
     'NiFi Web Server',
-    // The web server starts these with its first request, which on a primed image is the first test's.
-    'DoS-Scheduler',
-    'Connector-Scheduler',
     'Site-to-Site',
     'Exodus',
     'process reaper',
@@ -44,6 +41,8 @@ export const UPKEEP_THREAD = new RegExp(
     'OkHttp (TaskRunner|ConnectionPool)',
     'Okio Watchdog',
     'globalEventExecutor',
+    'DFA-cache-cleaner',
+    'PIC-Cleaner',
     'commons-pool-evictor',
     'PostgreSQL-JDBC-(Cleaner|SharedTimer)',
     'mysql-cj-abandoned-connection-cleanup',

@@ -2,7 +2,7 @@ import { messageOf } from '../../../common/errors';
 import { monotonicMs, sleep } from '../../../common/real-time';
 import { FLOW_ROOT } from '../../../common/shared-paths';
 import type { AgentChannel } from '../agent/channel';
-import { USER_AGENT } from '../rest';
+import { USER_AGENT, type Rest } from '../rest';
 import * as rules from './rules';
 
 /** A thread or a port that a stopped component is still closing gets this long. */
@@ -19,6 +19,7 @@ interface Sweep extends Mark {
   readonly files: readonly string[];
   readonly properties: readonly string[];
   readonly patchedClasses: readonly string[];
+  readonly scripts: readonly string[];
   readonly request: string | null;
   readonly seesRequests: boolean;
   readonly loadedClasses: number;
@@ -39,17 +40,22 @@ export class Traces {
   }
 
   /** Takes NiFi as it is for what each test must leave. Where nothing can be watched a test still runs, and is the engine's last. */
-  async mark(): Promise<void> {
+  async mark(rest: Rest): Promise<void> {
     const requests = [rules.REQUEST_LOGGER, USER_AGENT, rules.CHANGING_REQUEST];
     const files = [FLOW_ROOT, ...rules.UNWATCHED_FOLDERS, ...this.#volumes];
-    this.#watching ??= this.#agent.askWith('WatchTraces', [...requests, ...files]);
+    // The web server starts some of its threads with its first request.
+    this.#watching ??= Promise.all([
+      rest.get('/flow/about'),
+      this.#agent.askWith('WatchTraces', [...requests, ...files]),
+    ]);
     this.#mark = await this.#watching
       .then(() => this.#agent.askWith<Mark>('Mark', rules.DEFAULT_FIELDS))
       .catch((error: unknown) => `what its test left could not be seen (${messageOf(error)})`);
   }
 
-  async killProcesses(): Promise<void> {
-    if (typeof this.#mark === 'object') await this.#agent.ask('KillProcesses');
+  /** Frees what keeps a flow from stopping: a process that it waits for, and a start that NiFi means to try again. */
+  async unblock(): Promise<void> {
+    if (typeof this.#mark === 'object') await Promise.all([this.#agent.ask('KillProcesses'), this.#agent.ask('Hurry')]);
   }
 
   /** For a flow that has stopped. Gives what could not be undone. */
@@ -75,6 +81,7 @@ function lastingTraces(mark: Mark, sweep: Sweep): string[] {
     ...first(properties, (name) => `its test set the system property ${name}`),
     ...first(settings, (name) => `its test changed the JVM's ${name}`),
     ...first(sweep.patchedClasses, (name) => `a Groovy script changed the methods of ${name}`),
+    ...first(sweep.scripts, (deed) => `a script ${deed}`),
     ...(sweep.request === null ? [] : [`its test called NiFi's REST API with ${sweep.request}`]),
     ...(sweep.seesRequests ? [] : ["NiFi's request log does not tell who called its REST API"]),
     ...(sweep.loadedClasses > rules.MAX_CLASSES ? ['its JVM holds too many classes of earlier tests'] : []),
