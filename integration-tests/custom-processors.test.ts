@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { unzipSync, zipSync } from 'fflate';
 import {
   defineProcessor,
   DockerTestCluster,
@@ -142,6 +144,22 @@ needs.suite('as a NAR on nifi', [needs.nifi, needs.file(NAR, 'run npm run images
   });
 
   salutations(nifi, inJava('Salutation'), inJava('StrictSalutation'), { nars: [NAR] });
+
+  test('a NAR that was built without its documentation runs too, and its properties are checked', async () => {
+    const entries = unzipSync(readFileSync(NAR), { filter: ({ name }) => !name.startsWith('META-INF/docs') });
+    await using cluster = new DockerTestCluster(new SingleFileOutputValidator('Hi!text'), { engine: 'nifi' });
+    const nars = ['.cache/undocumented.nar'];
+    writeFileSync(nars[0], zipSync(entries));
+    const flowWith = (properties) =>
+      GetFile('/tmp/input').to(Processor('Salutation', properties)).to(PutFile('/tmp/output'));
+
+    expect(await cluster.validateFlow(flowWith({ Salutation: 'Hi!' }), { nars })).toMatchObject([
+      { subject: 'BeforeOrAfter' },
+    ]);
+    await cluster.deployFlow(flowWith({ Salutation: 'Hi!', BeforeOrAfter: 'B' }), { nars });
+    await cluster.putTestData('text');
+    await cluster.assertOutput(PATIENT);
+  });
 
   test('a later test does not have the NAR', async () => {
     await using cluster = new DockerTestCluster(undefined, { engine: 'nifi' });

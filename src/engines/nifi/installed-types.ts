@@ -7,6 +7,7 @@ import type { Bundle, FlowGraph } from '../../flow/graph';
 import type { AgentChannel } from './agent/channel';
 import { LIKELY_NARS } from './quick-boot';
 import type { Rest } from './rest';
+import { undocumentedTypes } from './undocumented-types';
 
 const ALL = '*';
 
@@ -47,7 +48,17 @@ export class InstalledTypes {
     const bundleOf = (node: (typeof nodes)[number]): Bundle | undefined =>
       this.catalog.typeOf(node)?.bundle ?? node.bundle ?? knownTypes().typeOf(node)?.bundle;
     await this.#load(nodes.flatMap((node) => bundleOf(node)?.artifact ?? []));
-    if (nodes.some((node) => !this.catalog.typeOf(node))) await this.loadAll();
+    const unknown = (): typeof nodes => nodes.filter((node) => !this.catalog.typeOf(node));
+    if (unknown().length === 0) return;
+    await this.loadAll();
+    const found = await undocumentedTypes(this.#rest(), unknown());
+    if (found.processors.length + found.services.length === 0) return;
+    const { version, processors, services } = this.catalog.manifest;
+    this.#catalog = new Catalog({
+      version,
+      processors: [...processors, ...found.processors],
+      services: [...services, ...found.services],
+    });
   }
 
   loadAll(): Promise<void> {
