@@ -1,10 +1,10 @@
 import { execSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { TestkitError } from '../common/errors';
 import { archive } from '../docker/archive';
-import { ownPackage } from './own-package';
+import { ownFiles, ownPackage } from './own-package';
 
 /** In CI, pnpm and Yarn refuse to change a lock file unless they are told to. pnpm also refuses unapproved build scripts. */
 const MANAGERS = {
@@ -54,14 +54,9 @@ export function install(manager: PackageManager, folder: string): void {
  */
 export async function packInto(folder: string): Promise<string> {
   const own = ownPackage();
-  const filesIn = (path: string): string[] =>
-    statSync(join(own.folder, path)).isDirectory()
-      ? readdirSync(join(own.folder, path)).flatMap((name) => filesIn(`${path}/${name}`))
-      : [path];
   const entries = ['package.json', 'LICENSE', ...own.files]
-    .filter((path) => existsSync(join(own.folder, path)))
-    .flatMap(filesIn)
-    .map((path) => ({ path: `package/${path}`, content: readFileSync(join(own.folder, path)) }));
+    .flatMap(ownFiles)
+    .map(({ path, content }) => ({ path: `package/${path}`, content }));
   const name = `nifi-testkit-${own.version}.tgz`;
   writeFileSync(join(folder, name), gzipSync(await archive(entries)));
   return `file:./${name}`;

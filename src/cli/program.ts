@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { MAX_MS } from '../common/deadline';
 import { ENGINE_NAMES } from '../engines/engine';
@@ -8,7 +9,7 @@ import { inspect } from './inspect/inspect';
 import { LANGUAGES, scaffold } from './scaffold/scaffold';
 import { doctor, images, prune } from './docker-commands';
 import type { OpenOptions } from './open';
-import { ownPackage } from './own-package';
+import { exampleNames, ownPackage } from './own-package';
 import { run } from './run';
 import { validate } from './validate';
 import type { CompareArguments } from './compare';
@@ -40,7 +41,7 @@ export function program(): Command {
     .version(ownPackage().version)
     .exitOverride()
     .showHelpAfterError('See --help.')
-    .addHelpText('afterAll', `\n${EXIT_CODES}`);
+    .addHelpText('afterAll', `\n${EXIT_CODES}\nManual: ${join(ownPackage().folder, 'README.md')}`);
   const flowCommand = (usage: string): Command =>
     cli
       .command(usage)
@@ -187,6 +188,7 @@ export function program(): Command {
     .description('set up a project with a first test')
     .option('--nifi-version <version>', 'the NiFi for all flows; default: auto, each export on its own')
     .option('--flow <file>', 'an exported flow, of which it writes a first test too')
+    .addOption(new Option('--example <name>', 'start from a copy of an example').choices(exampleNames()))
     .action(init);
   return cli;
 }

@@ -4,6 +4,7 @@ import type { Duplex, Readable } from 'node:stream';
 import type Dockerode from 'dockerode';
 import { withDeadline } from '../common/deadline';
 import { TestkitError, codeOf, messageOf } from '../common/errors';
+import { seeManual } from '../common/manual';
 import { TunnelAgent, dialProgram } from './tunnel';
 import type { DaemonAddress } from './types';
 import { advice } from '../common/advice';
@@ -83,7 +84,7 @@ export class Api {
     return new TestkitError(
       'NO_DAEMON',
       `Could not ${what}: the Docker daemon at ${url} (from ${source}) cannot be reached ` +
-        `(${messageOf(cause) || codeOf(cause)}). ${remedy}`,
+        `(${messageOf(cause) || codeOf(cause)}). ${remedy}\n${seeManual('noDaemon')}`,
       { cause },
     );
   }

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { TestkitError } from '../common/errors';
+import { seeManual } from '../common/manual';
 import { epochMs } from '../common/real-time';
 import { allow, type Api } from './api';
 import { credentialsFor } from './credentials';
@@ -81,7 +82,7 @@ export async function pullImage(api: Api, wanted: string, progress: Progress): P
     if (!(cause instanceof TestkitError) || cause.code === 'NO_DAEMON') throw cause;
     const [, advice] = PULL_ADVICE.find(([words]) => words.test(cause.message.replace(what, '')))!;
     const origin = image === wanted ? '' : `\nNIFI_TESTKIT_IMAGE_MIRROR gives "${wanted}" that name.`;
-    throw new TestkitError('NO_IMAGE', `${cause.message}${origin}\n${advice}`, { cause });
+    throw new TestkitError('NO_IMAGE', `${cause.message}${origin}\n${advice}\n${seeManual('noImage')}`, { cause });
   });
   progress(`Pulled ${image}`);
   return image;

@@ -1,4 +1,5 @@
 import { TestkitError } from '../common/errors';
+import { seeManual } from '../common/manual';
 
 /** What messages call a flow that was parsed from text, in place of its file. */
 export const NO_FILE = 'the flow';
@@ -23,5 +24,7 @@ export function describeProblem({ component, subject, input, explanation }: Flow
 /** The error of `deployFlow`. Its `details` are the problems. */
 export function invalidFlow(problems: readonly FlowProblem[], heading = 'The flow is not valid'): TestkitError {
   const lines = problems.map((problem) => `  - ${describeProblem(problem)}`);
+  if (problems.some(({ explanation }) => / has no such (processor|service)/.test(explanation)))
+    lines.push(seeManual('missingType'));
   return new TestkitError('INVALID_FLOW', [`${heading}:`, ...lines].join('\n'), { details: problems });
 }

@@ -1,3 +1,4 @@
+import { seeManual } from '../../common/manual';
 import { printable } from '../../common/printable';
 import { didYouMean } from '../../common/suggest';
 import { OUTPUT } from '../../common/shared-paths';
@@ -54,6 +55,7 @@ export function explainFailure(failure: CheckFailure): string {
     ...(cause === undefined ? [] : diff),
     ...remediesFor(failure),
     ...new Set(failure.versionNotes),
+    ...(cause?.includes('did not go quiet') ? [seeManual('neverQuiet')] : []),
   ];
   return printable(lines.join('\n'));
 }
