@@ -59,7 +59,7 @@ const MISTAKES = [
   {
     mistake: 'an untrusted certificate',
     flow: post('https://orders/new'),
-    prepare: (cluster) => cluster.stub('orders', 443, () => 'test', { tls: true }),
+    prepare: async (cluster) => cluster.stub('orders', 443, () => 'test', { tls: await cluster.certificate('orders') }),
     told: [/unable to verify the first certificate|unable to find valid certification path|SSL peer certificate/],
   },
   {

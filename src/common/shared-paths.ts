@@ -5,6 +5,8 @@ import { posix } from 'node:path';
 export const INPUT = '/tmp/input';
 export const OUTPUT = '/tmp/output';
 export const RESOURCES = '/tmp/resources';
+/** For each HTTPS stub that flows trust by default, a file with the stub's host name holds its authority's certificate. */
+export const STUB_AUTHORITIES = `${RESOURCES}/.stubs`;
 /** This folder is on the same file system as the others, and no flow reads it. */
 export const STAGING = '/tmp/.staging';
 /** Holds what flows have outside /tmp: their /data/in is this folder's data/in. */

@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkOptions } from '../../common/options';
+import { STUB_AUTHORITIES } from '../../common/shared-paths';
 import { didYouMean, quoted } from '../../common/suggest';
 import { fromSocketHandle, type SocketHandle } from '../../rpc/sockets';
 import type { Sandbox } from '../../sandbox/sandbox';
@@ -80,7 +81,7 @@ export class ClusterNetwork {
   }
 
   stub(names: string | readonly string[], port: number, handler: StubHandler, options: StubOptions): Promise<Stub> {
-    return this.#state.run('stub', async ({ sandbox }) => {
+    return this.#state.run('stub', async ({ sandbox, files }) => {
       checkOptions('stub', options, ['tls']);
       const own = [names].flat().map((name) => String(name).toLowerCase());
       const answer = checkHandler('stub', handler);
@@ -100,7 +101,10 @@ export class ClusterNetwork {
         onError: (message) => this.#fail(message),
         onAnswer: (body) => historyOf(this.#state).given.note(body),
       });
-      return { requests, ...(await this.#serve(sandbox, own, port, serve)) };
+      const outages = await this.#serve(sandbox, own, port, serve);
+      for (const name of options.tls === true ? own : [])
+        await files.write(`${STUB_AUTHORITIES}/${name}`, Buffer.from(this.#state.authority.ca), true);
+      return { requests, ...outages };
     });
   }
 

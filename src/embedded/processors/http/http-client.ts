@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { pipeline, type Duplex } from 'node:stream';
@@ -8,6 +9,7 @@ import { withDeadline } from '../../../common/deadline';
 import { codeOf, TestkitError } from '../../../common/errors';
 import { DialingAgent, request as httpRequest } from '../../../common/http-agent';
 import { clearTimeout, setTimeout, type Timer } from '../../../common/real-time';
+import { STUB_AUTHORITIES } from '../../../common/shared-paths';
 import { secureClient } from '../../../tls/sockets';
 import type { EngineHost } from '../../host';
 import { headerPairs, headerValue, withoutHeaders, type Header } from './headers';
@@ -54,8 +56,11 @@ export class HttpClient {
   constructor(host: EngineHost, settings: ClientSettings, signal: AbortSignal) {
     const limited = (dialing: Promise<Duplex>): Promise<Duplex> =>
       withDeadline(dialing, settings.connectMs || NO_LIMIT_MS, 'Connect timed out');
-    const secure = async (name: string, port: number): Promise<Duplex> =>
-      secureClient(await host.connect(name, port), name, { ...settings.tls });
+    const secure = async (name: string, port: number): Promise<Duplex> => {
+      const ca =
+        settings.tls?.ca ?? (await readFile(host.realPath(`${STUB_AUTHORITIES}/${name}`)).catch(() => undefined));
+      return secureClient(await host.connect(name, port), name, { ...settings.tls, ca });
+    };
     this.#settings = settings;
     this.#signal = signal;
     this.#agents = {
