@@ -57,7 +57,11 @@ import { GoldenCheck, type GoldenOptions } from './assert/golden';
 
 const MOST_CALLS = 64;
 
-/** Flows on a private network, with files that they share. Dispose of it with `await using`, or call `dispose()`. */
+/**
+ * Flows on a private network, with files that they share. Dispose of it with `await using`, or call `dispose()`.
+ *
+ * @see node_modules/nifi-testkit/docs/clusters.md
+ */
 export abstract class TestCluster implements AsyncDisposable {
   /** The time that the cluster's flows see. */
   readonly clock: Clock;
@@ -84,12 +88,20 @@ export abstract class TestCluster implements AsyncDisposable {
   }
 
   /**
-   * Writes a file to /tmp/input, under a random name unless one is given. It appears whole or not at all, and has the
-   * cluster's time unless `modifiedAt` gives another. Gives its path.
+   * Writes a file to /tmp/input, and gives its path. The file appears whole or not at all. It refuses to replace a file
+   * that is still there.
+   *
+   * @example
+   * await cluster.putTestData('id,total\n1,12.50\n', { name: 'orders.csv' });
    */
   putTestData(
     contents: Contents,
-    options: { readonly name?: string; readonly modifiedAt?: Moment } = {},
+    options: {
+      /** The file's name, which may have folders, as in `eu/orders.csv`. Random by default. */
+      readonly name?: string;
+      /** The file's modification time. Default: the cluster's time. */
+      readonly modifiedAt?: Moment;
+    } = {},
   ): Promise<string> {
     holdErrors(contents);
     return this.#put('putTestData', (open) => {
@@ -111,8 +123,19 @@ export abstract class TestCluster implements AsyncDisposable {
   /**
    * Writes a file at the path by which flows know it: an input such as /data/in/orders.csv or E:\in\orders.csv, or a
    * file that a flow needs, such as a key store. It replaces a file, unless that is an input.
+   *
+   * @example
+   * await cluster.putFile('/data/in/orders.csv', readFileSync('samples/orders.csv'));
+   * @see node_modules/nifi-testkit/docs/folders.md
    */
-  putFile(path: string, contents: Contents, options: { readonly modifiedAt?: Moment } = {}): Promise<void> {
+  putFile(
+    path: string,
+    contents: Contents,
+    options: {
+      /** The file's modification time. Default: the cluster's time. */
+      readonly modifiedAt?: Moment;
+    } = {},
+  ): Promise<void> {
     holdErrors(contents);
     return this.#put('putFile', async (open) => {
       checkOptions('putFile', options, ['modifiedAt']);
@@ -123,7 +146,7 @@ export abstract class TestCluster implements AsyncDisposable {
     });
   }
 
-  /** Paths here and below are the ones that flows use, such as /tmp/input/app.log. */
+  /** Adds to the end of a file, given by the path that flows use, such as /tmp/input/app.log. */
   appendFile(path: string, contents: string | Uint8Array): Promise<void> {
     historyOf(this.#state).given.note(contents);
     return this.#state.run('appendFile', (open) =>
@@ -133,6 +156,7 @@ export abstract class TestCluster implements AsyncDisposable {
     );
   }
 
+  /** Renames a file, as a log rotation does. Both paths are the ones that flows use. */
   renameFile(from: string, to: string): Promise<void> {
     return this.#state.run('renameFile', (open) =>
       this.#state
@@ -142,6 +166,7 @@ export abstract class TestCluster implements AsyncDisposable {
     );
   }
 
+  /** The content of a file as it is now, given by the path that flows use. */
   readFile(path: string): Promise<Buffer> {
     return this.#state.run('readFile', (open) =>
       readWhole(open.files, foldersOf(open).placeOf(path)).catch(explainFileError('read', path)),
@@ -161,8 +186,11 @@ export abstract class TestCluster implements AsyncDisposable {
   }
 
   /**
-   * Gives a flow its own engine and host name, and resolves once it runs. A broken flow rejects with `INVALID_FLOW`.
-   * A site-to-site client whose port does not exist yet resolves when it is valid, and starts when the port comes.
+   * Gives a flow its own engine and host name, and resolves once it runs. A broken flow rejects with `INVALID_FLOW`. A
+   * site-to-site client whose port does not exist yet resolves when it is valid, and starts when the port comes.
+   *
+   * @example
+   * const flow = await cluster.deployFlow(await loadFlow('flows/orders.json'), { without: ['Write to S3'] });
    */
   deployFlow(flow: Deployable, options: DeployOptions = {}): Promise<Deployment> {
     return this.#state.deploy('deployFlow', async ({ sandbox }) => {
@@ -186,8 +214,16 @@ export abstract class TestCluster implements AsyncDisposable {
     });
   }
 
-  /** Whether the output is right, nothing was lost and nothing has died. If nothing reads a `false`, it throws. */
+  /**
+   * Waits until the flows are quiet, and tells whether the output is right, nothing was lost and nothing has died. If
+   * the test ignores a `false`, the call throws.
+   *
+   * @example
+   * expect(await cluster.checkOutput()).toBe(true);
+   * @see node_modules/nifi-testkit/docs/checks.md
+   */
   checkOutput(options?: CheckOptions): Promise<boolean>;
+  /** The same check, with this validator in place of the cluster's own. */
   checkOutput(validator: OutputValidator, options?: CheckOptions): Promise<boolean>;
   checkOutput(first?: OutputValidator | CheckOptions, second?: CheckOptions): Promise<boolean> {
     const caller = new Error();
@@ -202,6 +238,12 @@ export abstract class TestCluster implements AsyncDisposable {
 
   /** As `checkOutput`, but it throws the explanation. */
   assertOutput(options?: CheckOptions): Promise<void>;
+  /**
+   * The same check, with this validator in place of the cluster's own.
+   *
+   * @example
+   * await cluster.assertOutput(new NamedFilesOutputValidator({ 'orders.json': /"id":1/ }));
+   */
   assertOutput(validator: OutputValidator, options?: CheckOptions): Promise<void>;
   assertOutput(first?: OutputValidator | CheckOptions, second?: CheckOptions): Promise<void> {
     return this.#state.run('assertOutput', async (open) => {
@@ -220,8 +262,12 @@ export abstract class TestCluster implements AsyncDisposable {
   }
 
   /**
-   * Calls the test's own assertion until an `expect` in it holds, or it returns something true or not empty, and gives that.
-   * It is a check: lost data or a dead container fails it at once.
+   * Calls the test's own assertion until an `expect` in it holds, or it returns something true or not empty, and gives
+   * that. It is a check: lost data or a dead container fails it at once.
+   *
+   * @example
+   * const api = await cluster.stub('api.example.com', 80);
+   * await cluster.eventually(() => expect(api.requests).toHaveLength(1));
    */
   eventually<T>(assertion: () => T | Promise<T>, options: CheckLimits = {}): Promise<T> {
     return this.#state.run('eventually', (open) => {
@@ -258,7 +304,13 @@ export abstract class TestCluster implements AsyncDisposable {
     return this.#network.sendUdp(name, port, messages);
   }
 
-  /** Answers the HTTP requests that flows make to these host names. */
+  /**
+   * Answers the HTTP requests that flows make to these host names.
+   *
+   * @example
+   * await cluster.stub('api.example.com', 443, () => Response.json({ rate: 1.1 }), { tls: true });
+   * @see node_modules/nifi-testkit/docs/services.md
+   */
   stub(
     names: string | readonly string[],
     port: number,
@@ -278,7 +330,14 @@ export abstract class TestCluster implements AsyncDisposable {
    * Lets flows reach one TCP address outside the cluster, through this process. They call it by its own host name and
    * port, or by the `name` given here, which `localhost` and an IP address need.
    */
-  allowOutside(host: string, port: number, options: { readonly name?: string } = {}): Promise<void> {
+  allowOutside(
+    host: string,
+    port: number,
+    options: {
+      /** The host name by which flows call it. Default: `host`. */
+      readonly name?: string;
+    } = {},
+  ): Promise<void> {
     historyOf(this.#state).hasSideDoor = true;
     return this.#network.allowOutside(host, port, options);
   }
@@ -296,22 +355,35 @@ export abstract class TestCluster implements AsyncDisposable {
     return startSftp(this.#state, this.#defaults, options);
   }
 
-  /** Puts any other container on the network, and resolves once it is ready. Its exit fails every later check. */
+  /**
+   * Puts any other container on the network, and resolves once it is ready. Its exit fails every later check.
+   *
+   * @example
+   * await cluster.addService({ name: 'cache', image: 'redis:7', ready: { port: 6379 } });
+   */
   addService(options: ServiceOptions): Promise<Service> {
     historyOf(this.#state).hasSideDoor = true;
     return this.#network.addService(options);
   }
 
-  /** Issues a certificate for these host names, good for a server and a client, and writes it under /tmp/resources. */
+  /**
+   * Issues a certificate for these host names, good for a server and a client, and writes it under /tmp/resources.
+   *
+   * @see node_modules/nifi-testkit/docs/tls.md
+   */
   certificate(names: string | readonly string[], options: CertificateOptions = {}): Promise<Certificate> {
     return this.#network.certificate(names, options);
   }
 
-  /** Fails the test for a loss or an error that no check has shown. Safe to call twice, and never throws. */
+  /**
+   * Ends the cluster, and fails the test for a loss or an error that no check has shown. It is safe to call twice, and
+   * never throws.
+   */
   dispose(): Promise<void> {
     return this.#state.dispose();
   }
 
+  /** What `await using` calls at the end of the block. It is the same as `dispose`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
   }

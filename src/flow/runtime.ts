@@ -89,32 +89,46 @@ export interface SourceStatus {
   readonly isFed?: boolean;
 }
 
+/** One entry of an engine's log. */
 export interface LogLine {
+  /** How grave it is. */
   readonly level: 'trace' | 'debug' | 'info' | 'warn' | 'error';
-  /** May span lines. */
+  /** Its text, which may span lines. */
   readonly message: string;
   /** Set where the engine ties the line to a component, as NiFi does with a bulletin. */
   readonly componentId?: string;
 }
 
+/** One thing that happened to a FlowFile, as the engine recorded it. */
 export interface ProvenanceEvent {
   /** NiFi's event types: `CREATE`, `RECEIVE`, `FORK`, `CONTENT_MODIFIED`, `ROUTE`, `SEND`, `DROP` and so on. */
   readonly type: string;
+  /** The id of the component at which it happened. */
   readonly componentId: string;
+  /** The FlowFile's `uuid`. */
   readonly flowFileUuid: string;
+  /** The FlowFile's attributes after the event. */
   readonly attributes: Readonly<Record<string, string>>;
+  /** On a fork, a join or a clone, the FlowFiles that were used. */
   readonly parentUuids: readonly string[];
+  /** On a fork, a join or a clone, the FlowFiles that were made. */
   readonly childUuids: readonly string[];
+  /** On a `ROUTE`, the relationship that the FlowFile took. */
   readonly relationship?: string;
   /** On a `DROP`, the relationship on which the FlowFile was auto-terminated. */
   readonly terminatedOn?: string;
+  /** Where the data was received from or sent to. */
   readonly transitUri?: string;
+  /** What else the component said of the event. */
   readonly details?: string;
 }
 
 /** A deployment's own certificate, and the authority that it trusts, as PEM. */
 export interface TlsIdentity {
+  /** The certificate, as PEM text. */
   readonly cert: string;
+  /** Its private key, as PEM text. */
   readonly key: string;
+  /** The certificate of the authority to trust, as PEM text. */
   readonly ca: string;
 }

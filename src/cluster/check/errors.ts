@@ -22,10 +22,13 @@ const SETTLE_MS = 100;
 
 /** Errors of one component that no failed FlowFile accounts for, and that the test has not excused. */
 export interface StrayError {
+  /** The name of the deployment that logged them. */
   readonly deployment: string;
+  /** The id of the component, if the engine names one. */
   readonly componentId?: string;
+  /** The name of that component. */
   readonly component?: string;
-  /** Of the first. */
+  /** The text of the first error. */
   readonly message: string;
 }
 

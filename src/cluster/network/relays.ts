@@ -7,7 +7,9 @@ import type { Serve } from './gate';
 
 /** An address on the test's own machine, for a client library that opens its own sockets. */
 export interface LocalAddress {
+  /** Always the loopback address. */
   readonly host: '127.0.0.1';
+  /** A free port that was chosen for it. */
   readonly port: number;
 }
 

@@ -14,15 +14,21 @@ import { outagesOf, type Outages } from './outages';
 import type { LocalAddress } from './relays';
 import type { ClusterState } from '../state/cluster-state';
 
+/** The container that `addService` starts. */
 export interface ServiceOptions extends Omit<ContainerPlan, 'files' | 'env'> {
+  /** Its environment variables. A value may be a `Secret`. */
   readonly env?: Readonly<Record<string, ParameterValue>>;
   /** Its host name on the cluster's network. */
   readonly name: string;
   /** Further host names, such as the one that a production flow uses. */
   readonly aliases?: readonly string[];
-  /** Contents by absolute path, written before it starts. */
+  /** Files by absolute path, written before it starts: text, bytes, or `{ content, mode, uid }`. */
   readonly files?: Readonly<Record<string, ContainerFile['content'] | Omit<ContainerFile, 'path'>>>;
-  /** All that is given must hold. By default, it is ready once a port that its image exposes accepts a connection. */
+  /**
+   * When it counts as ready: a `port` accepts a connection, a line of its `log` matches, a `command` exits with 0. All
+   * that is given must hold. By default, a port that its image exposes must accept a connection, and an image with none
+   * is ready at once.
+   */
   readonly ready?: {
     readonly port?: number;
     /** In a line that it prints. */
@@ -38,6 +44,7 @@ export interface ServiceOptions extends Omit<ContainerPlan, 'files' | 'env'> {
 
 /** A container that is not an engine. No later test gets it. */
 export interface Service extends Outages {
+  /** Its host name on the cluster's network. */
   readonly name: string;
   /** A socket to one of its ports. */
   connect(port: number): Promise<Duplex>;

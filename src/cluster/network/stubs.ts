@@ -9,9 +9,13 @@ import { secureServer } from '../../tls/sockets';
 
 /** A request that a flow made. */
 export interface StubRequest {
+  /** The HTTP method, such as `POST`. */
   readonly method: string;
+  /** The whole URL. `url.pathname` is its path, and `url.searchParams` its query. */
   readonly url: URL;
+  /** Its headers, as in `headers.get('authorization')`. */
   readonly headers: Headers;
+  /** The body as bytes. */
   readonly content: Buffer;
   /** The content as UTF-8. */
   readonly text: string;
@@ -19,16 +23,21 @@ export interface StubRequest {
 
 /** Text, bytes and nothing are answers with status 200. A throw answers 500, and fails the cluster's checks. */
 export type StubHandler = (request: StubRequest) => StubAnswer | Promise<StubAnswer>;
+/** A `Response`, for any status and headers; or a body, or nothing, for status 200. */
 export type StubAnswer = Response | string | Uint8Array | void;
 
+/** The options of `cluster.stub`. */
 export interface StubOptions {
-  /** Serves HTTPS: with a certificate from the cluster's authority, or with this one. */
+  /**
+   * Serves HTTPS. With `true`, flows on `nifi` and `embedded` trust the stub as they would a public server, and so does
+   * a trust store from `cluster.certificate`. With a certificate, only a flow that is given its authority trusts it.
+   */
   readonly tls?: boolean | Pick<TlsIdentity, 'cert' | 'key'>;
 }
 
 /** An HTTP server in the test's process, which flows reach by name. */
 export interface Stub extends Outages {
-  /** Oldest first. */
+  /** The requests that it has had, oldest first. */
   readonly requests: readonly StubRequest[];
 }
 
