@@ -151,6 +151,17 @@ onEach(
       expect(minutesOn(cluster)).toBe(12);
     });
 
+    test('one period serves many sources whose polls fall close together', async () => {
+      await using cluster = clusterAt();
+      const list = () => ListFile({ inputDirectory: '/tmp/input' }).schedule({ period: '10 min' });
+      const last = stamp();
+      const flow = await cluster.deployFlow(Array.from({ length: 20 }, () => list().to(last)));
+      await flow.queued('Stamp');
+      await cluster.putTestData('first');
+      await flow.receive('Stamp', { count: 20, ...PATIENT });
+      expect(minutesOn(cluster)).toBe(10);
+    });
+
     test('a flow reads what it has written, although the clock is in the past', async () => {
       await using cluster = clusterAt({ now: '2001-01-01' });
       await cluster.putTestData('a');

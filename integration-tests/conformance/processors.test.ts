@@ -1,24 +1,14 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { TestCluster } from 'nifi-testkit';
 import * as needs from '../support/needs';
 import { onBoth } from './harness/engines';
 import { runCases, runInvalid, runThrowing } from './harness/run';
 import { SUITES } from './harness/suites';
 
-/**
- * These sources poll while their cases change files, and NiFi's result can depend on where in a poll a change falls.
- * A true difference between the engines shows in every attempt.
- */
-const RACES_WITH_FILES = new Set(['ListFile', 'TailFile']);
-
 /** Runs before the tests of the enclosing block, which read the results. */
-function beforeAllOnBoth<T>(run: (cluster: TestCluster) => Promise<T>, attempts = 1) {
+function beforeAllOnBoth<T>(run: (cluster: TestCluster) => Promise<T>) {
   const results = {} as { nifi: T; embedded: T };
   beforeAll(async () => {
-    for (let attempt = 0; attempt < attempts; attempt++) {
-      Object.assign(results, await onBoth(run));
-      if (isDeepStrictEqual(results.embedded, results.nifi)) break;
-    }
+    Object.assign(results, await onBoth(run));
   });
   return results;
 }
@@ -26,7 +16,7 @@ function beforeAllOnBoth<T>(run: (cluster: TestCluster) => Promise<T>, attempts 
 needs.suite('embedded agrees with NiFi:', [needs.nifi], () => {
   describe.each(SUITES)('$type', (suite) => {
     describe('runs', () => {
-      const results = beforeAllOnBoth((cluster) => runCases(cluster, suite), RACES_WITH_FILES.has(suite.type) ? 3 : 1);
+      const results = beforeAllOnBoth((cluster) => runCases(cluster, suite));
       test.each(Object.keys(suite.cases))('%s', (title) => {
         expect(results.embedded.get(title)).toEqual(results.nifi.get(title));
         expect(results.nifi.get(title)!.flowFiles).not.toEqual([]);

@@ -2,6 +2,8 @@ import { logged, type Case, type Properties, type Stage, type Suite } from '../h
 import { AWKWARD, BINARY, LONG_LINE } from '../harness/samples';
 
 const OFTEN = '20 millis';
+/** NiFi's result depends on where in a poll a file changes. With this period, only the check after a step causes one. */
+const BETWEEN_STEPS = '1 min';
 
 const TREE = {
   'a.txt': 'a',
@@ -23,6 +25,7 @@ export const ListFile: Suite = {
   cases: {
     'defaults, as files come and change': {
       ...listing({}),
+      period: BETWEEN_STEPS,
       steps: [({ put }) => put('new', BINARY), ({ cluster, dir }) => cluster.appendFile(`${dir}/a.txt`, 'more')],
     },
     'the top only, without attributes': listing({
@@ -100,7 +103,7 @@ export const FetchFile: Suite = {
 
 type Step = (stage: Stage) => Promise<unknown>;
 const append =
-  (content: string | Buffer, name = 'app.log'): Step =>
+  (content: string | Uint8Array, name = 'app.log'): Step =>
   ({ cluster, dir }) =>
     cluster.appendFile(`${dir}/${name}`, content);
 const rename =
@@ -116,7 +119,7 @@ const tailing = (properties: Properties, files: Case['files'], ...steps: Step[])
   properties: { 'File to Tail': '{dir}/app.log', ...properties },
   files,
   steps,
-  period: OFTEN,
+  period: BETWEEN_STEPS,
 });
 const MANY = { 'tail-mode': 'Multiple files', 'tail-base-directory': '{dir}/', 'File to Tail': '.*\\.log' };
 const LOGS = { 'app.log': 'a\n', 'b.log': 'b\n', 'c.txt': 'c\n', 'sub/d.log': 'd\n' };

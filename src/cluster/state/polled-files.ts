@@ -61,7 +61,9 @@ export async function fileWaits(
       deployed,
       node,
       ripeAtMs: nextMs === Infinity ? undefined : nextMs + 1,
-      isOwed: ripe.length > 0 && time.polledFiles.get(key) !== listing,
+      get isOwed() {
+        return ripe.length > 0 && time.polledFiles.get(key) !== listing;
+      },
       notePoll: () => void time.polledFiles.set(key, listing),
     };
   };

@@ -2,7 +2,7 @@ import { withDeadline } from '../../common/deadline';
 import { BRIEF_REST_MS, type Agenda, type Due, type Jump } from '../../flow/time';
 import type { ClusterState } from '../state/cluster-state';
 import type { DeployedFlow } from '../state/deployed-flow';
-import type { FileWait } from '../state/polled-files';
+import { keyOf, type FileWait } from '../state/polled-files';
 
 const ANSWER_MS = 30_000;
 /** A step for a wait of unknown length is this share of the wait so far, so it ends at most that much too late. */
@@ -16,6 +16,8 @@ export interface Stop extends Due {
 /** Finds the moments at which something is due in a cluster, for one check or one `advance`. */
 export class Stops {
   readonly #state: ClusterState;
+  /** The next poll of each file source, and its folder, as they were at the last look. */
+  readonly #comingPolls = new Map<string, { readonly atMs: number; readonly wait: FileWait }>();
   #progress = '';
   #stillSinceMs = 0;
 
@@ -52,10 +54,23 @@ export class Stops {
         return { ...due, deployed, atMs: due.reason === 'unknown' ? Math.max(due.atMs, guessMs) : due.atMs };
       }),
     );
+    for (const wait of waits) this.#notePastPoll(wait, stops);
     for (const { deployed, node, ripeAtMs } of waits) {
       if (ripeAtMs !== undefined) stops.push({ deployed, componentId: node.id, atMs: ripeAtMs, reason: 'file age' });
     }
     return stops.sort((first, second) => first.atMs - second.atMs);
+  }
+
+  /** The clock runs on between jumps, so a poll that was just ahead may have come with no jump to it. */
+  #notePastPoll(wait: FileWait, stops: readonly Stop[]): void {
+    const { deployed, node } = wait;
+    const next = stops.find(
+      (stop) => stop.deployed === deployed && stop.componentId === node.id && /^(schedule|yield)$/.test(stop.reason),
+    );
+    if (!next) return;
+    const before = this.#comingPolls.get(keyOf(deployed, node.id));
+    if (before && next.atMs > before.atMs + BRIEF_REST_MS / 2) before.wait.notePoll();
+    this.#comingPolls.set(keyOf(deployed, node.id), { atMs: next.atMs, wait });
   }
 }
 
