@@ -57,6 +57,8 @@ test('every careless test fails, for its own reason', () => {
     'a send that is not awaited': LOST,
     'a failure written by a PutFile that ignores it':
       '1 FlowFile lost on "not.found" of FetchFile, which led only to PutFile',
+    'no output, of an upload to a misspelled path': 'gate:8081/contentListner answered 40',
+    'an error text among records': 'has no records, only "Service Unavailable"',
     'a loss after an advance': `${FAILED} 2 FlowFiles lost`,
   };
   expect(Object.fromEntries(results.map(({ title, failureMessages }) => [title, failureMessages.join()]))).toEqual(

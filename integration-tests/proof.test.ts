@@ -5,6 +5,7 @@ import {
   Funnel,
   GenerateFlowFile,
   GetFile,
+  JsonRecordSetWriter,
   ListenHTTP,
   LocalTestCluster,
   MultiFileOutputValidator,
@@ -124,6 +125,15 @@ onEach(
       });
     });
 
+    test('no output passes after a refused upload whose status the test has read', async () => {
+      await using cluster = target.cluster(new NoOutputValidator());
+      await cluster.deployFlow(ListenHTTP(8081).to(out()), { name: 'gate' });
+      const response = await cluster.fetch('http://gate:8081/elsewhere', { method: 'POST', body: 'a' });
+      expect(await failureOf(cluster.assertOutput(BRIEF))).toContain('gate:8081/elsewhere answered 40');
+      expect(response.ok).toBe(false);
+      await cluster.assertOutput(PATIENT);
+    });
+
     describe('unread input', () => {
       test('fails an exact check that has its output, unless it may wait', async () => {
         await using cluster = target.cluster(new SingleFileOutputValidator('a'));
@@ -226,6 +236,16 @@ onEach(
       ]);
       const message = await failureOf(flow.receive('Run', { relationship: 'nonzero status', count: 1, ...PATIENT }));
       expect(message).toMatch(new RegExp(`Run ${STRAY}\\nError: Failed to write`));
+    });
+
+    test('a file is not listed because its name is part of a listed one', async () => {
+      await using cluster = target.cluster();
+      for (const name of ['a.csv', 'data.csv']) await cluster.putTestData('1', { name });
+      const properties = { 'Input Directory': '/tmp/input', 'File Filter': 'data.*' };
+      const flow = await cluster.deployFlow(
+        Processor('ListFile', { ...properties, 'record-writer': JsonRecordSetWriter() }),
+      );
+      expect(await failureOf(flow.receive('ListFile', PATIENT))).toContain('no flow read /tmp/input/a.csv');
     });
 
     test('a program that exits with an error fails a check, unless its source is excused', async () => {

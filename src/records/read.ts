@@ -54,7 +54,9 @@ export function readTable(bytes: Buffer, name: string, options: RecordFormat = {
     if (start === undefined) return typed([]);
     format ??= start === '{' || start === '[' ? 'json' : start === '<' ? 'xml' : 'csv';
     if (format === 'json') return typed(readJson(text));
-    return { rows: format === 'xml' ? readXml(text) : readCsv(text, options), isText: true };
+    if (format === 'xml') return { rows: readXml(text), isText: true };
+    const rows = readCsv(text, options);
+    return { rows, isText: true, ...(rows.length === 0 && !options.format && { loneLine: text.trim() }) };
   } catch (error) {
     const as = format === undefined ? 'records' : format === 'avro' ? 'Avro' : format.toUpperCase();
     throw new TestkitError('BAD_ARGUMENT', `Could not read ${name} as ${as}: ${messageOf(error).replace(/\.$/, '')}.`);

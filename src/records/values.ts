@@ -9,6 +9,8 @@ export interface Table {
   readonly rows: readonly Row[];
   /** CSV and XML have no types, so each value is text. */
   readonly isText: boolean;
+  /** The only line of a text that was taken for CSV. Any text of one line reads as a header with no records. */
+  readonly loneLine?: string;
 }
 
 /** `01234` and `+49` are codes, and no numbers. */

@@ -50,7 +50,9 @@ export function recordsMismatch(
   let found: FoundRow[];
   try {
     found = sources.flatMap(({ name, content }) => {
-      const { rows, isText } = readTable(content, name, options);
+      const { rows, isText, loneLine } = readTable(content, name, options);
+      if (loneLine !== undefined && !mayBeHeader(loneLine, wanted))
+        throw new Error(`${name} has no records, only ${show(loneLine)}. If that is a header, give the format "csv".`);
       return rows.map((row) => ({ row, isText }));
     });
   } catch (error) {
@@ -83,4 +85,9 @@ export function rowListDifferences(
       keyOf: ({ row }) => keyOf(row),
     },
   );
+}
+
+/** A header has the expected fields, or several names if no record is expected. */
+function mayBeHeader(line: string, [row]: readonly ExpectedRecord[]): boolean {
+  return row ? Object.keys(row).every((field) => line.includes(field)) : /\S[,;\t|]\S/.test(line);
 }

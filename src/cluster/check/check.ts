@@ -18,7 +18,7 @@ import { Skipper } from '../time/skipper';
 import { Waiting } from '../time/waiting';
 import { MAX_LAPS } from './closing';
 import { DamageWatch } from './damage';
-import { doubtAboutAbsence, doubtAboutBackPressure, doubtAboutFiles } from './doubts';
+import { doubtAboutAbsence, doubtAboutBackPressure, doubtAboutInput } from './doubts';
 import type { StrayError } from './errors';
 import { staysAsItIs } from './finality';
 import type { Goal, Judgement } from './goal';
@@ -251,7 +251,7 @@ export class Check {
     const observations = this.#observations;
     const doubt = doubtAboutBackPressure(observations);
     if (doubt !== undefined || !isEmpty) return doubt;
-    return unrest ?? doubtAboutAbsence(observations, unread) ?? doubtAboutFiles(this.#state, observations);
+    return unrest ?? doubtAboutAbsence(observations, unread) ?? doubtAboutInput(this.#state, observations);
   }
 
   #findUnread(): Promise<UnreadFile[]> {

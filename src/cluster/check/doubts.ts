@@ -25,14 +25,21 @@ export function doubtAboutAbsence(
   return isFed ? undefined : 'no flow has a source that runs, and no FlowFile has passed through';
 }
 
-/** A file at a misspelled path looks like one that the flow only needs, such as a key store, unless no flow names it. */
-export async function doubtAboutFiles(
+/** Why it proves nothing that no FlowFile has entered the flows: the test's input went to the wrong place. */
+export async function doubtAboutInput(
   state: ClusterState,
   observations: readonly Observation[],
 ): Promise<string | undefined> {
+  if (observations.some(({ snapshot }) => snapshot.outlets.length + snapshot.queues.length > 0)) return undefined;
+  const [refusal] = historyOf(state).refusals;
+  const reason = refusal ?? (await strayFile(state, observations));
+  return reason && `no FlowFile has entered the flows, and ${reason}`;
+}
+
+/** A file at a misspelled path looks like one that the flow only needs, such as a key store, unless no flow names it. */
+async function strayFile(state: ClusterState, observations: readonly Observation[]): Promise<string | undefined> {
   const graphs = observations.map(({ deployed }) => deployed.index.graph);
-  const hasMoved = observations.some(({ snapshot }) => snapshot.outlets.length + snapshot.queues.length > 0);
-  if (hasMoved || !graphs.some(({ components }) => components.filter(isProcessor).some(readsFiles))) return undefined;
+  if (!graphs.some(({ components }) => components.filter(isProcessor).some(readsFiles))) return undefined;
   const folders = foldersOf(await state.open());
   const settings = JSON.stringify(
     graphs.map((graph) => [extensionsOf(graph).map(({ properties }) => properties), graph.parameterContexts]),
@@ -46,7 +53,7 @@ export async function doubtAboutFiles(
         !folders.isOutput(path),
     )
     .find((path) => !settings.includes(posix.basename(path)));
-  return stray && `no FlowFile has entered the flows, and none of them reads ${stray}`;
+  return stray && `none of them reads ${stray}`;
 }
 
 /** Why a flow may not have done what it does when nothing watches it. */

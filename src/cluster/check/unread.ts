@@ -142,7 +142,8 @@ async function readBy(
     seen < count || (isTail && propertyValue(node, graph, 'Initial Start Position') === 'Current Time');
   if (cannotTell) return paths.filter((path) => selectsFile(node, graph, path));
   if (!isTail) {
-    const isListed = (path: string): boolean => records !== '' && records.includes(posix.basename(path));
+    const isListed = (path: string): boolean =>
+      records !== '' && selectsFile(node, graph, path) && records.includes(posix.basename(path));
     return paths.filter((path) => [sizes.get(path), Infinity].includes(bytes.get(path) ?? -1) || isListed(path));
   }
   // What TailFile reads of a file that was rolled over counts for the file that it tails.

@@ -11,7 +11,7 @@ import { bytesOf } from '../state/cluster-files';
 import { claimName } from '../state/names';
 import { portNumber } from '../state/options';
 import { Relays, type LocalAddress } from './relays';
-import { asInput } from './sent-input';
+import { asInput, noteRefusal } from './sent-input';
 import { startService, type Service, type ServiceOptions } from './services';
 import type { ClusterState } from '../state/cluster-state';
 import { stubServer, type Stub, type StubHandler, type StubOptions } from './stubs';
@@ -48,7 +48,8 @@ export class ClusterNetwork {
             () => state.authority.ca,
           ),
         );
-      return /^(get|head)$/i.test(options.method ?? 'GET') ? exchange() : state.input(exchange);
+      if (/^(get|head)$/i.test(options.method ?? 'GET')) return exchange();
+      return state.input(async () => noteRefusal(state, await exchange(), new URL(url)));
     });
   }
 

@@ -27,6 +27,8 @@ export class History {
   readonly files = new Map<string, string>();
   /** The connections on which the test has written to a deployment. */
   readonly streams = new Set<SentStream>();
+  /** The uploads that a deployment refused, and whose status the test has not read. */
+  readonly refusals = new Set<string>();
   /** The keys of the losses and errors that a failed check has shown to the test. */
   readonly shown = new Set<string>();
   /** By the key of a loss: how far a check that passed has received it. What is lost there later is a new loss. */
