@@ -48,13 +48,7 @@ test('the examples compile under strict settings', () => {
 });
 
 test('the fragments compile, and so do the examples of the editor help', () => {
-  const fragments = [
-    ...blocksOf(
-      pages.filter((page) => !/docker|services|types/.test(page)),
-      'ts fragment',
-    ),
-    ...blocksOf(pagesIn('docs/reference'), 'ts'),
-  ];
+  const fragments = [...blocksOf(pages, 'ts fragment'), ...blocksOf(pagesIn('docs/reference'), 'ts')];
   rmSync(FRAGMENTS, { recursive: true, force: true });
   cpSync('fixtures/docs', FRAGMENTS, { recursive: true });
   // A fragment needs no import of the package's values, which are global here, so that its own names may hide them.

@@ -10,6 +10,8 @@
  * - `ENGINE_FAILED`, `TIMEOUT`, `DISCONNECTED`: an engine, or the kit's own process, did not answer as it should.
  * - `UNREACHABLE`: a call from the test to a deployment or a service did not get through.
  * - `DISPOSED`: the cluster has ended.
+ *
+ * @see node_modules/nifi-testkit/docs/troubleshooting.md
  */
 export type ErrorCode =
   | 'BAD_ARGUMENT'

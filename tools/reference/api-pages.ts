@@ -14,6 +14,7 @@ const OTHER_PAGES = [
   ['[Command line](cli.md)', 'Every command and option of `npx nifi-testkit`.'],
   ['[Environment variables](environment.md)', 'Every variable that the package reads.'],
   ['[Factories](factories.md)', 'The processors and controller services that have a typed factory.'],
+  ['[The embedded engine](embedded.md)', 'The processors, properties and functions that it supports.'],
 ];
 
 /** Writes the index and a page for each topic into a folder. */

@@ -5,6 +5,7 @@ import {
   DeclarationReflection,
   ReflectionKind,
   TSConfigReader,
+  TypeScript,
   type Context,
   type ProjectReflection,
   type Reflection,
@@ -60,7 +61,8 @@ export interface Api {
 export async function readApi(): Promise<Api> {
   const app = await Application.bootstrapWithPlugins(OPTIONS, [new TSConfigReader()]);
   app.converter.on(Converter.EVENT_RESOLVE_BEGIN, sortIntoTopics);
-  app.converter.on(Converter.EVENT_RESOLVE_END, dropNeedlessMembers);
+  app.converter.on(Converter.EVENT_RESOLVE_BEGIN, restoreClasses);
+  app.converter.on(Converter.EVENT_RESOLVE_END, dropRepeats);
   const project = await app.convert();
   if (!project || app.logger.hasErrors()) throw new Error('TypeDoc could not read dist. Run npm run build.');
   return { app, project };
@@ -99,12 +101,21 @@ function sortIntoTopics({ project }: Context): void {
   for (const entry of entries) project.removeReflection(entry);
 }
 
-/** A class links to its base for the members that it inherits. A class that is exported as a type cannot be made. */
-function dropNeedlessMembers({ project }: Context): void {
-  const values = require(ROOT) as object;
-  for (const { name, children = [] } of project.getReflectionsByKind(ReflectionKind.Class) as DeclarationReflection[]) {
-    const isNeedless = (member: DeclarationReflection): boolean =>
-      member.kindOf(ReflectionKind.Constructor) ? !(name in values) : member.inheritedFrom?.reflection !== undefined;
-    for (const member of children.filter(isNeedless)) project.removeReflection(member);
-  }
+/** TypeDoc takes a class that is exported only as a type, such as `Deployment`, for an interface, and lists it late. */
+function restoreClasses(context: Context): void {
+  for (const each of context.project.getReflectionsByKind(ReflectionKind.Interface))
+    if (context.getSymbolFromReflection(each)!.flags & TypeScript.SymbolFlags.Class) each.kind = ReflectionKind.Class;
+}
+
+/** A class links to its base for the members that it inherits, and a value that has a type's name is told of there. */
+function dropRepeats({ project }: Context): void {
+  const isRepeat = ({ name, kind, parent, inheritedFrom }: DeclarationReflection): boolean =>
+    parent!.kindOf(ReflectionKind.Class)
+      ? kind !== ReflectionKind.Constructor && inheritedFrom?.reflection !== undefined
+      : kind === ReflectionKind.Variable &&
+        (parent as DeclarationReflection).children!.filter((each) => each.name === name).length > 1;
+  const all = project.getReflectionsByKind(
+    ReflectionKind.SomeMember | ReflectionKind.Variable,
+  ) as DeclarationReflection[];
+  for (const each of all.filter(isRepeat)) project.removeReflection(each);
 }

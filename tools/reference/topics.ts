@@ -43,7 +43,7 @@ export const TOPICS: readonly Topic[] = [
     page: 'network',
     title: 'Systems around a flow',
     summary: 'Stubs, servers, other containers and certificates on the network of a cluster.',
-    sources: ['cluster/network/', 'cluster/systems/', 'systems/', 'tls/'],
+    sources: ['cluster/network/', 'cluster/systems/', 'tls/'],
   },
   {
     page: 'dsl',

@@ -29,10 +29,17 @@ export interface SftpFile extends HasRecords {
 /** An OpenSSH server. Every user sees the same files, may write anywhere, and has `/` as the home folder. */
 export interface Sftp extends System {
   /**
-   * Writes or replaces a file, and makes its folders. It appears whole, with the cluster's time unless `modifiedAt`
-   * gives another. In a folder that a source reads, it is input: an exact check fails while no flow has fetched it.
+   * Writes or replaces a file, and makes its folders. It appears whole. In a folder that a source reads, it is input:
+   * an exact check fails while no flow has fetched it.
    */
-  put(path: string, contents: string | Uint8Array, options?: { readonly modifiedAt?: Moment }): Promise<void>;
+  put(
+    path: string,
+    contents: string | Uint8Array,
+    options?: {
+      /** The file's modification time. Default: the cluster's time. */
+      readonly modifiedAt?: Moment;
+    },
+  ): Promise<void>;
   /** The paths of the files in a folder and below it, as they are now. */
   list(folder?: string): Promise<string[]>;
   /** A file's bytes, as they are now. */

@@ -20,7 +20,15 @@ export default class FlowReporter {
   readonly #report: RunReport;
   #error: Error | undefined;
 
-  constructor({ rootDir }: { readonly rootDir: string }, options: ReporterOptions = {}) {
+  constructor(
+    {
+      rootDir,
+    }: {
+      /** The project's root, from Jest's configuration. */
+      readonly rootDir: string;
+    },
+    options: ReporterOptions = {},
+  ) {
     this.#rootDir = rootDir;
     this.#report = new RunReport(options);
   }
