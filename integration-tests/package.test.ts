@@ -1,31 +1,24 @@
-import { execFile } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { brokenLinks, filesBelow, leadsSomewhere } from './support/links';
 import * as needs from './support/needs';
+import { INSTALL, run } from './support/shell';
 
 const root = mkdtempSync(join(tmpdir(), 'consumer-'));
 afterAll(() => rmSync(root, { recursive: true, force: true }));
 
-// What the outer Jest and npm set would make the inner ones take this repository for their project.
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(JEST_|npm_|NODE_OPTIONS|ALLOWED_SKIPS)/.test(name)),
-);
-
-async function run(cwd, command, more = {}) {
-  const { stdout, stderr } = await promisify(execFile)('sh', ['-c', command], { cwd, env: { ...env, ...more } }).catch(
-    (error) => {
-      throw new Error(`${command}\n${error.stdout}\n${error.stderr}`);
-    },
-  );
-  return stdout + stderr;
-}
-
 /** The README's first example, as it stands there. */
 const example = /```ts\n(.*?)```/s.exec(readFileSync('README.md', 'utf8'))![1];
 const STRICT = '--noEmit --strict --target es2022 --module nodenext';
-const INSTALL = 'npm install --save-dev --no-audit --no-fund --prefer-offline';
+
+const manualPathsIn = (text) => text.match(/node_modules\/nifi-testkit\/[\w/-]+\.md(#[\w-]+)?/g) ?? [];
+
+function expectManualIn(folder, text) {
+  expect(text).toContain('Manual: ');
+  const [path] = manualPathsIn(text);
+  expect({ path, isThere: leadsSomewhere(join(folder, path)) }).toEqual({ path, isThere: true });
+}
 
 async function project(name, packages) {
   const folder = join(root, name);
@@ -72,6 +65,32 @@ needs.suite('installed from npm pack', [needs.docker], () => {
     expect(readFileSync(file, 'utf8').split('\n')[line - 1]).toContain('TestkitError');
   });
 
+  test("the manual's links lead to pages and headings that are installed", () => {
+    expect(brokenLinks(join(folder, 'node_modules/nifi-testkit'))).toEqual([]);
+  });
+
+  test('so does each path that a message, a written file or editor help can have', () => {
+    const paths = filesBelow(folder, 'node_modules/nifi-testkit/dist')
+      .filter((file) => /\.(m?js|d\.m?ts)$/.test(file))
+      .flatMap((file) => manualPathsIn(readFileSync(join(folder, file), 'utf8')));
+    expect(new Set(paths).size).toBeGreaterThan(15);
+    expect(paths.filter((path) => !leadsSomewhere(join(folder, path)))).toEqual([]);
+  });
+
+  test('a failure, --help and a scaffold each name a place in the manual', async () => {
+    const flow = 'node_modules/nifi-testkit/examples/orders.json';
+    await run(folder, `mkdir flows && cp ${flow} flows && npx nifi-testkit scaffold flows/orders.json`);
+    const scaffold = readFileSync(join(folder, 'flows/orders.flowtest.yaml'), 'utf8');
+    const texts = [
+      await run(folder, `! npx nifi-testkit validate ${flow}`, { DOCKER_HOST: `unix://${root}/none.sock` }),
+      await run(folder, `! npx nifi-testkit validate ${flow} --engine embedded`),
+      await run(folder, 'npx nifi-testkit --help'),
+      scaffold,
+    ];
+    for (const text of texts) expectManualIn(folder, text);
+    expect(leadsSomewhere(join(folder, 'flows', /\$schema=(.*)/.exec(scaffold)![1]))).toBe(true);
+  });
+
   test('it passes in Vitest', async () => {
     writeFileSync(
       join(folder, 'vitest.config.ts'),
@@ -107,7 +126,15 @@ test('the demo turns Arizona into Florida', async () => {
 test('init leaves a project whose first test passes', async () => {
   const hidden = { DOCKER_HOST: `unix://${root}/none.sock`, npm_config_prefer_offline: 'true' };
   expect(await run(root, `node ${process.cwd()}/dist/cli/main.js init "new project"`, hidden)).toContain('npm test');
+  expectManualIn(join(root, 'new project'), readFileSync(join(root, 'new project/flow.test.ts'), 'utf8'));
+  expect(brokenLinks(join(root, 'new project/node_modules/nifi-testkit'))).toEqual([]);
   expect(await run(join(root, 'new project'), 'npm pkg get nifi-testkit.nifiVersion')).toContain('"auto"');
   expect(await run(join(root, 'new project'), 'npm test')).toMatch(/Tests: +1 passed, 1 total/);
   expect(await run(join(root, 'new project'), 'npx nifi-testkit --version')).toMatch(/^\d+\.\d+\.\d+$/m);
+}, 600_000);
+
+test('init --example leaves a copy of the example, whose tests pass', async () => {
+  const command = `node ${process.cwd()}/dist/cli/main.js init tickets --example yaml-only`;
+  expectManualIn(join(root, 'tickets'), await run(root, command, { npm_config_prefer_offline: 'true' }));
+  expect(await run(join(root, 'tickets'), 'npm test -- --engine embedded')).toContain('3 passed');
 }, 600_000);
