@@ -67,7 +67,7 @@ public final class Reflect {
     if (method.getParameterCount() != arguments.length) return false;
     Class<?>[] types = method.getParameterTypes();
     for (int index = 0; index < types.length; index++) {
-      if (!types[index].isPrimitive() && !types[index].isInstance(arguments[index])) return false;
+      if (!types[index].isPrimitive() && arguments[index] != null && !types[index].isInstance(arguments[index])) return false;
     }
     return true;
   }

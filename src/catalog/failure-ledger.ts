@@ -55,8 +55,7 @@ export class FailureLedger {
   left(outlet: Outlet, position: number, uuid: string, filename: string, runs: Runs): void {
     const kind = this.#kindOf(outlet);
     const { componentId } = outlet;
-    if (kind === 'failure') this.#errors.failed(componentId, uuid, runs);
-    else this.#errors.passed(componentId, uuid);
+    this.tried(outlet, uuid, runs);
     if (kind !== 'failure' && !this.#carried.has(uuid)) return;
     const earlier = this.#failuresOf(uuid);
     if (kind === 'failure') {
@@ -76,6 +75,12 @@ export class FailureLedger {
     for (const { trail } of this.#failuresOf(uuid)) trail.set(outletKey(outlet), { ...outlet, position });
     this.#status = undefined;
     if (!this.#index.isConnected(outlet)) this.#end(uuid, outlet);
+  }
+
+  /** A FlowFile has taken an outlet, which accounts for its errors even if a transaction takes the move back. */
+  tried(outlet: Outlet, uuid: string, runs: Runs): void {
+    if (this.#kindOf(outlet) === 'failure') this.#errors.failed(outlet.componentId, uuid, runs);
+    else this.#errors.passed(outlet.componentId, uuid);
   }
 
   queued(uuid: string, connectionId: string): void {

@@ -29,6 +29,7 @@ export function isFailure(processor: ProcessorNode, relationship: string): boole
 
 /** Whether a FlowFile that takes this relationship must later be written, sent or received. */
 export function needsHandling(node: ComponentNode, relationship: string): boolean {
+  if (node.kind === 'output-port') return node.failure === true;
   return isProcessor(node) && isFailure(node, relationship) && !isListedIn(DETOURS, node, relationship);
 }
 

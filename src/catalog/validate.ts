@@ -40,7 +40,12 @@ export function typeProblems(graph: FlowGraph, catalog: Catalog): FlowProblem[] 
       const { version } = catalog.manifest;
       const fate = catalog.kind === 'minifi-cpp' ? '' : explainMissingType(node, version, catalog.kind === 'nifi');
       const elsewhere = catalog.kind === 'embedded' ? ` If NiFi has it, ${advice('useNifi')}.` : '';
-      const reason = fate ? ` ${fate}${exporter}` : hint + exporter + elsewhere;
+      const isPython = catalog.kind === 'nifi' && node.bundle?.artifact === 'python-extensions';
+      const reason = isPython
+        ? `${hint} It is written in Python: ${advice('addPython')}.`
+        : fate
+          ? ` ${fate}${exporter}`
+          : hint + exporter + elsewhere;
       const explanation = `this engine (version ${version}) has no such ${node.kind}.${reason}`;
       return { component: node.name, subject: 'type', input: node.type, explanation };
     });

@@ -21,8 +21,10 @@ export interface FlowOptions extends ClockOptions {
   readonly secret?: readonly string[];
   readonly enable?: readonly string[];
   readonly without?: readonly string[];
+  readonly standardEngine?: readonly string[];
   readonly group?: string;
   readonly nar?: readonly string[];
+  readonly python?: readonly string[];
   readonly resources?: string;
 }
 
@@ -35,9 +37,10 @@ export async function graphFrom(path: string, options: FlowOptions): Promise<Flo
   return editedGraph(await loadFlow(path), options);
 }
 
-export function editedGraph(exported: ExportedFlow, { param, secret, enable, without, group }: FlowOptions): FlowGraph {
+export function editedGraph(exported: ExportedFlow, options: FlowOptions): FlowGraph {
+  const { param, secret, enable, standardEngine, without, group } = options;
   const flow = exported.withParameters(parametersFrom({ param, secret }));
-  return applyEdits(flow.toGraph(), defined({ enable, without, group }));
+  return applyEdits(flow.toGraph(), defined({ enable, standardEngine, without, group }));
 }
 
 export function parametersFrom({ param = [], secret = [] }: FlowOptions): Record<string, ParameterValue> {
@@ -79,5 +82,8 @@ export async function withCluster(
   const clock = { now: options.now, timeZone: options.timeZone };
   await using cluster = runsInProcess ? new LocalTestCluster(clock) : new DockerTestCluster({ engine, ...clock });
   await copyIn(resources, (name, content) => cluster.putTestResource(name, content));
-  await work(cluster, defined({ image: options.image, version: options.nifiVersion, nars: options.nar }));
+  await work(
+    cluster,
+    defined({ image: options.image, version: options.nifiVersion, nars: options.nar, python: options.python }),
+  );
 }

@@ -60,8 +60,10 @@ export function program(): Command {
       .option('--secret <name=VARIABLE>', 'a sensitive parameter, read from an environment variable; repeatable', many)
       .option('--enable <component>', 'enable a disabled component, or those of a group; repeatable', many)
       .option('--without <component>', 'leave a component out, or a type, as in type:/Kafka/; repeatable', many)
+      .option('--standard-engine <group>', 'run a stateless group on the standard engine; repeatable', many)
       .option('--group <group>', 'use this process group alone')
       .option('--nar <file>', 'load a NAR into NiFi; repeatable', many)
+      .option('--python <path>', 'load Python processors, or their wheels, from a file or folder; repeatable', many)
       .option('--resources <dir>', 'a folder whose files the flow finds under /tmp/resources');
 
   cli

@@ -8,7 +8,7 @@ import { loadFlow, type ExportedFlow } from '../formats/load';
 import { promptEdits } from '../feed/file-sources';
 import { editedGraph, graphFrom, say, withCluster, type FlowOptions } from './flow-options';
 
-const BY_NAME = ['param', 'secret', 'enable', 'without'] as const;
+const BY_NAME = ['param', 'secret', 'enable', 'standardEngine', 'without'] as const;
 
 /** The command `validate`. All files go to one cluster, which uses its engine again for each. */
 export async function validate(given: readonly string[], options: FlowOptions): Promise<void> {

@@ -7,6 +7,7 @@ import type { EngineName } from '../engines/engine';
 import { findComponent, type Selector } from '../flow/edit/find';
 import { isProcessor, type ComponentNode } from '../flow/graph';
 import { outletKey, type LogLine, type Outlet, type ProvenanceEvent } from '../flow/runtime';
+import { checkReach } from '../flow/stateless';
 import { counted } from '../common/text';
 import type { Goal } from './check/goal';
 import { bytesOf } from './state/cluster-files';
@@ -85,6 +86,7 @@ export class Deployment {
   send(component: Selector, input: FlowFileInput | readonly FlowFileInput[]): Promise<void> {
     return this.#state.run('send', () => {
       const node = findComponent(this.#deployed.flow.graph, component);
+      checkReach(this.#deployed.flow.graph, node, 'input-port');
       if (node.kind === 'remote-output-port' || (isProcessor(node) && node.input === 'forbidden')) {
         throw new TestkitError('BAD_ARGUMENT', `"${node.name}" takes no input. Send to the component after it.`);
       }
@@ -271,6 +273,7 @@ export class Deployment {
   }
 
   #outletOf(node: ComponentNode, wanted: string | undefined): Outlet {
+    checkReach(this.#deployed.flow.graph, node);
     const outlets = this.#deployed.flow.outlets.filter(({ componentId }) => componentId === node.id);
     const names = outlets.map(({ relationship }) => relationship);
     const name = wanted ?? (isProcessor(node) ? mainRelationship(node, names) : '');

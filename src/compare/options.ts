@@ -8,7 +8,10 @@ import type { ExportedFlow } from '../formats/load';
 
 /** What to compare. Give two `flows`, a `base`, or two `versions`, `images` or `engines`; these can be combined. */
 export interface CompareOptions
-  extends ClockOptions, CheckLimits, Pick<DeployOptions, 'engine' | 'image' | 'version' | 'nars' | 'group' | 'enable'> {
+  extends
+    ClockOptions,
+    CheckLimits,
+    Pick<DeployOptions, 'engine' | 'image' | 'version' | 'nars' | 'python' | 'group' | 'enable' | 'standardEngine'> {
   /** One exported flow, or two, to run on `input`. */
   readonly flows?: readonly string[];
   /** A folder of sample files. It stands for the folder that the flow reads, or goes to its input port. */
@@ -64,7 +67,19 @@ const KINDS = {
   report: TEXT,
   workers: { noun: 'a whole number above 0', fits: (value: unknown) => Number.isInteger(value) && Number(value) > 0 },
 };
-const FOR_INPUT = ['into', 'from', 'without', 'enable', 'resources', 'group', 'waiting', 'maxSkip', 'nars'] as const;
+const FOR_INPUT = [
+  'into',
+  'from',
+  'without',
+  'enable',
+  'standardEngine',
+  'resources',
+  'group',
+  'waiting',
+  'maxSkip',
+  'nars',
+  'python',
+] as const;
 const OTHERS = ['engine', 'image', 'version', 'now', 'timeZone', 'timeoutMs'];
 
 export function checkCompareOptions(options: CompareOptions): void {

@@ -41,10 +41,10 @@ function canLeaveOut(graph: FlowGraph, name: string, group: string | undefined):
 }
 
 function fed(side: Side, options: CompareOptions, inputs: readonly LocalFile[], resources: readonly LocalFile[]): Side {
-  const { enable, without, group, nars, waiting, maxSkip, from = [] } = options;
+  const { enable, standardEngine, without, group, nars, python, waiting, maxSkip, from = [] } = options;
   const graph = applyEdits(
     side.flow.withParameters(options.parameters ?? {}).toGraph(),
-    defined({ enable, without, group }),
+    defined({ enable, standardEngine, without, group }),
   );
   const sources = fileSourcesOf(graph);
   const into = options.into ?? (takesFiles(graph, sources) ? undefined : onlyInputPort(graph));
@@ -63,7 +63,7 @@ function fed(side: Side, options: CompareOptions, inputs: readonly LocalFile[], 
     flow: side.flow,
     settings: {
       ...side.settings,
-      ...defined({ enable, without, group, nars }),
+      ...defined({ enable, standardEngine, without, group, nars, python }),
       ...promptEdits(graph, () => {}),
     } as Settings,
     limits: { waiting, maxSkip },

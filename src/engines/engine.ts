@@ -35,12 +35,16 @@ export interface EngineSpec {
   readonly tls?: TlsIdentity;
   /** With `true`, queued FlowFiles survive a stop, a kill or a restart. */
   readonly durable?: boolean;
+  /** It can load Python processors. */
+  readonly python?: boolean;
 }
 
-/** Code that a flow brings along: a NAR, or a bundled module of TypeScript components. */
+/** Code that a flow brings along: a NAR, a file of Python processors, or a bundled module of TypeScript components. */
 export interface Attachment {
-  readonly kind: 'nar' | 'module';
+  readonly kind: 'nar' | 'python' | 'module';
   readonly name: string;
+  /** The path by which messages call the file. */
+  readonly origin?: string;
   readonly content: Uint8Array;
 }
 

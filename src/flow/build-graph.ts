@@ -78,10 +78,13 @@ class NodeMaker {
 
   #port(part: PortPart, member: Pick<PortNode, 'name' | 'groupId'>): Ends {
     const { kind, remote } = part;
-    const { public: isPublic = remote !== undefined || member.groupId === this.#builder.rootId, ...options } =
-      part.options;
+    const {
+      public: isPublic = remote !== undefined || member.groupId === this.#builder.rootId,
+      failure,
+      ...options
+    } = part.options;
     const local = (): ComponentNode =>
-      this.#builder.addComponent({ kind, ...member, ...(isPublic && { public: true }) });
+      this.#builder.addComponent({ kind, ...member, ...(isPublic && { public: true }), ...(failure && { failure }) });
     const [remoteSide, localSide] =
       kind === 'input-port' ? [this.#receivers, this.#senders] : [this.#senders, this.#receivers];
     if (!remote || !remoteSide.has(part)) {

@@ -89,6 +89,12 @@ function port(part: PortPart): Flow<never> {
   checkKind('The name of a port', part.name, TEXT);
   if (part.remote !== undefined && !TEXT.fits(part.remote?.url))
     throw new TestkitError('BAD_ARGUMENT', `The port "${part.name}" takes a RemoteProcessGroup(url) after its name.`);
-  checkOptions(`The port "${part.name}"`, part.options, ['compressed', 'batch', 'concurrentTasks', 'public']);
+  checkOptions(`The port "${part.name}"`, part.options, [
+    'compressed',
+    'batch',
+    'concurrentTasks',
+    'public',
+    'failure',
+  ]);
   return flowOf({ ...part, options: defined(part.options) });
 }

@@ -1,13 +1,14 @@
 import { groupBy } from '../common/collections';
 import { pathsIn } from './edit/find';
 import type { FlowGraph } from './graph';
+import { statelessGroupsOf } from './stateless';
 
 /**
- * What messages call each component and service, by id. A label tells its owner from all others, and is accepted
+ * What messages call each component, service and stateless group, by id. A label tells its owner from all others, and is accepted
  * wherever a name is: it is the name, else the path, else the path with the id.
  */
 export function labelsOf(graph: FlowGraph): Map<string, string> {
-  const nodes = [...graph.components, ...graph.services];
+  const nodes = [...graph.components, ...graph.services, ...new Set(statelessGroupsOf(graph).values())];
   const pathOf = pathsIn(graph);
   const namesakes = groupBy(nodes, ({ name }) => name);
   const twins = groupBy(nodes, pathOf);

@@ -98,6 +98,8 @@ export type RemoteGroup = Pick<RemoteGroupNode, 'url' | 'transport' | 'timeout' 
 export interface PortOptions extends Pick<RemotePortNode, 'compressed' | 'batch' | 'concurrentTasks'> {
   /** Open to site-to-site. By default a port is, unless it lies in a process group and has no remote group. */
   readonly public?: boolean;
+  /** On an output port of a stateless group: a FlowFile that reaches it rolls the transaction back. */
+  readonly failure?: boolean;
 }
 
 export interface PortPart {

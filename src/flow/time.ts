@@ -24,6 +24,8 @@ export interface Due {
   readonly componentId: string;
   readonly atMs: number;
   readonly reason: DueReason;
+  /** Where the component has brought FlowFiles into a stateless group: the processor in it that waits, or the group. */
+  readonly innerId?: string;
 }
 
 /**
@@ -44,6 +46,7 @@ export type DueReason =
   | 'inactivity'
   | 'polling interval'
   | 'file age'
+  | 'transaction timeout'
   | 'unknown';
 
 /** NiFi's default yield. A processor that rests no longer than this after a run with no result is polling. */

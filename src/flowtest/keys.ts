@@ -21,7 +21,7 @@ import { mockRules } from './mocks';
 import { setUp } from './set-up';
 import { handlerOf, portOf, stub } from './stubs';
 import { SYSTEM_KEYS } from './systems';
-import { CONTENT, contentOf, file, moment, selector, textOrPattern, textOrSecret } from './values';
+import { CONTENT, contentOf, file, moment, pythonPath, selector, textOrPattern, textOrSecret } from './values';
 
 // The keys at the top of a test file, which a test may also have. To add one, add it to the table for its place.
 
@@ -46,6 +46,10 @@ export const DEPLOY_KEYS = {
   name: about("The flow's host name on the cluster's network.", text),
   group: about('Runs only this process group.', text),
   enable: about('Components that the export has disabled, or groups with such components.', oneOrMore(selector)),
+  standardEngine: about(
+    'Stateless groups to run on the standard engine, so that a test can look inside.',
+    oneOrMore(text),
+  ),
   without: about('Components, groups or services to leave out.', oneOrMore(selector)),
   properties: about(
     'Properties to set, by processor or service. Null clears one.',
@@ -111,6 +115,10 @@ export const DEPLOY_KEYS = {
   durable: about('Queues survive a restart.', flag),
   tls: about('Secures site-to-site.', flag),
   nars: about('NAR files to load into NiFi.', oneOrMore(file)),
+  python: about(
+    'Python processors to load into NiFi, and the wheels that they need: files or folders.',
+    oneOrMore(pythonPath),
+  ),
   timings: about('With as-written, the flow runs in real time.', choice('short', 'as-written')),
 };
 

@@ -1,5 +1,7 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { LosslessNumber } from 'lossless-json';
+import { readPythonFiles } from '../cluster/deploy/python-files';
 import type { CheckLimits } from '../cluster/state/options';
 import { durationMs, momentMs } from '../flow/moments';
 import { Secret } from '../flow/parts';
@@ -41,6 +43,14 @@ export const file = convert(path, (value, source) => {
   source.uses.add(value);
   if (statSync(value, { throwIfNoEntry: false })?.isFile()) return value;
   throw new Error(`there is no file ${value}. A path is relative to the test file`);
+});
+
+/** A file or a folder of Python code. Watch mode follows each file. */
+export const pythonPath = convert(path, (value, source) => {
+  source.uses.add(value);
+  if (!existsSync(value)) throw new Error(`there is no file or folder ${value}. A path is relative to the test file`);
+  for (const { origin } of readPythonFiles([value])) source.uses.add(resolve(origin!));
+  return value;
 });
 
 export const CONTENT = {

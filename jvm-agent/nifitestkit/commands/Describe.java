@@ -36,7 +36,10 @@ public final class Describe implements Command {
 
   private static Object facts(Object processor) throws Exception {
     String state = call(processor, "getScheduledState").toString();
-    if (!state.equals("DISABLED") && call(processor, "getValidationStatus").toString().equals("VALIDATING")) call(processor, "performValidation");
+    String status = call(processor, "getValidationStatus").toString();
+    // A Python processor is invalid until it has loaded, and NiFi would look again only after some time.
+    boolean loadsLate = Reflect.has(call(processor, "getProcessor").getClass(), "isLoaded()");
+    if (!state.equals("DISABLED") && (status.equals("VALIDATING") || (loadsLate && status.equals("INVALID")))) call(processor, "performValidation");
     Object verdict = Reflect.<AtomicReference<?>>get(processor, "validationState").get();
     List<Object> relationships = new ArrayList<>();
     for (Object relationship : Reflect.list(processor, "getRelationships")) relationships.add(call(relationship, "getName"));

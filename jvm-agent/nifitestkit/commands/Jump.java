@@ -10,20 +10,26 @@ import nifitestkit.Command;
 import nifitestkit.Nifi;
 import nifitestkit.Reflect;
 import nifitestkit.Timer;
+import nifitestkit.flow.Stateless;
 
 /** Takes the moment to jump to, and then pairs of a component and the moment of its next run. */
 public final class Jump implements Command {
   @Override
   public Object run(List<String> arguments) throws Exception {
     Map<String, Long> postponed = new HashMap<>();
-    for (int at = 1; at < arguments.size(); at += 2) postponed.put(arguments.get(at), Long.valueOf(arguments.get(at + 1)));
+    for (int at = 1; at < arguments.size(); at += 2) {
+      Object runner = Stateless.runnerOf(Nifi.component(arguments.get(at)));
+      postponed.put(Reflect.call(runner, "getIdentifier"), Long.valueOf(arguments.get(at + 1)));
+    }
 
     synchronized (Jump.class) {
       // A task that ran between the jump and the moving of its timer would have its next run moved instead.
       Map<Timer, Long> held = new HashMap<>();
       long byMs = 0;
       try {
-        for (Object component : Nifi.components()) {
+        List<Object> scheduled = Nifi.components();
+        scheduled.addAll(Stateless.nodesIn(Nifi.rootGroup()));
+        for (Object component : scheduled) {
           Long nextRun = postponed.get(Reflect.<String>call(component, "getIdentifier"));
           for (Timer timer : Timer.of(Nifi.lifecycle(component))) if (timer.hold()) held.put(timer, nextRun);
         }

@@ -11,7 +11,9 @@ import nifitestkit.Command;
 import nifitestkit.Nifi;
 import nifitestkit.Reflect;
 import nifitestkit.Timer;
+import nifitestkit.flow.Stateless;
 import nifitestkit.watch.Hooks;
+import nifitestkit.watch.Transactions;
 
 /** The running components, and then the queues that hold anything. In that order, a counted run's output is seen. */
 public final class Look implements Command {
@@ -20,9 +22,9 @@ public final class Look implements Command {
     long now = TestkitClock.currentTimeMillis();
     List<Object> components = new ArrayList<>();
     for (Object component : Nifi.components()) {
-      Object lifecycle = Nifi.lifecycle(component);
+      Object runner = Stateless.runnerOf(component), lifecycle = Nifi.lifecycle(runner);
       if (lifecycle != null && Reflect.<Boolean>call(lifecycle, "isScheduled")) {
-        components.add(component(component, lifecycle));
+        components.add(component(component, runner, lifecycle));
       }
     }
     List<Object> queues = new ArrayList<>();
@@ -33,24 +35,25 @@ public final class Look implements Command {
     return Map.of("nowMs", now, "components", components, "queues", queues);
   }
 
-  private static Object component(Object component, Object lifecycle) throws Exception {
+  /** A component of a stateless group is shown with the runs of that group. */
+  private static Object component(Object component, Object runner, Object lifecycle) throws Exception {
     List<Timer> timers = Timer.of(lifecycle);
     long restNanos = timers.isEmpty() ? 0 : Long.MAX_VALUE;
     for (Timer timer : timers) restNanos = Math.min(restNanos, timer.future().getDelay(NANOSECONDS));
-    String id = call(component, "getIdentifier");
+    String id = call(runner, "getIdentifier");
     Map<String, Object> facts = new HashMap<>();
-    facts.put("id", id);
+    facts.put("id", call(component, "getIdentifier"));
     facts.put("nextRunMs", TestkitClock.currentTimeMillis() + Math.ceilDiv(restNanos, 1_000_000) + 1);
-    facts.put("yieldEndMs", call(component, "getYieldExpiration"));
+    facts.put("yieldEndMs", call(runner, "getYieldExpiration"));
     facts.put("threads", call(lifecycle, "getActiveThreadCount"));
-    facts.put("needsNoInput", needsNoInput(component));
+    facts.put("needsNoInput", Reflect.<Boolean>call(runner, "isTriggerWhenEmpty") || (isUnfed(component) && isUnfed(runner)));
+    if (runner != component && Transactions.endMsOf(id) instanceof Long endMs) facts.put("transactionEndMs", endMs);
     facts.put("runs", Hooks.RUNS.getOrDefault(id, 0L));
     facts.put("moved", Hooks.MOVED.getOrDefault(id, 0L));
     return facts;
   }
 
-  private static boolean needsNoInput(Object component) throws Exception {
-    if (Reflect.<Boolean>call(component, "isTriggerWhenEmpty")) return true;
+  private static boolean isUnfed(Object component) throws Exception {
     for (Object connection : Reflect.list(component, "getIncomingConnections")) {
       if (Reflect.<Object>call(connection, "getSource") != component) return false;
     }

@@ -8,6 +8,7 @@ import nifitestkit.Command;
 import nifitestkit.Nifi;
 import nifitestkit.Reflect;
 import nifitestkit.Walk;
+import nifitestkit.flow.Stateless;
 
 /**
  * Takes pairs of a component or connection and a path from it. Gives the distinct values at each, or null where there is
@@ -19,7 +20,7 @@ public final class Read implements Command {
     List<Object> values = new ArrayList<>();
     for (int at = 0; at < arguments.size(); at += 2) {
       try {
-        values.add(new HashSet<>(Walk.from(find(arguments.get(at)), arguments.get(at + 1))));
+        values.add(new HashSet<>(walk(arguments.get(at), arguments.get(at + 1))));
       } catch (NoSuchFieldException | NoSuchMethodException absent) {
         values.add(null);
       }
@@ -27,8 +28,8 @@ public final class Read implements Command {
     return Map.of("values", values, "nanoOriginMs", TestkitClock.currentTimeMillis() - TestkitClock.nanoTime() / 1_000_000);
   }
 
-  private static Object find(String id) throws ReflectiveOperationException {
+  private static List<Object> walk(String id, String path) throws ReflectiveOperationException {
     Object component = Nifi.component(id);
-    return component != null ? component : Reflect.call(Nifi.rootGroup(), "findConnection", id);
+    return component != null ? Stateless.walk(component, path) : Walk.from(Reflect.call(Nifi.rootGroup(), "findConnection", id), path);
   }
 }

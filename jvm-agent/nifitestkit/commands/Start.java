@@ -14,6 +14,7 @@ public final class Start implements Command {
     for (Object processor : group.all("Processors", "START_PROCESSORS_FILTER")) call(call(processor, "getProcessGroup"), "startProcessor", processor, true);
     Group.each(group.all("InputPorts", "START_PORTS_FILTER"), "startInputPort");
     Group.each(group.all("OutputPorts", "START_PORTS_FILTER"), "startOutputPort");
+    group.eachStateless("startProcessing");
     return true;
   }
 }

@@ -6,16 +6,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import nifitestkit.Command;
 import nifitestkit.Nifi;
 import nifitestkit.Reflect;
-import nifitestkit.Walk;
+import nifitestkit.flow.Stateless;
 import nifitestkit.watch.Frames;
 import nifitestkit.watch.Hooks;
 import nifitestkit.watch.Journal;
+import nifitestkit.watch.Transactions;
 
 /**
  * One look at the flow. The arguments are the offset of the first unread move, whether to list the kernel's sockets, and
@@ -51,9 +51,10 @@ public final class Status implements Command {
   private static Object source(List<String> words) throws Exception {
     Object component = Nifi.component(words.get(0));
     List<Object> held = new ArrayList<>();
-    for (String path : words.subList(1, words.size())) held.add(Walk.from(component, path).stream().map(Status::plain).toList());
-    long runs = Hooks.RUNS.getOrDefault(words.get(0), 0L);
-    Object lifecycle = Nifi.lifecycle(component);
+    for (String path : words.subList(1, words.size())) held.add(Stateless.walk(component, path).stream().map(Status::plain).toList());
+    Object runner = Stateless.runnerOf(component);
+    long runs = Hooks.RUNS.getOrDefault(call(runner, "getIdentifier"), 0L);
+    Object lifecycle = Nifi.lifecycle(runner);
     return List.of(runs, lifecycle != null && Reflect.<Integer>call(lifecycle, "getActiveThreadCount") > 0, held);
   }
 
@@ -63,7 +64,7 @@ public final class Status implements Command {
 
   /** How many FlowFiles are in the open sessions that have made any, by component id. */
   private static Map<String, Integer> uncommitted() throws Exception {
-    Map<String, Integer> counts = new HashMap<>();
+    Map<String, Integer> counts = Transactions.held();
     synchronized (Hooks.CREATORS) {
       for (Object session : new ArrayList<>(Hooks.CREATORS.keySet())) {
         int count = Reflect.<Map<?, ?>>get(session, "records").size();

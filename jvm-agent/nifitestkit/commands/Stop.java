@@ -14,6 +14,7 @@ public final class Stop implements Command {
   @Override
   public Object run(List<String> arguments) throws Exception {
     Group group = Group.of(arguments.get(0));
+    group.eachStateless("stopProcessing");
     List<Object> processors = group.all("Processors", "STOP_PROCESSORS_FILTER");
     // If NiFi finds a processor in the middle of a run, it looks again only after 100 ms.
     for (Object processor : processors) for (Timer timer : Timer.of(Nifi.lifecycle(processor))) timer.future().cancel(false);

@@ -11,6 +11,7 @@ import nifitestkit.watch.Frames;
 import nifitestkit.watch.HookWeaver;
 import nifitestkit.watch.Hooks;
 import nifitestkit.watch.Journal;
+import nifitestkit.watch.Transactions;
 
 /** Forgets the last flow. Gives the journals' paths, and the hooks and the given `Class#member`s that this NiFi lacks. */
 public final class Watch implements Command {
@@ -22,6 +23,7 @@ public final class Watch implements Command {
     Hooks.MOVED.clear();
     Hooks.CREATORS.clear();
     Frames.UNFINISHED.clear();
+    Transactions.clear();
     Journal.clear();
     ClassLoader framework = Nifi.controller().getClass().getClassLoader();
     List<String> missing = new ArrayList<>(HookWeaver.missing(framework));

@@ -3,6 +3,7 @@ package nifitestkit.flow;
 import static nifitestkit.Reflect.call;
 
 import java.lang.reflect.InvocationTargetException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Predicate;
@@ -20,10 +21,18 @@ public record Group(Object node) {
     return Reflect.list(node, "findAll" + kind);
   }
 
-  /** Those that pass one of NiFi's own filters, such as `START_PORTS_FILTER`. */
+  /** Those that pass one of NiFi's own filters, such as `START_PORTS_FILTER`. A stateless group starts and stops its own. */
   @SuppressWarnings("unchecked")
   public List<Object> all(String kind, String filter) throws ReflectiveOperationException {
-    return all(kind).stream().filter((Predicate<Object>) node.getClass().getField(filter).get(null)).toList();
+    Predicate<Object> passes = (Predicate<Object>) node.getClass().getField(filter).get(null);
+    List<Object> found = new ArrayList<>();
+    for (Object component : all(kind)) if (passes.test(component) && Stateless.runnerOf(component) == component) found.add(component);
+    return found;
+  }
+
+  /** `action` is `startProcessing` or `stopProcessing`. */
+  public void eachStateless(String action) throws ReflectiveOperationException {
+    for (Object each : Stateless.nodesIn(node)) call(call(each, "getProcessGroup"), action);
   }
 
   /** Has each component's own group do something to it, such as `startProcessor`. */
@@ -33,6 +42,7 @@ public record Group(Object node) {
 
   /** Whether nothing runs, and no FlowFile is left. Drops those that are. */
   public boolean drain() throws ReflectiveOperationException {
+    for (Object each : Stateless.nodesIn(node)) if (!call(each, "getCurrentState").toString().equals("STOPPED")) return false;
     // Funnels still run, and one may move a FlowFile to a queue that was just seen empty.
     if (!dropQueued() || !dropQueued()) return false;
     try {

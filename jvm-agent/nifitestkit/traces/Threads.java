@@ -35,7 +35,7 @@ public final class Threads {
     return names;
   }
 
-  private static List<Thread> all() throws ReflectiveOperationException {
+  public static List<Thread> all() throws ReflectiveOperationException {
     List<Thread> threads = new ArrayList<>();
     List<Object> containers = new ArrayList<>(List.of(Class.forName("jdk.internal.vm.ThreadContainers").getMethod("root").invoke(null)));
     for (int at = 0; at < containers.size(); at++) {

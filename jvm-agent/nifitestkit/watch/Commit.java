@@ -18,10 +18,44 @@ final class Commit {
   private final List<Departure> departures = new ArrayList<>();
   private final List<Object> moves = new ArrayList<>();
   private final List<Object> retries = new ArrayList<>();
+  private final List<List<Object>> runs = Runs.current();
   private String componentId;
 
   Commit(Object context) {
     this.context = context;
+  }
+
+  /** A FlowFile that passes a port of a stateless group, which NiFi moves with no session. */
+  static Commit atPort(Object port, Object flowFile, Object queue, Object contents) throws Exception {
+    Commit commit = new Commit(null);
+    Map<String, String> attributes = call(flowFile, "getAttributes");
+    Object copy = Arrays.asList(attributes, content(flowFile, contents));
+    commit.componentId = call(port, "getIdentifier");
+    commit.departures.add(new Departure(0, attributes.get("uuid"), attributes.get("filename"), "", idOf(queue), copy));
+    return commit;
+  }
+
+  void addClone(Object parent, Object record) throws Exception {
+    Object from = call(parent, "getAttribute", "uuid"), uuid = call(call(record, "getCurrent"), "getAttribute", "uuid");
+    moves.add(List.of("event", "CLONE", from, List.of(), List.of(uuid)));
+    moves.add(List.of("cloned", uuid, idOf(call(record, "getDestination"))));
+  }
+
+  boolean isEmpty() {
+    return departures.isEmpty() && moves.isEmpty() && retries.isEmpty();
+  }
+
+  /** The named relationships that were taken, in quotes. */
+  String relationships() {
+    return String.join(" and ", departures.stream().map(Departure::relationship).filter(name -> !name.isEmpty()).distinct().map(name -> '"' + name + '"').toList());
+  }
+
+  /** For a commit that a transaction may still take back. It accounts for its errors either way. */
+  void writeAsTried() throws Exception {
+    List<Object> all = new ArrayList<>(List.of(List.of("commit", runs)));
+    for (Departure each : departures) all.add(List.of("tried", componentId, each.relationship, each.uuid));
+    all.addAll(retries);
+    Journal.MOVES.append(all);
   }
 
   void read(Collection<?> records) throws Exception {
@@ -46,7 +80,7 @@ final class Commit {
         if (attributes.containsKey("retryCount." + componentId)) retries.add(List.of("retried", componentId, uuid));
       } else {
         String to = type.equals("DELETE") ? null : idOf(call(record, "getDestination"));
-        Object copy = Arrays.asList(attributes, content(flowFile));
+        Object copy = Arrays.asList(attributes, content(flowFile, call(context, "getContentRepository")));
         departures.add(new Departure(call(flowFile, "getQueueDateIndex"), uuid, attributes.get("filename"), call(relationship, "getName"), to, copy));
       }
     }
@@ -54,9 +88,9 @@ final class Commit {
   }
 
   void write() throws Exception {
-    if (departures.isEmpty() && moves.isEmpty() && retries.isEmpty()) return;
+    if (isEmpty()) return;
     long[] bounds = Journal.FLOW_FILES.append(departures.stream().map(Departure::copy).toList());
-    List<Object> all = new ArrayList<>(List.of(List.of("commit", Runs.current())));
+    List<Object> all = new ArrayList<>(List.of(List.of("commit", runs)));
     for (int at = 0; at < departures.size(); at++) {
       Departure each = departures.get(at);
       all.add(Arrays.asList("left", componentId, each.relationship, each.uuid, each.filename, each.queueId, bounds[at], bounds[at + 1] - bounds[at]));
@@ -68,12 +102,14 @@ final class Commit {
   }
 
   /** A file, an offset and a length. */
-  private Object content(Object flowFile) throws Exception {
+  private static Object content(Object flowFile, Object contents) throws Exception {
     long size = call(flowFile, "getSize");
     if (size == 0) return null;
     Object claim = call(flowFile, "getContentClaim");
     long offset = Reflect.<Long>call(claim, "getOffset") + Reflect.<Long>call(flowFile, "getContentClaimOffset");
-    return List.of(Journal.keep(call(call(context, "getContentRepository"), "getPath", claim, false)).toString(), offset, size);
+    // A stateless group wraps NiFi's repository.
+    while (Reflect.has(contents.getClass(), "delegate")) contents = Reflect.get(contents, "delegate");
+    return List.of(Journal.keep(call(contents, "getPath", claim, false)).toString(), offset, size);
   }
 
   private static String idOf(Object queue) throws Exception {

@@ -26,6 +26,8 @@ public final class HookWeaver implements ClassFileTransformer {
   private static final String TASK = "org/apache/nifi/controller/tasks/ConnectableTask";
   private static final String SCHEDULER = "org/apache/nifi/controller/scheduling/TimerDrivenSchedulingAgent";
   private static final String DECODER = "io/netty/handler/codec/DelimiterBasedFrameDecoder";
+  private static final String GROUP_TASK = "org/apache/nifi/controller/tasks/StatelessFlowTask";
+  private static final String GROUP_PASS = "org/apache/nifi/stateless/flow/StandardStatelessFlowCurrent";
   private static final String DESCRIPTOR = "Ljava/io/FileDescriptor;";
 
   /**
@@ -34,6 +36,7 @@ public final class HookWeaver implements ClassFileTransformer {
    */
   private record Call(String in, String owner, String method, String field, String hookType) {
     String hookClass() {
+      if (in.startsWith(GROUP_TASK) || in.equals(GROUP_PASS)) return "nifitestkit/watch/Transactions";
       if (in.equals(DECODER)) return "nifitestkit/watch/Frames";
       return in.equals(SCHEDULER) ? "nifitestkit/Turns" : in.startsWith("org/") ? "nifitestkit/watch/Hooks" : "java/io/TestkitFiles";
     }
@@ -49,6 +52,13 @@ public final class HookWeaver implements ClassFileTransformer {
       new Call(SCHEDULER, "FlowEngine", "scheduleWithFixedDelay", null,
           "(" + OBJECT + "Ljava/lang/Runnable;JJLjava/util/concurrent/TimeUnit;)Ljava/util/concurrent/ScheduledFuture;"),
       new Call(SCHEDULER, "LifecycleState", "setFutures", null, "(" + OBJECT + OBJECT + ")V"),
+      new Call(GROUP_TASK, "StatelessDataflow", "trigger", null, "(" + OBJECT + OBJECT + ")" + OBJECT),
+      new Call(GROUP_TASK, "DataflowTrigger", "getResult", null, "(" + OBJECT + "JLjava/util/concurrent/TimeUnit;)Ljava/util/Optional;"),
+      new Call(GROUP_TASK, "TriggerResult", "acknowledge", null, "(" + OBJECT + ")V"),
+      new Call(GROUP_TASK, "TriggerResult", "abort", null, "(" + OBJECT + "Ljava/lang/Throwable;)V"),
+      new Call(GROUP_TASK, "ConnectionUtils$FlowFileCloneResult", "distributeFlowFiles", null, "(" + OBJECT + ")I"),
+      new Call(GROUP_TASK + "$BridgingFlowFileSupplier", "FlowFileQueue", "poll", null, "(" + OBJECT + OBJECT + ")" + OBJECT),
+      new Call(GROUP_PASS, "Connectable", "onTrigger", null, "(" + OBJECT.repeat(3) + ")V"),
       new Call(REPORTER, "ProvenanceEventRepository", "registerEvent", null, "(" + OBJECT + OBJECT + ")V"),
       new Call(TASK, "LifecycleState", "incrementActiveThreadCount", null, "(" + OBJECT + OBJECT + ")I"),
       new Call(TASK, "LifecycleState", "decrementActiveThreadCount", null, "(" + OBJECT + ")I"));

@@ -54,7 +54,10 @@ public final class Hooks {
     // The update may free the content of a FlowFile that ends here.
     attempt(() -> commit.read((Collection<?>) records));
     pass(repository, "updateRepository", records);
-    attempt(commit::write);
+    attempt(() -> {
+      if (Transactions.over(call(context, "getProvenanceRepository")) instanceof Transaction open) open.add(commit, call(context, "getConnectable"));
+      else commit.write();
+    });
   }
 
   public static void registerEvents(Object repository, Object iterable) throws Throwable {
@@ -62,12 +65,12 @@ public final class Hooks {
     List<Object> events = new ArrayList<>();
     ((Iterable<?>) iterable).forEach(events::add);
     pass(repository, "registerEvents", events);
-    if (!events.isEmpty()) attempt(() -> Events.write(events));
+    if (!events.isEmpty()) attempt(() -> note(repository, events));
   }
 
   public static void registerEvent(Object repository, Object event) throws Throwable {
     pass(repository, "registerEvent", event);
-    attempt(() -> Events.write(List.of(event)));
+    attempt(() -> note(repository, List.of(event)));
   }
 
   public static void putAll(Object queue, Object flowFiles) throws Throwable {
@@ -90,9 +93,14 @@ public final class Hooks {
     return call(lifecycle, "decrementActiveThreadCount");
   }
 
-  private static void pass(Object target, String method, Object argument) throws Throwable {
+  private static void note(Object repository, List<Object> events) throws Exception {
+    if (Transactions.over(repository) instanceof Transaction open) open.add(events);
+    else Events.write(events);
+  }
+
+  static Object pass(Object target, String method, Object... arguments) throws Throwable {
     try {
-      call(target, method, argument);
+      return call(target, method, arguments);
     } catch (InvocationTargetException error) {
       throw error.getCause();
     }

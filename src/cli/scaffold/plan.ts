@@ -18,6 +18,7 @@ import {
   type ProcessorNode,
   type ServiceNode,
 } from '../../flow/graph';
+import { isPortOf, statelessGroupsOf } from '../../flow/stateless';
 import { gapProblems } from '../../formats/read/gaps';
 import { callableNames, inKnownNames } from '../inspect/survey';
 import { suggestedSystems, type SuggestedSystem } from '../inspect/systems';
@@ -41,6 +42,8 @@ export interface Renamed {
 export interface Plan extends Blanks, FirstSteps {
   readonly engine?: 'minifi-cpp';
   readonly enable: readonly Noted[];
+  /** Stateless groups in which the first steps send or look. */
+  readonly standardEngine: readonly Noted[];
   /** Components that stay disabled. */
   readonly disabled: readonly string[];
   readonly without: readonly Noted[];
@@ -123,7 +126,16 @@ export function planOf(given: FlowGraph): Plan {
   const generators = edited.components
     .filter(isProcessor)
     .filter((node) => !node.disabled && !fed.has(node.id) && /^Generate(FlowFile|Record)$/.test(simpleName(node.type)));
+  const stateless = statelessGroupsOf(edited);
+  const entered = new Set<string>();
+  const steps = firstStepsOf(edited, (id) => {
+    const node = edited.components.find((each) => each.id === id)!;
+    const group = stateless.get(node.groupId);
+    if (group && !isPortOf(node, group)) entered.add(group.id);
+    return nameOf(id);
+  });
   return defined({
+    standardEngine: [...entered].map((id) => noted(id, 'The steps look inside this stateless group.')),
     engine: isAgent ? ('minifi-cpp' as const) : undefined,
     enable,
     disabled: isAllOff ? [] : off.map(({ id }) => nameOf(id)),
@@ -137,7 +149,7 @@ export function planOf(given: FlowGraph): Plan {
       .map(({ id }) => noted(id, 'NiFi would not run it: it has input, and is for the primary node only.')),
     slowed: generators.map(({ id }) => noted(id, 'It runs once, so that the flow comes to rest.')),
     ...blanksOf(edited, nameOf),
-    ...firstStepsOf(edited, nameOf),
+    ...steps,
   });
 }
 

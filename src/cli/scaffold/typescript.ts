@@ -28,6 +28,7 @@ export function toTypeScript(plan: Plan, flow: string): string {
   const options = [
     ...(plan.engine ? [`engine: '${plan.engine}',`] : []),
     ...section('enable: [', plan.enable.map(item), '],'),
+    ...section('standardEngine: [', plan.standardEngine.map(item), '],'),
     ...section('without: [', plan.without.map(item), '],'),
     ...(plan.mock.length > 0 ? [`// ${MOCK_NOTE}`] : []),
     ...section(

@@ -46,6 +46,7 @@ export function toYaml(plan: Plan, flow: string): string {
     [`flow: ${scalar(flow)}`, ...(plan.engine ? [`engine: ${plan.engine}`] : [])],
     plan.disabled.length > 0 ? [`# ${describeDisabled(plan.disabled)}`] : [],
     section('enable:', plan.enable.map(item)),
+    section('standardEngine:', plan.standardEngine.map(item)),
     section('without:', plan.without.map(item)),
     section(
       `# ${MOCK_NOTE}\nmock:`,

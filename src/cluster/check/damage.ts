@@ -79,7 +79,9 @@ function lossesIn(observations: readonly Observation[]): FlowFileEnd[] {
   return observations.flatMap(endsOf).filter(isLoss);
 }
 
-function describeError({ component, deployment }: StrayError): string {
+function describeError({ component, deployment, message }: StrayError): string {
+  if (/^Rolled back (a|the) transaction\b.*, because /.test(message))
+    return `the stateless group ${component} rolled back a transaction`;
   return `${component ?? `"${deployment}"`} logged an error that no failed FlowFile accounts for`;
 }
 

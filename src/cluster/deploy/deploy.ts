@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { keepsFiles, listingLagMs } from '../../catalog/file-processors';
+import { adviceFirst } from '../../common/advice';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkKinds, checkOptions, defined, FLAG, oneOf, RECORD, TEXT, TEXTS } from '../../common/options';
 import { monotonicMs, sleep } from '../../common/real-time';
@@ -14,6 +15,7 @@ import { applyEdits, FLOW_EDIT_KEYS } from '../../flow/edit/edits';
 import { graphOf, type AnyFlow } from '../../flow/flow';
 import { isProcessor, type FlowGraph, type FlowSource } from '../../flow/graph';
 import { invalidFlow, type FlowProblem } from '../../flow/problems';
+import { withoutIdleFailurePorts } from '../../flow/stateless';
 import type { Sandbox } from '../../sandbox/sandbox';
 import { identityOf } from '../network/certificates';
 import { fileWaits } from '../state/polled-files';
@@ -30,6 +32,7 @@ import { isPulled } from '../links/pulls';
 import type { ClusterState } from '../state/cluster-state';
 import { aimed, checkSchemes, startable, targetIdsOf } from '../links/site-to-site';
 import { withSystemAdvice, withSystems } from './systems';
+import { readPythonFiles } from './python-files';
 import { clockFor, withTimings } from './timings';
 import { withTrace } from './wrapped-engine';
 import { chooseVersion, describeOrigin, olderEngineNote, withReason, type VersionChoice } from './version';
@@ -51,6 +54,7 @@ const OPTIONS = [
   'durable',
   'tls',
   'nars',
+  'python',
   'placement',
   'timings',
   'allowErrors',
@@ -65,6 +69,7 @@ const KINDS = {
   volumes: RECORD,
   durable: FLAG,
   nars: TEXTS,
+  python: TEXTS,
   timings: oneOf('short', 'as-written'),
 };
 
@@ -124,7 +129,9 @@ async function loadNamed(
   checkMocks(mocks, spec.engine);
   const name = options.name ?? `${spec.engine}-${randomBytes(3).toString('hex')}`;
   state.secrets.learn(edited);
-  const graph = named(withTimings(await withSystems(state, name, edited), spec.engine, options, state.time));
+  const graph = named(
+    withTimings(await withSystems(state, name, withoutIdleFailurePorts(edited)), spec.engine, options, state.time),
+  );
   const allowedErrors = errorFilters(options.allowErrors, edited);
   state.secrets.learn(graph);
 
@@ -262,20 +269,26 @@ function specOf(
   const given = secrets.reveal(options.env, 'env');
   const env = mayHold() && CAPABILITIES[engine].versionOf === 'nifi' ? { ...given, ...FULL_BOOT } : given;
   const properties = secrets.reveal(options.engineProperties, 'engineProperties');
-  return defined({ engine, image, version, env, properties, volumes, durable });
+  const python = options.python && CAPABILITIES[engine].customComponents === 'nar' ? true : undefined;
+  return defined({ engine, image, version, env, properties, volumes, durable, python });
 }
 
 async function attachmentsOf(
   graph: FlowGraph,
   { engine }: EngineSpec,
-  { nars = [] }: DeployOptions,
+  { nars = [], python = [] }: DeployOptions,
   { hasDocker }: ClusterDefaults,
 ): Promise<Attachment[]> {
   const { customComponents } = CAPABILITIES[engine];
   if (nars.length > 0 && customComponents !== 'nar')
     throw new TestkitError('UNSUPPORTED', `The engine "${engine}" cannot load a NAR. Use the engine "nifi".`);
+  if (python.length > 0 && customComponents !== 'nar')
+    throw new TestkitError(
+      'UNSUPPORTED',
+      `The engine "${engine}" cannot run NiFi's Python processors. ${adviceFirst('useNifi')}.`,
+    );
   if (customComponents === 'module') return hasDocker ? attachmentsFor(graph) : [];
-  return readNars(nars);
+  return [...(await readNars(nars)), ...readPythonFiles(python)];
 }
 
 export function readNars(nars: readonly string[]): Promise<Attachment[]> {

@@ -1,7 +1,9 @@
 import { groupBy } from '../../common/collections';
+import { pythonErrorIn } from '../../common/traceback';
 import type { LogLine } from '../../flow/runtime';
 
 const SHOWN_CHARACTERS = 300;
+const SHOWN_TRACEBACK_LINES = 30;
 const READ_CHARACTERS = 2000;
 const FLOW_FILE = /(?:FlowFile )?StandardFlowFileRecord\[uuid=.*?,name=(.*?),size=\d+\]/g;
 const EMBEDDED_UUID = /(?<=FlowFile\[)uuid=[\da-f-]{36},/g;
@@ -17,7 +19,9 @@ export function isWarning({ level }: LogLine): boolean {
 
 /** A message as one line. Of a Java stack trace, that is the root cause. */
 export function gist(message: string): string {
-  const [first = '', ...rest] = message.split('\n').map((line) => line.slice(0, READ_CHARACTERS));
+  const [first = '', ...rest] = (pythonErrorIn(message)?.summary ?? message)
+    .split('\n')
+    .map((line) => line.slice(0, READ_CHARACTERS));
   const cause = rest.map((line) => JAVA_EXCEPTION.exec(line)?.[1]).findLast(Boolean);
   const head = first.replace(FLOW_FILE, 'FlowFile[filename=$1]').replace(EMBEDDED_UUID, '').trimEnd();
   return [head, ...(cause && !head.includes(cause) ? [cause] : [])]
@@ -29,10 +33,12 @@ export function logText({ level, component, message }: NamedLogLine): string {
   return `${level.toUpperCase()} ${component ? `${component}: ` : ''}${message.trimEnd()}`;
 }
 
-/** One line for each distinct message, with how often it came. */
+/** One line for each distinct message, with how often it came. A Python error has its traceback below. */
 export function digest(logs: readonly NamedLogLine[]): string[] {
-  const lines = logs.map((line) => logText({ ...line, message: gist(line.message) }));
-  return [...groupBy(lines, (line) => line.replace(PARTICULARS, '')).values()].map(([first, ...repeats]) =>
-    repeats.length === 0 ? first! : `${first} (${repeats.length + 1} times)`,
-  );
+  const lines = logs.map((line) => ({ ...line, text: logText({ ...line, message: gist(line.message) }) }));
+  return [...groupBy(lines, ({ text }) => text.replace(PARTICULARS, '')).values()].map(([first, ...repeats]) => {
+    const traceback = pythonErrorIn(first!.message)?.traceback.slice(-SHOWN_TRACEBACK_LINES) ?? [];
+    const head = repeats.length === 0 ? first!.text : `${first!.text} (${repeats.length + 1} times)`;
+    return [head, ...traceback.map((line) => line.slice(0, SHOWN_CHARACTERS))].join('\n      ');
+  });
 }

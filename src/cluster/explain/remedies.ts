@@ -15,7 +15,8 @@ export function remediesFor({ ends, errors, unreadInputs, unreadAt, failsOnUnrea
       'A FlowFile that failed is lost unless it is written, sent, or received by the test. A log line or a funnel with no way out does not handle it.',
     );
   }
-  if (lost) lines.push(`If this loss is expected, ${advice('terminate', lost.component, lost.relationship!)}.`);
+  if (lost?.relationship === '') lines.push(`If this rollback is expected, ${advice('receiveFrom', lost.component)}.`);
+  else if (lost) lines.push(`If this loss is expected, ${advice('terminate', lost.component, lost.relationship!)}.`);
   else if (ends.some(({ fate }) => fate === 'expired'))
     lines.push(`If this expiry is expected, ${advice('allowExpiry')}.`);
   else if (parked) {

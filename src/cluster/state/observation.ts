@@ -1,4 +1,4 @@
-import { isFailure } from '../../catalog/failures';
+import { isFailure, needsHandling } from '../../catalog/failures';
 import { isProcessor } from '../../flow/graph';
 import { outletKey, type Snapshot } from '../../flow/runtime';
 import { counted, listed } from '../../common/text';
@@ -57,7 +57,8 @@ export function endsOf({ deployed, snapshot }: Observation): FlowFileEnd[] {
     .filter((outlet) => !deployed.index.isConnected(outlet))
     .flatMap(({ componentId, relationship, count }): FlowFileEnd[] => {
       const node = components.get(componentId)!;
-      const isLost = isProcessor(node) && isFailure(node, relationship) && !isExcused(componentId, [relationship]);
+      const hasFailed = isProcessor(node) ? isFailure(node, relationship) : needsHandling(node, relationship);
+      const isLost = hasFailed && !isExcused(componentId, [relationship]);
       const ended = isLost ? (deployed.received.get(outletKey({ componentId, relationship })) ?? 0) : count;
       const ends: FlowFileEnd[] = [
         { ...at(componentId, count - ended), relationship, fate: 'lost' },
@@ -112,7 +113,7 @@ export function describeEnd({ component, count, fate, relationship, afterwards, 
   const outlet = describeOutlet(component, relationship);
   switch (fate) {
     case 'lost':
-      return `${flowFiles} lost on ${outlet}${afterwards ? `, which led only to ${listed(afterwards.endedAt)}` : ''}`;
+      return `${flowFiles} lost ${relationship ? `on ${outlet}` : `after a rollback, at the failure port ${component}`}${afterwards ? `, which led only to ${listed(afterwards.endedAt)}` : ''}`;
     case 'ended':
       return `${flowFiles} ended ${relationship ? 'on' : 'at'} ${outlet}`;
     case 'expired':

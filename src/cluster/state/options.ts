@@ -34,7 +34,7 @@ export interface LocalClusterOptions extends ClockOptions {
 }
 
 /** The options of `deployFlow`: how to run the flow, and what to change in it for this test. */
-export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls' | 'properties' | 'env'>> {
+export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls' | 'properties' | 'env' | 'python'>> {
   /** The engine's environment variables. A value may be a `Secret`. */
   readonly env?: Readonly<Record<string, ParameterValue>>;
   /** Entries of `nifi.properties` or `minifi.properties`. A value may be a `Secret`. */
@@ -54,6 +54,8 @@ export interface DeployOptions extends FlowEdits, Partial<Omit<EngineSpec, 'tls'
   readonly mock?: Readonly<Record<string, MockHandler>>;
   /** Paths of NAR files to load into NiFi. */
   readonly nars?: readonly string[];
+  /** Paths of Python processors to load into NiFi: files, packages, or folders of them. Wheels among them serve as dependencies. */
+  readonly python?: readonly string[];
   /** `as-written` runs the flow in real time: no check skips any, and no wait is shortened. */
   readonly timings?: 'short' | 'as-written';
 }

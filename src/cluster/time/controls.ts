@@ -4,6 +4,7 @@ import { findComponent, type Selector } from '../../flow/edit/find';
 import { fedComponents } from '../../flow/flow-index';
 import { isProcessor, type ComponentNode } from '../../flow/graph';
 import type { FlowFileData } from '../../flow/runtime';
+import { checkReach } from '../../flow/stateless';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { ClusterState } from '../state/cluster-state';
 import type { DeployedFlow } from '../state/deployed-flow';
@@ -46,6 +47,7 @@ export async function runOnce(
 
 function componentFor(call: string, deployed: DeployedFlow, component: Selector): ComponentNode {
   const node = findComponent(deployed.flow.graph, component);
+  checkReach(deployed.flow.graph, node, 'input-port');
   if (!deployed.capabilities.hasClock)
     throw new TestkitError(
       'UNSUPPORTED',

@@ -14,6 +14,7 @@ const SUBJECTS: Readonly<Record<DueReason, string>> = {
   inactivity: 'the threshold of',
   'polling interval': 'the polling interval of',
   'file age': 'the minimum file age of',
+  'transaction timeout': 'the timeout of the stateless group',
   unknown: 'a wait of unknown length in',
 };
 
@@ -24,8 +25,8 @@ const UNITS = [
   ['s', 1],
 ] as const;
 
-export function describeStop({ deployed, componentId, reason }: Stop): string {
-  return `${SUBJECTS[reason]} ${deployed.index.label(componentId)}`;
+export function describeStop({ deployed, componentId, innerId = componentId, reason }: Stop): string {
+  return `${SUBJECTS[reason]} ${deployed.index.label(innerId)}`;
 }
 
 /** To the second, as in `1 h 30 s`. */

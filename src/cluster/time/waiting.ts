@@ -4,10 +4,11 @@ import { circlesWhileWaiting } from '../../catalog/waiting';
 import { adviceFirst } from '../../common/advice';
 import { messageOf, TestkitError } from '../../common/errors';
 import { isWithin, posixPathOf, sharedPathOf } from '../../common/shared-paths';
-import { selectorOf, type Selector } from '../../flow/edit/find';
-import { outletsFeeding } from '../../flow/flow-index';
+import { isByType, selectorOf, type Selector } from '../../flow/edit/find';
+import { fedComponents, outletsFeeding } from '../../flow/flow-index';
 import { isProcessor } from '../../flow/graph';
 import { outletKey, type Snapshot } from '../../flow/runtime';
+import { checkReach } from '../../flow/stateless';
 import type { DeployedFlow } from '../state/deployed-flow';
 import type { Observation } from '../state/observation';
 import { keyOf } from '../state/polled-files';
@@ -26,7 +27,10 @@ export class Waiting {
       for (const deployed of deployments) {
         try {
           const { graph } = deployed.flow;
-          for (const { id } of selectorOf(graph, graph.components, 'component')(name)) {
+          for (const node of selectorOf(graph, graph.components, 'component')(name)) {
+            const { id } = node;
+            // What a stateless group holds counts at the input port or the source that brought it.
+            if (!isByType(name) && fedComponents(graph.connections).has(id)) checkReach(graph, node, 'input-port');
             this.#keys.add(keyOf(deployed, id));
             deployed.named(id);
           }

@@ -5,6 +5,7 @@ import { quoted } from '../../common/suggest';
 import { isProcessor, simpleName, type FlowGraph, type ProcessorNode } from '../../flow/graph';
 import { withParameterValues } from '../../flow/parameters';
 import type { FlowProblem } from '../../flow/problems';
+import { onlyOnNifi } from '../../flow/stateless';
 import { parseDurationMs } from '../../flow/units';
 import { NIFI_DEFAULTS } from '../../formats/flow-definition';
 import { unsupported } from '../api/refusal';
@@ -19,8 +20,6 @@ const GROUP_SETTINGS: Readonly<Record<string, RegExp>> = {
   executionEngine: /^(INHERITED|STANDARD)$/,
 };
 
-const STATELESS = 'No engine here runs a stateless group, since that shows no queues for a check to look at.';
-
 /** Settings of groups, connections and processors that are wrong, or that only NiFi has. */
 export function settingProblems(graph: FlowGraph): FlowProblem[] {
   const problems: FlowProblem[] = [];
@@ -28,7 +27,8 @@ export function settingProblems(graph: FlowGraph): FlowProblem[] {
     for (const [subject, value] of Object.entries(settings)) {
       const input = String(value);
       if (GROUP_SETTINGS[subject]?.test(input) === false) {
-        const explanation = subject === 'executionEngine' ? STATELESS : unsupported('this setting of a process group');
+        const explanation =
+          subject === 'executionEngine' ? onlyOnNifi(component) : unsupported('this setting of a process group');
         problems.push({ component, subject, input, explanation });
       }
     }

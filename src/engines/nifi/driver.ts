@@ -7,9 +7,18 @@ import { agentFiles } from './agent/boot';
 import { NifiEngine } from './engine';
 import { CALL_LOGGERS } from './foreign-errors';
 import { BOOT_LOGGERS, bootFlags, EMPTY_PULL_LOGGER, PHRASE_LOGGERS } from './internals';
-import { CONFIG, DATA, entrypointFor, EXTENSION_PROPERTIES, PROPERTIES_FILE, RUN_NIFI_WITH_AGENT } from './launch';
+import {
+  CONFIG,
+  DATA,
+  entrypointFor,
+  EXTENSION_PROPERTIES,
+  PROPERTIES_FILE,
+  RUN_NIFI_WITH_AGENT,
+  WITH_PYTHON,
+} from './launch';
 import { LOG_PATTERN } from './log';
 import { prime, PRIMED_JVM_FLAGS, PRIMING_SCRIPT } from './primer';
+import { OUTPUT_LOGGER } from './python/internals';
 import { quickBootFlags, withFullBoot } from './quick-boot';
 import { FLOW_FILE } from './restart';
 import { securedPlan } from './tls';
@@ -24,7 +33,7 @@ export const nifiDriver: EngineDriver = {
       image: await imageFor(spec, images),
       entrypoint: entrypointFor(RUN_NIFI_WITH_AGENT),
       command: [...JVM_FLAGS, ...PRIMED_JVM_FLAGS, ...quickBootFlags(spec), ...(secured?.jvmFlags ?? [])],
-      env: { LANG: 'C.UTF-8', ...spec.env },
+      env: { LANG: 'C.UTF-8', ...(spec.python && WITH_PYTHON), ...spec.env },
       files: [
         ...configFiles({ ...spec, properties: { ...secured?.properties, ...spec.properties } }, hostname),
         ...agentFiles(hostname),
@@ -84,6 +93,7 @@ function configFiles(spec: EngineSpec, hostname: string): ContainerFile[] {
   const open = [
     ...BOOT_LOGGERS,
     ...PHRASE_LOGGERS,
+    OUTPUT_LOGGER,
     'org.apache.nifi.processors.standard.LogAttribute',
     'org.apache.nifi.processors.standard.LogMessage',
     // It tells a program's exit code at this level only.

@@ -15,16 +15,19 @@ import type { Agenda, ClockSetting, Jump } from '../../flow/time';
 import { AgentChannel } from './agent/channel';
 import { FlowSlot } from './flow-slot';
 import { InstalledTypes } from './installed-types';
-import { isCustom, NIFI_GROUP, PHRASES, PYTHON_BUNDLE } from './internals';
+import { isCustom, NIFI_GROUP, PHRASES } from './internals';
 import type { Loaded } from './load';
 import { awaitPhrase, NifiLog } from './log';
 import { UploadedNars } from './nars';
 import { withPlainKeys } from './pem-keys';
 import { grantAll, grantPort } from './policies';
 import { savedManifest } from './primer';
+import { isPython } from './python/internals';
+import { PythonProcessors } from './python/processors';
 import { refusal, Rest } from './rest';
 import { awaitSaved } from './restart';
 import { RunningFlow } from './running-flow';
+import { scheduledSources, withGroupSchedules } from './stateless';
 import { setClock, setClockAtBoot } from './time/jvm-clock';
 import { TimedFlow } from './time/timed-flow';
 import { rekey, securedRest } from './tls';
@@ -56,6 +59,7 @@ export class NifiEngine implements ContainerEngine {
   #markedChanges = -1;
   #image = '';
   readonly #nars = new UploadedNars();
+  #python!: PythonProcessors;
   #traces!: Traces;
   #hasAgent = true;
   #savedEdits = 0;
@@ -68,6 +72,7 @@ export class NifiEngine implements ContainerEngine {
     await engine.#connect(container);
     engine.#traces = new Traces(engine.#agent, Object.keys(spec.volumes ?? {}));
     engine.#slot = new FlowSlot(engine.#agent, engine.#log, () => engine.#traces.unblock());
+    engine.#python = new PythonProcessors(container, engine.#agent, engine.#types, () => engine.#rest);
     engine.#image = spec.image ?? `NiFi ${engine.manifest.version}`;
     return engine;
   }
@@ -94,18 +99,23 @@ export class NifiEngine implements ContainerEngine {
       await this.#nars.replaceWith(this.#rest, nars);
       await this.#types.read();
     }
-    await this.#types.loadFor(request.graph);
+    await this.#python.install(request.attachments.filter(({ kind }) => kind === 'python'));
+    await this.#types.loadFor(this.#python.javaPartOf(request.graph));
     if (this.#markedChanges !== this.#types.changes) await this.#traces.mark(this.#rest);
     this.#markedChanges = this.#types.changes;
     const graph = await withPlainKeys(request.graph, this.#container.shared);
-    await this.#slot.prepareFor(graph, this.#types.catalog);
+    await this.#slot.prepareFor(graph, this.#python.catalog);
     const journal = early ?? (await begin());
-    const loaded = await this.#slot.load(this.#rest, graph, this.#types.catalog);
+    const loaded = await this.#python.around(
+      graph,
+      () => this.#slot.load(this.#rest, graph, this.#python.catalog),
+      () => this.logs(),
+    );
     const { resolved, imported } = loaded;
     const publicPorts = resolved.graph.components.filter((node) => 'public' in node && node.public);
     for (const { id, kind } of this.#tls ? publicPorts : [])
       await grantPort(this.#rest, kind === 'input-port' ? 'input' : 'output', imported.nifiId(id));
-    const sources = sourcesOf(imported.graph, this.#types.catalog);
+    const sources = scheduledSources(sourcesOf(imported.graph, this.#python.catalog), imported.graph);
     this.#watcher = new Watcher(imported, resolved.graph, sources, journal);
     this.#flow = {
       ...loaded,
@@ -114,7 +124,7 @@ export class NifiEngine implements ContainerEngine {
       timed: new TimedFlow(this.#agent, imported),
     };
     return {
-      graph: resolved.graph,
+      graph: withGroupSchedules(resolved.graph),
       outlets: outletsOf(resolved),
       nifiVersion: this.manifest.version,
       publicPortIds: Object.fromEntries(publicPorts.map(({ id }) => [id, imported.nifiId(id)])),
@@ -148,7 +158,8 @@ export class NifiEngine implements ContainerEngine {
       (error: unknown) => error,
     );
     if (refusal(answer, 404) !== undefined) await awaitPhrase('unknownId', logged);
-    return this.#log.lines((id) => this.#slot.imported?.graphId(id));
+    const lines = this.#log.lines((id) => this.#slot.imported?.graphId(id));
+    return lines.map((line) => ({ ...line, message: this.#python.withOrigins(line.message) }));
   }
 
   provenance(): Promise<ProvenanceEvent[]> {
@@ -180,12 +191,13 @@ export class NifiEngine implements ContainerEngine {
     const { imported, hasFailedImport } = this.#slot;
     if (hasFailedImport) return ['an import failed midway'];
     const bundles = imported ? extensionsOf(imported.graph).flatMap(({ bundle }) => bundle ?? []) : [];
-    if (bundles.some(({ artifact }) => artifact === PYTHON_BUNDLE)) return ['it ran a processor in Python'];
-    const hasCustomCode = bundles.some((bundle) => isCustom(bundle, version));
+    const hasPython = bundles.some((bundle) => isPython({ bundle }));
+    const hasCustomCode = bundles.some((bundle) => isCustom(bundle, version) && !isPython({ bundle }));
     await this.#slot.vacate({
       wasStarted: this.#wasStarted,
-      mayKeep: this.#hasStarted && !hasCustomCode,
+      mayKeep: this.#hasStarted && !hasCustomCode && !hasPython,
     });
+    await this.#python.endTest();
     this.#flow = this.#watcher = undefined;
     this.#wasStarted = this.#hasStarted = false;
     if (hasCustomCode) await this.#agent.ask('RenewNars', NIFI_GROUP, version);

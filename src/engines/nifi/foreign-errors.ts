@@ -22,8 +22,18 @@ const MISSING_TYPE = /^Could not (instantiate class of type|create .* creating "
 /** NiFi's thread pools have no bound, so they refuse a task only while NiFi shuts down, as it does when a test stops it. */
 const SHUTTING_DOWN = /^Uncaught Exception in \w+ task\s+java\.util\.concurrent\.RejectedExecutionException/;
 
+/** NiFi logs a rollback up to three times, also one that a failure port handles. The agent logs it once, with its cause. */
+const ROLLBACK =
+  /^(Failed to execute dataflow|StandardStatelessGroupNode\[.*\] (Failed to trigger Stateless Flow {2}|Stateless Flow timed out))/;
+
+/** Python logs this for each exception that it passes to Java, where the processor reports it. */
+const PASSED_TO_JAVA = /^There was an exception while executing the Python Proxy/;
+
 export function isForeign(message: string, graphIdOf: (nifiId: string) => string | undefined): boolean {
-  return MISSING_TYPE.test(message) || SHUTTING_DOWN.test(message) || isOfEarlierFlow(message, graphIdOf);
+  return (
+    [MISSING_TYPE, SHUTTING_DOWN, ROLLBACK, PASSED_TO_JAVA].some((pattern) => pattern.test(message)) ||
+    isOfEarlierFlow(message, graphIdOf)
+  );
 }
 
 /** A thread of a flow that has been removed can still log while the next test runs. A component signs its messages. */

@@ -5,6 +5,8 @@ import { circlesWhileWaiting, restMsOf } from '../../catalog/waiting';
 import { byId } from '../../common/collections';
 import { fedComponents, FlowIndex } from '../../flow/flow-index';
 import { isProcessor, type ComponentNode, type ConnectionNode, type FlowGraph, type GroupNode } from '../../flow/graph';
+import { isPortOf, statelessGroupsOf } from '../../flow/stateless';
+import { fedGroups } from './stateless';
 
 export const UNBOUNDED_QUEUE = {
   backPressureObjectThreshold: 0,
@@ -69,7 +71,15 @@ export function instrument(flow: ResolvedFlow, catalog: Catalog): FlowGraph {
     isProcessor(node)
       ? catalog.processor(node)?.input === 'required'
       : isLocalPort(node) || node.kind === 'output-port';
-  for (const node of components.filter((each) => needsInput(each) && !fed.has(each.id))) {
+  // A stateless group notes its connections as it starts, so none can be added later. With any, its sources no longer run.
+  const stateless = statelessGroupsOf(graph);
+  const withInput = fedGroups(graph);
+  const selfStarting = new Set([...sources].map(({ groupId }) => stateless.get(groupId)?.id));
+  const getsInlet = (node: ComponentNode): boolean =>
+    isPortOf(node, stateless.get(node.groupId), 'input-port')
+      ? withInput.has(node.groupId) || !selfStarting.has(node.groupId)
+      : needsInput(node) && !fed.has(node.id);
+  for (const node of components.filter(getsInlet)) {
     const { funnelId, connectionId } = inletIds(node.id);
     const groupId = groupAround(node, 'input-port', graph);
     added.set(funnelId, { kind: 'funnel', id: funnelId, name: 'Inlet', groupId });
@@ -103,10 +113,12 @@ function endIn(groupId: string, mustDrop: boolean, graph: FlowGraph, catalog: Ca
   return resolveFlow({ ...graph, components: [dropper], connections: [] }, catalog).graph.components[0]!;
 }
 
+/** A transaction of a stateless group is a batch too. */
 export function isBatched(group: GroupNode | undefined, groups: ReadonlyMap<string, GroupNode>): boolean {
   if (!group) return false;
-  const { flowFileConcurrency = 'UNBOUNDED', flowFileOutboundPolicy } = group.settings ?? {};
+  const { flowFileConcurrency = 'UNBOUNDED', flowFileOutboundPolicy, executionEngine } = group.settings ?? {};
   return (
+    executionEngine === 'STATELESS' ||
     flowFileConcurrency !== 'UNBOUNDED' ||
     flowFileOutboundPolicy === 'BATCH_OUTPUT' ||
     isBatched(groups.get(group.parentId ?? ''), groups)

@@ -46,16 +46,16 @@ export const PHRASES = {
   booted: /^Started Application/,
   bootFailed: /^Start(ing NiFi| Server) failed/,
   processorStarted: /^Scheduled /,
-  processorFailed: /Failed to properly initialize/,
+  processorFailed: /Failed to properly initialize|Failed to start StandardStatelessGroupNode/,
   groupRemoved: /^StandardProcessGroup\[identifier=.*removed from flow$/s,
   /** The agent's own. */
   shelved: /^Shelved /,
   unknownId: /Unable to (find|locate)/,
 };
 
-/** NiFi writes a component as `PutFile[id=...]`, and one in Python as `PythonProcessor[type=..., id=...]`. */
+/** NiFi writes a component as `PutFile[id=...]`, and one in Python as `PythonProcessor[type=..., id=...]`. A stateless group counts as one. */
 export function componentIn(message: string): string | undefined {
-  return /\[(?:type=[^,\]]*, )?id=([0-9a-f-]{36})/.exec(message)?.[1];
+  return /(?:\[(?:type=[^,\]]*, )?id|StatelessGroupNode\[group=\w+\[identifier)=([0-9a-f-]{36})/.exec(message)?.[1];
 }
 
 export function withoutComponent(message: string): string {

@@ -8,7 +8,7 @@ import {
   typeProblems,
 } from '../../catalog/validate';
 import { poll } from '../../common/poll';
-import type { FlowGraph } from '../../flow/graph';
+import { isProcessor, type FlowGraph } from '../../flow/graph';
 import { describeProblem, invalidFlow, type FlowProblem } from '../../flow/problems';
 import { prepareFlow } from '../../formats/prepare';
 import type { AgentChannel } from './agent/channel';
@@ -16,7 +16,9 @@ import type { ProcessorVerdict } from './entities';
 import { ImportedFlow, STEP_TIMEOUT_MS } from './imported-flow';
 import { instrument } from './instrument';
 import { isAboutServiceState } from './internals';
+import { isPython } from './python/internals';
 import { refusal, type Rest } from './rest';
+import { statelessProblems } from './stateless';
 import { enableServices, isStale, misnamedProperties, validationProblems } from './validation';
 
 export interface Loaded {
@@ -118,7 +120,6 @@ function refuse(problems: readonly FlowProblem[]): void {
 }
 
 function foreignProblems(graph: FlowGraph): FlowProblem[] {
-  const stateless = graph.groups.filter(({ settings }) => settings?.['executionEngine'] === 'STATELESS');
   return [
     ...enabledExtensions(graph)
       .filter((node) => node.implementation)
@@ -126,10 +127,7 @@ function foreignProblems(graph: FlowGraph): FlowProblem[] {
         component: name,
         explanation: 'is written in TypeScript, which only the engine "embedded" runs',
       })),
-    ...stateless.map(({ name }) => ({
-      component: name,
-      explanation: 'runs on the stateless engine, which shows no queues, so no check could prove anything of it',
-    })),
+    ...statelessProblems(graph),
   ];
 }
 
@@ -150,7 +148,15 @@ function withoutBadConnections(flow: ResolvedFlow, catalog: Catalog): ResolvedFl
 }
 
 function relationshipsOf(processors: readonly ProcessorVerdict[], flow: ImportedFlow): Map<string, string[]> {
-  return new Map(processors.map(({ id, component }) => [flow.graphId(id)!, component.relationships.toSorted()]));
+  // A Python processor has no relationships until it has loaded, which one that is broken or disabled may not have.
+  const inPython = new Set(
+    flow.graph.components
+      .filter(isProcessor)
+      .filter(isPython)
+      .map(({ id }) => flow.nifiId(id)),
+  );
+  const known = processors.filter(({ id, component }) => component.relationships.length > 0 || !inPython.has(id));
+  return new Map(known.map(({ id, component }) => [flow.graphId(id)!, component.relationships.toSorted()]));
 }
 
 function revalidated(flow: ImportedFlow): Promise<ProcessorVerdict[]> {

@@ -9,6 +9,7 @@ export const FULL_BOOT = { NIFI_TESTKIT_FULL_BOOT: '1' };
 
 /** With their parents, these are all that NiFi needs to boot. */
 const FIRST_NARS = ['nifi-framework-nar', 'nifi-server-nar', 'nifi-jetty-nar', 'nifi-provenance-repository-nar'];
+const PYTHON_NAR = 'nifi-py4j-nar';
 /** Nearly every flow needs these, so they are unpacked while NiFi boots. */
 export const LIKELY_NARS = ['nifi-standard-nar', 'nifi-update-attribute-nar'];
 
@@ -26,7 +27,8 @@ function bootsQuickly({ env, volumes = {}, properties = {} }: EngineSpec): boole
 }
 
 export function quickBootFlags(spec: EngineSpec): string[] {
-  const settings = [`folder=${DATA}/nar`, `first=${FIRST_NARS.join()}`, `likely=${LIKELY_NARS.join()}`];
+  const first = spec.python ? [...FIRST_NARS, PYTHON_NAR] : FIRST_NARS;
+  const settings = [`folder=${DATA}/nar`, `first=${first.join()}`, `likely=${LIKELY_NARS.join()}`];
   return bootsQuickly(spec) ? settings.map((each) => `-Dnifitestkit.nars.${each}`) : [];
 }
 

@@ -3,6 +3,7 @@ import { withDeadline } from '../../common/deadline';
 import { poll } from '../../common/poll';
 import { isProcessor, type ProcessorNode } from '../../flow/graph';
 import { invalidFlow } from '../../flow/problems';
+import { statelessGroupsOf } from '../../flow/stateless';
 import type { Entity } from './entities';
 import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
 import { causeIn, componentIn, PHRASES } from './internals';
@@ -26,11 +27,15 @@ export class RunningFlow {
   async start(targetIds: Readonly<Record<string, string>>, log: NifiLog): Promise<void> {
     const flow = this.#flow;
     await aimRemotePorts(flow, targetIds);
-    const waiting = new Map(this.#enabled.map((node) => [flow.nifiId(node.id), node]));
+    // A stateless group is started as a whole, but any of its processors can fail to start.
+    const stateless = statelessGroupsOf(flow.graph);
+    const units = [...this.#enabled.filter(({ groupId }) => !stateless.has(groupId)), ...stateless.values()];
+    const waiting = new Map(units.map((node) => [flow.nifiId(node.id), node]));
+    const mayFail = new Map([...this.#enabled, ...units].map((node) => [flow.nifiId(node.id), node]));
     const started = log.next(({ level, message }) => {
       const id = componentIn(message) ?? '';
       if (PHRASES.processorStarted.test(message)) waiting.delete(id);
-      return waiting.size === 0 || (level === 'error' && waiting.has(id) && PHRASES.processorFailed.test(message));
+      return waiting.size === 0 || (level === 'error' && mayFail.has(id) && PHRASES.processorFailed.test(message));
     });
     const isEmpty = waiting.size === 0;
     await flow.setRunning(true);
@@ -38,9 +43,9 @@ export class RunningFlow {
     // A processor that is still starting has an active thread, and has never been triggered.
     const haveStarted = async (): Promise<boolean> => {
       const processors = await flow.processorStatuses();
-      const statuses = [...waiting.values()].map(({ id }) => processors.get(id)!);
+      const statuses = [...waiting.values()].map(({ id }) => processors.get(id));
       return statuses.every(
-        (each) => each.taskCount > 0 || (each.runStatus === 'Running' && each.activeThreadCount === 0),
+        (each) => each && (each.taskCount > 0 || (each.runStatus === 'Running' && each.activeThreadCount === 0)),
       );
     };
     const last = isEmpty
@@ -50,10 +55,10 @@ export class RunningFlow {
           STEP_TIMEOUT_MS,
           () => `NiFi did not start: ${names()}.`,
         );
-    const failed = waiting.get(componentIn(last?.message ?? '') ?? '');
+    const failed = last?.level === 'error' && mayFail.get(componentIn(last.message) ?? '');
     if (failed)
       throw invalidFlow(
-        [{ component: failed.name, explanation: `failed to start: ${causeIn(last!.message)}` }],
+        [{ component: failed.name, explanation: `failed to start: ${causeIn(last.message)}` }],
         'The flow did not start',
       );
     await this.#awaitListeners();

@@ -5,6 +5,7 @@ import { processorFlow } from '../components';
 import type { AnyFlow, ProcessorSettings, ScheduleOptions } from '../flow';
 import { isProcessor, type ConnectionSettings, type FlowGraph, type ProcessorNode, type Retry } from '../graph';
 import type { FlowService, PropertyValue } from '../parts';
+import { onStandardEngine } from '../stateless';
 import { finderOf, isByType, selectorOf, type Selector } from './find';
 import { extensionSelector, putService, replaceProcessor, setProperties, update, type Changes } from './graft';
 import { dropUnused, isolateGroup, removeNodes } from './remove';
@@ -20,6 +21,8 @@ export interface FlowEdits {
   readonly group?: string;
   /** Components that the export has disabled, or groups with such components. */
   readonly enable?: readonly Selector[];
+  /** Stateless groups to run on the standard engine, with no transactions, so that a test can look inside them. */
+  readonly standardEngine?: readonly string[];
   /** Components, groups or services to leave out. A test can receive the FlowFiles sent to one by its name. */
   readonly without?: readonly Selector[];
   /** A processor to stand for a processor, or a service for a service. */
@@ -41,6 +44,7 @@ export interface FlowEdits {
 export const FLOW_EDIT_KEYS = [
   'group',
   'enable',
+  'standardEngine',
   'without',
   'replace',
   'properties',
@@ -58,10 +62,8 @@ export function applyEdits(original: FlowGraph, edits: FlowEdits, mock?: (graph:
   checkKinds('An edit of a flow', edits, Object.fromEntries(byName.map((key) => [key, RECORD])));
   if (!mock && FLOW_EDIT_KEYS.every((key) => edits[key] === undefined)) return original;
   const { group, enable = [], without = [], replace = {}, properties = {}, connections = {}, services = {} } = edits;
-  let graph =
-    group === undefined
-      ? original
-      : isolateGroup(original, finderOf(original, original.groups, 'process group')(group));
+  let graph = onStandardEngine(original, [edits.standardEngine ?? []].flat());
+  if (group !== undefined) graph = isolateGroup(graph, finderOf(graph, graph.groups, 'process group')(group));
   graph = enableNodes(graph, [enable].flat());
 
   for (const [name, service] of Object.entries(services)) {

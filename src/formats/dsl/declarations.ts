@@ -61,7 +61,10 @@ export class Declarations {
       case 'input-port':
       case 'output-port': {
         const isOuter = node.groupId === this.#graph.groups[0]!.id;
-        return this.use(factory, node.name, undefined, { public: unless(node.public ?? false, isOuter) });
+        return this.use(factory, node.name, undefined, {
+          public: unless(node.public ?? false, isOuter),
+          failure: node.failure,
+        });
       }
       case 'remote-input-port':
       case 'remote-output-port': {

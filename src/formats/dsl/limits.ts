@@ -24,7 +24,6 @@ export function unsayable(graph: FlowGraph): FlowProblem[] {
   for (const { name, settings } of graph.remoteGroups) if (settings?.proxyPassword) add(name, 'has a proxy password');
   for (const node of [...graph.components, ...graph.services]) {
     if (node.kind.endsWith('-port') && 'disabled' in node) add(node.name, 'is a disabled port');
-    if ('failure' in node) add(node.name, 'is a failure port');
     if ('implementation' in node) add(node.name, 'is written in TypeScript');
     if (node.kind !== 'service') continue;
     if (node.annotationData) add(node.name, 'is a service with annotation data');

@@ -7,6 +7,7 @@ import { destinationsOf } from '../../../flow/flow-index';
 import { isProcessor, isRemotePort, simpleName } from '../../../flow/graph';
 import type { ComponentNode, FlowGraph, ProcessorNode, RemotePortNode } from '../../../flow/graph';
 import type { FlowProblem } from '../../../flow/problems';
+import { onlyOnNifi } from '../../../flow/stateless';
 import { isAgentCron } from './cron';
 import { adviceFirst } from '../../../common/advice';
 
@@ -53,7 +54,7 @@ export function settingRefusals(graph: FlowGraph, catalog: Catalog, abilities: A
         ...['flowFileConcurrency', 'flowFileOutboundPolicy', 'executionEngine'].map((key): Refusal => [
           settings[key],
           key,
-          'MiNiFi C++ ignores it',
+          key === 'executionEngine' ? onlyOnNifi(name) : 'MiNiFi C++ ignores it',
         ]),
       ]),
     ),

@@ -17,6 +17,8 @@ export interface ComponentLook {
   /** Finished runs, and the FlowFiles that they have moved. */
   readonly runs: number;
   readonly moved: number;
+  /** In a stateless group with an open transaction: when that times out. All its components show the group's runs. */
+  readonly transactionEndMs?: number;
 }
 
 export interface QueueLook {

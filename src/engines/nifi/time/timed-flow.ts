@@ -1,16 +1,25 @@
 import { circlesWhileWaiting } from '../../../catalog/waiting';
 import { byId, groupBy } from '../../../common/collections';
 import { monotonicMs, sleep } from '../../../common/real-time';
-import { isProcessor, type ComponentNode, type ConnectionNode, type ProcessorNode } from '../../../flow/graph';
+import {
+  isProcessor,
+  type ComponentNode,
+  type ConnectionNode,
+  type GroupNode,
+  type ProcessorNode,
+} from '../../../flow/graph';
 import { withParameterValues } from '../../../flow/parameters';
 import type { FlowFileData } from '../../../flow/runtime';
+import { statelessGroupsOf } from '../../../flow/stateless';
 import { type Agenda, type Jump } from '../../../flow/time';
 import { parseDurationMs } from '../../../flow/units';
 import type { TimedEngine } from '../../engine';
 import type { AgentChannel } from '../agent/channel';
 import type { ImportedFlow } from '../imported-flow';
+import { withGroupSchedules } from '../stateless';
 import { duesOf, Reads, type Standing } from './dues';
 import { hasRun, type ComponentLook, type Look, type QueueLook } from './look';
+import { transactionDues } from './transactions';
 import { pollingTimesOf } from './waits';
 
 /** A run that is this near is waited for. */
@@ -30,6 +39,7 @@ export class TimedFlow implements TimedEngine {
   readonly #flow: ImportedFlow;
   readonly #nodes: ReadonlyMap<string, ComponentNode>;
   readonly #connections: ReadonlyMap<string, ConnectionNode>;
+  readonly #stateless: ReadonlyMap<string, GroupNode>;
   /** NiFi's ids of the processors that send a waiting FlowFile round and round, which is no progress. */
   readonly #circling: ReadonlySet<string>;
   /** How each component looked when its input and output last changed. */
@@ -37,12 +47,15 @@ export class TimedFlow implements TimedEngine {
   #sweptAtMs = 0;
 
   constructor(agent: AgentChannel, flow: ImportedFlow) {
-    const { components, connections } = flow.graph;
+    const { components, connections } = withGroupSchedules(flow.graph);
     this.#agent = agent;
     this.#flow = flow;
+    this.#stateless = statelessGroupsOf(flow.graph);
     this.#nodes = byId(components);
     this.#connections = byId(connections);
-    const loops = connections.filter((each) => circlesWhileWaiting(each, this.#nodes.get(each.sourceId)));
+    const loops = connections.filter(
+      (each) => !this.#stateless.has(each.groupId) && circlesWhileWaiting(each, this.#nodes.get(each.sourceId)),
+    );
     this.#circling = new Set(loops.map(({ sourceId }) => flow.nifiId(sourceId)));
   }
 
@@ -103,7 +116,9 @@ export class TimedFlow implements TimedEngine {
       progress: String([look.components.map(movedBy), countsOf(look.queues)]),
       started: byId(look.components),
       incoming,
-      backPressured: new Set(look.queues.filter(({ isFull }) => isFull).map(({ sourceId }) => sourceId)),
+      backPressured: new Set(
+        look.queues.filter(({ isFull }) => isFull).map(({ sourceId }) => this.#runnerOf(sourceId)),
+      ),
     };
   }
 
@@ -111,10 +126,15 @@ export class TimedFlow implements TimedEngine {
     return this.#nodes.get(this.#flow.graphId(nifiId) ?? '');
   }
 
+  /** A stateless group runs, or is held back, as a whole. */
+  #runnerOf(nifiId: string): string {
+    return this.#stateless.get(this.#nodeOf(nifiId)?.groupId ?? '')?.id ?? nifiId;
+  }
+
   #hasWork({ id, needsNoInput }: ComponentLook, view: View): boolean {
     const node = this.#nodeOf(id);
     const isEnd = node?.kind === 'funnel' && !this.#flow.graph.connections.some(({ sourceId }) => sourceId === node.id);
-    if (isEnd || view.backPressured.has(id)) return false;
+    if (isEnd || view.backPressured.has(this.#runnerOf(id))) return false;
     if (view.incoming.get(id)?.some(({ availability }) => availability === 'FLOWFILE_AVAILABLE')) return true;
     if (node?.kind === 'remote-output-port') return true;
     return node !== undefined && isProcessor(node) && needsNoInput;
@@ -137,7 +157,14 @@ export class TimedFlow implements TimedEngine {
     const standings = [...new Set([...view.started.keys(), ...view.incoming.keys()])].flatMap(
       (nifiId) => this.#standing(nifiId, view) ?? [],
     );
-    const due = await Promise.all(standings.map((standing) => duesOf(standing, this.#flow.graph, reads, moments)));
+    const due = await Promise.all(
+      standings.map((standing) => {
+        if (standing.look?.transactionEndMs === undefined) return duesOf(standing, this.#flow.graph, reads, moments);
+        const groupId = this.#runnerOf(standing.nifiId);
+        const inner = standings.filter(({ nifiId }) => this.#runnerOf(nifiId) === groupId);
+        return transactionDues(standing, groupId, inner, this.#flow.graph, reads, moments);
+      }),
+    );
     return { progress: view.progress, due: due.flat() };
   }
 

@@ -1,6 +1,8 @@
+import { TestkitError } from '../../../common/errors';
 import { Turns } from '../../../common/turns';
 import { isRemotePort, type ComponentNode } from '../../../flow/graph';
 import type { FlowFileData } from '../../../flow/runtime';
+import { statelessGroupsOf } from '../../../flow/stateless';
 import type { AgentChannel } from '../agent/channel';
 import type { Entity } from '../entities';
 import type { ImportedFlow } from '../imported-flow';
@@ -48,6 +50,12 @@ export class Inlets {
 
   async #open(target: ComponentNode): Promise<void> {
     const flow = this.#flow;
+    if (statelessGroupsOf(flow.graph).has(target.groupId)) {
+      throw new TestkitError(
+        'UNSUPPORTED',
+        `Nothing can be sent to "${target.name}": its stateless group has a source, which NiFi no longer runs once the group has input.`,
+      );
+    }
     const { funnelId, connectionId } = inletIds(target.id);
     const groupId = flow.nifiId(groupAround(target, 'input-port', flow.graph));
     const add = async (graphId: string, collection: string, component: object): Promise<void> => {

@@ -3,6 +3,7 @@ import { byId } from '../../../common/collections';
 import { FlowIndex } from '../../../flow/flow-index';
 import type { FlowGraph } from '../../../flow/graph';
 import { outletKey, type Outlet, type Snapshot } from '../../../flow/runtime';
+import { statelessGroupsOf } from '../../../flow/stateless';
 import type { ImportedFlow } from '../imported-flow';
 import { componentIn, withoutComponent } from '../internals';
 import { isForeign } from '../foreign-errors';
@@ -19,7 +20,8 @@ export type Move =
       offset: number,
       length: number,
     ]
-  | readonly ['removed', componentId: string, uuid: string, queueId: string | null]
+  | readonly ['tried', componentId: string, relationship: string, uuid: string]
+  | readonly ['removed', componentId: string | null, uuid: string, queueId: string | null]
   | readonly ['cloned', uuid: string, queueId: string]
   | readonly ['event', type: string, uuid: string, parentUuids: string[], childUuids: string[]]
   | readonly ['retried', componentId: string, uuid: string]
@@ -54,7 +56,12 @@ export class Moves {
     this.#index = new FlowIndex(graph);
     this.#inlets = inlets;
     this.#flow = flow;
-    this.#own = byId<{ id: string }>([...graph.components, ...graph.connections, ...graph.services]);
+    this.#own = byId<{ id: string }>([
+      ...graph.components,
+      ...graph.connections,
+      ...graph.services,
+      ...statelessGroupsOf(graph).values(),
+    ]);
     this.#ledger = new FailureLedger(graph);
   }
 
@@ -89,6 +96,13 @@ export class Moves {
         return componentId === undefined
           ? undefined
           : this.#ledger.retried(componentId, uuid, runsOf(nifiId, this.#runs));
+      }
+      case 'tried': {
+        const [, nifiId, relationship, uuid] = move;
+        const componentId = this.ownId(nifiId);
+        if (componentId !== undefined)
+          this.#ledger.tried({ componentId, relationship }, uuid, runsOf(nifiId, this.#runs));
+        return;
       }
       case 'left':
         return this.#left(move);
