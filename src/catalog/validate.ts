@@ -1,6 +1,6 @@
 import { byId } from '../common/collections';
 import { didYouMean, quoted } from '../common/suggest';
-import { extensionsOf } from '../flow/extensions';
+import { extensionsOf, isPython } from '../flow/extensions';
 import { isProcessor, simpleName, type FlowGraph, type ProcessorNode, type ServiceNode } from '../flow/graph';
 import { parameterReferences, parametersOf } from '../flow/parameters';
 import type { FlowProblem } from '../flow/problems';
@@ -40,12 +40,12 @@ export function typeProblems(graph: FlowGraph, catalog: Catalog): FlowProblem[] 
       const { version } = catalog.manifest;
       const fate = catalog.kind === 'minifi-cpp' ? '' : explainMissingType(node, version, catalog.kind === 'nifi');
       const elsewhere = catalog.kind === 'embedded' ? ` If NiFi has it, ${advice('useNifi')}.` : '';
-      const isPython = catalog.kind === 'nifi' && node.bundle?.artifact === 'python-extensions';
-      const reason = isPython
-        ? `${hint} It is written in Python: ${advice('addPython')}.`
-        : fate
-          ? ` ${fate}${exporter}`
-          : hint + exporter + elsewhere;
+      const reason =
+        catalog.kind === 'nifi' && isPython(node)
+          ? `${hint} It is written in Python: ${advice('addPython')}.`
+          : fate
+            ? ` ${fate}${exporter}`
+            : hint + exporter + elsewhere;
       const explanation = `this engine (version ${version}) has no such ${node.kind}.${reason}`;
       return { component: node.name, subject: 'type', input: node.type, explanation };
     });

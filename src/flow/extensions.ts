@@ -1,4 +1,4 @@
-import { isProcessor, type FlowGraph, type ProcessorNode, type ServiceNode } from './graph';
+import { isProcessor, type Extension, type FlowGraph, type ProcessorNode, type ServiceNode } from './graph';
 
 export function extensionsOf(graph: FlowGraph): (ProcessorNode | ServiceNode)[] {
   return [...graph.components.filter(isProcessor), ...graph.services];
@@ -10,4 +10,9 @@ export function mapExtensions(
 ): FlowGraph {
   const components = graph.components.map((node) => (isProcessor(node) ? change(node) : node));
   return { ...graph, components, services: graph.services.map(change) };
+}
+
+/** NiFi gives all Python processors one bundle, whose version is each processor's own. */
+export function isPython({ bundle }: Pick<Extension, 'bundle'>): boolean {
+  return bundle?.artifact === 'python-extensions';
 }

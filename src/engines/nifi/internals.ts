@@ -20,7 +20,6 @@ export function bootFlags(propertiesFile: string): string[] {
 }
 
 export const NIFI_GROUP = 'org.apache.nifi';
-export const PYTHON_BUNDLE = 'python-extensions';
 
 /** Whether a bundle is a NAR that is no part of this release. NiFi gives the classes of its class path the group `default`. */
 export function isCustom({ group, version }: Bundle, release: string): boolean {

@@ -8,6 +8,7 @@ import {
   typeProblems,
 } from '../../catalog/validate';
 import { poll } from '../../common/poll';
+import { isPython } from '../../flow/extensions';
 import { isProcessor, type FlowGraph } from '../../flow/graph';
 import { describeProblem, invalidFlow, type FlowProblem } from '../../flow/problems';
 import { prepareFlow } from '../../formats/prepare';
@@ -16,7 +17,6 @@ import type { ProcessorVerdict } from './entities';
 import { ImportedFlow, STEP_TIMEOUT_MS } from './imported-flow';
 import { instrument } from './instrument';
 import { isAboutServiceState } from './internals';
-import { isPython } from './python/internals';
 import { refusal, type Rest } from './rest';
 import { statelessProblems } from './stateless';
 import { enableServices, isStale, misnamedProperties, validationProblems } from './validation';

@@ -1,4 +1,5 @@
 import { groupBy } from '../../common/collections';
+import { isPython } from '../../flow/extensions';
 import type { Extension, FlowOrigin } from '../../flow/graph';
 import { MINIFI_CPP_BUNDLE_GROUP, NIFI_DEFAULTS } from '../flow-definition';
 import type { FlowDocument } from './document';
@@ -46,10 +47,10 @@ export function dialectOf({ format, top }: FlowDocument, extensions: readonly Fi
   return isJava ? 'nifi' : 'minifi-cpp';
 }
 
-/** No format names the version that wrote it, but most of Apache's bundles in a flow have that version. */
+/** No format names the version that wrote it, but most of Apache's bundles in a flow have that version. A Python processor has its own. */
 export function versionOf(extensions: readonly Extension[]): string | undefined {
   const versions = extensions.flatMap(({ bundle }) =>
-    bundle?.group.startsWith('org.apache.nifi') ? bundle.version : [],
+    bundle?.group.startsWith('org.apache.nifi') && !isPython({ bundle }) ? bundle.version : [],
   );
   return [...groupBy(versions, (version) => version).values()].sort((a, b) => b.length - a.length)[0]?.[0];
 }

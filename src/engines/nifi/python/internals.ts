@@ -1,6 +1,3 @@
-import type { Bundle } from '../../../flow/graph';
-import { PYTHON_BUNDLE } from '../internals';
-
 /** What the adapter relies on in NiFi's support for Python. Check this file against each new release. */
 
 export const SOURCE_INTERFACE = 'org.apache.nifi.python.processor.FlowFileSource';
@@ -16,7 +13,3 @@ export const LOAD_FAILURES = [
 
 /** How pip and uv name a requirement that no wheel meets. */
 export const NO_DISTRIBUTION = /No matching distribution found for (\S+)|Because (\S+) was not found/;
-
-export function isPython({ bundle }: { readonly bundle?: Bundle }): boolean {
-  return bundle?.artifact === PYTHON_BUNDLE;
-}

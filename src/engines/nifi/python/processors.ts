@@ -6,6 +6,7 @@ import { advice } from '../../../common/advice';
 import { codeOf, type TestkitError } from '../../../common/errors';
 import { poll } from '../../../common/poll';
 import { pythonErrorIn } from '../../../common/traceback';
+import { isPython } from '../../../flow/extensions';
 import { isProcessor, type ComponentNode, type FlowGraph } from '../../../flow/graph';
 import { invalidFlow, type FlowProblem } from '../../../flow/problems';
 import type { LogLine } from '../../../flow/runtime';
@@ -15,7 +16,7 @@ import type { AgentChannel } from '../agent/channel';
 import type { InstalledTypes } from '../installed-types';
 import type { Rest } from '../rest';
 import { PythonFiles, syntaxProblems, withOrigins, type Inspection } from './files';
-import { isPython, LOAD_FAILURES, NO_DISTRIBUTION, SOURCE_INTERFACE } from './internals';
+import { LOAD_FAILURES, NO_DISTRIBUTION, SOURCE_INTERFACE } from './internals';
 
 /** NiFi logs why a processor did not load just after it has called it invalid. */
 const LOG_WAIT_MS = 5000;

@@ -30,6 +30,8 @@ export const UPKEEP_THREAD = new RegExp(
     'nifi-testkit agent',
     'NiFi Web Server',
     'Site-to-Site',
+    // It serves the Python process that lists the processors, and runs none of them.
+    'NiFiGatewayConnection Thread for Controller Controller',
     'Exodus',
     'process reaper',
     'Keep-Alive-Timer',
