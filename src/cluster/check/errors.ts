@@ -11,7 +11,7 @@ import { destinationOf } from '../time/waiting';
 
 /** What an engine logs when the other end is down, frozen or cut off, or when it is itself stopped at its work. */
 const OUTAGE =
-  /connect|refused|timed? ?out|unreachable|unknown ?host|resolve|no route|reset|closed|broken pipe|\bEOF|socket|communicat|transaction|peer|site.?to.?site|interrupt|unavailable/i;
+  /connect|refused|timed? ?out|unreachable|unknown ?host|resolve|no route|reset|closed|broken pipe|\bEOF|socket|communicat|transaction|peer|site.?(to|2).?site|curl_easy_perform|interrupt|unavailable/i;
 /** What NiFi logs below the level of an error: a program's bad exit, a forbidden client, and a message that is dropped. */
 const HIDDEN = [
   /Process finished with exit code (?!0\b|-9999\b)/,
