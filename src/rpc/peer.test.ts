@@ -1,7 +1,7 @@
 import { duplexPair, PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { TestkitError } from '../common/errors';
-import { readFrames, writeFrame } from './frames';
+import { FrameWriter, readFrames } from './frames';
 import { byReference, Peer } from './peer';
 
 function connect(root) {
@@ -15,7 +15,10 @@ test('frames come out whole however the bytes are cut', () => {
   const cases = fc.tuple(fc.array(fc.uint8Array({ maxLength: 40 })), fc.integer({ min: 1, max: 30 }));
   const survives = ([bodies, size]) => {
     const written = [];
-    for (const body of bodies) writeFrame({ write: (frame) => written.push(frame) } as never, body);
+    const writer = new FrameWriter({ write: (frame) => written.push(frame) } as never);
+    for (const body of bodies) writer.write(body);
+    writer.flush();
+    expect(written.length).toBeLessThan(3);
     const [wire, stream, read] = [Buffer.concat(written), new PassThrough(), []];
     readFrames(stream, (body) => read.push([...body]));
     for (let at = 0; at < wire.length; at += size) stream.emit('data', wire.subarray(at, at + size));

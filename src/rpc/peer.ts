@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { Decoder, Encoder, ExtensionCodec } from '@msgpack/msgpack';
 import { codeOf, messageOf, TestkitError, type ErrorCode } from '../common/errors';
-import { readFrames, writeFrame } from './frames';
+import { FrameWriter, readFrames } from './frames';
 
 type PlainError = {
   readonly code?: string;
@@ -45,6 +45,7 @@ export class Peer {
   /** Resolves when the stream ends. Calls reject with `DISCONNECTED` from then on. */
   readonly closed: Promise<void>;
   readonly #stream: Duplex;
+  readonly #frames: FrameWriter;
   readonly #label: string;
   readonly #offered = new Map<number, object>();
   readonly #pending = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
@@ -56,6 +57,7 @@ export class Peer {
   /** `label` names the other end in errors. */
   constructor(stream: Duplex, label: string, root?: object) {
     this.#stream = stream;
+    this.#frames = new FrameWriter(stream);
     this.#label = label;
     if (root) this.#offered.set(0, root);
     const extensionCodec = new ExtensionCodec();
@@ -96,6 +98,7 @@ export class Peer {
   }
 
   close(): void {
+    this.#frames.flush();
     this.#stream.destroy();
   }
 
@@ -145,7 +148,7 @@ export class Peer {
   }
 
   #send(message: Message): void {
-    if (this.#isOpen) writeFrame(this.#stream, this.#encoder.encodeSharedRef(message));
+    if (this.#isOpen) this.#frames.write(this.#encoder.encodeSharedRef(message));
   }
 
   #disconnected(cause?: unknown): TestkitError {

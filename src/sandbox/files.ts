@@ -182,7 +182,7 @@ export class SharedFiles {
       this.#makeFolder(dirname(this.#real(path)));
       (replace ? fs.renameSync : fs.linkSync)(staged, this.#real(path));
     } finally {
-      fs.rmSync(staged, { force: true });
+      if (fs.existsSync(staged)) fs.unlinkSync(staged);
     }
   }
 

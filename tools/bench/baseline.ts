@@ -6,6 +6,7 @@ import Dockerode from 'dockerode';
 import { GetFile, LogAttribute, PutFile, toFlowDefinition, toMinifiCppConfig, type FlowSource } from 'nifi-testkit';
 import { extract, pack } from 'tar-stream';
 import { GenericContainer, Network, Wait, type StartedNetwork, type StartedTestContainer } from 'testcontainers';
+import { timed } from './samples';
 import type { Input, Workload } from './workloads';
 
 /** What a competent user writes with testcontainers: a new network and containers for each test, and a poll for the output. */
@@ -37,6 +38,29 @@ export async function nifiBaseline({ flows }: Workload, inputs: readonly Input[]
   } finally {
     await Promise.all(containers.map((container) => container.stop()));
   }
+}
+
+/**
+ * What NiFi itself takes to move files, with none of the kit's code. It has booted and has run the flow before, the files
+ * are in its container already, and nothing reads or deletes its output.
+ */
+export async function nifiFloor({ flows }: Workload, inputs: readonly Input[]): Promise<number[]> {
+  await using network = await new Network().start();
+  await using container = await nifiContainer(network, 'nifi').start();
+  const shell = async (script: string): Promise<void> => {
+    const { exitCode, output } = await container.exec(['sh', '-ec', `cd /tmp; ${script}`]);
+    if (exitCode !== 0) throw new Error(output);
+  };
+  await shell('mkdir input output');
+  await container.copyArchiveToContainer(archive(inputs), '/var/tmp');
+  await deploy(container, flows[0]!.flow, undefined);
+  const move = `mv -T staged input; until [ $(ls -U output | wc -l) = ${inputs.length} ]; do sleep 0.1; done`;
+  const samples: number[] = [];
+  for (let turn = 0; turn < 4; turn++) {
+    await shell('find output -type f -delete; cp -r /var/tmp/input staged');
+    samples.push(await timed(() => shell(move)));
+  }
+  return samples.slice(1);
 }
 
 /** The simple flow, with the agent's polling and repositories tuned by hand. */

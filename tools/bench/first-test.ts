@@ -7,11 +7,22 @@ export interface FirstTest {
   readonly ms: number;
   readonly testMb: number;
   readonly engineMb?: number;
+  /** The processor time of the one thread on which NiFi boots. */
+  readonly bootThreadMs?: number;
 }
 
 const ENGINE_PEAK_KB = `for (const pid of fs.readdirSync('/proc').filter(Number)) {
   if (fs.readFileSync('/proc/' + pid + '/cmdline', 'utf8').endsWith('embedded.js\\0')) console.log(/VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/' + pid + '/status', 'utf8'))[1]);
 }`;
+
+/** A second test gets the same engine, whose busiest thread is still the one that booted it. */
+async function bootThreadMs(): Promise<number> {
+  const kit = require('nifi-testkit') as typeof import('nifi-testkit');
+  await using cluster = new kit.DockerTestCluster({ engine: 'nifi' });
+  const flow = await cluster.deployFlow(kit.UpdateAttribute());
+  const { stdout } = await flow.exec(['sh', '-c', 'cut -d " " -f 1 /proc/[0-9]*/task/*/schedstat']);
+  return Math.max(...stdout.split('\n').map(Number)) / 1e6;
+}
 
 async function main(target: Target, name: WorkloadName): Promise<void> {
   const startedAt = performance.now();
@@ -25,6 +36,7 @@ async function main(target: Target, name: WorkloadName): Promise<void> {
     ms: performance.now() - startedAt,
     testMb: process.resourceUsage().maxRSS / 1024,
     engineMb,
+    bootThreadMs: target === 'nifi' ? await bootThreadMs() : undefined,
   };
   console.log(JSON.stringify(result));
   // The removal of this run's containers must not slow the next sample.

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { bareContainer, minifiBaseline, nifiBaseline } from './baseline';
+import { bareContainer, minifiBaseline, nifiBaseline, nifiFloor } from './baseline';
 import { compareRows } from './compare';
 import { callRows } from './calls';
 import type { FirstTest } from './first-test';
@@ -54,6 +54,8 @@ async function warm(target: Target, name: WorkloadName): Promise<void> {
     for (let test = 0; test < tests; test++) ours.push(await sample((inputs) => ourTest(target, workload, inputs)));
   }
   printComparison(label, ours.slice(tests), theirs);
+  if (target === 'nifi' && name === '10,000 files')
+    printComparison(`${label}, floor: a warm NiFi alone`, await nifiFloor(workload, workload.inputs()), theirs);
 }
 
 /** Runs a program of this folder, compiled beforehand so that its time and memory hold no compiler. */
@@ -77,11 +79,11 @@ function inOwnProcess<Result>(program: string, args: readonly string[], env: Nod
 /** Both rows share their turns of the baseline. */
 async function firstTestRows(): Promise<void> {
   const rows = [
-    { label: 'nifi, first test of a run, primed', prime: '1', ours: [] as number[] },
-    { label: 'nifi, first test of a run, unprimed', prime: '0', ours: [] as number[] },
+    { label: 'nifi, first test of a run, primed', prime: '1', ours: [] as FirstTest[] },
+    { label: 'nifi, first test of a run, unprimed', prime: '0', ours: [] as FirstTest[] },
   ].filter(({ label }) => pattern.test(label));
-  const sample = (prime: string): number =>
-    inOwnProcess<FirstTest>('first-test', ['nifi', 'simple'], { NIFI_TESTKIT_PRIME: prime }).ms;
+  const sample = (prime: string): FirstTest =>
+    inOwnProcess<FirstTest>('first-test', ['nifi', 'simple'], { NIFI_TESTKIT_PRIME: prime });
   if (rows.length === 0) return;
   sample(rows[0]!.prime);
   const theirs: number[] = [];
@@ -89,7 +91,11 @@ async function firstTestRows(): Promise<void> {
     theirs.push(await timed(() => nifiBaseline(WORKLOADS.simple, WORKLOADS.simple.inputs())));
     for (const { prime, ours } of rows) ours.push(sample(prime));
   }
-  for (const { label, ours } of rows) printComparison(label, ours, theirs);
+  for (const { label, ours } of rows) {
+    const [whole, floor] = [ours.map(({ ms }) => ms), ours.map(({ bootThreadMs }) => bootThreadMs!)];
+    printComparison(label, whole, theirs);
+    printComparison(`${label}, floor: NiFi's boot thread alone`, floor, theirs);
+  }
 }
 
 /** Processor time for ten times the files. A ratio of 0.10x is growth in proportion. */
