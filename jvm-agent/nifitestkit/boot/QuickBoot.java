@@ -13,6 +13,7 @@ public final class QuickBoot {
     String folder = System.getProperty("nifitestkit.nars.folder");
     if (folder == null) return;
     instrumentation.addTransformer(new Shortcuts());
+    Preloader.start(instrumentation);
     // NiFi loads such extensions by itself as it boots, and they may need any NAR.
     if (hasFiles("nar_extensions") || hasFiles("python_extensions")) return;
     NarLibrary.open(Path.of(folder), words("first"), words("likely"));

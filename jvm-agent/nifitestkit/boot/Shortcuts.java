@@ -19,6 +19,10 @@ public final class Shortcuts implements ClassFileTransformer {
     if (name.startsWith("org/springframework/security/saml2/provider/") && name.contains("OpenSaml") && !name.contains("$")) {
       return ClassEdits.withEmptyMethods(bytes, method -> true);
     }
+    // Jetty would read every class of the REST API for annotated servlets, and NiFi names all of its own in web.xml.
+    if (name.startsWith("org/eclipse/jetty/") && name.endsWith("/AnnotationConfiguration")) {
+      return ClassEdits.withEmptyMethods(bytes, "scanForAnnotations"::equals);
+    }
     return switch (name) {
       case "org/apache/nifi/nar/FileDigestUtils" -> ClassEdits.withText(bytes, "java/io/FileInputStream", "nifitestkit/boot/HashedPart");
       // The key protects a flow file that ends with its container, and its password is the container's name.

@@ -17,7 +17,7 @@ import {
   WITH_PYTHON,
 } from './launch';
 import { LOG_PATTERN } from './log';
-import { prime, PRIMED_JVM_FLAGS, PRIMING_SCRIPT } from './primer';
+import { prime, PRIMING_SCRIPT, USE_PRIMED_CLASSES } from './primer';
 import { OUTPUT_LOGGER } from './python/internals';
 import { quickBootFlags, withFullBoot } from './quick-boot';
 import { FLOW_FILE } from './restart';
@@ -31,8 +31,8 @@ export const nifiDriver: EngineDriver = {
     const secured = spec.tls && securedPlan(spec.tls, DATA);
     return {
       image: await imageFor(spec, images),
-      entrypoint: entrypointFor(RUN_NIFI_WITH_AGENT),
-      command: [...JVM_FLAGS, ...PRIMED_JVM_FLAGS, ...quickBootFlags(spec), ...(secured?.jvmFlags ?? [])],
+      entrypoint: entrypointFor(`${USE_PRIMED_CLASSES}; ${RUN_NIFI_WITH_AGENT}`),
+      command: [...JVM_FLAGS, ...quickBootFlags(spec), ...(secured?.jvmFlags ?? [])],
       env: { LANG: 'C.UTF-8', ...(spec.python && WITH_PYTHON), ...spec.env },
       files: [
         ...configFiles({ ...spec, properties: { ...secured?.properties, ...spec.properties } }, hostname),

@@ -22,8 +22,8 @@ const CLASSES = `${PRIMED}/classes.jsa`;
 const MANIFEST = `${PRIMED}/manifest.json`;
 const DONE = 'The JVM has saved its classes';
 
-/** The JVM ignores these flags in an image that was not primed. */
-export const PRIMED_JVM_FLAGS = [`-XX:SharedArchiveFile=${CLASSES}`, '-Xlog:cds*=off'];
+/** Shell that adds the JVM's flags for a primed image. Told of an archive that is missing, a JVM would not use the JDK's own. */
+export const USE_PRIMED_CLASSES = `[ ! -f ${CLASSES} ] || set -- -XX:SharedArchiveFile=${CLASSES} "$@"; set -- '-Xlog:cds*=off' "$@"`;
 
 /**
  * The container outlives the JVM, which writes its classes as it ends. It can write them only on top of an archive of

@@ -2,6 +2,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { MOCK } from '../../../catalog/mock';
 import type { ContainerFile } from '../../../docker/types';
 import { MOVED_CLASSES, REAL_TIME_CLASSES } from './clock-reach';
+import { BOOT_CLASSES } from './generated/boot-classes';
 import { COMPILED } from './generated/classes';
 
 /** Above the ports that Linux gives out by itself. */
@@ -42,6 +43,7 @@ function jar(): Uint8Array {
       'META-INF/groovy/org.codehaus.groovy.runtime.ExtensionModule': Buffer.from(
         'moduleName=nifi-testkit\nmoduleVersion=1\nstaticExtensionClasses=nifitestkit.GroovyClock\n',
       ),
+      'nifitestkit/boot/classes.gz': Buffer.from(BOOT_CLASSES, 'base64'),
       ...Object.fromEntries(classes.map(([path, base64]) => [path, Buffer.from(base64, 'base64')])),
     },
     { level: 0 },
