@@ -6,7 +6,7 @@ import { hasTool, inScratch, installFromCondaForge } from './shell';
 import { digest, dockerBuild, imageStep } from './step';
 
 const TAG = 'nifi-testkit/s3';
-const PACKAGE = 'seaweedfs=4.18';
+const PACKAGE = 'seaweedfs=4.09';
 
 export function buildS3(base: Promise<void>): Promise<void> {
   const source = join(__dirname, 's3');

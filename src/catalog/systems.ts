@@ -22,6 +22,13 @@ export const JDBC_URL = 'Database Connection URL';
 export const JDBC_SECURITY = /^(SENSITIVE\.)?(ssl|gss|channelBinding$|requireAuth$|authenticationPlugin)/;
 const DEMANDS_SECURITY = /^(ssl=(true)?|(sslmode|gssEncMode|channelBinding)=(require|verify-\w+))$/i;
 
+export const KAFKA_SERVERS = 'bootstrap.servers';
+/** The properties, NiFi's own and dynamic ones, that secure a connection to Kafka. */
+export const KAFKA_SECURITY = /^(sasl\.|ssl\.|kerberos-|oauth2-|ssl context service$|aws[ .])/i;
+export const S3_ENDPOINT = 'Endpoint Override URL';
+/** Stands for every endpoint of Amazon's own. */
+export const AMAZON_S3 = 's3.amazonaws.com';
+
 export const SYSTEMS = {
   postgres: {
     title: 'PostgreSQL',
@@ -55,6 +62,33 @@ export const SYSTEMS = {
       const value = (name: string): string => propertyValue(node, graph, name);
       if (value('Strict Host Key Checking') === 'true' || value('Host Key File')) return "checks the server's host key";
       return value('Proxy Configuration Service') ? 'connects through a proxy' : undefined;
+    },
+  },
+  kafka: {
+    title: 'Kafka',
+    addressesOf: (node, graph) =>
+      /^(Kafka3|AmazonMSK)ConnectionService$|^(Consume|Publish)Kafka(Record)?_/.test(simpleName(node.type))
+        ? propertyValue(node, graph, KAFKA_SERVERS)
+            .split(',')
+            .flatMap((address) => address.trim().replace(/^\w+:\/\//, '') || [])
+        : undefined,
+    obstacleOf(node, graph) {
+      const protocol = propertyValue(node, graph, 'security.protocol');
+      return /^(PLAINTEXT)?$/.test(protocol) ? undefined : `uses the security protocol ${protocol}`;
+    },
+  },
+  s3: {
+    title: 'an S3 server',
+    addressesOf(node, graph) {
+      if (!/^(ListS3|(Copy|Delete|Fetch|Get|Put|Tag)S3Object(Metadata|Tags)?)$/.test(simpleName(node.type)))
+        return undefined;
+      const url = propertyValue(node, graph, S3_ENDPOINT).trim();
+      if (url.includes('${')) return [url];
+      return [hostsIn(url).find((host) => !/\.amazonaws\.com(:\d+)?$/i.test(host)) ?? AMAZON_S3];
+    },
+    obstacleOf(node, graph) {
+      if (propertyValue(node, graph, 'SSL Context Service')) return "checks the server's certificate";
+      return propertyValue(node, graph, 'Proxy Configuration Service') ? 'connects through a proxy' : undefined;
     },
   },
 } satisfies Record<string, SystemRules>;

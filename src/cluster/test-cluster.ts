@@ -49,7 +49,9 @@ import type { Outages } from './network/outages';
 import type { LocalAddress } from './network/relays';
 import type { Service, ServiceOptions } from './network/services';
 import type { Stub, StubHandler, StubOptions } from './network/stubs';
+import { startKafka, type Kafka, type KafkaOptions } from './systems/kafka';
 import { startPostgres, type Postgres, type PostgresOptions } from './systems/postgres';
+import { startS3, type S3, type S3Options } from './systems/s3';
 import { startSftp, type Sftp } from './systems/sftp';
 import type { SystemOptions } from './systems/system';
 import { historyOf } from './state/history';
@@ -353,6 +355,22 @@ export abstract class TestCluster implements AsyncDisposable {
   /** Starts an empty SFTP server. A processor that names one of its `aliases` gets a login. It needs the package `ssh2`. */
   sftp(options: SystemOptions = {}): Promise<Sftp> {
     return startSftp(this.#state, this.#defaults, options);
+  }
+
+  /**
+   * Starts an empty Kafka broker, which serves each connection service that names one of its `aliases`. It needs the
+   * package `@platformatic/kafka`.
+   */
+  kafka(options: KafkaOptions = {}): Promise<Kafka> {
+    return startKafka(this.#state, this.#defaults, options);
+  }
+
+  /**
+   * Starts an empty S3 server. A processor that is set for Amazon, or names one of its `aliases`, gets its endpoint
+   * and a login. It needs the package `minio`.
+   */
+  s3(options: S3Options = {}): Promise<S3> {
+    return startS3(this.#state, this.#defaults, options);
   }
 
   /**

@@ -13,6 +13,8 @@ export interface Agenda {
   readonly progress: string;
   /** In any order. A component may have several. */
   readonly due: readonly Due[];
+  /** The components that back pressure keeps from running. Only an engine that can use a system need say. */
+  readonly backPressured?: readonly string[];
 }
 
 /**

@@ -2,18 +2,20 @@ import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { SystemKind } from '../catalog/systems';
 import type { Outages } from '../cluster/network/outages';
+import type { Kafka, KafkaMessage } from '../cluster/systems/kafka';
 import type { Postgres } from '../cluster/systems/postgres';
+import type { S3, S3Object } from '../cluster/systems/s3';
 import type { Sftp, SftpFile } from '../cluster/systems/sftp';
 import type { System, SystemOptions } from '../cluster/systems/system';
 import { asStep } from '../cluster/systems/wait-for';
 import type { TestCluster } from '../cluster/test-cluster';
 import { TestkitError } from '../common/errors';
 import { quoted } from '../common/suggest';
-import { checkExpects, files, ITEM_CHECK, itemsMismatch, type Item } from './items';
+import { checkExpects, files, ITEM_CHECK, itemList, itemsMismatch, trait, type Item } from './items';
 import { setUp, type SetUpKey, type Surroundings } from './set-up';
-import { about, convert, either, fields, oneOrMore, text, type FieldsOf, type Shapes } from './shapes';
+import { about, byName, convert, count, either, fields, oneOrMore, text, type FieldsOf, type Shapes } from './shapes';
 import { step, type StepKind } from './step';
-import { CONTENT, contentOf, file, LIMITS, limitsOf, moment, records, selector } from './values';
+import { CONTENT, contentOf, file, LIMITS, limitsOf, moment, records, selector, textOrPattern } from './values';
 
 // The ready-made servers. A kind has a row in SYSTEM_KEYS, and its steps in SYSTEM_STEPS.
 
@@ -36,6 +38,29 @@ const sql = convert(
   (value) => (): string => (typeof value === 'string' ? value : readFileSync(value.file, 'utf8')),
 );
 
+type MessageItem = Item & Pick<KafkaMessage, 'key' | 'headers' | 'partition'>;
+
+const messages = itemList(
+  {
+    key: about('Its key.', textOrPattern),
+    headers: about('Headers that it must have.', byName(textOrPattern)),
+    partition: about('Its partition.', count),
+  },
+  ({ key, headers = {}, partition }) => [
+    ...trait<MessageItem>('key', key, (item) => item.key ?? undefined),
+    ...trait<MessageItem>('partition', partition?.toString(), (item) => String(item.partition)),
+    ...Object.entries(headers).flatMap(([name, wanted]) =>
+      trait<MessageItem>(`header ${name}`, wanted, (item) => item.headers[name]),
+    ),
+  ],
+);
+
+/** A bucket, and after its first slash a key or the start of keys. */
+const objectPath = convert(text, (value) => {
+  const [bucket = '', ...parts] = value.replace(/^s3:\/\//, '').split('/');
+  return { bucket, key: parts.join('/') };
+});
+
 export const SYSTEM_KEYS = {
   postgres: systemKey(
     'postgres',
@@ -49,6 +74,18 @@ export const SYSTEM_KEYS = {
   ),
   sftp: systemKey('sftp', 'An SFTP server, or a list of them. It needs the package ssh2.', {}, (cluster, options) =>
     cluster.sftp(options),
+  ),
+  kafka: systemKey(
+    'kafka',
+    'A Kafka broker, or a list of them. It needs the package @platformatic/kafka.',
+    { topics: about('Topics to make, each with its number of partitions.', byName(count)) },
+    (cluster, options) => cluster.kafka(options),
+  ),
+  s3: systemKey(
+    's3',
+    'An S3 server, or a list of them. It needs the package minio.',
+    { buckets: about('Buckets to make, besides those that the flow names.', oneOrMore(text)) },
+    (cluster, options) => cluster.s3(options),
   ),
 } satisfies Record<SystemKind, unknown>;
 
@@ -100,6 +137,76 @@ export const SYSTEM_STEPS = [
         judge: (found) => itemsMismatch('file', values.files, found.map(itemOf), values, 'any'),
       });
       return (scene) => systemOf<Sftp>(scene, 'sftp', values).files(folder, options);
+    },
+  ),
+  step(
+    'produce',
+    'Writes a message to this Kafka topic.',
+    {
+      produce: text,
+      ...CONTENT,
+      key: about("The message's key.", text),
+      headers: about("The message's headers.", byName(text)),
+      partition: about('In place of the one that the key chooses.', count),
+      ...WHICH,
+    },
+    (values) => {
+      const { produce, key, headers, partition } = values;
+      const content = contentOf(values);
+      return (scene) =>
+        systemOf<Kafka>(scene, 'kafka', values).produce(produce, { key, value: content(), headers, partition });
+    },
+  ),
+  step(
+    'expectMessages',
+    'The messages in this Kafka topic since the last such step, by partition and offset.',
+    { expectMessages: text, messages: about('Exactly these messages.', messages), ...ITEM_CHECK, ...WHICH },
+    (values) => {
+      checkExpects(values, 'messages', 'records', 'count');
+      const itemOf = (message: KafkaMessage): MessageItem => ({
+        ...message,
+        name: `offset ${message.offset} of partition ${message.partition}`,
+        content: message.bytes.value ?? Buffer.alloc(0),
+      });
+      const options = asStep<KafkaMessage>(limitsOf(values), {
+        verb: 'expectMessages',
+        judge: (found) => itemsMismatch('message', values.messages, found.map(itemOf), values),
+      });
+      return (scene) => systemOf<Kafka>(scene, 'kafka', values).consume(values.expectMessages, options);
+    },
+  ),
+  step(
+    'putObject',
+    'Writes an object at this BUCKET/KEY on the S3 server.',
+    {
+      putObject: objectPath,
+      ...CONTENT,
+      contentType: about("The object's type.", text),
+      metadata: about('Its user metadata.', byName(text)),
+      modifiedAt: about("Default: the time of the flow's clock.", moment),
+      ...WHICH,
+    },
+    (values) => {
+      const { putObject, contentType, metadata, modifiedAt } = values;
+      const content = contentOf(values);
+      const options = { contentType, metadata, modifiedAt };
+      return (scene) => systemOf<S3>(scene, 's3', values).put(putObject.bucket, putObject.key, content(), options);
+    },
+  ),
+  step(
+    'expectObjects',
+    'All objects in this BUCKET, or BUCKET/PREFIX, of the S3 server. Under "files", a name is a whole key.',
+    { expectObjects: objectPath, files, ...ITEM_CHECK, ...WHICH },
+    (values) => {
+      checkExpects(values, 'files', 'records', 'count');
+      const { bucket, key: prefix } = values.expectObjects;
+      const itemOf = ({ key, content }: S3Object): Item => ({ name: key, content });
+      const limits = { ...limitsOf(values), prefix };
+      const options = asStep<S3Object>(limits, {
+        verb: 'expectObjects',
+        judge: (found) => itemsMismatch('object', values.files, found.map(itemOf), values, 'any'),
+      });
+      return (scene) => systemOf<S3>(scene, 's3', values).objects(bucket, options);
     },
   ),
   outageStep('stop', 'Shuts down the system or stub of this name.'),

@@ -8,6 +8,7 @@ import { dropUnused } from '../../flow/edit/remove';
 import { extensionsOf } from '../../flow/extensions';
 import type { FlowGraph } from '../../flow/graph';
 import { labelsOf } from '../../flow/labels';
+import type { PropertyValue } from '../../flow/parts';
 import { invalidFlow, type FlowProblem } from '../../flow/problems';
 import type { ClusterState } from '../state/cluster-state';
 import { isHostName } from '../state/names';
@@ -20,7 +21,7 @@ export async function withSystems(state: ClusterState, deployment: string, graph
   if (running.length === 0) return graph;
   const labels = labelsOf(graph);
   const pointedIds = new Map(running.map((system) => [system, idsPointedAt(system, graph)]));
-  const properties: Record<string, Record<string, string | null>> = {};
+  const properties: Record<string, Record<string, PropertyValue>> = {};
   const problems: FlowProblem[] = [];
   for (const system of running) system.served.set(deployment, new Set());
 

@@ -1,14 +1,17 @@
 import { keepsFiles, pollingMs } from '../../catalog/file-processors';
+import { restMsOf } from '../../catalog/waiting';
 import { adviceFirst } from '../../common/advice';
 import { TestkitError } from '../../common/errors';
 import { CAPABILITIES } from '../../engines/capabilities';
 import type { EngineName } from '../../engines/engine';
-import { isProcessor, type FlowGraph, type ProcessorNode } from '../../flow/graph';
+import { isProcessor, simpleName, type FlowGraph, type ProcessorNode } from '../../flow/graph';
 import { parseDurationMs } from '../../flow/units';
-import type { ClockSetting } from '../../flow/time';
+import { BRIEF_REST_MS, type ClockSetting } from '../../flow/time';
 import type { ClusterTime } from '../state/cluster-time';
 import type { DeployOptions } from '../state/options';
 
+/** Kafka's client waits in real time, so a clock that jumps cannot end a ConsumeKafka's run. */
+const SHORT_KAFKA_POLL = '25 millis';
 const SHORT_PENALTY = '50 millis';
 const NIFI_PENALTY_MS = 30_000;
 const NIFI_YIELD_MS = 1000;
@@ -41,7 +44,7 @@ export function withTimings(
           ...node,
           ...(!hasClock && { penaltyDuration: chosen(node.penaltyDuration, NIFI_PENALTY_MS) ?? SHORT_PENALTY }),
           yieldDuration: chosen(node.yieldDuration, NIFI_YIELD_MS),
-          ...(!hasClock && { properties: withPromptPolling(node, graph) }),
+          properties: hasClock ? withShortKafkaPoll(node, graph) : withPromptPolling(node, graph),
         }
       : node,
   );
@@ -55,6 +58,14 @@ export function withTimings(
 /** A flow in real time needs no clock of ours, unless the cluster's tells another time. */
 export function clockFor(engine: EngineName, { timings }: DeployOptions, time: ClusterTime): ClockSetting | undefined {
   return CAPABILITIES[engine].hasClock && !(timings === 'as-written' && time.isReal) ? time.start() : undefined;
+}
+
+/** A consumer on a schedule keeps its time, since it has no next run in which to finish what it began. */
+function withShortKafkaPoll(node: ProcessorNode, graph: FlowGraph): ProcessorNode['properties'] {
+  const isAlwaysOn = (): boolean =>
+    node.schedule?.strategy !== 'cron' && restMsOf({ ...node, yieldDuration: undefined }, graph) <= BRIEF_REST_MS;
+  if (simpleName(node.type) !== 'ConsumeKafka' || !isAlwaysOn()) return node.properties;
+  return { ...node.properties, 'Max Uncommitted Time': SHORT_KAFKA_POLL };
 }
 
 /** An export spells out GetFile's default, which is 30 s in later releases. One that keeps its files needs the pause. */

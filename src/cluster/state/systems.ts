@@ -1,6 +1,7 @@
 import type { SystemKind, SystemUser } from '../../catalog/systems';
 import type { Selector } from '../../flow/edit/find';
 import type { FlowGraph } from '../../flow/graph';
+import type { PropertyValue } from '../../flow/parts';
 import type { ClusterState } from './cluster-state';
 import type { DeployedFlow } from './deployed-flow';
 import type { Observation } from './observation';
@@ -13,6 +14,8 @@ export interface UnreadInput {
   readonly reader?: { readonly deployed: DeployedFlow; readonly componentId: string };
   /** The reader will take it on a later run. Until then the cluster is not quiet, and a check skips time to that run. */
   readonly mayYetBeRead: boolean;
+  /** The reader is connected, and gets it in real time. The clock does not jump meanwhile, unless the reader rests. */
+  readonly isOnItsWay?: boolean;
 }
 
 /** What deployments and checks ask of a ready-made server. */
@@ -21,7 +24,9 @@ export interface SystemHooks {
    * Readies the server for a component that uses it, and gives the properties that the component needs; null clears
    * one. If the test has `pointed` it here, its address and its obstacles must go too.
    */
-  serve(node: SystemUser, graph: FlowGraph, pointed: boolean): Promise<Readonly<Record<string, string | null>>>;
+  serve(node: SystemUser, graph: FlowGraph, pointed: boolean): Promise<Readonly<Record<string, PropertyValue>>>;
+  /** Some of its input may be `isOnItsWay`. */
+  readonly delivers?: boolean;
   beforeStart?(deployed: DeployedFlow): Promise<void>;
   /** Asked in every round of a check, but not during the server's outages. */
   unread?(observations: readonly Observation[]): Promise<readonly UnreadInput[]>;

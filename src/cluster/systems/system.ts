@@ -39,6 +39,8 @@ export interface SystemRecipe<Client, Calls> {
   /** Its options besides those of every system. */
   readonly options?: Readonly<Record<string, Kind>>;
   readonly settings?: ServerSpec['settings'];
+  /** A host name that it takes unless something else has it. */
+  readonly defaultAlias?: string;
   /** Readies the empty server for the test. */
   setUp(server: Server<Client>, open: OpenSandbox): Promise<{ readonly calls: Calls; readonly hooks: SystemHooks }>;
 }
@@ -121,7 +123,7 @@ export function startSystem<Client, Calls>(
   options: SystemOptions,
   recipe: SystemRecipe<Client, Calls>,
 ): Promise<System & Calls> {
-  const { kind, settings } = recipe;
+  const { kind, settings, defaultAlias } = recipe;
   const { running, starting } = systemsOf(state);
   const start = state.deploy(kind, async (open) => {
     checkOptions(kind, options, { ...OPTIONS, ...recipe.options });
@@ -129,6 +131,7 @@ export function startSystem<Client, Calls>(
     const image = options.image ?? (process.env[`NIFI_TESTKIT_${kind.toUpperCase()}_IMAGE`] || undefined);
     // The port of an address that was copied from a flow is no part of the name.
     const names = [...new Set([name, ...aliases].map((each) => each.replace(/:\d+$/, '').toLowerCase()))];
+    if (defaultAlias && !names.includes(defaultAlias) && !state.names.has(defaultAlias)) names.push(defaultAlias);
     const claims: (() => void)[] = [];
     let parts: ServerParts<Client> | undefined;
     try {

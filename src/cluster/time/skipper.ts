@@ -6,7 +6,7 @@ import type { SandboxFiles } from '../../sandbox/files';
 import type { ClusterState } from '../state/cluster-state';
 import type { DeployedFlow } from '../state/deployed-flow';
 import type { Observation } from '../state/observation';
-import { unreadInSystems } from '../state/systems';
+import { unreadInSystems, type UnreadInput } from '../state/systems';
 import { describeDuration, describeStop } from './describe';
 import { fileWaits, keyOf, slowFileSources, type FileWait } from '../state/polled-files';
 import { isGenerator, postponedRun } from './generators';
@@ -29,7 +29,7 @@ export interface Round {
   readonly leftMs: number;
 }
 
-type Reader = Pick<Stop, 'deployed' | 'componentId'>;
+type Reader = Pick<Stop, 'deployed' | 'componentId'> & Pick<UnreadInput, 'isOnItsWay'>;
 
 export type Skip =
   | { readonly kind: 'skipped'; readonly byMs: number }
@@ -123,8 +123,15 @@ export class Skipper {
 
     const owedWaits = waits.filter((wait) => wait.isOwed && this.#isServed(wait));
     const owed = new Map(owedWaits.map((wait) => [keyOf(wait.deployed, wait.node.id), wait]));
-    const owing = [...owedWaits.map(({ deployed, node }) => ({ deployed, componentId: node.id })), ...readers];
-    const stops = withBriefPolls(found, owing, time.nowMs);
+    const owing: Reader[] = [
+      ...owedWaits.map(({ deployed, node }) => ({ deployed, componentId: node.id })),
+      ...readers,
+    ];
+    const stops = withBriefPolls(
+      found,
+      owing.filter(({ isOnItsWay }) => !isOnItsWay),
+      time.nowMs,
+    );
     const wanted = new Set([...owing.map(keyOfStop), ...pollers]);
     const goal = isSatisfied ? undefined : this.#firstThatServes(stops, observations, wanted);
     this.#countsAtRest = goal ? undefined : counts;
@@ -203,7 +210,9 @@ export class Skipper {
   /** The sources that have input to fetch from a system. */
   async #owingReaders(observations: readonly Observation[]): Promise<Reader[]> {
     const unread = await unreadInSystems(this.#state, observations, this.#waiting);
-    const readers = unread.flatMap(({ reader, mayYetBeRead }) => (mayYetBeRead && reader) || []);
+    const readers = unread.flatMap(({ reader, mayYetBeRead, isOnItsWay }) =>
+      mayYetBeRead && reader ? { ...reader, isOnItsWay } : [],
+    );
     return [...new Map(readers.map((reader) => [keyOfStop(reader), reader])).values()];
   }
 

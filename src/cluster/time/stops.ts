@@ -3,6 +3,7 @@ import { BRIEF_REST_MS, type Agenda, type Due, type Jump } from '../../flow/time
 import type { ClusterState } from '../state/cluster-state';
 import type { DeployedFlow } from '../state/deployed-flow';
 import { keyOf, type FileWait } from '../state/polled-files';
+import { isDelivering, mayDeliver } from './deliveries';
 
 const ANSWER_MS = 30_000;
 /** A step for a wait of unknown length is this share of the wait so far, so it ends at most that much too late. */
@@ -39,9 +40,10 @@ export class Stops {
 
     const agendas = await look();
     if (!agendas) return undefined;
-    // A receiver may have been seen just before a FlowFile came, and its sender just after.
+    if (mayDeliver(state) && (await state.untilEnded(isDelivering(state, flows, agendas)))) return undefined;
+    // A receiver may have been seen just before a FlowFile or a message came, and its sender just after.
     const progress = progressOf(agendas);
-    if (flows.length > 1 && progressOf(await look()) !== progress) return undefined;
+    if ((flows.length > 1 || mayDeliver(state)) && progressOf(await look()) !== progress) return undefined;
     const waits = await files();
     if (state.inputVersion !== inputVersion || state.isBusy) return undefined;
 

@@ -165,7 +165,8 @@ export class TimedFlow implements TimedEngine {
         return transactionDues(standing, groupId, inner, this.#flow.graph, reads, moments);
       }),
     );
-    return { progress: view.progress, due: due.flat() };
+    const backPressured = [...view.backPressured].flatMap((nifiId) => this.#flow.graphId(nifiId) ?? []);
+    return { progress: view.progress, due: due.flat(), backPressured };
   }
 
   #standing(nifiId: string, view: View): Standing | undefined {
