@@ -14,6 +14,10 @@ final class ClockRedirector implements ClassFileTransformer {
   private static final byte[] CLOCK = ascii("java/lang/TestkitClock");
   private static final byte[][] OWNERS = {ascii("java/lang/System"), ascii("jdk/internal/misc/VM")};
   private static final byte[][] METHODS = {ascii("currentTimeMillis"), ascii("nanoTime"), ascii("getNanoTimeAdjustment")};
+  /** A server refuses a request that was signed at another time than its own, and this SDK asks java.time, which is moved. */
+  private static final String SIGNER = "software/amazon/awssdk/";
+  private static final byte[][] TIME_OWNERS = {ascii("java/time/Clock"), ascii("java/time/Instant")};
+  private static final byte[][] TIME_METHODS = {ascii("systemUTC"), ascii("now")};
 
   private final String[] moved;
   private final String[] real;
@@ -35,7 +39,9 @@ final class ClockRedirector implements ClassFileTransformer {
 
   @Override
   public byte[] transform(ClassLoader loader, String name, Class<?> type, ProtectionDomain domain, byte[] bytes) {
-    return name != null && isMoved(name) ? redirected(bytes) : null;
+    if (name == null) return null;
+    if (name.startsWith(SIGNER)) return redirected(bytes, TIME_OWNERS, TIME_METHODS);
+    return isMoved(name) ? redirected(bytes, OWNERS, METHODS) : null;
   }
 
   private boolean isMoved(String name) {
@@ -49,7 +55,7 @@ final class ClockRedirector implements ClassFileTransformer {
   }
 
   /** Null if the class reads no clock. */
-  private static byte[] redirected(byte[] bytes) {
+  private static byte[] redirected(byte[] bytes, byte[][] owners, byte[][] methods) {
     ByteBuffer file = ByteBuffer.wrap(bytes);
     ConstantPool pool = new ConstantPool(bytes);
     int count = pool.count;
@@ -60,7 +66,7 @@ final class ClockRedirector implements ClassFileTransformer {
       if (start == 0 || bytes[start - 1] != ConstantPool.METHOD) continue;
       int owner = starts[file.getChar(starts[file.getChar(start)])];
       int method = starts[file.getChar(starts[file.getChar(start + 2)])];
-      if (!isOneOf(file, owner, OWNERS) || !isOneOf(file, method, METHODS)) continue;
+      if (!isOneOf(file, owner, owners) || !isOneOf(file, method, methods)) continue;
       if (changed == null) changed = ByteBuffer.wrap(bytes.clone());
       changed.putChar(start, (char) (count + 1));
     }

@@ -1,5 +1,9 @@
 package java.lang;
 
+import java.time.Clock;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import jdk.internal.misc.VM;
 
 /** The JVM's three clocks, each with an offset. It is in java.lang so that every class loader and the JDK can see it. */
@@ -19,5 +23,18 @@ public final class TestkitClock {
   public static long getNanoTimeAdjustment(long offsetSeconds) {
     long real = VM.getNanoTimeAdjustment(offsetSeconds);
     return real == -1 ? real : real + wallOffsetMs * 1_000_000;
+  }
+
+  /** This and the next two stand in for those of Clock and Instant, and give the real time. */
+  public static Clock systemUTC() {
+    return ((InstantSource) TestkitClock::now).withZone(ZoneOffset.UTC);
+  }
+
+  public static Instant now() {
+    return Instant.ofEpochMilli(System.currentTimeMillis());
+  }
+
+  public static Instant now(Clock clock) {
+    return clock.instant();
   }
 }
