@@ -51,8 +51,11 @@ export interface KafkaMessage extends HasRecords {
   readonly timestamp: Date;
   /** The key, the value and every header, as bytes. */
   readonly bytes: {
+    /** Null if it has none. */
     readonly key: Buffer | null;
+    /** Null for a tombstone. */
     readonly value: Buffer | null;
+    /** In their order. */
     readonly headers: readonly (readonly [name: string, value: Buffer])[];
   };
 }
@@ -62,7 +65,13 @@ export interface Kafka extends System {
   /** Its host and port, for a connection service that is written in the DSL. */
   readonly bootstrapServers: string;
   /** Makes a topic. A flow makes the topics that it names when it is deployed, so call this before. */
-  createTopic(name: string, options?: { readonly partitions?: number }): Promise<void>;
+  createTopic(
+    name: string,
+    options?: {
+      /** Default 1. */
+      readonly partitions?: number;
+    },
+  ): Promise<void>;
   /** The names of the topics, sorted. */
   topics(): Promise<string[]>;
   /** Writes messages. They are input: an exact check fails while one has not been consumed. */

@@ -60,7 +60,12 @@ export interface S3 extends System {
   /** Its URL on the cluster's network. NiFi's S3 processors are given it, and the login, without your help. */
   readonly endpoint: string;
   /** Its one login, for a script or a service. */
-  readonly login: { readonly accessKey: string; readonly secretKey: string };
+  readonly login: {
+    /** The access key's id. */
+    readonly accessKey: string;
+    /** The secret access key. */
+    readonly secretKey: string;
+  };
   /** Makes a bucket, unless it exists. */
   createBucket(name: string): Promise<void>;
   /** Writes or replaces an object. If a ListS3 is set to list it, it is input: an exact check fails until it is listed. */
