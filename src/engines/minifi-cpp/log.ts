@@ -23,7 +23,7 @@ const ID_IN_BRACKETS = new RegExp(String.raw` \((?:uuid: )?(${UUID})\)`, 'g');
 
 /** Warnings and errors that a healthy flow causes too. An expiry after 2262 overflows the agent's clock into the past. */
 const HARMLESS =
-  /^(Certificate in .* expired at 1(?:[678]\d|9[0-6])\d-|Received property .* but is not one of|Dynamic property .* has been set|Property .* found in flow definition does not exist|ListenHTTP buffer is NOT full|Service .* cannot be enabled|Cannot unschedule threads|Future status already cleared|Trigger and commit failed|Caught .* during Processor::onTrigger|Unable to get processorStatus)/;
+  /^(Certificate in .* expired at 1(?:[678]\d|9[0-6])\d-|Received property .* but is not one of|Dynamic property .* has been set|Property .* found in flow definition does not exist|ListenHTTP buffer is NOT full|Service .* cannot be enabled|Cannot unschedule threads|Future status already cleared|Trigger and commit failed|Caught .* during Processor::onTrigger|Unable to get processorStatus|Deleting orphan resource)/;
 
 /** The log of the agent in the container with this host name. */
 export function agentLog(hostname: string): LogRecords {
