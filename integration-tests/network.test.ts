@@ -3,6 +3,7 @@ import { createServer, request } from 'node:http';
 import { connect, type AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import {
+  createAuthority,
   GetFile,
   InvokeHTTP,
   ListenHTTP,
@@ -66,6 +67,39 @@ onEach((target) => {
     expect(a.requests.map(({ method, url }) => `${method} ${url}`)).toEqual(['POST http://a.example.com/orders?id=1']);
   });
 });
+
+onEach(
+  (target) => {
+    const call = async (prepare: (cluster) => Promise<object>) => {
+      await using cluster = target.cluster(new SingleFileOutputValidator('secure'));
+      await cluster.deployFlow(ask('https://api.example.com/', await prepare(cluster)));
+      await cluster.putTestData('test');
+      await cluster.assertOutput(PATIENT);
+    };
+    const stub = (cluster, tls) => cluster.stub('api.example.com', 443, () => 'secure', { tls }).then(() => ({}));
+    const UNTRUSTED = /unable to (verify the first|get local issuer|find valid) certificat/;
+
+    test('a flow with no SSL Context Service trusts an HTTPS stub, in one test after another', async () => {
+      for (let round = 0; round < 2; round++)
+        await expect(call((cluster) => stub(cluster, true))).resolves.toBeUndefined();
+    });
+
+    test('it does not trust a stub that was given a certificate', async () => {
+      const prepare = async (cluster) => stub(cluster, await cluster.certificate('api.example.com'));
+      expect(await failureOf(call(prepare))).toMatch(UNTRUSTED);
+    });
+
+    test("a flow's own trust store still decides", async () => {
+      const prepare = async (cluster) => {
+        await stub(cluster, true);
+        const { files } = await cluster.certificate('other', { authority: createAuthority() });
+        return { sslContextService: SSLContextService({ caCert: files.caCert }) };
+      };
+      expect(await failureOf(call(prepare))).toMatch(UNTRUSTED);
+    });
+  },
+  ['local', 'embedded', 'nifi'],
+);
 
 onEach(
   (target) => {

@@ -28,6 +28,7 @@ public final class Agent {
         Jdk.stampFiles();
         new ClockRedirector(settings.getProperty("moved"), settings.getProperty("real")).install(given);
         QuickBoot.prepare(given);
+        StubTrust.install();
       } catch (Throwable error) {
         clockFault = error;
       } finally {
