@@ -29,9 +29,12 @@ const ROLLBACK =
 /** Python logs this for each exception that it passes to Java, where the processor reports it. */
 const PASSED_TO_JAVA = /^There was an exception while executing the Python Proxy/;
 
+/** NiFi warns of each bundle without documentation, its own among them, when the kit asks what types it has. */
+const UNDOCUMENTED = /^There is no extension manifest for bundle/;
+
 export function isForeign(message: string, graphIdOf: (nifiId: string) => string | undefined): boolean {
   return (
-    [MISSING_TYPE, SHUTTING_DOWN, ROLLBACK, PASSED_TO_JAVA].some((pattern) => pattern.test(message)) ||
+    [MISSING_TYPE, SHUTTING_DOWN, ROLLBACK, PASSED_TO_JAVA, UNDOCUMENTED].some((pattern) => pattern.test(message)) ||
     isOfEarlierFlow(message, graphIdOf)
   );
 }
