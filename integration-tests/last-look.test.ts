@@ -18,6 +18,7 @@ onEach(
         'leaves a bin to an at-least check': LOST,
         'was shown the loss': '',
         ...IN_REAL_TIME,
+        ...(target.name === 'nifi' && { 'loses after a slow program, on NiFi': LOST }),
         'never rests': '',
         'retries for ever': '',
       });

@@ -1,3 +1,4 @@
+import { advice } from '../../common/advice';
 import { withDeadline } from '../../common/deadline';
 import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkKinds } from '../../common/options';
@@ -16,7 +17,7 @@ import { durationMs } from '../../flow/moments';
 import { milliseconds, type CheckLimits } from '../state/options';
 import { Skipper } from '../time/skipper';
 import { Waiting } from '../time/waiting';
-import { MAX_LAPS } from './closing';
+import { MAX_LAPS, type Closing } from './closing';
 import { DamageWatch } from './damage';
 import { doubtAboutAbsence, doubtAboutBackPressure, doubtAboutInput } from './doubts';
 import type { StrayError } from './errors';
@@ -137,8 +138,8 @@ export class Check {
       const verdict = verdictOf(findings);
       if (verdict.kind === 'pass') return { pass: true };
       if (verdict.kind === 'fail') return this.#fail(verdict.cause);
-      if (this.#goal.closing?.isEndless(this.#observations, Math.max(this.#proof.movedAt, this.#skippedAt)))
-        return this.#stop(findings);
+      const closed = this.#goal.closing && this.#close(this.#goal.closing, findings);
+      if (closed) return closed;
       if (verdict.reason !== lastReason) this.#state.trace('check', `waiting: ${(lastReason = verdict.reason)}`);
       // No time is skipped for an at-least goal that may be met already.
       const skip =
@@ -273,6 +274,17 @@ export class Check {
     return observations.some(
       ({ deployed, snapshot }) => deployed.isTimed && snapshot.queues.some(({ state }) => state === 'penalized'),
     );
+  }
+
+  /** Gives the last look's outcome, unless it must go on. */
+  #close(closing: Closing, findings: Findings): Promise<Outcome> | undefined {
+    const observations = this.#observations;
+    const movedAt = Math.max(this.#proof.movedAt, this.#skippedAt);
+    if (!closing.isEndless(observations, movedAt)) return undefined;
+    const slow = closing.slowProcessorIn(this.#waiting.leaveOut(observations), movedAt);
+    if (slow === undefined || this.#skipper.isAtRest(observations)) return this.#stop(findings);
+    if (!closing.isOverdue) return undefined;
+    return this.#fail(`${slow} was still at work, and may yet lose data. If it never ends, ${advice('letWait', slow)}`);
   }
 
   /** Ends the last look at flows that will not come to rest. What stays in a queue is not lost. */

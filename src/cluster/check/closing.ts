@@ -6,8 +6,10 @@ import type { ProcessorNode } from '../../flow/graph';
 import { outletKey, type SourceStatus } from '../../flow/runtime';
 import type { ClusterState } from '../state/cluster-state';
 import type { DeployedFlow } from '../state/deployed-flow';
+import { historyOf } from '../state/history';
 import type { Observation } from '../state/observation';
 import { keyOf } from '../state/polled-files';
+import { destinationOf } from '../time/waiting';
 
 /** A FlowFile that has gone round a loop this often is taken to stay in it. */
 export const MAX_LAPS = 20;
@@ -45,8 +47,28 @@ export class Closing {
 
   /** Whether what is left will never come to an end. `movedAt` is when anything last moved. */
   isEndless(observations: readonly Observation[], movedAt: number): boolean {
-    const now = monotonicMs();
-    return now - this.#startedAt > LONGEST_MS || now - movedAt > this.#patienceMs || this.#isCircling(observations);
+    return this.isOverdue || monotonicMs() - movedAt > this.#patienceMs || this.#isCircling(observations);
+  }
+
+  /**
+   * The processor that has been working on its FlowFiles since `movedAt`, if that is why nothing has moved. It may yet
+   * lose them. One that waits for a stub or for the end of an outage waits for the test, which has ended.
+   */
+  slowProcessorIn(observations: readonly Observation[], movedAt: number): string | undefined {
+    const { hasFault, lastCheck } = historyOf(this.#state);
+    if (monotonicMs() - movedAt <= this.#patienceMs) return undefined;
+    if (this.#state.isBusy || hasFault || lastCheck?.outcome === 'failure') return undefined;
+    return observations.flatMap(({ deployed, snapshot: { queues, sources } }) =>
+      queues
+        .filter(({ state }) => state === 'held' && deployed.capabilities.hasClock)
+        .map(({ connectionId }) => destinationOf(deployed, connectionId))
+        .filter((id) => !sources.some(({ componentId }) => componentId === id))
+        .map((id) => deployed.index.label(id)),
+    )[0];
+  }
+
+  get isOverdue(): boolean {
+    return monotonicMs() - this.#startedAt > LONGEST_MS;
   }
 
   async #hold({ deployed, snapshot }: Observation): Promise<void> {
