@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { adviceFirst } from '../../common/advice';
 import { poll } from '../../common/poll';
+import type { Bundle } from '../../flow/graph';
 import { invalidFlow, type FlowProblem } from '../../flow/problems';
 import type { Attachment } from '../engine';
 import { STEP_TIMEOUT_MS } from './imported-flow';
@@ -11,7 +13,8 @@ interface NarSummary {
   readonly identifier: string;
   readonly state: string;
   readonly failureMessage?: string;
-  readonly dependencyCoordinate?: Readonly<Record<'group' | 'artifact' | 'version', string>>;
+  readonly coordinate: Bundle;
+  readonly dependencyCoordinate?: Bundle;
 }
 
 /** The NARs that tests have given to one NiFi. They stay for as long as each test brings the same ones. */
@@ -59,16 +62,32 @@ async function install(rest: Rest, nars: readonly Attachment[], names: Map<strin
       problems.push({ component: name, explanation: `NiFi does not take it for a NAR: ${answer}` });
     }
   }
-  for (const [id, component] of names) {
-    const { state, failureMessage, dependencyCoordinate: parent } = await read(id);
-    if (/^installed$/i.test(state)) continue;
+  const settled = async (): Promise<NarSummary[] | false> => {
+    const all = await Promise.all([...names.keys()].map(read));
+    return !all.some((nar) => isAboutToInstall(nar, all)) && all;
+  };
+  for (const nar of await poll(settled, STEP_TIMEOUT_MS, () => 'NiFi did not finish installing the NARs.')) {
+    if (isInstalled(nar)) continue;
+    const { identifier, state, failureMessage, dependencyCoordinate: parent } = nar;
     const missing =
       parent &&
       `needs the NAR ${parent.group}:${parent.artifact}:${parent.version}, which NiFi lacks. ${adviceFirst('addParentNar')}`;
     problems.push({
-      component,
+      component: names.get(identifier)!,
       explanation: (/missing/i.test(state) && missing) || `${state}: ${failureMessage ?? 'see the log'}`,
     });
   }
   if (problems.length > 0) throw invalidFlow(problems, 'A NAR did not load');
+}
+
+function isInstalled({ state }: NarSummary): boolean {
+  return /^installed$/i.test(state);
+}
+
+/** NiFi calls a parent installed a moment before it does so with the NARs that waited for it. */
+function isAboutToInstall({ state, dependencyCoordinate }: NarSummary, all: readonly NarSummary[]): boolean {
+  return (
+    /missing/i.test(state) &&
+    all.some((each) => isInstalled(each) && isDeepStrictEqual(each.coordinate, dependencyCoordinate))
+  );
 }
