@@ -183,7 +183,16 @@ def count():
   test('an import that fails is shown with its traceback', async () => {
     const folder = folderOf({ 'Greet.py': source('Greet', giving("''"), { head: 'import greetings' }) });
     expect(await refusalOf('Greet', [folder])).toMatch(
-      /Greet.py", line 3, in <module>\n +import greetings\n +ModuleNotFoundError: No module named 'greetings'\n.*pip download/,
+      /Greet.py", line 3, in <module>\n +import greetings\n +ModuleNotFoundError: No module named 'greetings'\n.*\n +pip download/,
+    );
+  });
+
+  test('an exception at the start fails the deployment with its traceback', async () => {
+    const folder = folderOf({
+      'Greet.py': source('Greet', `    def onScheduled(self, context): {}['key']\n${giving("''")}`),
+    });
+    expect(await refusalOf('Greet', [folder])).toMatch(
+      /did not start[^]*Greet.py", line 12, in onScheduled[^]*KeyError: 'key'/,
     );
   });
 
@@ -210,14 +219,21 @@ def count():
       Dockerfile: `FROM ${base}\nCOPY *.py python_extensions/\nCOPY wheels /wheels\nENV PIP_FIND_LINKS=/wheels UV_FIND_LINKS=/wheels`,
     });
     copyFileSync(`${SHOUT}/Shout.py`, join(folder, 'Shout.py'));
-    execFileSync('docker', ['build', '--network', 'none', '--tag', image, folder], { stdio: 'pipe' });
+    const docker = (...args) => execFileSync('docker', args, { stdio: 'pipe' }).toString().trim();
+    const label = `nifi-testkit-test=${randomUUID()}`;
+    docker('build', '--network', 'none', '--label', label, '--tag', image, folder);
     try {
       await using cluster = new DockerTestCluster({ engine: 'nifi', image, isolation: 'fresh' });
       const flow = await cluster.deployFlow(Processor('Greet').to(Processor('Shout')));
       await flow.send('Greet', {});
       expect((await flow.receive('Shout', { count: 1, ...PATIENT }))[0].text).toBe('HELLO!');
     } finally {
-      execFileSync('docker', ['rmi', '--force', image], { stdio: 'pipe' });
+      // A primed image has the label too.
+      docker(
+        'rmi',
+        '--force',
+        ...docker('images', '--filter', `label=${label}`, '--format', '{{.Repository}}:{{.Tag}}').split('\n'),
+      );
     }
   });
 });

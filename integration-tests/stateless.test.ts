@@ -15,7 +15,7 @@ import {
   UpdateAttribute,
 } from 'nifi-testkit';
 import * as needs from './support/needs';
-import { failureOf, PATIENT } from './support/targets';
+import { BRIEF, failureOf, PATIENT } from './support/targets';
 
 const stateless = (contents, settings = {}) =>
   ProcessGroup('Load', contents, { executionEngine: 'STATELESS', ...settings });
@@ -154,6 +154,7 @@ needs.suite('a stateless group', [needs.nifi], () => {
     await flow.send('In', [{ content: 'a' }, { content: 'b' }]);
     await flow.receive('Out', { count: 0, waiting: ['In'], ...PATIENT });
     await cluster.clock.advance('4 min');
+    expect(await flow.queued('In')).toHaveLength(2);
     await flow.receive('Out', { count: 0, waiting: ['In'], ...PATIENT });
     expect((await flow.receive('Out', { count: 1, ...PATIENT }))[0].text).toBe('ab');
   });
@@ -180,14 +181,25 @@ needs.suite('a stateless group', [needs.nifi], () => {
     expect(failure).toContain('Rolled back a transaction, because Parse sent a FlowFile to "failure"');
   });
 
-  test('its sources run on the longest of their periods', async () => {
+  test('its sources run on the longest of their periods, whatever their crons say', async () => {
     const every = (period) => GenerateFlowFile().schedule({ period });
     const out = OutputPort('Out');
     await using cluster = nifi();
-    const flow = await cluster.deployFlow(stateless([every('1 hour').to(out), every('1 sec').to(out)]));
+    const flow = await cluster.deployFlow(
+      stateless([every('1 hour').to(out), GenerateFlowFile().schedule({ cron: '0 0 3 * * ?' }).to(out)]),
+    );
     await flow.receive('Out', { count: 2, ...PATIENT });
     await cluster.clock.advance('150 min');
     expect(await flow.receive('Out', PATIENT)).toHaveLength(4);
+  });
+
+  test('a generator with no period is never quiet, and is stopped with the test', async () => {
+    await using cluster = nifi();
+    const flow = await cluster.deployFlow(
+      stateless(GenerateFlowFile().schedule({ period: '0 sec' }).to(OutputPort('Out'))),
+    );
+    await flow.receive('Out', { atLeast: 1, ...PATIENT });
+    expect(await failureOf(flow.receive('Out', BRIEF))).toContain('the cluster did not go quiet');
   });
 
   test('what expires before its port is a loss', async () => {

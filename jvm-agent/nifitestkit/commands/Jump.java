@@ -34,6 +34,11 @@ public final class Jump implements Command {
           for (Timer timer : Timer.of(Nifi.lifecycle(component))) if (timer.hold()) held.put(timer, nextRun);
         }
         byMs = Math.max(0, Long.parseLong(arguments.get(0)) - TestkitClock.currentTimeMillis());
+        // A stateless group with no period starts each run as the last ends, so its timer can never be held.
+        for (Object node : byMs == 0 ? Stateless.nodesIn(Nifi.rootGroup()) : List.of()) {
+          Long nextRun = postponed.get(Reflect.<String>call(node, "getIdentifier"));
+          if (nextRun != null) Reflect.call(node, "yield", nextRun - TestkitClock.currentTimeMillis(), MILLISECONDS);
+        }
         TestkitClock.wallOffsetMs += byMs;
         TestkitClock.elapsedOffsetMs += byMs;
         // NiFi does this every 30 s.

@@ -11,6 +11,7 @@ import nifitestkit.Command;
 import nifitestkit.Nifi;
 import nifitestkit.Reflect;
 import nifitestkit.Walk;
+import nifitestkit.watch.Transactions;
 
 /** The FlowFiles before a component, oldest first, with those that its open sessions hold, which REST cannot list. */
 public final class Queued implements Command {
@@ -24,6 +25,7 @@ public final class Queued implements Command {
     Object lifecycle = Nifi.lifecycle(component);
     List<Object> records = Walk.from(component, QUEUED + "/getActiveFlowFiles()/*");
     records.addAll(Walk.from(component, QUEUED + "/swapQueue/*"));
+    records.addAll(Transactions.takenAt(component));
     List<Object> sessions = new ArrayList<>(lifecycle == null ? List.of() : Walk.from(lifecycle, SESSIONS));
     // NiFi holds its list of sessions weakly, so a garbage collection takes those of bins from it.
     if (Reflect.has(component.getClass(), "processorRef")) {

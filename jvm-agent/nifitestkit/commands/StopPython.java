@@ -11,7 +11,7 @@ import nifitestkit.Walk;
 import nifitestkit.traces.Threads;
 
 /**
- * Ends the Python processes of a flow that has been removed. NiFi would keep one of each type, with all that its
+ * Ends the Python processes of a flow whose test is over. NiFi would keep one of each type, with all that its
  * modules hold, and would go on trying to load a processor that failed to.
  */
 public final class StopPython implements Command {

@@ -112,7 +112,7 @@ final class Transaction {
   }
 
   boolean isStopping() throws ReflectiveOperationException {
-    return call(node, "getDesiredState").toString().equals("STOPPED");
+    return Transactions.isEnding || call(node, "getDesiredState").toString().equals("STOPPED");
   }
 
   private String ofInputs() throws ReflectiveOperationException {
@@ -122,7 +122,7 @@ final class Transaction {
     return names.isEmpty() ? " a transaction" : " the transaction of " + String.join(", ", names.subList(0, Math.min(names.size(), SHOWN_NAMES))) + more;
   }
 
-  private List<Object> inputs() throws ReflectiveOperationException {
+  List<Object> inputs() throws ReflectiveOperationException {
     return call(invocation, "getPolledFlowFiles");
   }
 

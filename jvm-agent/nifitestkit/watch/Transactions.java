@@ -30,7 +30,11 @@ public final class Transactions {
   private static final ThreadLocal<Transaction> OWN = new ThreadLocal<>();
   private static final Set<Object> CUT_SHORT = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
+  /** Set when a flow is about to be stopped. A transaction that has FlowFiles is then cancelled, which is no rollback to report. */
+  public static volatile boolean isEnding;
+
   public static void clear() {
+    isEnding = false;
     LATEST.clear();
     FINISHED.clear();
     RUNNING.clear();
@@ -50,6 +54,15 @@ public final class Transactions {
       for (Transaction each : some) if (each.holder() instanceof String id) counts.merge(id, 1, Integer::sum);
     }
     return counts;
+  }
+
+  /** The FlowFiles that running transactions have taken from an input port's queues. */
+  public static List<Object> takenAt(Object port) throws ReflectiveOperationException {
+    List<Object> flowFiles = new ArrayList<>();
+    for (Transaction each : RUNNING) {
+      for (Object input : new ArrayList<>(each.inputs())) if (call(input, "getInputPort") == port) flowFiles.add(call(input, "getInputFlowFile"));
+    }
+    return flowFiles;
   }
 
   /** Null for the repository of the standard engine. */
@@ -74,7 +87,7 @@ public final class Transactions {
     boolean isFirst = transaction != null && unit == TimeUnit.MILLISECONDS;
     Optional<?> result;
     do result = (Optional<?>) pass(trigger, "getResult", isFirst ? LOOK_MS : limit, unit);
-    while (isFirst && result.isEmpty() && TestkitClock.currentTimeMillis() < transaction.endMs && !transaction.isStopping());
+    while (isFirst && result.isEmpty() && TestkitClock.currentTimeMillis() < transaction.endMs && !(isEnding && !transaction.isEmpty()));
     if (transaction == null) return result;
     if (result.orElse(null) instanceof Object found) attempt(() -> finish(transaction, found));
     else if (isFirst && !transaction.isStopping()) attempt(transaction::timeOut);

@@ -1,6 +1,7 @@
 import { isFailure, needsHandling } from '../../catalog/failures';
 import { isProcessor } from '../../flow/graph';
 import { outletKey, type Snapshot } from '../../flow/runtime';
+import { statelessGroupsOf } from '../../flow/stateless';
 import { counted, listed } from '../../common/text';
 import type { DeployedFlow } from './deployed-flow';
 import { unhandledFailures } from './unhandled';
@@ -39,6 +40,8 @@ export interface FlowFileEnd {
   };
   /** The component is a funnel with no way out, so what is queued before it stays there. */
   readonly isDeadEnd?: boolean;
+  /** The stateless group in whose open transaction the FlowFiles are held. */
+  readonly statelessGroup?: string;
 }
 
 export function endsOf({ deployed, snapshot }: Observation): FlowFileEnd[] {
@@ -82,10 +85,13 @@ export function endsOf({ deployed, snapshot }: Observation): FlowFileEnd[] {
   // What the test sent waits in a queue that has the id of its destination.
   const queued = snapshot.queues.map(({ connectionId, count, state }): FlowFileEnd => {
     const destinationId = connections.get(connectionId)?.destinationId ?? connectionId;
+    const group =
+      state === 'held' && statelessGroupsOf(deployed.index.graph).get(components.get(destinationId)?.groupId ?? '');
     return {
       ...at(destinationId, count),
       fate: state,
       ...(deployed.index.isDeadEnd(destinationId) && { isDeadEnd: true }),
+      ...(group && { statelessGroup: deployed.index.label(group.id) }),
     };
   });
   return [...terminated, ...unhandled, ...expired, ...queued];
@@ -108,7 +114,15 @@ export function describeOutlet(component: string, relationship: string | undefin
   return relationship ? `"${relationship}" of ${component}` : component;
 }
 
-export function describeEnd({ component, count, fate, relationship, afterwards, isDeadEnd }: FlowFileEnd): string {
+export function describeEnd({
+  component,
+  count,
+  fate,
+  relationship,
+  afterwards,
+  isDeadEnd,
+  statelessGroup,
+}: FlowFileEnd): string {
   const flowFiles = counted(count, 'FlowFile');
   const outlet = describeOutlet(component, relationship);
   switch (fate) {
@@ -123,6 +137,6 @@ export function describeEnd({ component, count, fate, relationship, afterwards, 
     case 'penalized':
       return `${flowFiles} penalized before ${component}`;
     case 'held':
-      return `${flowFiles} held by ${component}`;
+      return `${flowFiles} held by ${component}${statelessGroup ? `, in an open transaction of the stateless group ${statelessGroup}` : ''}`;
   }
 }

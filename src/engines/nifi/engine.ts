@@ -70,7 +70,9 @@ export class NifiEngine implements ContainerEngine {
     engine.#hasAgent = hasAgent;
     await engine.#connect(container);
     engine.#traces = new Traces(engine.#agent, Object.keys(spec.volumes ?? {}));
-    engine.#slot = new FlowSlot(engine.#agent, engine.#log, () => engine.#traces.unblock());
+    engine.#slot = new FlowSlot(engine.#agent, engine.#log, () =>
+      engine.#python.stopProcesses().then(() => engine.#traces.unblock()),
+    );
     engine.#python = new PythonProcessors(container, engine.#agent, engine.#types, () => engine.#rest);
     engine.#image = spec.image ?? `NiFi ${engine.manifest.version}`;
     return engine;
@@ -91,14 +93,18 @@ export class NifiEngine implements ContainerEngine {
     const early = this.#slot.imported ? undefined : await begin();
     await setClock(this.#agent, request.clock, this.#image);
     const nars = request.attachments.filter(({ kind }) => kind === 'nar');
-    if (!this.#nars.has(nars)) {
+    const hasOtherNars = !this.#nars.has(nars);
+    if (hasOtherNars) {
       await this.#slot.remove();
       // Its parent may be any of the image's.
       await this.#types.loadAll();
       await this.#nars.replaceWith(this.#rest, nars);
       await this.#types.read();
     }
-    await this.#python.install(request.attachments.filter(({ kind }) => kind === 'python'));
+    await this.#python.install(
+      request.attachments.filter(({ kind }) => kind === 'python'),
+      hasOtherNars,
+    );
     await this.#types.loadFor(this.#python.javaPartOf(request.graph));
     if (this.#markedChanges !== this.#types.changes) await this.#traces.mark(this.#rest);
     this.#markedChanges = this.#types.changes;
@@ -120,10 +126,10 @@ export class NifiEngine implements ContainerEngine {
       ...loaded,
       request,
       running: new RunningFlow(imported, sources),
-      timed: new TimedFlow(this.#agent, imported),
+      timed: new TimedFlow(this.#agent, imported, this.#python.catalog),
     };
     return {
-      graph: withGroupSchedules(resolved.graph),
+      graph: withGroupSchedules(resolved.graph, this.#python.catalog),
       outlets: outletsOf(resolved),
       nifiVersion: this.manifest.version,
       publicPortIds: Object.fromEntries(publicPorts.map(({ id }) => [id, imported.nifiId(id)])),
@@ -132,7 +138,10 @@ export class NifiEngine implements ContainerEngine {
 
   async start(targetIds: Readonly<Record<string, string>>): Promise<void> {
     this.#wasStarted = true;
-    await this.#flow!.running.start(targetIds, this.#log);
+    const { running, resolved } = this.#flow!;
+    await running
+      .start(targetIds, this.#log)
+      .catch((error: unknown) => this.#python.explain(error, resolved.graph, () => this.logs()));
     this.#hasStarted = true;
     await this.#watcher!.verify();
   }

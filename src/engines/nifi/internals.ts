@@ -62,7 +62,7 @@ export function withoutComponent(message: string): string {
 }
 
 export function causeIn(message: string): string {
-  return /Failure is due to (.*)/.exec(message)?.[1] ?? message;
+  return /(?:Failure is due to |will try again in \d+ seconds\n)(.*)/.exec(message)?.[1] ?? message;
 }
 
 export function isAboutServiceState(validationError: string): boolean {

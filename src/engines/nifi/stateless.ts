@@ -1,3 +1,4 @@
+import type { Catalog } from '../../catalog/catalog';
 import { advice } from '../../common/advice';
 import { fedComponents } from '../../flow/flow-index';
 import { isProcessor, isRemotePort, type ComponentNode, type FlowGraph, type ProcessorNode } from '../../flow/graph';
@@ -40,18 +41,22 @@ export function scheduledSources(sources: readonly ProcessorNode[], graph: FlowG
   return sources.filter(({ groupId }) => !fed.has(stateless.get(groupId)?.id ?? ''));
 }
 
-/** A stateless group runs on a timer with the longest period of its sources. NiFi ignores every other schedule in it. */
-export function withGroupSchedules(graph: FlowGraph): FlowGraph {
+/**
+ * A stateless group runs on a timer with the longest period of its sources, and NiFi ignores every other schedule in it.
+ * A source on a cron schedule still has its type's default period.
+ */
+export function withGroupSchedules(graph: FlowGraph, catalog: Catalog): FlowGraph {
   const stateless = statelessGroupsOf(graph);
   if (stateless.size === 0) return graph;
   const fed = fedComponents(graph.connections);
   const periods = new Map<unknown, number>();
-  for (const { id, groupId, schedule } of graph.components.filter(isProcessor)) {
-    if (fed.has(id) || schedule?.strategy !== 'timer') continue;
+  for (const node of graph.components.filter(isProcessor).filter(({ id }) => !fed.has(id))) {
+    const { groupId, schedule } = node;
+    const period = schedule?.strategy === 'timer' ? schedule.period : (catalog.processor(node)?.defaultPeriod ?? '');
     const group = stateless.get(groupId);
     periods.set(
       group,
-      Math.max(periods.get(group) ?? 0, parseDurationMs(withParameterValues(schedule.period, graph, groupId)) ?? 0),
+      Math.max(periods.get(group) ?? 0, parseDurationMs(withParameterValues(period, graph, groupId)) ?? 0),
     );
   }
   const components = graph.components.map((node): ComponentNode => {

@@ -5,10 +5,11 @@ export const SOURCE_INTERFACE = 'org.apache.nifi.python.processor.FlowFileSource
 /** What a Python process prints, such as the output of pip, goes to this logger at the level INFO. */
 export const OUTPUT_LOGGER = 'org.apache.nifi.py4j.ProcessLog';
 
-/** NiFi's verdict on a processor that did not load, and the line of its log that has the cause. */
+/** NiFi's verdict on a processor that did not load or start, and the line of its log that has the cause. */
 export const LOAD_FAILURES = [
-  { step: 'dependencies', verdict: /^Failed to download one or more/, logged: /^Failed to download dependencies/ },
-  { step: 'code', verdict: /^Failed to parse or load/, logged: /^Failed to load code/ },
+  { step: 'install', verdict: /^Failed to download one or more/, logged: /^Failed to download dependencies/ },
+  { step: 'load', verdict: /^Failed to parse or load/, logged: /^Failed to load code/ },
+  { step: 'start', verdict: /^failed to start: py4j\./, logged: /Failed to properly initialize/ },
 ] as const;
 
 /** How pip and uv name a requirement that no wheel meets. */

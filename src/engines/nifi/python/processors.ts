@@ -2,10 +2,7 @@ import { Catalog } from '../../../catalog/catalog';
 import { fromNifiManifest } from '../../../catalog/read-manifest';
 import type { ResolvedFlow } from '../../../catalog/resolve';
 import type { ProcessorType } from '../../../catalog/types';
-import { advice } from '../../../common/advice';
 import { codeOf, type TestkitError } from '../../../common/errors';
-import { poll } from '../../../common/poll';
-import { pythonErrorIn } from '../../../common/traceback';
 import { isPython } from '../../../flow/extensions';
 import { isProcessor, type ComponentNode, type FlowGraph } from '../../../flow/graph';
 import { invalidFlow, type FlowProblem } from '../../../flow/problems';
@@ -15,11 +12,9 @@ import type { Attachment } from '../../engine';
 import type { AgentChannel } from '../agent/channel';
 import type { InstalledTypes } from '../installed-types';
 import type { Rest } from '../rest';
+import { withPythonCause } from './failures';
 import { PythonFiles, syntaxProblems, withOrigins, type Inspection } from './files';
-import { LOAD_FAILURES, NO_DISTRIBUTION, SOURCE_INTERFACE } from './internals';
-
-/** NiFi logs why a processor did not load just after it has called it invalid. */
-const LOG_WAIT_MS = 5000;
+import { SOURCE_INTERFACE } from './internals';
 
 /** The Python processors of one NiFi. Their code and dependencies stay while each test brings the same; their processes never do. */
 export class PythonProcessors {
@@ -58,9 +53,10 @@ export class PythonProcessors {
   }
 
   /** Makes these files, with the image's own, the Python processors that NiFi has. Rejects for a syntax error. */
-  async install(files: readonly Attachment[]): Promise<void> {
+  async install(files: readonly Attachment[], hasOtherNars: boolean): Promise<void> {
     this.#given = files;
-    const isUnread = !this.#inspection && this.#types.catalog.manifest.processors.some(isPython);
+    // A NAR may hold Python processors too.
+    const isUnread = this.#inspection ? hasOtherNars : this.#types.catalog.manifest.processors.some(isPython);
     if (isUnread || !this.#files.has(files)) {
       await this.#files.replaceWith(files);
       const [inspection, found] = await Promise.all([
@@ -88,23 +84,34 @@ export class PythonProcessors {
     if (types.length === 0) return load();
     this.#isInUse = true;
     await this.#files.makeEnvironments(types.map(({ type, bundle }) => [type, bundle.version]));
-    const loaded = await load().catch(async (error: unknown) =>
-      Promise.reject(await this.#explained(error, graph, logs)),
-    );
+    const loaded = await load().catch((error: unknown) => this.explain(error, graph, logs));
     await this.#files.noteEnvironments();
     this.#learnRelationships(loaded.resolved);
     return loaded;
+  }
+
+  /** Rejects with the error, which has the causes from NiFi's log if it is about Python processors. */
+  async explain(error: unknown, graph: FlowGraph, logs: () => Promise<LogLine[]>): Promise<never> {
+    if (!this.#isInUse || codeOf(error) !== 'INVALID_FLOW') throw error;
+    const problems = (error as TestkitError).details as FlowProblem[];
+    const explained = await Promise.all(problems.map((each) => withPythonCause(each, graph, this.#inspection!, logs)));
+    throw explained.every((each, at) => each === problems[at]) ? error : invalidFlow(explained);
   }
 
   withOrigins(text: string): string {
     return this.#given.length === 0 ? text : withOrigins(text, this.#given);
   }
 
+  /** NiFi would start a process again if it were only killed. */
+  async stopProcesses(): Promise<void> {
+    if (this.#isInUse) await this.#agent.ask('StopPython');
+  }
+
   /** For when the flow has been removed. */
   async endTest(): Promise<void> {
     if (!this.#isInUse) return;
+    await this.stopProcesses();
     this.#isInUse = false;
-    await this.#agent.ask('StopPython');
     await this.#files.forgetChanged();
   }
 
@@ -127,49 +134,5 @@ export class PythonProcessors {
       ...type,
       relationships: found.get(type.type) ?? type.relationships,
     }));
-  }
-
-  async #explained(error: unknown, graph: FlowGraph, logs: () => Promise<LogLine[]>): Promise<unknown> {
-    if (codeOf(error) !== 'INVALID_FLOW') return error;
-    const problems = ((error as TestkitError).details as FlowProblem[]).map(async (problem): Promise<FlowProblem> => {
-      const { component } = problem;
-      const failure = LOAD_FAILURES.find(({ verdict }) => verdict.test(problem.explanation));
-      if (!failure) return problem;
-      const names = graph.components
-        .filter(isProcessor)
-        .filter(({ name }) => name === component)
-        .map(({ type }) => `(${type})`);
-      const isCause = ({ message }: LogLine): boolean =>
-        failure.logged.test(message) && names.some((name) => message.includes(name));
-      const cause = await poll(
-        async () => (await logs()).find(isCause) ?? false,
-        LOG_WAIT_MS,
-        () => '',
-      ).catch(() => undefined);
-      if (!cause) return problem;
-      if (failure.step === 'dependencies') {
-        const wanted = (await logs()).flatMap(
-          ({ message }) => NO_DISTRIBUTION.exec(message)?.slice(1).find(Boolean) ?? [],
-        );
-        const what = wanted.length > 0 ? [...new Set(wanted)].join(', ') : 'its dependencies';
-        return { component, explanation: `NiFi could not install ${what}. ${this.#howToBring(wanted)}` };
-      }
-      const { traceback = [cause.message.split('\n', 2).join(' ')] } = pythonErrorIn(cause.message) ?? {};
-      const hint = traceback.at(-1)!.startsWith('ModuleNotFoundError')
-        ? [`Name its package in ProcessorDetails.dependencies or in requirements.txt. ${this.#howToBring([])}`]
-        : [];
-      return { component, explanation: ['its Python code did not load.', ...traceback, ...hint].join('\n    ') };
-    });
-    return invalidFlow(await Promise.all(problems));
-  }
-
-  #howToBring(requirements: readonly string[]): string {
-    const { version, machine } = this.#inspection!;
-    const platforms = ['manylinux2014', 'manylinux_2_28'].map((name) => `--platform ${name}_${machine}`).join(' ');
-    const wanted = [...new Set(requirements)].map((each) => `"${each}"`).join(' ') || 'PACKAGE';
-    return (
-      `The cluster's network is closed, so dependencies come as wheels. Run: pip download --dest wheels ` +
-      `--only-binary=:all: --python-version ${version} ${platforms} ${wanted}\n    Then ${advice('addPythonFolder', 'wheels')}.`
-    );
   }
 }

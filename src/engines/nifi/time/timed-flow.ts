@@ -1,3 +1,4 @@
+import type { Catalog } from '../../../catalog/catalog';
 import { circlesWhileWaiting } from '../../../catalog/waiting';
 import { byId, groupBy } from '../../../common/collections';
 import { monotonicMs, sleep } from '../../../common/real-time';
@@ -46,8 +47,8 @@ export class TimedFlow implements TimedEngine {
   readonly #changes = new Map<string, { readonly traffic: string; readonly look: ComponentLook }>();
   #sweptAtMs = 0;
 
-  constructor(agent: AgentChannel, flow: ImportedFlow) {
-    const { components, connections } = withGroupSchedules(flow.graph);
+  constructor(agent: AgentChannel, flow: ImportedFlow, catalog: Catalog) {
+    const { components, connections } = withGroupSchedules(flow.graph, catalog);
     this.#agent = agent;
     this.#flow = flow;
     this.#stateless = statelessGroupsOf(flow.graph);
