@@ -12,8 +12,10 @@ import {
   PutDatabaseRecord,
   PutFile,
   PutSFTP,
+  QueryDatabaseTable,
   toFlowDefinition,
 } from 'nifi-testkit';
+import { driverPath } from '../src/cluster/systems/jdbc-driver';
 import * as needs from './support/needs';
 import { project } from './support/project';
 import { failureOf, PATIENT } from './support/targets';
@@ -24,16 +26,20 @@ const CSV = readFileSync('fixtures/employees.csv');
 const ANN = 'id,name,age,address,salary\n1,Ann,30,Utah,10\n';
 
 /** As production has it: its own port, database, user and driver, and no password. */
-function writer(url = 'jdbc:postgresql://hr.prod.example.com:6432/hr') {
-  const pool = DBCPConnectionPool({
+const pool = (url = 'jdbc:postgresql://hr.prod.example.com:6432/hr') =>
+  DBCPConnectionPool({
     databaseConnectionUrl: url,
     databaseDriverClassName: 'org.postgresql.Driver',
     databaseDriverLocations: '/opt/drivers/postgresql.jar',
     databaseUser: 'etl',
   });
-  const settings = { statementType: 'INSERT', databaseConnectionPoolingService: pool, tableName: 'employees' };
-  return PutDatabaseRecord({ recordReader: CSVReader(), ...settings });
-}
+const writer = (url?: string) =>
+  PutDatabaseRecord({
+    recordReader: CSVReader(),
+    statementType: 'INSERT',
+    databaseConnectionPoolingService: pool(url),
+    tableName: 'employees',
+  });
 const loader = (url?: string) => GetFile('/tmp/input').to(writer(url));
 
 needs.suite('PostgreSQL', [needs.nifi, needs.image('nifi-testkit/postgres:latest')], () => {
@@ -82,6 +88,20 @@ needs.suite('PostgreSQL', [needs.nifi, needs.image('nifi-testkit/postgres:latest
     await cluster.deployFlow(secured);
     await cluster.putTestData(ANN);
     await db.rows('SELECT name FROM employees', { equal: [{ name: 'Ann' }], ...PATIENT });
+  });
+
+  test('a source polls after the test has changed its table, so a check cannot pass too early', async () => {
+    await using cluster = new DockerTestCluster();
+    const db = await cluster.postgres({ ...HR, driver: driverPath() });
+    const query = QueryDatabaseTable({
+      databaseConnectionPoolingService: pool(),
+      tableName: 'employees',
+      maximumValueColumns: 'id',
+    });
+    const flow = await cluster.deployFlow(query.schedule({ period: '5 min' }).to(PutFile('/tmp/output')));
+    await flow.receive('PutFile', { count: 0, ...PATIENT });
+    await db.sql('INSERT INTO employees VALUES ($1)', [1]);
+    expect(await flow.receive('PutFile', PATIENT)).toHaveLength(1);
   });
 
   test('rows keep their digits and their types', async () => {
@@ -172,6 +192,8 @@ needs.suite('SFTP', [needs.nifi, needs.image('nifi-testkit/sftp:latest')], () =>
     const unread = await failureOf(sftp.files('/incoming', { count: 1, timeoutMs: 1500 }));
     expect(unread).toContain('no flow read sftp:/outgoing/c.txt');
     expect(unread).toContain('{ waiting: ["ListSFTP"] }');
+    await sftp.put('/outgoing/old.csv', '', { modifiedAt: '2020-01-01T00:00:00Z' });
+    expect(await failureOf(sftp.files('/incoming', { timeoutMs: 1500 }))).toContain('sftp:/outgoing/old.csv');
     await sftp.files('/incoming', { count: 1, waiting: ['ListSFTP'], ...PATIENT });
   });
 

@@ -12,6 +12,7 @@ import { writeWhole } from '../state/cluster-files';
 import type { ClusterState, OpenSandbox } from '../state/cluster-state';
 import type { ClusterDefaults } from '../state/options';
 import { jdbcDriver } from './jdbc-driver';
+import { PostgresInput } from './postgres-input';
 import { rowsOf } from './postgres-rows';
 import { startSystem, type Server, type System, type SystemOptions } from './system';
 import { waitFor, type SystemCheckOptions } from './wait-for';
@@ -48,6 +49,10 @@ export interface Postgres extends System {
 }
 
 const LIST: Kind = { noun: 'an array', fits: Array.isArray };
+const DRIVER_CLASS = 'Database Driver Class Name';
+const DRIVER_LOCATIONS = 'Database Driver Locations';
+/** The agent's class that keeps the downloaded driver loaded from test to test, and where it looks for that driver. */
+const AGENT_DRIVER = { className: 'nifitestkit.PostgresDriver', jar: `${RESOURCES}/jdbc/postgresql.jar` };
 const SHOWN_CHARACTERS = 120;
 const URL_PARTS = /^jdbc:postgresql:(?:\/\/([^/?]*)\/?)?([^?]*)\??(.*)$/s;
 
@@ -61,12 +66,17 @@ export function startPostgres(
     options: { schema: TEXT, database: TEXT, driver: TEXT },
     async setUp(server, open) {
       const pools = new Pools(server, open, options.driver);
+      const input = new PostgresInput(server);
       if (options.database !== undefined) await pools.nameDatabase(options.database);
       if (options.schema !== undefined) await query(server.client, options.schema);
       const calls = {
         url: `jdbc:postgresql://${server.name}:${POSTGRES_PORT}/${encodeURIComponent(options.database ?? FIRST_DATABASE)}`,
         sql: (text: string, params?: readonly unknown[]) =>
-          server.write('sql', async (client) => rowsOf(await query(client, text, params))),
+          server.write('sql', async (client) => {
+            const result = await query(client, text, params);
+            input.noteSql(text);
+            return rowsOf(result);
+          }),
         rows: (text: string, wait: RowsOptions = {}) =>
           waitFor(server, 'rows', wait, () => {
             checkKind('The SQL', text, TEXT);
@@ -80,7 +90,13 @@ export function startPostgres(
             };
           }),
       };
-      return { calls, hooks: { serve: (node, graph, pointed) => pools.serve(node, graph, pointed) } };
+      return {
+        calls,
+        hooks: {
+          serve: (node, graph, pointed) => pools.serve(node, graph, pointed),
+          unread: async (observations) => input.unread(observations),
+        },
+      };
     },
   });
 }
@@ -97,7 +113,7 @@ class Pools {
   readonly #server: Server<PostgresClient>;
   readonly #open: OpenSandbox;
   readonly #ownDriver: string | undefined;
-  #driver: Promise<string> | undefined;
+  #driver: Promise<Record<string, string | null>> | undefined;
   #database: string | undefined;
 
   constructor(server: Server<PostgresClient>, open: OpenSandbox, ownDriver: string | undefined) {
@@ -137,8 +153,7 @@ class Pools {
     const secured = pointed ? Object.keys(node.properties).filter((name) => JDBC_SECURITY.test(name)) : [];
     return {
       [JDBC_URL]: settings.length > 0 ? `${url}?${settings.join('&')}` : url,
-      'Database Driver Class Name': 'org.postgresql.Driver',
-      'Database Driver Locations': driver,
+      ...driver,
       'Database User': user,
       Password: null,
       ...Object.fromEntries(
@@ -150,17 +165,18 @@ class Pools {
     };
   }
 
-  async #putDriver(): Promise<string> {
+  /** Gives the properties that lead a pool to the driver. */
+  async #putDriver(): Promise<Record<string, string | null>> {
     const own = this.#ownDriver;
-    const content = await (own === undefined
-      ? jdbcDriver()
-      : readFile(own).catch((cause: unknown) => {
-          throw new TestkitError('BAD_ARGUMENT', `Could not read the JDBC driver ${own}: ${messageOf(cause)}`, {
-            cause,
-          });
-        }));
-    const path = `${RESOURCES}/jdbc/${this.#server.name}.jar`;
+    if (own === undefined) {
+      await writeWhole(this.#open.files, AGENT_DRIVER.jar, await jdbcDriver(), true);
+      return { [DRIVER_CLASS]: AGENT_DRIVER.className, [DRIVER_LOCATIONS]: null };
+    }
+    const content = await readFile(own).catch((cause: unknown) => {
+      throw new TestkitError('BAD_ARGUMENT', `Could not read the JDBC driver ${own}: ${messageOf(cause)}`, { cause });
+    });
+    const path = `${RESOURCES}/jdbc/own/${this.#server.name}.jar`;
     await writeWhole(this.#open.files, path, content, true);
-    return path;
+    return { [DRIVER_CLASS]: 'org.postgresql.Driver', [DRIVER_LOCATIONS]: path };
   }
 }

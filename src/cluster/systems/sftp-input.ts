@@ -22,7 +22,8 @@ interface Reader {
 /** Finds which of the files that a test has put on an SFTP server no flow has fetched. */
 export class SftpInput {
   readonly #server: Server<SftpClient>;
-  readonly #given = new Set<string>();
+  /** When each was modified, in the whole seconds that SFTP has. */
+  readonly #given = new Map<string, number>();
   readonly #readers = new Map<ProcessorNode, Reader>();
   readonly #turns = new Turns();
 
@@ -31,10 +32,10 @@ export class SftpInput {
   }
 
   /** A file that replaces another must be fetched anew. */
-  async add(path: string, put: () => Promise<void>): Promise<void> {
+  async add(path: string, modifiedMs: number, put: () => Promise<void>): Promise<void> {
     if (this.#given.has(path)) for (const { paths } of await this.#catchUp(true)) paths.delete(path);
     await put();
-    this.#given.add(path);
+    this.#given.set(path, Math.floor(modifiedMs / 1000));
   }
 
   async unread(): Promise<UnreadInput[]> {
@@ -45,20 +46,30 @@ export class SftpInput {
     const fetches = ({ deployed }: Reader): boolean =>
       readers.some((each) => each.role === 'Fetch' && each.deployed === deployed);
     const takers = readers.filter((reader) => reader.role !== 'List' || !fetches(reader));
-    const left = [...this.#given].filter(
+    const left = [...this.#given.keys()].filter(
       (path) => !takers.some((reader) => reader.paths.has(path)) && sources.some((each) => isNear(each, path)),
     );
     if (left.length === 0) return [];
     // A flow may have deleted or moved a file that it had no need to fetch.
     const present = new Set((await this.#server.client.list('/')).map(({ path }) => path));
+    const passed = new Map(sources.map((source) => [source, this.#latestListedBy(source)]));
+    const mayTake = (source: Reader, path: string): boolean =>
+      selects(source, path) && !source.paths.has(path) && this.#given.get(path)! >= passed.get(source)!;
     return left
       .filter((path) => present.has(path))
       .map((path) => {
-        const coming = sources.find((source) => selects(source, path) && !source.paths.has(path));
+        const coming = sources.find((source) => mayTake(source, path));
         const { deployed, node } = coming ?? sources.find((source) => isNear(source, path))!;
         const text = `${this.#server.name}:${path}`;
         return { text, reader: { deployed, componentId: node.id }, mayYetBeRead: coming !== undefined };
       });
+  }
+
+  /** A ListSFTP that tracks time stamps never lists a file that is older than the latest that it has listed. */
+  #latestListedBy(source: Reader): number {
+    const tracksTimes = source.role === 'List' && /^(timestamps)?$/.test(valueOf(source, 'Listing Strategy'));
+    const paths = tracksTimes ? [...source.paths] : [];
+    return paths.reduce((latest, path) => Math.max(latest, this.#given.get(path) ?? latest), -Infinity);
   }
 
   /** Takes in the FlowFiles that the readers have made since the last call. `isForced` asks even if the last snapshot shows none. */

@@ -70,7 +70,7 @@ export function startSftp(state: ClusterState, defaults: ClusterDefaults, option
               modifiedAt === undefined ? state.time.nowMs : momentMs(modifiedAt, 'The option "modifiedAt"');
             const [place, content] = [absolute(path), bytesOf(contents)];
             historyOf(state).given.note(contents);
-            await input.add(place, () => client.put(place, content, modifiedMs));
+            await input.add(place, modifiedMs, () => client.put(place, content, modifiedMs));
           }),
         list: (folder = '/') =>
           server.read('list', async (client) => (await client.list(absolute(folder))).map(({ path }) => path)),
