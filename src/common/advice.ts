@@ -69,7 +69,7 @@ export const ACTIONS = {
   },
   addSystem: {
     library: (kind) => `start a second system ${kind}, and name this component in its option "components"`,
-    'command line': (kind) => `use a YAML test that has a second item under ${kind}`,
+    'command line': (kind) => `use a YAML test that has a second item under ${kind}, with "components"`,
     yaml: (kind) => `add a second item under ${kind}, and name this component in its "components"`,
   },
   skipMore: {
