@@ -16,7 +16,7 @@ import {
   toFlowDefinition,
 } from 'nifi-testkit';
 import * as needs from './support/needs';
-import { failureOf, PATIENT } from './support/targets';
+import { BRIEF, failureOf, PATIENT } from './support/targets';
 
 const SHOUT = 'fixtures/python';
 const root = mkdtempSync(join(tmpdir(), 'python-'));
@@ -194,6 +194,36 @@ def count():
     expect(await refusalOf('Greet', [folder])).toMatch(
       /did not start[^]*Greet.py", line 12, in onScheduled[^]*KeyError: 'key'/,
     );
+  });
+
+  test('those in a NAR load with the dependencies that it holds', async () => {
+    const manifest =
+      'Manifest-Version: 1.0\nNar-Group: com.example\nNar-Id: greet\nNar-Version: 1.0.0\nBuild-Timestamp: 2026-01-01T00:00:00Z\n';
+    const nar = zipSync({
+      'META-INF': { 'MANIFEST.MF': Buffer.from(manifest) },
+      'Greet.py': Buffer.from(GREET),
+      'NAR-INF': { 'bundled-dependencies': { 'greetings.py': Buffer.from('WORD = "bundled"') } },
+    });
+    await using cluster = nifi();
+    const flow = await cluster.deployFlow(Processor('Greet'), {
+      python: [],
+      nars: [join(folderOf({ 'greet.nar': nar }), 'greet.nar')],
+    });
+    await flow.send('Greet', {});
+    expect((await flow.receive('Greet', { count: 1, ...PATIENT }))[0].text).toBe('bundled');
+  });
+
+  test('one that hangs is named, and does not cost the next test its engine', async () => {
+    const folder = folderOf({ 'Hang.py': source('Hang', giving('time.sleep(600)'), { head: 'import time' }) });
+    let container;
+    {
+      await using cluster = nifi();
+      const flow = await cluster.deployFlow(Processor('Hang'), { python: [folder] });
+      await flow.send('Hang', {});
+      expect(await failureOf(flow.receive('Hang', BRIEF))).toMatch(/1 FlowFile (held by|queued before) Hang/);
+      container = await flow.containerId();
+    }
+    expect((await through('Shout', [SHOUT])).container).toBe(container);
   });
 
   test('a syntax error or a byte order mark fails the deployment, with file and line', async () => {
