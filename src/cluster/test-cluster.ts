@@ -345,14 +345,26 @@ export abstract class TestCluster implements AsyncDisposable {
   }
 
   /**
-   * Starts PostgreSQL with an empty database. A flow's pool that names one of its `aliases` gets the JDBC driver and
-   * a login. It needs the package `pg`.
+   * Starts PostgreSQL with an empty database. A flow's pool that names one of its `aliases` gets the JDBC driver and a
+   * login. It needs the package `pg`.
+   *
+   * @example
+   * const db = await cluster.postgres({ aliases: ['db.prod.example.com'], schema: 'CREATE TABLE orders (id int)' });
+   * await cluster.deployFlow(exported);
+   * await db.rows('SELECT id FROM orders', { equal: [{ id: 1 }] });
+   * @see node_modules/nifi-testkit/docs/systems.md
    */
   postgres(options: PostgresOptions = {}): Promise<Postgres> {
     return startPostgres(this.#state, this.#defaults, options);
   }
 
-  /** Starts an empty SFTP server. A processor that names one of its `aliases` gets a login. It needs the package `ssh2`. */
+  /**
+   * Starts an empty SFTP server. A processor that names one of its `aliases` gets a login. It needs the package `ssh2`.
+   *
+   * @example
+   * const sftp = await cluster.sftp({ aliases: ['sftp.partner.example.com'] });
+   * await sftp.put('/outgoing/orders.csv', 'id\n1\n');
+   */
   sftp(options: SystemOptions = {}): Promise<Sftp> {
     return startSftp(this.#state, this.#defaults, options);
   }
@@ -360,14 +372,25 @@ export abstract class TestCluster implements AsyncDisposable {
   /**
    * Starts an empty Kafka broker, which serves each connection service that names one of its `aliases`. It needs the
    * package `@platformatic/kafka`.
+   *
+   * @example
+   * const kafka = await cluster.kafka({ aliases: ['broker-1.prod.example.com'] });
+   * await cluster.deployFlow(exported);
+   * await kafka.produce('orders', { key: '1', value: '{"id":1}' });
+   * const [invoice] = await kafka.consume('invoices', { count: 1 });
    */
   kafka(options: KafkaOptions = {}): Promise<Kafka> {
     return startKafka(this.#state, this.#defaults, options);
   }
 
   /**
-   * Starts an empty S3 server. A processor that is set for Amazon, or names one of its `aliases`, gets its endpoint
-   * and a login. It needs the package `minio`.
+   * Starts an empty S3 server. A processor that is set for Amazon, or names one of its `aliases`, gets its endpoint and
+   * a login. It needs the package `minio`.
+   *
+   * @example
+   * const s3 = await cluster.s3({ buckets: ['archive'] });
+   * await cluster.deployFlow(exported);
+   * const [stored] = await s3.objects('archive', { count: 1 });
    */
   s3(options: S3Options = {}): Promise<S3> {
     return startS3(this.#state, this.#defaults, options);
