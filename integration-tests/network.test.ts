@@ -13,6 +13,7 @@ import {
   PutFile,
   SingleFileOutputValidator,
   SSLContextService,
+  StandardOauth2AccessTokenProvider,
   UpdateAttribute,
 } from 'nifi-testkit';
 import * as needs from './support/needs';
@@ -99,6 +100,24 @@ onEach(
     });
   },
   ['local', 'embedded', 'nifi'],
+);
+
+onEach(
+  (target) => {
+    test('a processor that cannot get its token at its start is refused with the root cause', async () => {
+      await using cluster = target.cluster();
+      await cluster.stub('login.example.com', 443, () => {}, { tls: await cluster.certificate('login.example.com') });
+      const requestOauth2AccessTokenProvider = StandardOauth2AccessTokenProvider({
+        authorizationServerUrl: 'https://login.example.com/',
+        grantType: 'client_credentials',
+        clientId: 'nifi',
+        clientSecret: 'hidden',
+      });
+      const refusal = await failureOf(cluster.deployFlow(ask('http://api/', { requestOauth2AccessTokenProvider })));
+      expect(refusal).toMatch(/token request failed, caused by .*unable to find valid certification path/);
+    });
+  },
+  ['nifi'],
 );
 
 onEach(

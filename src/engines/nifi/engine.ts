@@ -140,7 +140,7 @@ export class NifiEngine implements ContainerEngine {
     this.#wasStarted = true;
     const { running, resolved } = this.#flow!;
     await running
-      .start(targetIds, this.#log)
+      .start(targetIds, this.#log, () => this.logs())
       .catch((error: unknown) => this.#python.explain(error, resolved.graph, () => this.logs()));
     this.#hasStarted = true;
     await this.#watcher!.verify();

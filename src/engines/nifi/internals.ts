@@ -62,7 +62,10 @@ export function withoutComponent(message: string): string {
 }
 
 export function causeIn(message: string): string {
-  return /(?:Failure is due to |will try again in \d+ seconds\n)(.*)/.exec(message)?.[1] ?? message;
+  const cause = /(?:Failure is due to |will try again in \d+ seconds\n)(.*)/.exec(message)?.[1];
+  if (cause === undefined) return message;
+  const root = message.match(/(?<=^Caused by: ).*/gm)?.at(-1);
+  return root === undefined || cause.includes(root) ? cause : `${cause}, caused by ${root}`;
 }
 
 export function isAboutServiceState(validationError: string): boolean {

@@ -24,7 +24,12 @@ export class RunningFlow {
   }
 
   /** NiFi calls a processor running as soon as it is asked to start it; only the log says that it has started. */
-  async start(targetIds: Readonly<Record<string, string>>, log: NifiLog): Promise<void> {
+  /** `awaitLog` resolves once `log` has all that NiFi has printed so far. */
+  async start(
+    targetIds: Readonly<Record<string, string>>,
+    log: NifiLog,
+    awaitLog: () => Promise<unknown>,
+  ): Promise<void> {
     const flow = this.#flow;
     await aimRemotePorts(flow, targetIds);
     // A stateless group is started as a whole, but any of its processors can fail to start.
@@ -56,11 +61,14 @@ export class RunningFlow {
           () => `NiFi did not start: ${names()}.`,
         );
     const failed = last?.level === 'error' && mayFail.get(componentIn(last.message) ?? '');
-    if (failed)
+    if (failed) {
+      // The record grows as the lines of its stack trace come, and the last of those have the root cause.
+      await awaitLog();
       throw invalidFlow(
         [{ component: failed.name, explanation: `failed to start: ${causeIn(last.message)}` }],
         'The flow did not start',
       );
+    }
     await this.#awaitListeners();
   }
 
