@@ -146,8 +146,12 @@ class Pools {
       .map((each) => each.replace(/:[^:]*$/, ''))
       .find((each) => server.names.includes(each.toLowerCase()));
     const database = path === '' || path.includes('${') ? (this.#database ?? FIRST_DATABASE) : unescape(path);
-    await this.nameDatabase(database);
-    const [driver] = await Promise.all([(this.#driver ??= this.#putDriver()), server.client.addUser(user)]);
+    const { client } = server;
+    const [driver] = await Promise.all([
+      (this.#driver ??= this.#putDriver()),
+      this.nameDatabase(database),
+      client.addUser(user),
+    ]);
 
     const url = `jdbc:postgresql://${host ?? server.name}:${POSTGRES_PORT}/${encodeURIComponent(database)}`;
     const secured = pointed ? Object.keys(node.properties).filter((name) => JDBC_SECURITY.test(name)) : [];

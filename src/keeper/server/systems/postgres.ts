@@ -9,6 +9,8 @@ import { Reconnecting, refusal, type ServerControl, type ServerDriver, type Serv
 const TEMPLATE = 'nifi_testkit_template';
 /** The keeper's own connection uses this database, so that a test may drop, copy or rename any other. */
 const ADMIN_DATABASE = 'nifi_testkit_admin';
+/** The next test's database, which is copied while this test runs. */
+const SPARE = 'nifi_testkit_spare';
 /** A role that is made last at set-up. Roles and databases with a later number are a test's. */
 const MARK = 'nifi_testkit_mark';
 const SETTINGS = ['fsync=off', 'synchronous_commit=off', 'full_page_writes=off', 'timezone=UTC'];
@@ -48,13 +50,16 @@ class PostgresControl implements ServerControl {
       this.#turns.take(() => this.#rename(name)).catch(refusal(`Could not name the database "${name}"`)),
   };
   readonly #admin: Reconnecting<Client>;
+  readonly #copier: Reconnecting<Client>;
   readonly #test: Reconnecting<Client>;
   readonly #turns = new Turns();
   #database = FIRST_DATABASE;
   #isSetUp = false;
+  #spare: Promise<unknown> | undefined;
 
   constructor(link: ServerLink) {
     this.#admin = new Reconnecting((onLost) => connect(link, this.#isSetUp ? ADMIN_DATABASE : 'template1', onLost));
+    this.#copier = new Reconnecting((onLost) => connect(link, ADMIN_DATABASE, onLost));
     this.#test = new Reconnecting((onLost) => connect(link, this.#database, onLost));
   }
 
@@ -68,14 +73,26 @@ class PostgresControl implements ServerControl {
     const admin = await this.#admin.get();
     const column = async (text: string): Promise<string[]> =>
       (await admin.query<[string]>({ text, rowMode: 'array' })).rows.flat();
+    await (this.#spare ?? this.#makeSpare());
     const isLater = `oid > '${MARK}'::regrole`;
-    for (const name of await column(`SELECT quote_ident(datname) FROM pg_database WHERE ${isLater}`))
+    for (const name of await column(
+      `SELECT quote_ident(datname) FROM pg_database WHERE ${isLater} AND datname <> '${SPARE}'`,
+    ))
       await admin.query(`DROP DATABASE ${name} WITH (FORCE)`);
     for (const name of await column(`SELECT quote_ident(rolname) FROM pg_roles WHERE ${isLater}`))
       await admin.query(`DROP ROLE ${name}`);
-    await admin.query(`CREATE DATABASE ${(this.#database = FIRST_DATABASE)} TEMPLATE ${TEMPLATE}`);
-    await this.#test.get();
-    return (await column(SHARED_STATE)).join();
+    this.#database = FIRST_DATABASE;
+    await admin.query(
+      `ALTER DATABASE ${SPARE} ALLOW_CONNECTIONS true; ALTER DATABASE ${SPARE} RENAME TO ${FIRST_DATABASE}`,
+    );
+    const [left] = await Promise.all([column(SHARED_STATE), this.#test.get()]);
+    // The next reset hears of a failure.
+    (this.#spare = this.#makeSpare()).catch(() => {});
+    return left.join();
+  }
+
+  async #makeSpare(): Promise<unknown> {
+    return (await this.#copier.get()).query(`CREATE DATABASE ${SPARE} TEMPLATE ${TEMPLATE} ALLOW_CONNECTIONS false`);
   }
 
   async #setUp(): Promise<void> {
