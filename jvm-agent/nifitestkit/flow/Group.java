@@ -47,6 +47,8 @@ public record Group(Object node) {
     if (!dropQueued() || !dropQueued()) return false;
     try {
       call(node, "verifyCanDelete");
+      // The group does not ask whether its remote groups still transmit.
+      for (Object remote : all("RemoteProcessGroups")) call(remote, "verifyCanUpdate");
       return true;
     } catch (InvocationTargetException stillRunning) {
       return false;

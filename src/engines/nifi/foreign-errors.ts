@@ -1,5 +1,4 @@
 import { componentIn } from './internals';
-import { NOWHERE } from './remote-groups';
 
 /** What NiFi logs as an error although the flow under test has done nothing wrong. */
 
@@ -42,5 +41,5 @@ export function isForeign(message: string, graphIdOf: (nifiId: string) => string
 /** A thread of a flow that has been removed can still log while the next test runs. A component signs its messages. */
 function isOfEarlierFlow(message: string, graphIdOf: (nifiId: string) => string | undefined): boolean {
   const author = componentIn(/^\w+\[.*?\] /.exec(message)?.[0] ?? '');
-  return message.includes(NOWHERE) || (author !== undefined && graphIdOf(author) === undefined);
+  return author !== undefined && graphIdOf(author) === undefined;
 }

@@ -2,7 +2,6 @@ import { TestkitError } from '../../common/errors';
 import { poll } from '../../common/poll';
 import { STEP_TIMEOUT_MS, type ImportedFlow } from './imported-flow';
 import { removeParameterContexts } from './parameter-contexts';
-import { disarmRemoteGroup } from './remote-groups';
 import { refusal } from './rest';
 
 /**
@@ -18,19 +17,15 @@ type Unblock = () => Promise<void>;
 /** Asks NiFi to stop a flow, and to disable its services. */
 export async function stopFlow(flow: ImportedFlow, wasStarted: boolean, unblock: Unblock): Promise<void> {
   const { rest, id, graph } = flow;
-  // NiFi answers 409 until the step before has taken effect.
-  const overRest = (step: () => Promise<unknown>): Promise<void> => {
-    const isDone = (): Promise<boolean> =>
-      step().then(
-        () => true,
-        (error: unknown) => (refusal(error, 409) === undefined ? Promise.reject(error) : false),
-      );
-    return insist(isDone, unblock);
-  };
   if (wasStarted) await flow.setRunning(false);
-  await Promise.all(graph.remoteGroups.map((group) => overRest(() => disarmRemoteGroup(flow, flow.nifiId(group.id)))));
   if (graph.services.length === 0) return;
-  await overRest(() => rest.call('PUT', `/flow/process-groups/${id}/controller-services`, { id, state: 'DISABLED' }));
+  // NiFi answers 409 until the processors have stopped.
+  const disable = (): Promise<boolean> =>
+    rest.call('PUT', `/flow/process-groups/${id}/controller-services`, { id, state: 'DISABLED' }).then(
+      () => true,
+      (error: unknown) => (refusal(error, 409) === undefined ? Promise.reject(error) : false),
+    );
+  await insist(disable, unblock);
 }
 
 /** Deletes a flow that was asked to stop, with its queues and parameter contexts. */
