@@ -42,11 +42,15 @@ export async function nifiBaseline({ flows }: Workload, inputs: readonly Input[]
 
 /**
  * What NiFi itself takes to move files, with none of the kit's code. It has booted and has run the flow before, the files
- * are in its container already, and nothing reads or deletes its output.
+ * are in its container already, its queues and provenance are in memory, and nothing reads or deletes its output.
  */
 export async function nifiFloor({ flows }: Workload, inputs: readonly Input[]): Promise<number[]> {
   await using network = await new Network().start();
-  await using container = await nifiContainer(network, 'nifi').start();
+  const inMemory = `sed -i '/^nifi.\\(flowfile\\|provenance\\).repository.implementation=/d' conf/nifi.properties
+    echo nifi.flowfile.repository.implementation=org.apache.nifi.controller.repository.VolatileFlowFileRepository >> conf/nifi.properties`;
+  await using container = await nifiContainer(network, 'nifi')
+    .withEntrypoint(['sh', '-c', `${inMemory}; exec ../scripts/start.sh`])
+    .start();
   const shell = async (script: string): Promise<void> => {
     const { exitCode, output } = await container.exec(['sh', '-ec', `cd /tmp; ${script}`]);
     if (exitCode !== 0) throw new Error(output);

@@ -17,6 +17,8 @@ public final class Mark implements Command {
   @Override
   public Object run(List<String> arguments) throws Exception {
     WatchTraces.files.accept();
+    // NiFi may have used the library to describe its processors.
+    WatchTraces.sshProviders.undo();
     processes = new Processes();
     threads = new Threads();
     defaults = new Defaults(arguments);

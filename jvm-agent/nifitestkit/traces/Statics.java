@@ -32,7 +32,10 @@ public final class Statics {
       // Only the default is nested in the registry. ExpandoMetaClass.enableGlobally() sets another.
       if (!call(registry, "getMetaClassCreationHandler").getClass().isMemberClass()) patched.add("every class");
       for (Iterator<?> each = call(registry, "iterator"); each.hasNext(); ) {
-        Class<?> target = call(each.next(), "getTheClass");
+        Object methods = each.next();
+        // ExecuteGroovyScript itself gives every script `REL_SUCCESS << flowFile` in this way.
+        if (methods.getClass().getName().startsWith("org.apache.nifi.processors.groovyx.")) continue;
+        Class<?> target = call(methods, "getTheClass");
         if (Nars.isOpen(target.getClassLoader())) patched.add(target.getName());
       }
     }

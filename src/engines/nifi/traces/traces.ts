@@ -43,11 +43,8 @@ export class Traces {
   async mark(rest: Rest): Promise<void> {
     const requests = [rules.REQUEST_LOGGER, USER_AGENT, rules.CHANGING_REQUEST];
     const files = [FLOW_ROOT, ...rules.UNWATCHED_FOLDERS, ...this.#volumes];
-    // The web server starts some of its threads with its first request.
-    this.#watching ??= Promise.all([
-      rest.get('/flow/about'),
-      this.#agent.askWith('WatchTraces', [...requests, ...files]),
-    ]);
+    // The web server starts some of its threads with its first request, which also shows whether its log is heard.
+    this.#watching ??= this.#agent.askWith('WatchTraces', [...requests, ...files]).then(() => rest.get('/flow/about'));
     this.#mark = await this.#watching
       .then(() => this.#agent.askWith<Mark>('Mark', rules.DEFAULT_FIELDS))
       .catch((error: unknown) => `what its test left could not be seen (${messageOf(error)})`);
