@@ -21,6 +21,7 @@ public final class Agent {
       settings.load(file);
       given.addTransformer(new HookWeaver());
       given.addTransformer(new QuietPeriods());
+      given.addTransformer(new FileStores());
       given.addTransformer(HookWeaver.ofNetty());
       try {
         Jdk.open(Object.class, "java.util.concurrent");

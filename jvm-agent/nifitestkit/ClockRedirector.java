@@ -40,8 +40,8 @@ final class ClockRedirector implements ClassFileTransformer {
   @Override
   public byte[] transform(ClassLoader loader, String name, Class<?> type, ProtectionDomain domain, byte[] bytes) {
     if (name == null) return null;
-    if (name.startsWith(SIGNER)) return redirected(bytes, TIME_OWNERS, TIME_METHODS);
-    return isMoved(name) ? redirected(bytes, OWNERS, METHODS) : null;
+    if (name.startsWith(SIGNER)) return redirected(bytes, TIME_OWNERS, TIME_METHODS, CLOCK);
+    return isMoved(name) ? redirected(bytes, OWNERS, METHODS, CLOCK) : null;
   }
 
   private boolean isMoved(String name) {
@@ -54,8 +54,8 @@ final class ClockRedirector implements ClassFileTransformer {
     return longest;
   }
 
-  /** Null if the class reads no clock. */
-  private static byte[] redirected(byte[] bytes, byte[][] owners, byte[][] methods) {
+  /** Points calls of these static methods at their namesakes in `target`. Null if the class makes none. */
+  static byte[] redirected(byte[] bytes, byte[][] owners, byte[][] methods, byte[] target) {
     ByteBuffer file = ByteBuffer.wrap(bytes);
     ConstantPool pool = new ConstantPool(bytes);
     int count = pool.count;
@@ -72,8 +72,8 @@ final class ClockRedirector implements ClassFileTransformer {
     }
     if (changed == null) return null;
 
-    ByteBuffer added = ByteBuffer.allocate(CLOCK.length + 6);
-    added.put((byte) ConstantPool.UTF8).putChar((char) CLOCK.length).put(CLOCK).put((byte) ConstantPool.CLASS).putChar((char) count);
+    ByteBuffer added = ByteBuffer.allocate(target.length + 6);
+    added.put((byte) ConstantPool.UTF8).putChar((char) target.length).put(target).put((byte) ConstantPool.CLASS).putChar((char) count);
     return pool.extended(changed.array(), count + 2, added.array());
   }
 
@@ -83,7 +83,7 @@ final class ClockRedirector implements ClassFileTransformer {
     return false;
   }
 
-  private static byte[] ascii(String text) {
+  static byte[] ascii(String text) {
     return text.getBytes(StandardCharsets.US_ASCII);
   }
 }
