@@ -40,6 +40,14 @@ const SETTINGS = {
   'compression.type': 'uncompressed',
 };
 
+/** The variable KAFKA_LOG4J_ROOT_LOGLEVEL would leave the broker with nowhere to log. */
+const LOGGING = {
+  Configuration: {
+    Appenders: { Console: { name: 'STDOUT', PatternLayout: { pattern: '%p %m%n' } } },
+    Loggers: { Root: { level: 'WARN', AppenderRef: [{ ref: 'STDOUT' }] } },
+  },
+};
+
 export const kafka: ServerDriver = {
   image: 'apache/kafka:4.3.1',
   libraries: ['@platformatic/kafka'],
@@ -50,8 +58,8 @@ export const kafka: ServerDriver = {
       ),
       KAFKA_HEAP_OPTS: '-Xms256m -Xmx512m',
       KAFKA_JVM_PERFORMANCE_OPTS: '-XX:TieredStopAtLevel=1',
-      KAFKA_LOG4J_ROOT_LOGLEVEL: 'WARN',
     },
+    files: [{ path: '/mnt/shared/config/log4j2.yaml', content: JSON.stringify(LOGGING) }],
   }),
   ports: () => [KAFKA_PORT],
   attach: async (link) => new KafkaControl(await import('@platformatic/kafka'), link),
