@@ -7,6 +7,7 @@ import { compareRows } from './compare';
 import { callRows } from './calls';
 import type { FirstTest } from './first-test';
 import type { Growth } from './growth';
+import { kafkaRow } from './kafka';
 import { ourTest, type Target } from './ours';
 import { postgresRow } from './postgres';
 import { reuseRows } from './reuse';
@@ -135,6 +136,7 @@ async function main(): Promise<void> {
   }
   await reuseRows(pattern);
   await postgresRow(pattern);
+  await kafkaRow(pattern);
   await suiteRow(pattern);
   await callRows(pattern);
   for (const target of TARGETS) {
