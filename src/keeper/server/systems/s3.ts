@@ -35,6 +35,8 @@ export const s3: ServerDriver = {
   image: 'chrislusf/seaweedfs:4.09',
   libraries: ['minio'],
   plan: () => ({
+    // SeaweedFS takes over 10 s to shut down, and has handed all that it stores to the system before that.
+    entrypoint: ['sh', '-c', `trap 'kill -9 $!' TERM; /entrypoint.sh "$@" & wait $!`, 'sh'],
     command: ['server', ...Object.entries(FLAGS).map(([name, value]) => `-${name}=${value}`)],
     env: {
       AWS_ACCESS_KEY_ID: S3_LOGIN.accessKey,
