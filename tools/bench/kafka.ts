@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { connect } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Dockerode from 'dockerode';
 import { ConsumeKafka, DockerTestCluster, Kafka3ConnectionService, PublishKafka, type FlowSource } from 'nifi-testkit';
@@ -54,7 +54,7 @@ async function baseline(values: readonly string[]): Promise<void> {
     .start();
   await using nifi = await startingNifi;
 
-  const dial = async (port: number) => {
+  const dial = async (port: number): Promise<Socket> => {
     const socket = connect({ host: broker.getIpAddress(network), port, noDelay: true }).on('error', () => {});
     return once(socket, 'connect').then(() => socket);
   };
