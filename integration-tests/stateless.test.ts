@@ -181,6 +181,20 @@ needs.suite('a stateless group', [needs.nifi], () => {
     expect(failure).toContain('Rolled back a transaction, because Parse sent a FlowFile to "failure"');
   });
 
+  test('the next test of the same flow has none of its state', async () => {
+    const counting = Processor('UpdateAttribute', {
+      'Store State': 'Store state locally',
+      'Stateful Variables Initial Value': '0',
+      n: "${getStateValue('n'):replaceNull(0):plus(1)}",
+    });
+    for (let test = 0; test < 2; test++) {
+      await using cluster = nifi();
+      const flow = await cluster.deployFlow(between(counting));
+      await flow.send('In', [{}, {}]);
+      expect((await flow.receive('Out', PATIENT)).map(({ attributes }) => attributes.n)).toEqual(['1', '2']);
+    }
+  });
+
   test('its sources run on the longest of their periods, whatever their crons say', async () => {
     const every = (period) => GenerateFlowFile().schedule({ period });
     const out = OutputPort('Out');

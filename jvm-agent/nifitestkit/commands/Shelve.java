@@ -10,6 +10,7 @@ import nifitestkit.Nifi;
 import nifitestkit.Reflect;
 import nifitestkit.flow.Group;
 import nifitestkit.flow.Instances;
+import nifitestkit.flow.Stateless;
 import nifitestkit.watch.Logs;
 
 /**
@@ -31,6 +32,7 @@ public final class Shelve implements Command {
       call(processor, "disable");
       Reflect.<AtomicLong>get(processor, "yieldExpiration").set(0);
     }
+    for (Object node : Stateless.nodesIn(group.node())) Reflect.<AtomicLong>get(node, "yieldExpiration").set(0);
     List<Object> components = new ArrayList<>(disabled);
     components.addAll(group.all("ControllerServices"));
     for (Object component : components) if (Instances.cleansUp(component)) Instances.renew(component);

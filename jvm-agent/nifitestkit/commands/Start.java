@@ -11,9 +11,9 @@ public final class Start implements Command {
   @Override
   public Object run(List<String> arguments) throws Exception {
     Group group = Group.of(arguments.get(0));
-    for (Object processor : group.all("Processors", "START_PROCESSORS_FILTER")) call(call(processor, "getProcessGroup"), "startProcessor", processor, true);
-    Group.each(group.all("InputPorts", "START_PORTS_FILTER"), "startInputPort");
-    Group.each(group.all("OutputPorts", "START_PORTS_FILTER"), "startOutputPort");
+    for (Object processor : group.scheduled("Processors", "START_PROCESSORS_FILTER")) call(call(processor, "getProcessGroup"), "startProcessor", processor, true);
+    Group.each(group.scheduled("InputPorts", "START_PORTS_FILTER"), "startInputPort");
+    Group.each(group.scheduled("OutputPorts", "START_PORTS_FILTER"), "startOutputPort");
     group.eachStateless("startProcessing");
     return true;
   }

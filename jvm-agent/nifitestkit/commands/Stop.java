@@ -18,7 +18,7 @@ public final class Stop implements Command {
   public Object run(List<String> arguments) throws Exception {
     Group group = Group.of(arguments.get(0));
     stopStateless(group);
-    List<Object> processors = group.all("Processors", "STOP_PROCESSORS_FILTER");
+    List<Object> processors = group.scheduled("Processors", "STOP_PROCESSORS_FILTER");
     // If NiFi finds a processor in the middle of a run, it looks again only after 100 ms.
     for (Object processor : processors) for (Timer timer : Timer.of(Nifi.lifecycle(processor))) timer.future().cancel(false);
     long end = System.nanoTime() + PATIENCE_NANOS;
@@ -26,8 +26,8 @@ public final class Stop implements Command {
       while (Reflect.<Integer>call(processor, "getActiveThreadCount") > 0 && System.nanoTime() < end) Thread.sleep(0, 200_000);
     }
     Group.each(processors, "stopProcessor");
-    Group.each(group.all("InputPorts", "STOP_PORTS_FILTER"), "stopInputPort");
-    Group.each(group.all("OutputPorts", "STOP_PORTS_FILTER"), "stopOutputPort");
+    Group.each(group.scheduled("InputPorts", "STOP_PORTS_FILTER"), "stopInputPort");
+    Group.each(group.scheduled("OutputPorts", "STOP_PORTS_FILTER"), "stopOutputPort");
     return true;
   }
 

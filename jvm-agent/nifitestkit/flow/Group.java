@@ -21,12 +21,16 @@ public record Group(Object node) {
     return Reflect.list(node, "findAll" + kind);
   }
 
-  /** Those that pass one of NiFi's own filters, such as `START_PORTS_FILTER`. A stateless group starts and stops its own. */
+  /** Those that pass one of NiFi's own filters, such as `START_PORTS_FILTER`. */
   @SuppressWarnings("unchecked")
   public List<Object> all(String kind, String filter) throws ReflectiveOperationException {
-    Predicate<Object> passes = (Predicate<Object>) node.getClass().getField(filter).get(null);
+    return all(kind).stream().filter((Predicate<Object>) node.getClass().getField(filter).get(null)).toList();
+  }
+
+  /** As `all`, without those of a stateless group, which starts and stops its own. */
+  public List<Object> scheduled(String kind, String filter) throws ReflectiveOperationException {
     List<Object> found = new ArrayList<>();
-    for (Object component : all(kind)) if (passes.test(component) && Stateless.runnerOf(component) == component) found.add(component);
+    for (Object component : all(kind, filter)) if (Stateless.runnerOf(component) == component) found.add(component);
     return found;
   }
 

@@ -4,6 +4,7 @@ import { takesNewInput } from '../../catalog/waiting';
 import { monotonicMs } from '../../common/real-time';
 import type { ProcessorNode } from '../../flow/graph';
 import { outletKey, type SourceStatus } from '../../flow/runtime';
+import { statelessGroupsOf } from '../../flow/stateless';
 import type { ClusterState } from '../state/cluster-state';
 import type { DeployedFlow } from '../state/deployed-flow';
 import { historyOf } from '../state/history';
@@ -13,6 +14,8 @@ import { destinationOf } from '../time/waiting';
 
 /** A FlowFile that has gone round a loop this often is taken to stay in it. */
 export const MAX_LAPS = 20;
+/** Each may take a whole timeout to come about, so a FlowFile gets fewer of these. */
+const MAX_ROLLBACKS = 2;
 /** Longer than any check skips by default. */
 const HELD_MS = 24 * 3_600_000;
 const LONGEST_MS = 60_000;
@@ -99,7 +102,16 @@ export class Closing {
         return this.#loops.get(key)!;
       }),
     );
-    return laps.includes(true);
+    return laps.includes(true) || observations.some((each) => this.#keepsRollingBack(each));
+  }
+
+  /** A rollback leaves no count at any outlet, only an error of its group. */
+  #keepsRollingBack({ deployed, snapshot: { errors = [] } }: Observation): boolean {
+    const stateless = statelessGroupsOf(deployed.index.graph);
+    const count = errors.reduce((sum, each) => sum + (stateless.has(each.componentId ?? '') ? each.count : 0), 0);
+    const key = keyOf(deployed, 'rollbacks');
+    if (!this.#firstCounts.has(key)) this.#firstCounts.set(key, count);
+    return count - this.#firstCounts.get(key)! >= MAX_ROLLBACKS * this.#mostQueued;
   }
 }
 

@@ -6,6 +6,9 @@ import { errorKey, ErrorWatch, type StrayError } from './errors';
 import type { Goal } from './goal';
 import type { Findings } from './verdict';
 
+/** How the agent in NiFi logs that a stateless group has rolled back. */
+const ROLLBACK = /^Rolled back (a|the) transaction\b.*, because /;
+
 /** Finds, for one check, what fails it whatever the output is: deaths, losses and stray errors. */
 export class DamageWatch {
   /** Those of the last look at the errors. */
@@ -37,7 +40,7 @@ export class DamageWatch {
   ): Promise<Pick<Findings, 'damage' | 'openError'>> {
     const found = await this.#errorWatch.find(observations, mayEnd);
     const counts = (error: StrayError): boolean => this.#counts(errorKey(error));
-    const [certain, open] = [found.certain.filter(counts), found.open.filter(counts)];
+    const [certain, open] = [found.certain.filter(counts).sort(rollbacksFirst), found.open.filter(counts)];
     this.errors = [...certain, ...open];
     return { damage: certain[0] && describeError(certain[0]), openError: open[0] && describeError(open[0]) };
   }
@@ -79,9 +82,12 @@ function lossesIn(observations: readonly Observation[]): FlowFileEnd[] {
   return observations.flatMap(endsOf).filter(isLoss);
 }
 
+function rollbacksFirst(first: StrayError, second: StrayError): number {
+  return Number(ROLLBACK.test(second.message)) - Number(ROLLBACK.test(first.message));
+}
+
 function describeError({ component, deployment, message }: StrayError): string {
-  if (/^Rolled back (a|the) transaction\b.*, because /.test(message))
-    return `the stateless group ${component} rolled back a transaction`;
+  if (ROLLBACK.test(message)) return `the stateless group ${component} rolled back a transaction`;
   return `${component ?? `"${deployment}"`} logged an error that no failed FlowFile accounts for`;
 }
 

@@ -4,7 +4,7 @@ import { extensionsOf } from '../../flow/extensions';
 import type { FlowGraph } from '../../flow/graph';
 import type { AgentChannel } from './agent/channel';
 import type { ImportedFlow } from './imported-flow';
-import { inletIds, isBatched } from './instrument';
+import { hasBatchSettings, inletIds } from './instrument';
 import { PHRASES } from './internals';
 import { importAndValidate, plan, prepared, validateAgain, type Loaded } from './load';
 import { awaitPhrase, type NifiLog } from './log';
@@ -125,7 +125,7 @@ function canKeep(graph: FlowGraph): boolean {
   return (
     graph.remoteGroups.length === 0 &&
     !graph.components.some((node) => 'public' in node && node.public) &&
-    !graph.groups.some((group) => isBatched(group, new Map())) &&
+    !graph.groups.some(hasBatchSettings) &&
     !extensionsOf(graph).some(({ type }) => SCRIPTED_TYPE.test(type))
   );
 }

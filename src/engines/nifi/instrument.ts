@@ -113,14 +113,14 @@ function endIn(groupId: string, mustDrop: boolean, graph: FlowGraph, catalog: Ca
   return resolveFlow({ ...graph, components: [dropper], connections: [] }, catalog).graph.components[0]!;
 }
 
+export function hasBatchSettings({ settings = {} }: GroupNode): boolean {
+  const { flowFileConcurrency = 'UNBOUNDED', flowFileOutboundPolicy } = settings;
+  return flowFileConcurrency !== 'UNBOUNDED' || flowFileOutboundPolicy === 'BATCH_OUTPUT';
+}
+
 /** A transaction of a stateless group is a batch too. */
-export function isBatched(group: GroupNode | undefined, groups: ReadonlyMap<string, GroupNode>): boolean {
+function isBatched(group: GroupNode | undefined, groups: ReadonlyMap<string, GroupNode>): boolean {
   if (!group) return false;
-  const { flowFileConcurrency = 'UNBOUNDED', flowFileOutboundPolicy, executionEngine } = group.settings ?? {};
-  return (
-    executionEngine === 'STATELESS' ||
-    flowFileConcurrency !== 'UNBOUNDED' ||
-    flowFileOutboundPolicy === 'BATCH_OUTPUT' ||
-    isBatched(groups.get(group.parentId ?? ''), groups)
-  );
+  const isStateless = group.settings?.['executionEngine'] === 'STATELESS';
+  return isStateless || hasBatchSettings(group) || isBatched(groups.get(group.parentId ?? ''), groups);
 }
