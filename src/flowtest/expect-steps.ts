@@ -11,7 +11,7 @@ import { TestkitError } from '../common/errors';
 import { quoted } from '../common/suggest';
 import { outletKey } from '../flow/runtime';
 import type { OutputValidator } from '../validators/validator';
-import { checkExpects, files, ITEM_CHECK, itemList, itemsMismatch, trait, type Item } from './items';
+import { checkExpects, files, headerTraits, ITEM_CHECK, itemList, itemsMismatch, trait, type Item } from './items';
 import { about, byName, choice, convert, fields, oneOrMore, text, type FieldsOf } from './shapes';
 import { step, type Scene, type StepKind } from './step';
 import { targetOf } from './stubs';
@@ -39,12 +39,10 @@ const flowFiles = itemList(
 
 const requests = itemList(
   { method: text, path: textOrPattern, headers: byName(textOrPattern) },
-  ({ method, path, headers = {} }) => [
+  ({ method, path, headers }) => [
     ...trait<Request>('method', method?.toUpperCase(), (item) => item.method),
     ...trait<Request>('path', path, ({ url }) => targetOf(url, path!)),
-    ...Object.entries(headers).flatMap(([name, wanted]) =>
-      trait<Request>(`header ${name}`, wanted, (item) => item.headers.get(name) ?? undefined),
-    ),
+    ...headerTraits<Request>(headers, (item) => item.headers),
   ],
 );
 

@@ -49,25 +49,39 @@ export interface ExpectedItem<Found> {
   readonly records?: readonly ExpectedRecord[];
 }
 
-/** A list of items, each with a content or records, and the further keys `own`. */
-export function itemList<Found, Own extends Shapes>(
+/** An item with a content or records, and the further keys `own`. */
+export function itemOf<Found, Own extends Shapes>(
   own: Own,
   traitsOf: (value: FieldsOf<Own>) => Trait<Found>[],
-): Shape<ExpectedItem<Found>[]> {
+): Shape<ExpectedItem<Found>> {
   const common = {
     content: about('The whole content, or { matches: REGEX }.', textOrPattern),
     file: CONTENT.file,
     records: about('The records in the content.', records),
   };
-  return list(
-    convert(fields({ ...own, ...common }), (given) => {
-      checkOneOf(given, ['content', 'file', 'records']);
-      const { content, file, records } = given as FieldsOf<typeof common>;
-      const whole =
-        file !== undefined ? contentOf({ file }) : typeof content === 'string' ? contentOf({ content }) : content;
-      return { traits: traitsOf(given as FieldsOf<Own>), content: whole, records };
-    }),
+  return convert(fields({ ...own, ...common }), (given) => {
+    checkOneOf(given, ['content', 'file', 'records']);
+    const { content, file, records } = given as FieldsOf<typeof common>;
+    const whole =
+      file !== undefined ? contentOf({ file }) : typeof content === 'string' ? contentOf({ content }) : content;
+    return { traits: traitsOf(given as FieldsOf<Own>), content: whole, records };
+  });
+}
+
+export function headerTraits<Found>(
+  wanted: Readonly<Record<string, string | RegExp>> | undefined,
+  headersOf: (item: Found) => Headers,
+): Trait<Found>[] {
+  return Object.entries(wanted ?? {}).flatMap(([name, value]) =>
+    trait<Found>(`header ${name}`, value, (item) => headersOf(item).get(name) ?? undefined),
   );
+}
+
+export function itemList<Found, Own extends Shapes>(
+  own: Own,
+  traitsOf: (value: FieldsOf<Own>) => Trait<Found>[],
+): Shape<ExpectedItem<Found>[]> {
+  return list(itemOf(own, traitsOf));
 }
 
 export const files = itemList({ name: about('Its path in the folder.', textOrPattern) }, ({ name }) =>

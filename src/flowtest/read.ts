@@ -2,6 +2,7 @@ import { RECORD } from '../common/options';
 import { EXPECT_STEPS } from './expect-steps';
 import { INPUT_STEPS } from './input-steps';
 import { KEYS, type Settings } from './keys';
+import { REQUEST_STEPS } from './request-steps';
 import { about, convert, count, fields, list, read, text } from './shapes';
 import type { Source } from './source';
 import { anyStep, type Step } from './step';
@@ -23,7 +24,11 @@ const { name: _hostName, ...TEST_KEYS } = KEYS;
 
 const test = convert(
   fields(
-    { name: text, steps: list(anyStep([...INPUT_STEPS, ...EXPECT_STEPS, ...SYSTEM_STEPS])), ...TEST_KEYS },
+    {
+      name: text,
+      steps: list(anyStep([...INPUT_STEPS, ...EXPECT_STEPS, ...REQUEST_STEPS, ...SYSTEM_STEPS])),
+      ...TEST_KEYS,
+    },
     'name',
     'steps',
   ),

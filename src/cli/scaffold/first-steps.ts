@@ -3,6 +3,7 @@ import { isFailure } from '../../catalog/failures';
 import { readsFiles } from '../../catalog/file-processors';
 import { flowPathsOf } from '../../catalog/flow-paths';
 import { knownRelationships, knownTypes } from '../../catalog/known-types';
+import { propertyValue } from '../../catalog/property-history';
 import { mainRelationship } from '../../catalog/traits';
 import { byId, groupBy } from '../../common/collections';
 import { TestkitError } from '../../common/errors';
@@ -11,7 +12,7 @@ import { isProcessor, simpleName, type ComponentNode, type FlowGraph } from '../
 
 export interface FirstSteps {
   /** Absent where a generator makes the input. */
-  readonly input?: { readonly send: string } | { readonly put: string };
+  readonly input?: { readonly send: string } | { readonly put: string } | { readonly port: number };
   readonly expect: { readonly name: string; readonly relationship?: string };
 }
 
@@ -55,6 +56,9 @@ export function firstStepsOf(graph: FlowGraph, nameOf: (id: string) => string): 
   const expect = { name: nameOf(last.id), relationship };
   if (!isProcessor(first)) return { input: { send: nameOf(first.id) }, expect };
   if (simpleName(first.type).startsWith('Generate')) return { expect };
+  // HandleHttpResponse can answer only a FlowFile that came from a real request.
+  const port = simpleName(first.type) === 'HandleHttpRequest' && Number(propertyValue(first, graph, 'Listening Port'));
+  if (port) return { input: { port }, expect };
   const path = readsFiles(first) ? flowPathsOf(graph).find(({ node }) => node.id === first.id) : undefined;
   if (path)
     return {

@@ -77,10 +77,6 @@ export function toTypeScript(plan: Plan, flow: string): string {
   const load = `await loadFlow(join(__dirname, ${literal(flow)}))`;
   const orElse = (lines: string[], line: string): string[] => (lines.length > 0 ? lines : [line]);
   const relationship = expect.relationship === undefined ? '' : `, { relationship: ${literal(expect.relationship)} }`;
-  const feed = (given: NonNullable<Plan['input']>): string =>
-    'put' in given
-      ? `await cluster.putFile(${literal(given.put)}, ${MISSING});`
-      : `await flow.send(${literal(given.send)}, { content: ${MISSING} });`;
   const body = [
     ...orElse(
       section(`const exported = (${load}).withParameters({`, plan.parameters.map(blank), '});'),
@@ -98,7 +94,7 @@ export function toTypeScript(plan: Plan, flow: string): string {
       section('const flow = await cluster.deployFlow(exported, {', options, '});'),
       'const flow = await cluster.deployFlow(exported);',
     ),
-    ...(input ? [noted(feed(input), INPUT_NOTE)] : []),
+    ...(input ? [noted(inputCall(input), INPUT_NOTE)] : []),
     '',
     `const flowFiles = await flow.receive(${literal(expect.name)}${relationship});`,
     noted('expect(flowFiles).toHaveLength(1);', EXPECT_NOTE),
@@ -118,6 +114,14 @@ export function toTypeScript(plan: Plan, flow: string): string {
     ...section("test('a FlowFile goes through', async () => {", body, '});'),
   ];
   return `${lines.map((line) => line.trimEnd()).join('\n')}\n`;
+}
+
+function inputCall(input: NonNullable<Plan['input']>): string {
+  if ('port' in input)
+    return `await cluster.fetch(\`http://\${flow.name}:${input.port}/\`, { method: 'POST', body: ${MISSING} });`;
+  return 'put' in input
+    ? `await cluster.putFile(${literal(input.put)}, ${MISSING});`
+    : `await flow.send(${literal(input.send)}, { content: ${MISSING} });`;
 }
 
 function literal(text: string): string {

@@ -28,11 +28,7 @@ export function toYaml(plan: Plan, flow: string): string {
       each.value === undefined ? MISSING : scalar(each.value),
     );
   const steps = [
-    ...(input
-      ? section('put' in input ? `- put: ${scalar(input.put)}` : `- send: ${scalar(input.send)}`, [
-          noted(`content: ${MISSING}`, INPUT_NOTE),
-        ])
-      : []),
+    ...(input ? inputStep(input, noted(`content: ${MISSING}`, INPUT_NOTE)) : []),
     ...section(`- expect: ${scalar(expect.name)}`, [
       ...(expect.relationship === undefined ? [] : [`relationship: ${scalar(expect.relationship)}`]),
       noted('count: 1', EXPECT_NOTE),
@@ -93,6 +89,11 @@ export function toYaml(plan: Plan, flow: string): string {
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n')}\n`;
+}
+
+function inputStep(input: NonNullable<Plan['input']>, content: string): string[] {
+  if ('port' in input) return section('- request: /', [`port: ${input.port}`, content]);
+  return section('put' in input ? `- put: ${scalar(input.put)}` : `- send: ${scalar(input.send)}`, [content]);
 }
 
 function scalar(text: string): string {

@@ -27,7 +27,7 @@ export async function call(dial: Dial, url: string, options: CallOptions, defaul
   if (!/^https?:/i.test(url) || !URL.canParse(url)) {
     throw new TestkitError('BAD_ARGUMENT', `"${url}" is not a URL such as "http://receiver:8081/contentListener".`);
   }
-  const { method, headers, signal, ...asked } = await flatten(new Request(url, { ...init, duplex: 'half' }));
+  const { method, headers, signal, ...asked } = await flatten(url, init);
   const protocol = new URL(url).protocol as 'http:' | 'https:';
   const secureDial = async (host: string, port: number): Promise<Duplex> =>
     secureClient(await dial(host, port), host, { cert: tls?.cert, key: tls?.key, ca: tls?.ca ?? defaultCa() });
@@ -49,11 +49,17 @@ export async function call(dial: Dial, url: string, options: CallOptions, defaul
   }
 }
 
+/** Header names keep their case, which `Headers` drops, because flows make attributes of them. */
 async function flatten(
-  request: Request,
+  url: string,
+  init: RequestInit,
 ): Promise<{ method: string; headers: Record<string, string>; signal: AbortSignal; body: Buffer }> {
-  const { method, headers, signal } = request;
-  return { method, signal, headers: Object.fromEntries(headers), body: Buffer.from(await request.arrayBuffer()) };
+  const request = new Request(url, { ...init, duplex: 'half' });
+  const { method, signal } = request;
+  const given = Array.isArray(init.headers) ? init.headers.map(([name]) => name!) : Object.keys(init.headers ?? {});
+  const spelled = (name: string): string => given.find((each) => each.toLowerCase() === name) ?? name;
+  const headers = Object.fromEntries([...request.headers].map(([name, value]) => [spelled(name), value]));
+  return { method, signal, headers, body: Buffer.from(await request.arrayBuffer()) };
 }
 
 async function toResponse(message: IncomingMessage): Promise<Response> {
