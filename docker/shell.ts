@@ -54,6 +54,16 @@ let lastInstall: Promise<unknown> = Promise.resolve();
 /** Installs one package, without those that it depends on. Installs take turns, as they share micromamba's cache. */
 export function installFromCondaForge(spec: string, prefix: string): Promise<unknown> {
   const install = (): Promise<string> =>
-    run('micromamba', ['create', '--yes', '--no-deps', '--prefix', prefix, '-c', 'conda-forge', spec]);
+    run('micromamba', [
+      'create',
+      '--yes',
+      '--no-deps',
+      '--override-channels',
+      '--prefix',
+      prefix,
+      '-c',
+      'conda-forge',
+      spec,
+    ]);
   return (lastInstall = lastInstall.then(install, install));
 }
