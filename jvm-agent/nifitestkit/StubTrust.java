@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
+import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.InvalidAlgorithmParameterException;
 import java.security.KeyStore;
@@ -21,10 +22,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import javax.net.ssl.ManagerFactoryParameters;
+import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.TrustManagerFactorySpi;
-import javax.net.ssl.X509TrustManager;
+import javax.net.ssl.X509ExtendedTrustManager;
 
 /**
  * Has the JVM's default trust take the test's HTTPS stubs for public servers. A trust store that a flow names is left as
@@ -76,18 +78,19 @@ final class StubTrust {
     return authorities;
   }
 
-  private static boolean isOfStub(X509Certificate certificate) {
+  /** The authority that has issued a certificate to a stub, or null. */
+  private static X509Certificate authorityOf(X509Certificate certificate) {
     try {
-      if (certificate.getSubjectAlternativeNames() == null) return false;
+      if (certificate.getSubjectAlternativeNames() == null) return null;
       Map<String, X509Certificate> authorities = authorities();
       for (List<?> name : certificate.getSubjectAlternativeNames()) {
         if (!name.get(0).equals(DNS_NAME) || !authorities.containsKey(name.get(1))) continue;
         certificate.verify(authorities.get(name.get(1)).getPublicKey());
-        return true;
+        return authorities.get(name.get(1));
       }
-      return false;
+      return null;
     } catch (GeneralSecurityException otherIssuer) {
-      return false;
+      return null;
     }
   }
 
@@ -114,20 +117,62 @@ final class StubTrust {
     @Override
     protected TrustManager[] engineGetTrustManagers() {
       TrustManager[] managers = original.getTrustManagers();
-      return isDefault ? new TrustManager[] {new Manager((X509TrustManager) managers[0])} : managers;
+      return isDefault ? new TrustManager[] {new Manager((X509ExtendedTrustManager) managers[0])} : managers;
     }
   }
 
-  /** Java itself checks the host name for a manager of this plain kind. */
-  private record Manager(X509TrustManager original) implements X509TrustManager {
+  /** NiFi's SSL Context Services take only a manager of the extended kind. */
+  private static final class Manager extends X509ExtendedTrustManager {
+    private final X509ExtendedTrustManager original;
+
+    Manager(X509ExtendedTrustManager original) {
+      this.original = original;
+    }
+
+    /** A stub's certificate gets all of Java's checks, its host name included, against the stub's authority. */
+    private X509ExtendedTrustManager judgeOf(X509Certificate[] chain) throws CertificateException {
+      X509Certificate authority = authorityOf(chain[0]);
+      if (authority == null) return original;
+      try {
+        KeyStore store = KeyStore.getInstance("JKS");
+        store.load(null, null);
+        store.setCertificateEntry("stub", authority);
+        TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
+        factory.init(store);
+        return (X509ExtendedTrustManager) factory.getTrustManagers()[0];
+      } catch (IOException | GeneralSecurityException error) {
+        throw new CertificateException(error);
+      }
+    }
+
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String type) throws CertificateException {
-      if (!isOfStub(chain[0])) original.checkServerTrusted(chain, type);
+      judgeOf(chain).checkServerTrusted(chain, type);
+    }
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String type, Socket socket) throws CertificateException {
+      judgeOf(chain).checkServerTrusted(chain, type, socket);
+    }
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String type, SSLEngine engine) throws CertificateException {
+      judgeOf(chain).checkServerTrusted(chain, type, engine);
     }
 
     @Override
     public void checkClientTrusted(X509Certificate[] chain, String type) throws CertificateException {
       original.checkClientTrusted(chain, type);
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String type, Socket socket) throws CertificateException {
+      original.checkClientTrusted(chain, type, socket);
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String type, SSLEngine engine) throws CertificateException {
+      original.checkClientTrusted(chain, type, engine);
     }
 
     @Override
