@@ -134,7 +134,9 @@ export class Check {
     const pacer = new Pacer(this.#files, this.#state.ended);
     for (let lastReason = ''; ;) {
       if (this.#state.isDisposed) throw new TestkitError('DISCONNECTED', 'The cluster was disposed during a check.');
+      const startedAt = monotonicMs();
       const findings = await this.#round();
+      const roundMs = monotonicMs() - startedAt;
       const verdict = verdictOf(findings);
       if (verdict.kind === 'pass') return { pass: true };
       if (verdict.kind === 'fail') return this.#fail(verdict.cause);
@@ -166,6 +168,7 @@ export class Check {
         stillSince: this.#proof.movedAt,
         isBusy: this.#observations.some(({ snapshot }) => snapshot.queues.length > 0),
         deadline: this.#deadline,
+        roundMs,
       });
     }
   }

@@ -8,6 +8,8 @@ export interface Pace {
   readonly stillSince: number;
   readonly isBusy: boolean;
   readonly deadline: number;
+  /** How long the last look took. A wait for the engines to settle is no part of that, since it was a rest already. */
+  readonly roundMs: number;
 }
 
 /**
@@ -22,16 +24,14 @@ export class Pacer {
   #wake: (() => void) | undefined;
   #isCued = false;
   #wasCued = false;
-  #roundStartedAt = monotonicMs();
 
   constructor(files: SandboxFiles, ended: Promise<void>) {
     this.#files = files;
     void ended.then(() => this.#cue());
   }
 
-  async rest({ stillSince, isBusy, deadline }: Pace): Promise<void> {
+  async rest({ stillSince, isBusy, deadline, roundMs }: Pace): Promise<void> {
     const now = monotonicMs();
-    const roundMs = now - this.#roundStartedAt;
     const restMs = Math.min(
       LONGEST_REST_MS,
       isBusy ? Math.max(roundMs, (now - this.#startedAt) / 10) : (now - stillSince) / 10,
@@ -43,7 +43,6 @@ export class Pacer {
     else await this.#untilCue(restMs);
     this.#wasCued = this.#isCued;
     this.#isCued = false;
-    this.#roundStartedAt = monotonicMs();
   }
 
   #untilCue(limitMs: number): Promise<void> {
