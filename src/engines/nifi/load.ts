@@ -1,4 +1,5 @@
 import type { Catalog } from '../../catalog/catalog';
+import { withShortFetches } from '../../catalog/kafka';
 import { resolveFlow, type ResolvedFlow } from '../../catalog/resolve';
 import {
   connectionProblems,
@@ -86,7 +87,7 @@ export function plan(
   actual?: ResolvedFlow['relationships'],
 ): { resolved: ResolvedFlow; instrumented: FlowGraph } {
   const resolved = resolveFlow(graph, catalog, actual);
-  const instrumented = instrument(withoutBadConnections(resolved, catalog), catalog);
+  const instrumented = withShortFetches(instrument(withoutBadConnections(resolved, catalog), catalog), catalog);
   return { resolved, instrumented };
 }
 
