@@ -225,7 +225,8 @@ onEach(
           });
           const flow = await deploy(Processor('UpdateCounter', { 'counter-name': 'seen' }).to(command));
           await flow.send('UpdateCounter', {});
-          await cluster.assertOutput(new NamedFilesOutputValidator({ intruder: /^/ }, { atLeast: true }), PATIENT);
+          const written = new NamedFilesOutputValidator({ intruder: /^/ }, { atLeast: true });
+          await cluster.assertOutput(written, { ...PATIENT, waiting: ['ExecuteStreamCommand'] });
         };
         const looks: Test = async (cluster, deploy) => {
           await movesOnlyItsOwn(cluster, (flow) => deploy(flow, { name: 'nifi' }));
