@@ -106,14 +106,16 @@ export abstract class TestCluster implements AsyncDisposable {
     } = {},
   ): Promise<string> {
     holdErrors(contents);
-    return this.#put('putTestData', (open) => {
-      if (typeof options !== 'object')
-        throw new TestkitError('BAD_ARGUMENT', 'putTestData takes the contents first, and then { name }.');
-      checkOptions('putTestData', options, ['name', 'modifiedAt']);
-      historyOf(this.#state).given.note(options.name);
-      const { name = randomUUID() } = options;
-      return this.#write(open, pathIn(INPUT, name), contents, false, modifiedMsOf(options));
-    });
+    return this.#put(() =>
+      this.#state.run('putTestData', (open) => {
+        if (typeof options !== 'object')
+          throw new TestkitError('BAD_ARGUMENT', 'putTestData takes the contents first, and then { name }.');
+        checkOptions('putTestData', options, ['name', 'modifiedAt']);
+        historyOf(this.#state).given.note(options.name);
+        const { name = randomUUID() } = options;
+        return this.#write(open, pathIn(INPUT, name), contents, false, modifiedMsOf(options));
+      }),
+    );
   }
 
   /** Writes or replaces a file under /tmp/resources. Gives its path. */
@@ -139,13 +141,15 @@ export abstract class TestCluster implements AsyncDisposable {
     } = {},
   ): Promise<void> {
     holdErrors(contents);
-    return this.#put('putFile', async (open) => {
-      checkOptions('putFile', options, ['modifiedAt']);
-      const folders = foldersOf(open);
-      const place = folders.placeOf(path);
-      await this.#state.input(() => folders.addFile(flowPathOf(place)));
-      await this.#write(open, place, contents, !folders.isWatched(flowPathOf(place)), modifiedMsOf(options));
-    });
+    return this.#put(() =>
+      this.#state.run('putFile', async (open) => {
+        checkOptions('putFile', options, ['modifiedAt']);
+        const folders = foldersOf(open);
+        const place = folders.placeOf(path);
+        await this.#state.input(() => folders.addFile(flowPathOf(place)));
+        await this.#write(open, place, contents, !folders.isWatched(flowPathOf(place)), modifiedMsOf(options));
+      }),
+    );
   }
 
   /** Adds to the end of a file, given by the path that flows use, such as /tmp/input/app.log. */
@@ -437,9 +441,8 @@ export abstract class TestCluster implements AsyncDisposable {
   }
 
   /** A test may put a hundred thousand files at once, and a call that is under way takes several kilobytes. */
-  #put<T>(call: string, work: (open: OpenSandbox) => Promise<T>): Promise<T> {
-    if (historyOf(this.#state).calls < MOST_CALLS) return this.#state.run(call, work);
-    return this.#laterPuts.add(() => this.#state.run(call, work));
+  #put<T>(call: () => Promise<T>): Promise<T> {
+    return historyOf(this.#state).calls < MOST_CALLS ? call() : this.#laterPuts.add(call);
   }
 
   async #write(
