@@ -13,12 +13,13 @@ import {
   PutSFTP,
   UpdateAttribute,
 } from 'nifi-testkit';
+import { driverPath } from '../src/cluster/systems/jdbc-driver';
 import * as needs from './support/needs';
 import { failureOf, PATIENT } from './support/targets';
 
 const NAR = 'fixtures/salutation-nar/target/salutation-nar-1.0.0.nar';
 const GROOVY = 'fixtures/salutation-nar/target/groovy.jar';
-const JDBC_DRIVER = '.cache/postgresql-42.7.5.jar';
+const JDBC_DRIVER = driverPath();
 const HOME = '/opt/nifi/nifi-current';
 
 // A keeper of its own, so that no other file's test can take the engine between two of ours.
