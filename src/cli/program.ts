@@ -15,6 +15,17 @@ import { validate } from './validate';
 import type { CompareArguments } from './compare';
 import type { TestOptions } from './test';
 
+/** The options that `open` shares with the commands that run a flow. */
+const NIFI_VERSION = [
+  '--nifi-version <version>',
+  "the version of NiFi; default: the project's, else the one that exported the flow",
+] as const;
+const SECRET = [
+  '--secret <name=VARIABLE>',
+  'a sensitive parameter, read from an environment variable; repeatable',
+] as const;
+const NAR = ['--nar <file>', 'load a NAR into NiFi; repeatable'] as const;
+
 export const EXIT_CODES = 'Exit codes: 0 success, 1 the flow or the check failed, 2 the command could not do its work.';
 
 const many = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
@@ -52,17 +63,14 @@ export function program(): Command {
         ).choices(ENGINE_NAMES),
       )
       .option('--image <image>', "the engine's image")
-      .option(
-        '--nifi-version <version>',
-        "the version of NiFi; default: the project's, else the one that exported the flow",
-      )
+      .option(...NIFI_VERSION)
       .option('--param <name=value>', 'a parameter; repeatable', many)
-      .option('--secret <name=VARIABLE>', 'a sensitive parameter, read from an environment variable; repeatable', many)
+      .option(...SECRET, many)
       .option('--enable <component>', 'enable a disabled component, or those of a group; repeatable', many)
       .option('--without <component>', 'leave a component out, or a type, as in type:/Kafka/; repeatable', many)
       .option('--standard-engine <group>', 'run a stateless group on the standard engine; repeatable', many)
       .option('--group <group>', 'use this process group alone')
-      .option('--nar <file>', 'load a NAR into NiFi; repeatable', many)
+      .option(...NAR, many)
       .option('--python <path>', 'load Python processors, or their wheels, from a file or folder; repeatable', many)
       .option('--resources <dir>', 'a folder whose files the flow finds under /tmp/resources');
 
@@ -151,13 +159,10 @@ export function program(): Command {
       new Option('--save-as <file>', 'write the flow and each edit to a new flow definition').conflicts('save'),
     )
     .option('--image <image>', "NiFi's image")
-    .option(
-      '--nifi-version <version>',
-      "the version of NiFi; default: the project's, else the one that exported the flow",
-    )
+    .option(...NIFI_VERSION)
     .option('--param <name=value>', 'a parameter, which is not saved; repeatable', many)
-    .option('--secret <name=VARIABLE>', 'a sensitive parameter, read from an environment variable; repeatable', many)
-    .option('--nar <file>', 'load a NAR into NiFi; repeatable', many)
+    .option(...SECRET, many)
+    .option(...NAR, many)
     .action((flow: string, options: OpenOptions) => (require('./open') as typeof import('./open')).open(flow, options));
   cli
     .command('convert <flow>')
