@@ -110,7 +110,7 @@ export async function startService(
 }
 
 /** The outages of a server in a container. `untilReady` runs after each start. */
-export function containerOutages(state: ClusterState, faults: Faults, untilReady: () => Promise<void>): Outages {
+function containerOutages(state: ClusterState, faults: Faults, untilReady: () => Promise<void>): Outages {
   let isStopped = false;
   return outagesOf(state, {
     stop: () => faults.stop().then(() => (isStopped = true)),
