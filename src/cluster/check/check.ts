@@ -4,7 +4,7 @@ import { codeOf, messageOf, TestkitError } from '../../common/errors';
 import { checkKinds } from '../../common/options';
 import { monotonicMs } from '../../common/real-time';
 import { listed } from '../../common/text';
-import { SELECTOR, type Selector } from '../../flow/edit/find';
+import { SELECTORS, type Selector } from '../../flow/edit/find';
 import { BRIEF_REST_MS } from '../../flow/time';
 import type { SandboxFiles } from '../../sandbox/files';
 import type { Mismatch } from '../../validators/validator';
@@ -31,10 +31,6 @@ import { verdictOf, type Findings } from './verdict';
 import { historyOf } from '../state/history';
 
 export const DEFAULT_TIMEOUT_MS = 5000;
-const NAMES = {
-  noun: 'an array of names',
-  fits: (value: unknown) => Array.isArray(value) && value.every(SELECTOR.fits),
-};
 const DEFAULT_MAX_SKIP = '1 hour';
 /** Skipping takes real time too, so each skip moves the deadline by this share of its length. */
 const DEADLINE_SHARE_OF_SKIP = 1 / 200;
@@ -112,7 +108,7 @@ export class Check {
     options: CheckLimits,
     followsInput: boolean,
   ) {
-    checkKinds('A check', options, { waiting: NAMES });
+    checkKinds('A check', options, { waiting: SELECTORS });
     const { timeoutMs = DEFAULT_TIMEOUT_MS, waiting = [], maxSkip = DEFAULT_MAX_SKIP } = options;
     this.#state = state;
     this.#files = files;

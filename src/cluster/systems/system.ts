@@ -1,7 +1,7 @@
 import type { SystemKind } from '../../catalog/systems';
 import { TestkitError } from '../../common/errors';
 import { checkOptions, defined, TEXT, TEXTS, type Kind } from '../../common/options';
-import { SELECTOR, type Selector } from '../../flow/edit/find';
+import { SELECTORS, type Selector } from '../../flow/edit/find';
 import type { ServerParts } from '../../sandbox/sandbox';
 import type { ServerSpec } from '../../sandbox/servers';
 import { outagesOf, type Outages } from '../network/outages';
@@ -49,10 +49,7 @@ const OPTIONS = {
   name: TEXT,
   image: TEXT,
   aliases: TEXTS,
-  components: {
-    noun: 'an array of names',
-    fits: (value: unknown) => Array.isArray(value) && value.every(SELECTOR.fits),
-  },
+  components: SELECTORS,
 };
 
 /** A server as the calls of its kind use it. */

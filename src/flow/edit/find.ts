@@ -25,6 +25,11 @@ export const SELECTOR: Kind = {
   fits: (value) => TEXT.fits(value) || (RECORD.fits(value) && 'type' in (value as object)),
 };
 
+export const SELECTORS = {
+  noun: 'an array of names',
+  fits: (value: unknown): boolean => Array.isArray(value) && value.every(SELECTOR.fits),
+};
+
 type PathOf = (node: NamedNode) => string;
 
 /** The processor, port or funnel with this name, path (`Group/Sub/Name`, or any tail of it) or id. */
